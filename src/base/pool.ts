@@ -1,0 +1,147 @@
+import { availableParallelism } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Piscina } from "piscina";
+import { messageOf, UserError } from "./errors.js";
+
+/** Gives one result per item, in order. What it throws ends the job, so an item's own failure should be a result. */
+export type Work<Item, Context, Result> = (items: readonly Item[], context: Context) => Promise<Result[]>;
+
+/** Items, context and results are copied between threads, so they are plain data. */
+export interface Job<Item, Context, Result> {
+  readonly items: readonly Item[];
+  readonly context: Context;
+  /** What the calling thread runs. */
+  readonly work: Work<Item, Context, Result>;
+  /** The path of a built module whose default export is `serve` of the same work. */
+  readonly worker: string;
+  /** The most threads to use, counting the calling one. */
+  readonly threads: number;
+  /** An item's cost, in the unit of the next two. */
+  readonly sizeOf: (item: Item) => number;
+  /** How much to hand out at once. */
+  readonly chunkSize: number;
+  /** How much work repays starting a thread. */
+  readonly sizePerThread: number;
+  /** Called once for each item that did not crash, in no fixed order. */
+  readonly onResult: (item: Item, result: Result) => void;
+  /** Called for an item that ended its worker even when run alone. */
+  readonly onCrash: (item: Item, reason: string) => void;
+}
+
+interface Request<Item, Context> {
+  readonly items: readonly Item[];
+  readonly context: Context;
+}
+
+/** Errors travel as replies, so that a rejected task always means a dead worker. */
+type Reply<Result> = { readonly results: Result[] } | { readonly error: string; readonly isUserError: boolean };
+
+/** A worker holds its next chunk already, as the calling thread may be busy when it finishes one. */
+const CHUNKS_PER_WORKER = 2;
+
+/** Each thread has its own parsers and model, so memory, not cores, is what limits a large machine. */
+export function defaultThreads(): number {
+  return Math.min(availableParallelism(), 8);
+}
+
+/** Turns work into a worker module's default export. */
+export function serve<Item, Context, Result>(
+  work: Work<Item, Context, Result>,
+): (request: Request<Item, Context>) => Promise<Reply<Result>> {
+  let previous: Promise<unknown> = Promise.resolve();
+  return ({ items, context }) => {
+    // One chunk at a time: the second only waits here.
+    const reply = previous
+      .then(() => work(items, context))
+      .then(
+        (results) => ({ results }),
+        (error: unknown) => ({ error: messageOf(error), isUserError: error instanceof UserError }),
+      );
+    previous = reply;
+    return reply;
+  };
+}
+
+/**
+ * Workers take chunks from the largest item down. The calling thread takes them from the smallest up, so that it is
+ * useful while they start, soon free to feed them, and the least likely to meet an item that exhausts memory.
+ */
+export async function runJob<Item, Context, Result>(job: Job<Item, Context, Result>): Promise<void> {
+  const queue = chunksOf(job.items, job.sizeOf, job.chunkSize);
+  const size = job.items.reduce((sum, item) => sum + job.sizeOf(item), 0);
+  const workers = Math.min(job.threads, queue.length, Math.ceil(size / job.sizePerThread)) - 1;
+  const suspects: Item[] = [];
+
+  function deliver(items: readonly Item[], results: readonly Result[]): void {
+    for (const [index, item] of items.entries()) job.onResult(item, results[index]);
+  }
+
+  async function workHere(): Promise<void> {
+    for (let items = queue.pop(); items; items = queue.pop()) {
+      deliver(items, await job.work(items, job.context));
+      await nextTurn();
+    }
+  }
+
+  /** Returns the reason if the worker died. */
+  async function send(pool: Piscina, items: readonly Item[]): Promise<string | undefined> {
+    let reply: Reply<Result>;
+    try {
+      reply = await pool.run({ items, context: job.context }, { filename: job.worker });
+    } catch (error) {
+      return messageOf(error);
+    }
+    if ("error" in reply) throw reply.isUserError ? new UserError(reply.error) : new Error(reply.error);
+    deliver(items, reply.results);
+    return undefined;
+  }
+
+  async function feed(pool: Piscina): Promise<void> {
+    for (let items = queue.shift(); items; items = queue.shift()) {
+      if ((await send(pool, items)) !== undefined) suspects.push(...items);
+    }
+  }
+
+  if (workers < 1) return workHere();
+  const pool = await startPool(workers);
+  try {
+    const lanes = Array.from({ length: Math.min(workers * CHUNKS_PER_WORKER, queue.length - 1) }, () => feed(pool));
+    await Promise.all([...lanes, workHere()]);
+    // A crash takes the worker's other items with it. Running them one by one blames only the cause.
+    for (const item of suspects) {
+      const reason = await send(pool, [item]);
+      if (reason !== undefined) job.onCrash(item, reason);
+    }
+  } finally {
+    queue.length = 0;
+    await pool.destroy();
+  }
+}
+
+async function startPool(workers: number): Promise<Piscina> {
+  const { Piscina } = await import("piscina");
+  const pool = new Piscina({
+    minThreads: workers,
+    maxThreads: workers,
+    concurrentTasksPerWorker: CHUNKS_PER_WORKER,
+    recordTiming: false,
+  });
+  // A worker that dies while idle is replaced, and has lost nothing.
+  pool.on("error", () => {});
+  return pool;
+}
+
+/** Largest items first. Only a chunk of one item exceeds `limit`. */
+export function chunksOf<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Item[][] {
+  const chunks: Item[][] = [];
+  let filled = Number.POSITIVE_INFINITY;
+  for (const item of items.toSorted((a, b) => sizeOf(b) - sizeOf(a))) {
+    if (filled + sizeOf(item) > limit) {
+      chunks.push([]);
+      filled = 0;
+    }
+    chunks[chunks.length - 1].push(item);
+    filled += sizeOf(item);
+  }
+  return chunks;
+}

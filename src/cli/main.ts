@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { messageOf, UserError } from "../base/errors.js";
+import { packagePath } from "../base/package.js";
+import { writeMessage } from "./output.js";
+import { registerScan } from "./scan.js";
+
+const EXIT_ERROR = 2;
+
+/** Each command's file only declares its options here, and imports its body when it runs. */
+function createProgram(): Command {
+  const manifest: { version: string; description: string } = JSON.parse(
+    readFileSync(packagePath("package.json"), "utf8"),
+  );
+  const program = new Command("vulnlens")
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride()
+    .configureOutput({
+      outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
+    });
+  registerScan(program);
+  return program;
+}
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    // Commander has already printed the help, the version or its complaint.
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_ERROR;
+    return;
+  }
+  writeMessage(error instanceof UserError ? error.message : `internal error: ${messageOf(error)}`);
+  if (process.env.VULNLENS_DEBUG) console.error(error);
+  process.exitCode = EXIT_ERROR;
+}
+
+// `writeResult` handles failed writes. Unheard, the stream's own event would end the process with a stack.
+process.stdout.on("error", () => {});
+process.stderr.on("error", () => {});
+// Node's own exit code for a crash is 1, which here means a finding.
+process.on("uncaughtException", (error) => {
+  fail(error);
+  process.exit();
+});
+
+await createProgram().parseAsync().catch(fail);

@@ -1,0 +1,67 @@
+import type { ScannedFunction, ScanResult, Severity, Skipped } from "../scan/types.js";
+import { excerpt } from "./excerpt.js";
+import { neutralise, type Paint, painter, type Style } from "./terminal.js";
+
+export interface TextOptions {
+  /** Results hold no source, so the lines to show are read again. */
+  readonly readSource: (path: string) => Promise<string>;
+  readonly colour: boolean;
+}
+
+const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow", low: "cyan" };
+
+/** The result in a compiler's style, in pieces. */
+export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
+  const paint = painter(colour);
+  const excerpts = await excerptsOf(result.functions, readSource, paint);
+  for (const listed of result.functions) yield `${headline(listed, paint)}\n${excerpts.get(listed)}\n`;
+  for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
+  yield `${result.skipped.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
+}
+
+/** Reads each file once, and holds one at a time. */
+async function excerptsOf(
+  functions: readonly ScannedFunction[],
+  readSource: TextOptions["readSource"],
+  paint: Paint,
+): Promise<Map<ScannedFunction, string>> {
+  const byPath = new Map<string, ScannedFunction[]>(functions.map(({ path }) => [path, []]));
+  for (const listed of functions) byPath.get(listed.path)?.push(listed);
+  const excerpts = new Map<ScannedFunction, string>();
+  for (const [path, inFile] of byPath) {
+    // A file that has gone since it was scanned still gets its line numbers and weights.
+    const lines = (await readSource(path).catch(() => "")).split(/\r\n?|\n/);
+    for (const listed of inFile) excerpts.set(listed, excerpt(listed, lines, paint));
+  }
+  return excerpts;
+}
+
+function headline(listed: ScannedFunction, paint: Paint): string {
+  const { line, column } = listed.statements[0] ?? { line: listed.startLine, column: 1 };
+  const place = paint("bold", `${neutralise(listed.path)}:${line}:${column}:`);
+  const name = paint("bold", neutralise(listed.name));
+  const score = `score ${listed.score.toFixed(3)}${listed.parse === "partial" ? ", parsed in part" : ""}`;
+  if (!listed.flagged) return `${place} ${paint("dim", "note:")} ${name} is not flagged (${score})`;
+  const { severity } = listed.findings[0];
+  const label = paint(SEVERITY_STYLES[severity], "warning:");
+  return `${place} ${label} possible vulnerability in ${name} (${severity} severity, ${score})`;
+}
+
+function skippedLine({ path, name, line, reason }: Skipped, paint: Paint): string {
+  const place = neutralise(line === undefined ? path : `${path}:${line}`);
+  const why = neutralise(name === undefined ? reason : `${name}: ${reason}`);
+  return `${paint("bold", `${place}:`)} ${paint("yellow", "skipped:")} ${why}`;
+}
+
+function summaryLine({ summary, skipped }: ScanResult): string {
+  const functions = skipped.filter((entry) => entry.name !== undefined).length;
+  return (
+    `Flagged ${summary.flagged} of ${count(summary.functions, "function")} in ${count(summary.files, "file")}; ` +
+    `${summary.partial} parsed in part. ` +
+    `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`
+  );
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,127 @@
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { UserError } from "../base/errors.js";
+import { causeOf } from "../base/system-error.js";
+import { languageOfPath } from "../source/files.js";
+import type { IgnoreRules } from "./gitignore.js";
+import { compareText } from "./order.js";
+import type { Skipped } from "./types.js";
+
+export interface SourceFile {
+  /** Relative to the working directory, with forward slashes. */
+  readonly path: string;
+  readonly bytes: number;
+}
+
+export interface Discovery {
+  readonly files: readonly SourceFile[];
+  readonly skipped: readonly Skipped[];
+}
+
+/** A path as the user would write it (made absolute), and the same with its links resolved. */
+interface Place {
+  readonly path: string;
+  readonly real: string;
+}
+
+/** Finds each source file under `paths` once. A glob library would hide the folders that it could not read. */
+export async function discover(paths: readonly string[]): Promise<Discovery> {
+  // Outer folders go first, so that the order of overlapping paths makes no difference.
+  const roots = paths.map(locate).sort((a, b) => compareText(a.real, b.real) || compareText(a.path, b.path));
+  const walk = new Walk();
+  for (const root of roots) {
+    if (root.isFolder) {
+      const { IgnoreRules } = await import("./gitignore.js");
+      walk.addFolder(
+        root,
+        IgnoreRules.inside(root.real, (path, error) => walk.skip(path, causeOf(error))),
+      );
+    } else walk.addFile(root);
+  }
+  return walk.finish();
+}
+
+function locate(path: string): Place & { readonly isFolder: boolean } {
+  try {
+    return { isFolder: statSync(path).isDirectory(), path: resolve(path), real: realpathSync.native(path) };
+  } catch (error) {
+    throw new UserError(`cannot scan ${path === "" ? "an empty path" : path}: ${causeOf(error)}`);
+  }
+}
+
+class Walk {
+  private readonly workingDirectory = resolve();
+  private readonly files: SourceFile[] = [];
+  private readonly reasons = new Map<string, string>();
+  private readonly seen = new Set<string>();
+  private readonly links: string[] = [];
+
+  skip(path: string, reason: string): void {
+    this.reasons.set(this.shown(path), reason);
+  }
+
+  addFile({ path, real }: Place): void {
+    if (!languageOfPath(path)) {
+      this.skip(path, "not a C, C++ or Java file name");
+      return;
+    }
+    if (!this.claim(real)) return;
+    try {
+      const stats = statSync(real);
+      if (stats.isFile()) this.files.push({ path: this.shown(path), bytes: stats.size });
+      else this.skip(path, "not a regular file");
+    } catch (error) {
+      this.skip(path, causeOf(error));
+    }
+  }
+
+  addFolder(folder: Place, rules: IgnoreRules): void {
+    if (!this.claim(folder.real)) return;
+    for (const entry of this.entriesOf(folder)) {
+      const relevant = entry.isDirectory() || entry.isSymbolicLink() || languageOfPath(entry.name);
+      if (!relevant || entry.name === ".git") continue;
+      const child = { path: join(folder.path, entry.name), real: join(folder.real, entry.name) };
+      if (rules.ignores(child.real, entry.isDirectory())) continue;
+      if (entry.isDirectory()) this.addFolder(child, rules.enter(child.real));
+      else if (entry.isSymbolicLink()) this.links.push(child.path);
+      else this.addFile(child);
+    }
+  }
+
+  finish(): Discovery {
+    for (const link of this.links) this.accountFor(link);
+    return { files: this.files, skipped: Array.from(this.reasons, ([path, reason]) => ({ path, reason })) };
+  }
+
+  /** A link in an untrusted tree may lead anywhere, so it is not followed, but listed if that leaves source out. */
+  private accountFor(link: string): void {
+    let target: Stats;
+    try {
+      if (this.seen.has(realpathSync.native(link))) return;
+      target = statSync(link);
+    } catch (error) {
+      if (languageOfPath(link)) this.skip(link, `a broken link: ${causeOf(error)}`);
+      return;
+    }
+    if (target.isDirectory() || languageOfPath(link)) this.skip(link, "a link, which is followed only when named");
+  }
+
+  private entriesOf(folder: Place): Dirent[] {
+    try {
+      return readdirSync(folder.real, { withFileTypes: true });
+    } catch (error) {
+      this.skip(folder.path, `cannot read the folder: ${causeOf(error)}`);
+      return [];
+    }
+  }
+
+  private claim(real: string): boolean {
+    if (this.seen.has(real)) return false;
+    this.seen.add(real);
+    return true;
+  }
+
+  private shown(path: string): string {
+    return relative(this.workingDirectory, path).replaceAll(sep, "/") || ".";
+  }
+}

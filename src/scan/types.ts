@@ -1,0 +1,92 @@
+import type { Model } from "../detectors/model.js";
+
+export type Severity = "low" | "medium" | "high";
+
+export interface RankedStatement {
+  /** Its id in the function's graph. */
+  readonly node: number;
+  readonly line: number;
+  readonly endLine: number;
+  readonly column: number;
+  /** Its share of the function's score. The weights of all a function's statements sum to 1. */
+  readonly weight: number;
+}
+
+export interface Step {
+  readonly path: string;
+  readonly line: number;
+  readonly message: string;
+}
+
+export interface Finding {
+  readonly cwe: string | null;
+  readonly severity: Severity;
+  readonly line: number;
+  /** Unique within a scan, and unchanged when lines move. */
+  readonly fingerprint: string;
+  /** In source order. */
+  readonly steps: readonly Step[];
+}
+
+export interface ScannedFunction {
+  /** Relative to the working directory, with forward slashes. */
+  readonly path: string;
+  readonly name: string;
+  readonly startLine: number;
+  readonly endLine: number;
+  readonly parse: "full" | "partial";
+  /** From 0 to 1. It ranks functions, and is not a probability. */
+  readonly score: number;
+  readonly flagged: boolean;
+  /** Most important first. */
+  readonly statements: readonly RankedStatement[];
+  readonly findings: readonly Finding[];
+}
+
+/** A file or folder that was not scanned or, when it has a `name` and `line`, one function in a file. */
+export interface Skipped {
+  readonly path: string;
+  readonly name?: string;
+  readonly line?: number;
+  readonly reason: string;
+}
+
+/** Counts of all that was scanned, listed or not. */
+export interface ScanSummary {
+  files: number;
+  functions: number;
+  partial: number;
+  flagged: number;
+}
+
+/** What `--format json` prints. */
+export interface ScanResult {
+  readonly schemaVersion: 1;
+  readonly model: { readonly name: string; readonly hash: string };
+  readonly summary: Readonly<ScanSummary>;
+  readonly skipped: readonly Skipped[];
+  /** Highest score first. */
+  readonly functions: readonly ScannedFunction[];
+}
+
+/** What to report. None of it changes a score. */
+export interface Selection {
+  /** List every function, with all its statements. */
+  readonly all?: boolean;
+  /** List this many of the highest-scoring functions, flagged or not. */
+  readonly top?: number;
+  /** Flag from this score, instead of the model's threshold for each language. */
+  readonly threshold?: number;
+}
+
+export interface SourceScanOptions extends Selection {
+  /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
+  readonly model?: string | Model;
+}
+
+export interface ScanOptions extends SourceScanOptions {
+  /** The most threads to use. A loaded model cannot cross threads, so with one the scan stays on the calling thread. */
+  readonly jobs?: number;
+  /** Called as files finish. */
+  readonly onProgress?: (done: number, total: number) => void;
+}
