@@ -1,4 +1,4 @@
-import type { Expression, SourceFunction, Span } from "../source/syntax.js";
+import type { Expression, SourceFunction, Span, Syntax } from "../source/syntax.js";
 
 export type NodeKind =
   | "entry"
@@ -29,6 +29,8 @@ export interface GraphNode {
   readonly spans: readonly Span[];
   /** What it evaluates. */
   readonly expressions: readonly Expression[];
+  /** The statement, `catch` or lambda that it stands for or heads. The entry, the exit and a `for`'s update have none. */
+  readonly syntax?: Syntax;
 }
 
 export interface GraphEdge {
