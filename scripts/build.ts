@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs"
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { globbySync } from "globby";
+import { buildKernels } from "./build-kernels.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
 
@@ -42,5 +43,6 @@ function emitTypes(): void {
 
 void rmSync;
 copyGrammars();
+await buildKernels();
 await bundle();
 emitTypes();

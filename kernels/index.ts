@@ -1,0 +1,6 @@
+// AssemblyScript. Each kernel's contract is in src/tensor/kernels.ts.
+export { adam, sumSquares } from "./adam";
+export { activate, activateGradient, addBlock, dropout, fill, multiply } from "./elementwise";
+export { gemm } from "./gemm";
+export { gru, gruGradient } from "./gru";
+export { gatherScatter, linkDots } from "./sparse";

@@ -1,0 +1,85 @@
+import { Arena } from "./arena.js";
+import { availableBackends } from "./backends.js";
+import type { Backend, Kernels } from "./kernels.js";
+import { Tape, type TapeOptions } from "./tape.js";
+import { expectLength, Tensor } from "./tensor.js";
+
+export interface EngineOptions {
+  /** The fastest available, by default. */
+  backend?: Backend;
+  /** Just under 4 GB, by default and at most. */
+  limitBytes?: number;
+}
+
+/** One memory, the kernels over it, and the tape that is recording, if any. Use one engine per thread. */
+export class Engine {
+  readonly backend: Backend;
+  readonly arena: Arena;
+  readonly kernels: Kernels;
+  tape: Tape | undefined;
+
+  constructor(options: EngineOptions = {}) {
+    this.backend = options.backend ?? availableBackends()[0];
+    this.arena = new Arena(options.limitBytes);
+    this.kernels = this.backend.createKernels(this.arena.memory);
+  }
+
+  /** Runs `work` with no tape, then frees its tensors. */
+  scope<T>(work: () => T): T {
+    return this.runWith(undefined, work);
+  }
+
+  /** Runs `work` with a tape recording its operations, then frees its tensors. */
+  record<T>(options: TapeOptions, work: (tape: Tape) => T): T {
+    const tape = new Tape(this, options);
+    return this.runWith(tape, () => work(tape));
+  }
+
+  /** Frees everything that `work` makes except its result, unless a tape needs the intermediate values. */
+  tidy(work: () => Tensor): Tensor {
+    if (this.tape) return work();
+    const { address, rows, columns } = this.arena.scope(() => {
+      const result = work();
+      return { address: result.address, rows: result.rows, columns: result.columns };
+    });
+    // The result is moving down or from outside the scope, so a forward copy never overwrites what it has yet to read.
+    const kept = this.empty(rows, columns);
+    this.kernels.addBlock(kept.address, 0, address, 0, 1, kept.size, 1, false);
+    return kept;
+  }
+
+  /** A tensor whose values are not yet set. */
+  empty(rows: number, columns: number): Tensor {
+    const tensor = new Tensor(this, rows, columns, this.arena.allocate(rows * columns));
+    this.tape?.register(tensor);
+    return tensor;
+  }
+
+  full(rows: number, columns: number, value: number): Tensor {
+    const tensor = this.empty(rows, columns);
+    this.kernels.fill(tensor.address, tensor.size, value);
+    return tensor;
+  }
+
+  zeros(rows: number, columns: number): Tensor {
+    return this.full(rows, columns, 0);
+  }
+
+  /** A copy of `values`, given row by row. */
+  tensor(rows: number, columns: number, values: ArrayLike<number>): Tensor {
+    expectLength(`values for a ${rows} x ${columns} tensor`, values, rows * columns);
+    const tensor = this.empty(rows, columns);
+    tensor.view().set(values);
+    return tensor;
+  }
+
+  private runWith<T>(tape: Tape | undefined, work: () => T): T {
+    const outer = this.tape;
+    this.tape = tape;
+    try {
+      return this.arena.scope(work);
+    } finally {
+      this.tape = outer;
+    }
+  }
+}
