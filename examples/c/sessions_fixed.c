@@ -12,9 +12,10 @@ struct session {
 struct cache {
     struct session *head;
     size_t count;
+    void (*release)(struct session *session);
 };
 
-static int cache_add(struct cache *cache, const char *user, time_t expires)
+int cache_add(struct cache *cache, const char *user, time_t expires)
 {
     struct session *session = malloc(sizeof(*session));
 
@@ -28,14 +29,13 @@ static int cache_add(struct cache *cache, const char *user, time_t expires)
     return 0;
 }
 
-static void session_close(struct cache *cache, struct session *session)
+static void session_close(struct session *session)
 {
     printf("closing the session of %s\n", session->user);
-    cache->count--;
     free(session);
 }
 
-static void cache_expire(struct cache *cache, time_t now)
+void cache_expire(struct cache *cache, time_t now)
 {
     struct session **link = &cache->head;
 
@@ -47,13 +47,14 @@ static void cache_expire(struct cache *cache, time_t now)
             continue;
         }
         *link = session->next;
-        session_close(cache, session);
+        cache->count--;
+        cache->release(session);
     }
 }
 
 int main(int argc, char **argv)
 {
-    struct cache cache = { NULL, 0 };
+    struct cache cache = { NULL, 0, session_close };
     time_t now = time(NULL);
 
     for (int i = 1; i < argc; i++) {

@@ -1,0 +1,10 @@
+export { UserError } from "./base/errors.js";
+export { type Assessment, loadModel, type Model } from "./detectors/model.js";
+export { buildGraph } from "./graph/build.js";
+export { codeOf, tokensOf } from "./graph/code.js";
+export { backwardSlice, forwardSlice } from "./graph/slice.js";
+export type { EdgeKind, FunctionGraph, GraphEdge, GraphNode, NodeKind } from "./graph/types.js";
+export { scan, scanSource } from "./scan/scan.js";
+export type * from "./scan/types.js";
+export { parseSource } from "./source/parse.js";
+export type * from "./source/syntax.js";

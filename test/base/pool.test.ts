@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { threadId } from "node:worker_threads";
+import { buildSync } from "esbuild";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { UserError } from "../../src/base/errors.js";
+import { packagePath } from "../../src/base/package.js";
+import { chunksOf, runJob } from "../../src/base/pool.js";
+import { makeTree } from "../support/tree.js";
+
+const WORKER = `
+  import { threadId } from "node:worker_threads";
+  import { UserError } from "./errors.js";
+  import { serve } from "./pool.js";
+  export default serve(async (items, { crashOn, rejectOn }) => items.map((item) => {
+    if (item === crashOn) process.exit(7);
+    if (item === rejectOn) throw new UserError("bad item");
+    return { square: item * item, threadId };
+  }));`;
+
+const ITEMS = Array.from({ length: 30 }, (_, index) => index + 1);
+const squaresOf = (items) => new Map(items.map((item) => [item, item * item]));
+
+async function squares({ context = {}, sizePerThread = 1 }) {
+  const worker = join(makeTree(), "worker.mjs");
+  const stdin = { contents: WORKER, resolveDir: packagePath("src", "base") };
+  buildSync({ stdin, outfile: worker, bundle: true, format: "esm", platform: "node", packages: "external" });
+  const outcome = { results: new Map(), threads: new Set(), crashes: [] };
+  await runJob({
+    items: ITEMS,
+    context,
+    work: async (items) => items.map((item) => ({ square: item * item, threadId })),
+    worker,
+    threads: 3,
+    sizeOf: (item) => item,
+    chunkSize: 60,
+    sizePerThread,
+    onResult: (item, result) => {
+      expect(outcome.results.has(item)).toBe(false);
+      outcome.results.set(item, result.square);
+      outcome.threads.add(result.threadId);
+    },
+    onCrash: (item, reason) => outcome.crashes.push([item, reason]),
+  });
+  return outcome;
+}
+
+test("the caller and the workers share the items", async () => {
+  const { results, threads } = await squares({});
+  expect(results).toEqual(squaresOf(ITEMS));
+  expect(threads.size).toBe(3);
+  expect(threads).toContain(threadId);
+});
+
+test("a small job starts no worker", async () => {
+  const { results, threads } = await squares({ sizePerThread: 1000 });
+  expect(results).toEqual(squaresOf(ITEMS));
+  expect([...threads]).toEqual([threadId]);
+});
+
+test("a crash costs only the item that caused it", async () => {
+  const { results, crashes } = await squares({ context: { crashOn: 29 } });
+  expect(crashes).toEqual([[29, "worker exited with code: 7"]]);
+  expect(results).toEqual(squaresOf(ITEMS.filter((item) => item !== 29)));
+});
+
+test("an error thrown in a worker ends the job as the same kind of error", async () => {
+  const error = await squares({ context: { rejectOn: 30 } }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(UserError);
+  expect(error.message).toBe("bad item");
+});
+
+test("chunks hold every item, largest first, within the limit", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(50)), fc.integer({ min: 1, max: 80 }), (sizes, limit) => {
+      const chunks = chunksOf(sizes, (size) => size, limit);
+      expect(chunks.flat()).toEqual(sizes.toSorted((a, b) => b - a));
+      for (const chunk of chunks.filter((items) => items.length !== 1)) {
+        expect(chunk.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(limit);
+      }
+    }),
+  );
+});

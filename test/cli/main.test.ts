@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { packagePath } from "../../src/base/package.js";
+import { CLI, expectError, runCli } from "../support/cli.js";
+
+test("--version prints the package's version", () => {
+  const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  expect(runCli(["--version"], ".")).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
+});
+
+test("the built command starts with a shebang", () => {
+  expect(readFileSync(CLI, "utf8")).toMatch(/^#!\/usr\/bin\/env node\n/);
+});
+
+test("help is a result when asked for, and an error without a command", () => {
+  expect(runCli(["--help"], ".")).toMatchObject({ status: 0, stdout: expect.stringContaining("scan") });
+  expect(runCli([], ".")).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("Usage:") });
+});
+
+test("a misspelt command is named with the nearest one", () => {
+  expectError(runCli(["scam"], "."), /unknown command 'scam'.*Did you mean scan/);
+});
