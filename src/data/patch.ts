@@ -1,0 +1,98 @@
+import { tokensOf } from "../graph/code.js";
+import { forwardSlice } from "../graph/slice.js";
+import { type FunctionGraph, type GraphNode, isStatement } from "../graph/types.js";
+import { childrenOf } from "../source/children.js";
+import type { SourceFunction, Syntax, Token } from "../source/syntax.js";
+import { diffHunks, type Sequence } from "./hunks.js";
+
+/** Where a fix touched a function, as ascending node ids of the side before it. Never the entry or the exit. */
+export interface PatchLabels {
+  /**
+   * The patch statements: those in `deleted`, the one that follows each pure insertion (or precedes it, at the end of
+   * the function), and those that read a changed parameter's value on entry.
+   */
+  readonly statements: number[];
+  /** The statements that were deleted or changed. */
+  readonly deleted: number[];
+  /** The forward slice from `statements`. */
+  readonly slice: number[];
+}
+
+/** Compares statements by their tokens, so layout, comments and braces make no difference. */
+export function patchLabels(before: FunctionGraph, after: FunctionGraph): PatchLabels {
+  const ids = before.nodes.filter(isStatement).map((node) => node.id);
+  const hunks = ids.length > 0 ? diffHunks(statementSequence(before), statementSequence(after)) : [];
+  const deleted = hunks.flatMap(({ start, end }) => ids.slice(start, end));
+  const anchors = hunks
+    .filter(({ start, end }) => start === end)
+    .map(({ start }) => ids[Math.min(start, ids.length - 1)]);
+  const readers = readersOf(before, changedParameters(before.source, after.source));
+
+  const statementsAmong = (nodes: readonly number[]): number[] => {
+    const members = new Set(nodes);
+    return ids.filter((id) => members.has(id));
+  };
+  const statements = statementsAmong([...deleted, ...anchors, ...readers]);
+  return { statements, deleted, slice: statementsAmong(forwardSlice(before, statements)) };
+}
+
+function spelling(tokens: readonly Token[]): string {
+  // A text block or raw string spans lines, and holds the file's line ends.
+  return tokens.map((token) => token.text.replaceAll("\r\n", "\n")).join(" ");
+}
+
+function statementSequence(graph: FunctionGraph): Sequence {
+  const statements = graph.nodes.filter(isStatement);
+  return {
+    keys: statements.map((node) => spelling(tokensOf(graph, node))),
+    cutCosts: constructsCut(graph.source, statements),
+  };
+}
+
+/** How many constructs a cut before each statement would split. People add and remove whole `if`s and loops. */
+function constructsCut(source: SourceFunction, statements: readonly GraphNode[]): number[] {
+  const startsBefore = new Array<number>(source.tokens.length + 1).fill(0);
+  for (const { spans } of statements) if (spans.length > 0) startsBefore[spans[0].first + 1]++;
+  accumulate(startsBefore);
+
+  const cuts = new Array<number>(statements.length + 1).fill(0);
+  const pending: Syntax[] = [source.body];
+  for (let syntax = pending.pop(); syntax; syntax = pending.pop()) {
+    for (const child of childrenOf(syntax)) pending.push(child);
+    const first = startsBefore[syntax.first];
+    const end = startsBefore[syntax.last + 1];
+    if (syntax.kind !== "block" && end > first + 1) {
+      cuts[first + 1]++;
+      cuts[end]--;
+    }
+  }
+  accumulate(cuts);
+  return cuts;
+}
+
+function accumulate(values: number[]): void {
+  for (let at = 1; at < values.length; at++) values[at] += values[at - 1];
+}
+
+/** The names of the parameters that were removed, renamed, moved or given another type. */
+function changedParameters(before: SourceFunction, after: SourceFunction): Set<string> {
+  const sequence = ({ parameters, tokens }: SourceFunction): Sequence => ({
+    // An old-style definition's types lie apart from its parameters' own tokens.
+    keys: parameters.map(
+      ({ first, last, variable }) => `${JSON.stringify(variable.type)} ${spelling(tokens.slice(first, last + 1))}`,
+    ),
+  });
+  const hunks = diffHunks(sequence(before), sequence(after));
+  const changed = hunks.flatMap(({ start, end }) => before.parameters.slice(start, end));
+  return new Set(changed.map(({ variable }) => variable.name));
+}
+
+/** The nodes that a parameter's value reaches from the entry. */
+function readersOf(graph: FunctionGraph, parameters: ReadonlySet<string>): number[] {
+  // A data edge's label lists places, such as `*out, hdr->len`, and a place's first name is its variable.
+  const variablesIn = (label = ""): string[] => label.split(", ").map((place) => /[\p{IDC}$]+/u.exec(place)?.[0] ?? "");
+  return graph.edges
+    .filter((edge) => edge.kind === "data" && graph.nodes[edge.from].kind === "entry")
+    .filter((edge) => variablesIn(edge.label).some((name) => parameters.has(name)))
+    .map((edge) => edge.to);
+}

@@ -1,0 +1,133 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { patchLabels } from "../../src/data/patch.js";
+import { buildGraph } from "../../src/graph/build.js";
+import { parseLoneFunction } from "../../src/source/parse.js";
+
+const graphOf = async (text, language = "c") => buildGraph(await parseLoneFunction(text, language));
+
+/** Takes a patch of a function, and gives its labels as the lines that they are on. */
+async function labelsOf(patch, language = "c") {
+  const side = (dropped) =>
+    patch
+      .split("\n")
+      .filter((line) => !line.trim().startsWith(dropped))
+      .map((line) => line.trim().replace(/^[-+]\s*/, ""));
+  const lines = side("+");
+  const before = await graphOf(lines.join("\n"), language);
+  const labels = patchLabels(before, await graphOf(side("-").join("\n"), language));
+  const textOf = (ids) => ids.map((id) => lines[before.nodes[id].line - 1]);
+  return { statements: textOf(labels.statements), deleted: textOf(labels.deleted), slice: textOf(labels.slice) };
+}
+
+describe("patch labels", () => {
+  it("marks a changed statement, and slices forward from it", async () => {
+    const labels = await labelsOf(`int f(int n, int m) {
+      - int size = n * 4;
+      + int size = checked(n, 4);
+        trace(m);
+        if (size > 8)
+          grow();
+        return size;
+      }`);
+    expect(labels).toEqual({
+      statements: ["int size = n * 4;"],
+      deleted: ["int size = n * 4;"],
+      slice: ["int size = n * 4;", "if (size > 8)", "grow();", "return size;"],
+    });
+  });
+
+  it("marks the statement after each insertion, and the one before an insertion at the end", async () => {
+    const labels = await labelsOf(`void f(char *p, int n) {
+        start();
+      + if (n > 8) return;
+        copy(p, n);
+        finish();
+      + free(p);
+      }`);
+    expect(labels).toMatchObject({ statements: ["copy(p, n);", "finish();"], deleted: [] });
+  });
+
+  it("does not split a new branch that repeats the code after it", async () => {
+    const labels = await labelsOf(`int f(char *p, int n) {
+      + if (n < 0) {
+      +   free(p);
+      +   return -1;
+      + }
+        free(p);
+        return 0;
+      }`);
+    expect(labels.statements).toEqual(["free(p);"]);
+  });
+
+  it("keeps a new check whole when it starts like the next one", async () => {
+    const labels = await labelsOf(`int f(int err) {
+      + if (err)
+      +   return err;
+      + err = probe();
+        if (err)
+          abort();
+        return 0;
+      }`);
+    expect(labels.statements).toEqual(["if (err)"]);
+  });
+
+  it("keeps a deleted check whole when it ends like the one before", async () => {
+    const labels = await labelsOf(`int f(int a, int b) {
+        if (a) return -1;
+      - if (b)
+      -   return -1;
+        return 0;
+      }`);
+    expect(labels.deleted).toEqual(["if (b)", "return -1;"]);
+  });
+
+  it("marks the readers of a changed parameter's first value", async () => {
+    const labels = await labelsOf(`
+      - void f(struct box *box, int len) {
+      + void f(struct box *box, unsigned len) {
+        trace(box->len);
+        reserve(len);
+        len = 0;
+        reset(len);
+      }`);
+    expect(labels).toMatchObject({ statements: ["reserve(len);"], deleted: [] });
+  });
+
+  it("labels Java methods", async () => {
+    const patch = `File open(String name) {
+        File file = new File(root, name);
+      + if (!isInside(file)) throw new SecurityException();
+        return file;
+      }`;
+    expect((await labelsOf(patch, "java")).statements).toEqual(["return file;"]);
+  });
+
+  it.each([
+    ["identical sides", "int f(int n) { return n; }", "int f(int n) { return n; }"],
+    ["added braces", "void f(int n) { if (n) g(); }", "void f(int n) { if (n) { g(); } }"],
+    ["a body that was empty", "void f(int n) { }", "void f(long n) { g(n); }"],
+  ])("is empty for %s", async (_, before, after) => {
+    expect(patchLabels(await graphOf(before), await graphOf(after))).toEqual({
+      statements: [],
+      deleted: [],
+      slice: [],
+    });
+  });
+
+  it("is the same under any layout and comments", async () => {
+    const before =
+      "int f ( char * p , int n ) { int i ; for ( i = 0 ; i <= n ; i ++ ) p [ i ] = 0 ; use ( p ) ; return i ; }";
+    const after = before.replace("<=", "<").replace("use", "if ( ! p ) return 0 ; use");
+    const expected = patchLabels(await graphOf(before), await graphOf(after));
+    expect([expected.statements.length, expected.deleted.length]).toEqual([2, 1]);
+
+    const gaps = fc.array(fc.constantFrom(" ", "\n", "\r\n\t", " /* n = 0; */ ", " // fixed\n"), { minLength: 1 });
+    const laidOut = (text, spacing) => graphOf(text.replaceAll(" ", (_, at) => spacing[at % spacing.length]));
+    await fc.assert(
+      fc.asyncProperty(gaps, gaps, async (first, second) => {
+        expect(patchLabels(await laidOut(before, first), await laidOut(after, second))).toEqual(expected);
+      }),
+    );
+  });
+});
