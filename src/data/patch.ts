@@ -1,4 +1,5 @@
 import { tokensOf } from "../graph/code.js";
+import { findNested } from "../graph/nested.js";
 import { forwardSlice } from "../graph/slice.js";
 import { type FunctionGraph, type GraphNode, isStatement } from "../graph/types.js";
 import { childrenOf } from "../source/children.js";
@@ -44,9 +45,16 @@ function spelling(tokens: readonly Token[]): string {
 function statementSequence(graph: FunctionGraph): Sequence {
   const statements = graph.nodes.filter(isStatement);
   return {
-    keys: statements.map((node) => spelling(tokensOf(graph, node))),
+    keys: statements.map((node) => spelling([...tokensOf(graph, node), ...classTokens(graph.source, node)])),
     cutCosts: constructsCut(graph.source, statements),
   };
+}
+
+/** An anonymous class's methods have no nodes in this graph, so a fix in one changes the statement that holds it. */
+function classTokens(source: SourceFunction, node: GraphNode): Token[] {
+  return findNested(node.expressions).flatMap(({ syntax }) =>
+    syntax.kind === "class" ? source.tokens.slice(syntax.first, syntax.last + 1) : [],
+  );
 }
 
 /** How many constructs a cut before each statement would split. People add and remove whole `if`s and loops. */

@@ -103,6 +103,17 @@ describe("patch labels", () => {
     expect((await labelsOf(patch, "java")).statements).toEqual(["return file;"]);
   });
 
+  it("marks the statement that holds a changed anonymous class", async () => {
+    const patch = `void start() {
+        prepare();
+        submit(new Check() {
+      -   public boolean allows() { return true; }
+      +   public boolean allows() { return false; }
+        });
+      }`;
+    expect((await labelsOf(patch, "java")).deleted).toEqual(["submit(new Check() {"]);
+  });
+
   it.each([
     ["identical sides", "int f(int n) { return n; }", "int f(int n) { return n; }"],
     ["added braces", "void f(int n) { if (n) g(); }", "void f(int n) { if (n) { g(); } }"],
