@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
+import { registerGraph } from "./graph.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
 
@@ -21,6 +22,7 @@ function createProgram(): Command {
       outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
     });
   registerScan(program);
+  registerGraph(program);
   return program;
 }
 

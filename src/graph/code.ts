@@ -4,7 +4,7 @@ import type { FunctionGraph, GraphNode } from "./types.js";
 const TIGHT_BEFORE = new Set([")", "]", "[", ",", ";", ".", "::"]);
 const TIGHT_AFTER = new Set(["(", "[", ".", "::", "!", "~", "@"]);
 const SIGNS = new Set(["*", "&", "-", "+", "++", "--"]);
-const SPACED_KEYWORDS = new Set("if for while switch catch return throw case yield synchronized".split(" "));
+const SPACED_KEYWORDS = new Set("if for while switch catch goto return throw case yield synchronized".split(" "));
 const TYPE_WORDS = new Set("void char short int long float double signed unsigned bool const auto".split(" "));
 
 /** A node's own tokens. */

@@ -1,0 +1,87 @@
+import { UserError } from "../base/errors.js";
+import { buildGraph } from "../graph/build.js";
+import { codeOf } from "../graph/code.js";
+import { backwardSlice, forwardSlice } from "../graph/slice.js";
+import type { FunctionGraph, GraphEdge, NodeKind } from "../graph/types.js";
+import type { SourceFunction } from "../source/syntax.js";
+import { type SyntaxView, viewSyntax } from "./graph-syntax.js";
+
+const MAX_LISTED_NAMES = 40;
+
+export interface NodeView {
+  readonly id: number;
+  readonly line: number;
+  readonly endLine: number;
+  readonly column: number;
+  readonly kind: NodeKind;
+  readonly code: string;
+}
+
+/** A function's graph as plain data. */
+export interface GraphView {
+  readonly path: string;
+  readonly name: string;
+  readonly startLine: number;
+  readonly endLine: number;
+  readonly parse: SourceFunction["parse"];
+  readonly nodes: readonly NodeView[];
+  readonly edges: readonly GraphEdge[];
+  readonly syntax?: readonly SyntaxView[];
+}
+
+export interface ViewOptions {
+  /** Only functions of this name, which may be qualified: `Reader::read`, `Reader.read`. */
+  readonly function?: string;
+  readonly syntax?: boolean;
+  /** Only the slice of the statements on this line. */
+  readonly slice?: number;
+  readonly direction?: "forward" | "backward";
+}
+
+/** The graphs of those functions of a file that the options ask for. */
+export function viewGraphs(path: string, functions: readonly SourceFunction[], options: ViewOptions = {}): GraphView[] {
+  if (functions.length === 0) throw new UserError(`${path} has no functions`);
+  const views: GraphView[] = [];
+  for (const source of named(path, functions, options.function)) {
+    const graph = buildGraph(source);
+    const kept = new Set(keptNodes(graph, options));
+    if (kept.size === 0) continue;
+    const { name, startLine, endLine, parse } = source;
+    const nodes = graph.nodes
+      .filter(({ id }) => kept.has(id))
+      .map((node): NodeView => {
+        const { id, line, endLine, column, kind } = node;
+        return { id, line, endLine, column, kind, code: codeOf(graph, node) };
+      });
+    const edges = graph.edges.filter(({ from, to }) => kept.has(from) && kept.has(to));
+    const syntax = options.syntax ? { syntax: viewSyntax(graph, kept) } : {};
+    views.push({ path, name, startLine, endLine, parse, nodes, edges, ...syntax });
+  }
+  if (views.length > 0) return views;
+  const where = options.function === undefined ? path : `${options.function} in ${path}`;
+  throw new UserError(`${where} has no statement on line ${options.slice}`);
+}
+
+function named(path: string, functions: readonly SourceFunction[], wanted?: string): readonly SourceFunction[] {
+  if (wanted === undefined) return functions;
+  const found = functions.filter(({ name, owners }) =>
+    ["::", "."].some((separator) => ["", ...owners, name].join(separator).endsWith(separator + wanted)),
+  );
+  if (found.length > 0) return found;
+  const names = [...new Set(functions.map(({ name }) => name))];
+  const more = names.length > MAX_LISTED_NAMES ? ` and ${names.length - MAX_LISTED_NAMES} more` : "";
+  throw new UserError(
+    `${path} has no function ${wanted}; it has ${names.slice(0, MAX_LISTED_NAMES).join(", ")}${more}`,
+  );
+}
+
+function keptNodes(graph: FunctionGraph, { slice: line, direction }: ViewOptions): number[] {
+  if (line === undefined) return graph.nodes.map(({ id }) => id);
+  const { tokens } = graph.source;
+  const seeds = graph.nodes
+    .filter(({ spans }) =>
+      spans.some(({ first, last }) => tokens[first]?.line <= line && line <= tokens[last]?.endLine),
+    )
+    .map(({ id }) => id);
+  return (direction === "backward" ? backwardSlice : forwardSlice)(graph, seeds);
+}
