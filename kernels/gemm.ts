@@ -40,9 +40,10 @@ function tile(
   c: usize,
   cStep: usize,
 ): void {
-  const row1 = min<usize>(1, rows - 1) * rowStep;
-  const row2 = min<usize>(2, rows - 1) * rowStep;
-  const row3 = min<usize>(3, rows - 1) * rowStep;
+  // Each row has its own moving pointer: given fixed offsets, V8 recomputes them inside the loop.
+  let row1 = a + min<usize>(1, rows - 1) * rowStep;
+  let row2 = a + min<usize>(2, rows - 1) * rowStep;
+  let row3 = a + min<usize>(3, rows - 1) * rowStep;
   let left0 = v128.load(start);
   let right0 = v128.load(start, 16);
   let left1 = v128.load(start + startStep);
@@ -57,15 +58,18 @@ function tile(
     let factor = v128.load32_splat(a);
     left0 = mulAdd(factor, left, left0);
     right0 = mulAdd(factor, right, right0);
-    factor = v128.load32_splat(a + row1);
+    factor = v128.load32_splat(row1);
     left1 = mulAdd(factor, left, left1);
     right1 = mulAdd(factor, right, right1);
-    factor = v128.load32_splat(a + row2);
+    factor = v128.load32_splat(row2);
     left2 = mulAdd(factor, left, left2);
     right2 = mulAdd(factor, right, right2);
-    factor = v128.load32_splat(a + row3);
+    factor = v128.load32_splat(row3);
     left3 = mulAdd(factor, left, left3);
     right3 = mulAdd(factor, right, right3);
+    row1 += depthStep;
+    row2 += depthStep;
+    row3 += depthStep;
   }
   v128.store(c, left0);
   v128.store(c, right0, 16);

@@ -34,7 +34,7 @@ export interface Kernels {
     accumulate: boolean,
   ): void;
   fill(out: Address, count: number, value: number): void;
-  /** out (+)= factor x, row by row. With `outStride` zero it sums the rows. */
+  /** out (+)= factor x, in rising order, so x may overlap out from above. With `outStride` zero it sums the rows. */
   addBlock(
     out: Address,
     outStride: number,
