@@ -55,6 +55,7 @@ export class ParameterStore {
 
   add(name: string, rows: number, columns: number, initialiser: Initialiser): Parameter {
     if (this.parameters.has(name)) throw new Error(`There is already a parameter named ${name}`);
+    if (this.gradientBlock) throw new Error(`Parameter ${name} came after training began`);
     const { arena, kernels } = this.engine;
     const stored = this.source instanceof Random ? undefined : storedValues(this.source, name, rows, columns);
     const block = arena.allocate(rows * columns);

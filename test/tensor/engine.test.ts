@@ -98,6 +98,15 @@ onEachBackend("the engine", ({ backend }) => {
     expect(new t.Linear(loaded, "head", 13, 1).weight.read()).toEqual(store.parameters.get("head.weight")?.read());
   });
 
+  test("a store refuses a parameter that would break its flat blocks", () => {
+    const { engine, store } = smallModel();
+    expect(() => new t.Linear(store, "late", 1, 1)).toThrow(/after training began/);
+    const split = new t.ParameterStore(engine, { seed: 1 });
+    split.add("first", 1, 1, t.constant(0));
+    engine.zeros(1, 1);
+    expect(() => split.add("second", 1, 1, t.constant(0))).toThrow(/after another tensor/);
+  });
+
   function adamSteps(options: t.AdamOptions, ...gradients: number[][]) {
     const store = new t.ParameterStore(new t.Engine({ backend }), { seed: 0 });
     const weight = store.add("weight", 1, 2, t.constant(1));
