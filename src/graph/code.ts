@@ -20,10 +20,14 @@ export function tokensOf(graph: FunctionGraph, node: GraphNode): Token[] {
 export function codeOf(graph: FunctionGraph, node: GraphNode): string {
   const tokens = tokensOf(graph, node);
   const java = graph.source.language === "java";
+  const declared = new Set(
+    node.expressions.map((part) => part.kind === "declarator" && graph.source.tokens[part.variable.token]),
+  );
   let code = "";
   for (let index = 0; index < tokens.length; index++) {
     const labelEnd = node.kind === "case" && tokens[index].text === ":";
-    if (index > 0 && !labelEnd && isSpaced(tokens, index, java)) code += " ";
+    const pointerName = declared.has(tokens[index]) && SIGNS.has(tokens[index - 1]?.text);
+    if (index > 0 && !labelEnd && !pointerName && isSpaced(tokens, index, java)) code += " ";
     code += tokens[index].text;
   }
   return code.replace(/\s*[\r\n]\s*/g, " ");

@@ -44,7 +44,6 @@ export function addDataDependence(source: SourceFunction, flow: ControlFlow, edg
         sources.push(item.from);
       }
     }
-    if (sources.length > 1) sources.sort((a, b) => a - b);
     for (const from of sources) edges.push({ from, to, kind: "data", label: labels[from] });
   }
 }
@@ -68,5 +67,5 @@ function byVariable(accesses: readonly Access[], position: readonly number[]): I
 
 function prepend(text: string | undefined, list: string | undefined): string | undefined {
   if (text === undefined || list === undefined || text === list) return text ?? list;
-  return `, ${list}, `.includes(`, ${text}, `) ? list : `${text}, ${list}`;
+  return list.includes(text) && list.split(", ").includes(text) ? list : `${text}, ${list}`;
 }

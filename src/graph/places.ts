@@ -20,6 +20,8 @@ export class Place {
   /** The function follows it, or otherwise shows it to be a pointer. */
   followed = false;
   pointee: Place | undefined = undefined;
+  /** Kept by `placeText`, since one place labels many edges. */
+  text: string | undefined = undefined;
   private fields: Map<string, Place> | undefined = undefined;
   private count = 1;
   private readonly bit: number;
@@ -70,7 +72,11 @@ export class Place {
 
 /** The place as it would be written: `hdr->len`, `*p`, `buf[]`. */
 export function placeText(place: Place, language: Language): string {
-  const { name, parent } = place;
+  place.text ??= spell(place, language);
+  return place.text;
+}
+
+function spell({ name, parent }: Place, language: Language): string {
   if (!parent) return name ?? "";
   if (name === undefined) {
     const pointer = placeText(parent, language);

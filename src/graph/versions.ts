@@ -49,14 +49,24 @@ export class Versions {
       const predecessors = graph.predecessors[join];
       if (predecessors.length < 2) continue;
       this.arrivals[join] = predecessors.map((node) => enter[node]).sort((a, b) => a - b);
-      for (const predecessor of predecessors) {
-        for (let node = predecessor; node !== parent[join]; node = parent[node]) {
-          const frontier = this.frontiers[node];
-          if (!frontier) this.frontiers[node] = [join];
-          else if (frontier[frontier.length - 1] === join) break;
-          else frontier.push(join);
-        }
-      }
+      for (let index = predecessors.length - 1; index >= 0; index--) this.extendFrontiers(predecessors[index], join);
+    }
+  }
+
+  /**
+   * Puts `join` in the frontiers from `start` upwards. It stops where an earlier join leads on to this one, which
+   * leaves iterated frontiers the same and keeps a run of labels that fall into each other linear.
+   */
+  private extendFrontiers(start: number, join: number): void {
+    const { frontiers } = this;
+    const { parent } = this.tree;
+    for (let node = start; node !== parent[join]; node = parent[node]) {
+      const frontier = frontiers[node];
+      if (frontier) {
+        const last = frontier[frontier.length - 1];
+        if (last === join || (parent[last] === parent[join] && frontiers[last]?.at(-1) === join)) return;
+        frontier.push(join);
+      } else frontiers[node] = [join];
     }
   }
 

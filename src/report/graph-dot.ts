@@ -1,4 +1,4 @@
-import type { EdgeKind, NodeKind } from "../graph/types.js";
+import type { EdgeKind, GraphEdge, NodeKind } from "../graph/types.js";
 import type { GraphView } from "./graph-view.js";
 import { neutralise } from "./terminal.js";
 
@@ -18,42 +18,58 @@ const NODE_STYLES: Partial<Record<NodeKind, string>> = {
   switch: BRANCH,
 };
 
+export const DOT_DEFAULTS: readonly string[] = [
+  'graph [fontname="Helvetica"];',
+  'node [shape=box, fontname="Courier", fontsize=11];',
+  'edge [fontname="Helvetica", fontsize=9];',
+];
+
 /** One Graphviz document, with a cluster for each function. */
 export function graphsAsDot(views: readonly GraphView[]): string {
-  return [
-    "digraph functions {",
-    '  graph [fontname="Helvetica"];',
-    '  node [shape=box, fontname="Courier", fontsize=11];',
-    '  edge [fontname="Helvetica", fontsize=9];',
-    ...views.flatMap(cluster),
-    "}\n",
-  ].join("\n");
+  const clusters = views.flatMap((view, index) => [
+    `subgraph cluster_${index} {`,
+    `  label=${quote(titleOf(view))};`,
+    ...shapesOf(view, index).map((line) => `  ${line}`),
+    "}",
+  ]);
+  return `digraph functions {\n${[...DOT_DEFAULTS, ...clusters].map((line) => `  ${line}\n`).join("")}}\n`;
 }
 
-function cluster(view: GraphView, index: number): string[] {
-  const [node, part] = [`f${index}_n`, `f${index}_s`];
-  const title = `${view.name} (${view.path}:${view.startLine}${view.parse === "partial" ? ", parsed in part" : ""})`;
-  const lines = [`label=${quote(title)};`];
+export function titleOf({ name, path, startLine, parse }: GraphView): string {
+  return `${name} (${path}:${startLine}${parse === "partial" ? ", parsed in part" : ""})`;
+}
+
+export function nodeName(functionIndex: number, id: number): string {
+  return `f${functionIndex}_n${id}`;
+}
+
+export function edgeAttributes({ kind, label }: GraphEdge): string {
+  return EDGE_STYLES[kind] + (label ? `, label=${quote(label)}` : "");
+}
+
+/** The DOT statements for the nodes, edges and syntax of a document's `index`th function. */
+export function shapesOf(view: GraphView, index: number): string[] {
+  const node = (id: number): string => nodeName(index, id);
+  const part = `f${index}_s`;
+  const lines: string[] = [];
   for (const { id, line, kind, code } of view.nodes) {
     lines.push(
-      `${node}${id} [label=${quote(kind === "exit" ? "exit" : `${line}: ${code}`)}${NODE_STYLES[kind] ?? ""}];`,
+      `${node(id)} [label=${quote(kind === "exit" ? "exit" : `${line}: ${code}`)}${NODE_STYLES[kind] ?? ""}];`,
     );
   }
-  for (const { from, to, kind, label } of view.edges) {
-    lines.push(`${node}${from} -> ${node}${to} [${EDGE_STYLES[kind]}${label ? `, label=${quote(label)}` : ""}];`);
-  }
+  for (const edge of view.edges) lines.push(`${node(edge.from)} -> ${node(edge.to)} [${edgeAttributes(edge)}];`);
   for (const { id, parent, kind, text, node: owner } of view.syntax ?? []) {
     lines.push(`${part}${id} [shape=plaintext, fontcolor=gray30, label=${quote(text ? `${kind} ${text}` : kind)}];`);
     if (parent !== null) lines.push(`${part}${parent} -> ${part}${id} [color=gray60, arrowhead=none];`);
     if (owner !== undefined && (parent === null || view.syntax?.[parent].node !== owner)) {
-      lines.push(`${node}${owner} -> ${part}${id} [color=gray60, style=dotted, arrowhead=none];`);
+      lines.push(`${node(owner)} -> ${part}${id} [color=gray60, style=dotted, arrowhead=none];`);
     }
   }
-  return [`  subgraph cluster_${index} {`, ...lines.map((line) => `    ${line}`), "  }"];
+  return lines;
 }
 
 /** Graphviz reads backslashes and entities inside quotes, and XML cannot hold lone surrogates or non-characters. */
-function quote(text: string): string {
+export function quote(text: string): string {
   const characters = [...neutralise(text).replace(/[\p{Cs}\p{Noncharacter_Code_Point}]/gu, "\ufffd")];
   const shown = characters.slice(0, MAX_LABEL).join("") + (characters.length > MAX_LABEL ? "…" : "");
   return `"${shown.replace(/[\\"]/g, "\\$&").replace(/&(?=#?\w*;)/g, "&amp;")}"`;

@@ -20,7 +20,9 @@ const { statement } = fc.letrec<{ statement: string; block: string }>((tie) => (
   statement: fc.oneof(
     { maxDepth: 3 },
     fc.tuple(name, name).map(([target, value]) => `${target} = ${value};`),
-    fc.tuple(name, fc.constantFrom("break", "continue", "return", "goto mid")).map(([x, jump]) => `if (${x}) ${jump};`),
+    fc
+      .tuple(name, fc.constantFrom("break", "continue", "return", "goto mid", "goto low"))
+      .map(([x, jump]) => `if (${x}) ${jump};`),
     fc.tuple(name, tie("block"), tie("block")).map(([x, yes, no]) => `if (${x}) ${yes} else ${no}`),
     fc.tuple(name, tie("block")).map(([x, body]) => `while (${x}) ${body}`),
     fc.tuple(name, tie("block")).map(([x, body]) => `do ${body} while (${x});`),
@@ -28,7 +30,7 @@ const { statement } = fc.letrec<{ statement: string; block: string }>((tie) => (
   ),
 }));
 const statements = fc.array(statement, { maxLength: 4 }).map((body) => body.join(" "));
-const program = fc.tuple(statements, statements).map(([a, b]) => `${a} mid: ; ${b}`);
+const program = fc.tuple(statements, statements, statements).map(([a, b, c]) => `${a} mid: ; ${b} low: ; ${c}`);
 const build = async (body: string) => (await snippet(body, "c", "int aa, int bb, int cc")).graph;
 
 describe("any graph", () => {

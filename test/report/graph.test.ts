@@ -51,13 +51,14 @@ describe("graph reports", () => {
     const views = await view({ syntax: true });
     expect(graphsAsDot(views).match(/^digraph/gm)).toHaveLength(1);
     const svg = await graphsAsSvg(views);
-    expect(svg.match(/<svg/g)).toHaveLength(1);
-    expect(svg.match(/class="cluster"/g)).toHaveLength(2);
+    expect(svg.match(/<\/?svg|<\?xml|<!DOCTYPE/g)).toEqual(["<svg", "<svg", "</svg", "<svg", "</svg", "</svg"]);
+    expect(svg).toContain("second (a.c:6)");
+    expect(svg).toContain('stroke="#0072b2"');
     expect(svg).toContain("puts(&quot;&lt;script&gt;&amp;lt;\\N\\&quot; ];\\u001b&quot;);");
   });
 
   it("refuses a drawing that would take minutes", async () => {
     const views = await view({}, `void big(void) { ${"g();".repeat(2000)} }`);
-    await expect(graphsAsSvg(views)).rejects.toThrow(/big has 4001 edges/);
+    await expect(graphsAsSvg(views)).rejects.toThrow(/big has 2002 nodes/);
   });
 });
