@@ -52,6 +52,8 @@ class FlowBuilder {
       case "expression":
       case "declaration":
       case "unparsed":
+        // Error recovery can leave a statement with no tokens.
+        if (statement.last < statement.first) break;
         wiring.leave(this.node(statement.kind, statement, statement.expressions, statement));
         break;
       case "if":
