@@ -52,9 +52,7 @@ class FlowBuilder {
       case "expression":
       case "declaration":
       case "unparsed":
-        // Error recovery can leave a statement with no tokens.
-        if (statement.last < statement.first) break;
-        wiring.leave(this.node(statement.kind, statement, statement.expressions, statement));
+        this.simple(statement);
         break;
       case "if":
         this.branch(statement);
@@ -96,6 +94,14 @@ class FlowBuilder {
         wiring.at = new Point();
       }
     }
+  }
+
+  /** A GNU nested function has no tokens besides its lambda's, so it needs no node of its own. */
+  private simple(statement: S.Simple): void {
+    const { kind, first, last, expressions } = statement;
+    const only = expressions[0];
+    if (only?.kind === "lambda" && only.first === first && only.last === last) this.lambda(only, []);
+    else if (first <= last) this.wiring.leave(this.node(kind, statement, expressions, statement));
   }
 
   /** Places a node, after the statements nested in its expressions. `holes` are parts of `span` with their own nodes. */

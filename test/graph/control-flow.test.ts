@@ -84,6 +84,12 @@ describe("control flow in C", () => {
     for (const text of ["b()", "c()", "d()"]) expect(controllers(text)).toEqual(["entry"]);
   });
 
+  it("keeps a nested function's return inside it", async () => {
+    const { next } = await snippet("int inner(int v) { return v; } b();");
+    expect(next("int inner(int v)")).toEqual(["return v", "b()"]);
+    expect(next("return v")).toEqual(["int inner(int v)"]);
+  });
+
   it("loops on a macro header", async () => {
     const { next } = await snippet("for_each(p, list) { a(); } b();");
     expect(next("for_each(p, list)")).toEqual(["a()", "b()"]);
