@@ -1,0 +1,48 @@
+import { readFileSync, statSync } from "node:fs";
+import { extname } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { messageOf, UserError } from "../base/errors.js";
+import { MAX_FILE_BYTES } from "./limits.js";
+import type { ParsedSource } from "./parse.js";
+import type { Language } from "./syntax.js";
+
+const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
+  [".c", "c"],
+  [".h", "header"],
+  [".java", "java"],
+  ...[".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".tcc", ".tpp", ".inl"].map(
+    (extension) => [extension, "cpp"] as const,
+  ),
+]);
+
+export function languageOfPath(path: string): Language | "header" | undefined {
+  const extension = extname(path);
+  // On Unix `.C` is C++, and on Windows it is C in capitals.
+  return extension === ".C" ? "header" : EXTENSIONS.get(extension.toLowerCase());
+}
+
+function readBytes(path: string): Buffer {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new UserError("not a regular file");
+    if (stats.size > MAX_FILE_BYTES) throw new UserError(`larger than ${MAX_FILE_BYTES / 2 ** 20} MB`);
+    return readFileSync(path);
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(`cannot be read (${messageOf(error).split(",")[0]})`);
+  }
+}
+
+/** A source file's text. The error gives the reason alone, without the path. */
+export async function readSource(path: string): Promise<string> {
+  const text = legacyHookDecode(readBytes(path), "utf-8");
+  if (text.includes("\0")) throw new UserError("binary file");
+  return text;
+}
+
+export async function parseFile(path: string): Promise<ParsedSource & { readonly text: string }> {
+  const language = languageOfPath(path);
+  if (!language) throw new UserError("not a C, C++ or Java file");
+  const text = await readSource(path);
+  const { parseSource } = await import("./parse.js");
+  return { text, ...(await parseSource(text, language)) };
+}

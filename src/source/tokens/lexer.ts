@@ -1,0 +1,184 @@
+import type { Language, Token, TokenKind } from "../syntax.js";
+import { KEYWORDS } from "./keywords.js";
+
+/** A preprocessor line, which stands before the token at `position`. */
+export interface Directive {
+  readonly position: number;
+  readonly words: readonly string[];
+}
+
+export interface Lexed {
+  readonly tokens: Token[];
+  readonly directives: Directive[];
+}
+
+const LINE_FEED = 10;
+const RETURN = 13;
+const QUOTE = 34;
+const HASH = 35;
+const APOSTROPHE = 39;
+const STAR = 42;
+const DOT = 46;
+const SLASH = 47;
+const BACKSLASH = 92;
+
+const NUMBER = /\.?\d(?:[eEpP][+-]|'(?=\w)|\w|\.(?!\.\.))*/y;
+const OPERATOR = /\.\.\.|<<=|>>>?=?|<=>|->\*|\.\*|::|->|\+\+|--|<<|&&|\|\||[-+*/%&|^!=<>]=|[^]/y;
+const LINE_COMMENT = /[^\r\n]*/y;
+const SPLICED_LINE_COMMENT = /[^\r\n\\]*(?:\\(?:\r\n?|\n)?[^\r\n\\]*)*/y;
+const SPLICE = /\\[ \t]*(?:\r\n?|\n)/y;
+const RAW_OPENING = /"([^\s()\\]{0,16})\(/y;
+const LITERAL_PREFIX = /^(?:u8|[uUL])?R?$/;
+const WIDE_SPACE = /\s/;
+
+function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
+
+function isWordPart(code: number): boolean {
+  if (code > 127) return !WIDE_SPACE.test(String.fromCharCode(code));
+  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95 || code === 36 || isDigit(code);
+}
+
+/** Brackets, commas and semicolons are half of all tokens, and never start a longer one. */
+function standsAlone(code: number): boolean {
+  return code === 40 || code === 41 || code === 44 || code === 59 || code === 123 || code === 125;
+}
+
+class Lexer {
+  private readonly tokens: Token[] = [];
+  private readonly directives: Directive[] = [];
+  private readonly keywords: ReadonlySet<string>;
+  private readonly java: boolean;
+  private directive: string[] | undefined;
+  private at = 0;
+  private line = 1;
+  private lineStart = 0;
+  private lineIsBlank = true;
+
+  constructor(
+    private readonly text: string,
+    language: Language,
+  ) {
+    this.keywords = KEYWORDS[language];
+    this.java = language === "java";
+  }
+
+  run(): Lexed {
+    const { text } = this;
+    while (this.at < text.length) {
+      const code = text.charCodeAt(this.at);
+      if (code === LINE_FEED || code === RETURN) this.endLine();
+      else if (code <= 32) this.at++;
+      else if (standsAlone(code)) this.emit("punctuation", this.at + 1);
+      else if (isDigit(code)) this.emit("number", this.endOf(NUMBER));
+      else if (isWordPart(code)) this.word();
+      else this.symbol(code);
+    }
+    return { tokens: this.tokens, directives: this.directives };
+  }
+
+  private symbol(code: number): void {
+    const next = this.text.charCodeAt(this.at + 1);
+    if (code === SLASH && next === STAR) this.advance(this.after("*/", this.at + 2));
+    else if (code === SLASH && next === SLASH)
+      this.advance(this.endOf(this.java ? LINE_COMMENT : SPLICED_LINE_COMMENT));
+    else if (code === QUOTE || code === APOSTROPHE) this.quoted(this.at);
+    else if (code === DOT && isDigit(next)) this.emit("number", this.endOf(NUMBER));
+    else if (code === BACKSLASH && this.endOf(SPLICE) > 0) this.advance(this.endOf(SPLICE));
+    else if (code === HASH && this.lineIsBlank && !this.java) this.startDirective();
+    else if (code > 127) this.at++;
+    else this.emit("punctuation", this.endOf(OPERATOR));
+  }
+
+  private word(): void {
+    const { text } = this;
+    let end = this.at + 1;
+    while (end < text.length && isWordPart(text.charCodeAt(end))) end++;
+    const word = text.slice(this.at, end);
+    const next = end < text.length ? text.charCodeAt(end) : 0;
+    if ((next === QUOTE || next === APOSTROPHE) && !this.java && LITERAL_PREFIX.test(word)) this.quoted(end);
+    else this.emit(this.keywords.has(word) ? "keyword" : "identifier", end, word);
+  }
+
+  private quoted(opening: number): void {
+    const { text } = this;
+    const quote = text.charCodeAt(opening);
+    const raw = opening > this.at && text[opening - 1] === "R" ? this.match(RAW_OPENING, opening) : null;
+    if (raw) {
+      this.emit("string", this.after(`)${raw[1]}"`, opening));
+      return;
+    }
+    const closing = this.java && text.startsWith('"""', opening) ? '"""' : text[opening];
+    let end = opening + closing.length;
+    while (end < text.length) {
+      const code = text.charCodeAt(end);
+      // A stray apostrophe, as in prose under `#if 0`, must not swallow the lines after it.
+      if (closing.length === 1 && (code === LINE_FEED || code === RETURN)) break;
+      if (code === quote && text.startsWith(closing, end)) {
+        end += closing.length;
+        break;
+      }
+      end += code !== BACKSLASH ? 1 : text.startsWith("\r\n", end + 1) ? 3 : 2;
+    }
+    this.emit(quote === QUOTE ? "string" : "character", Math.min(end, text.length));
+  }
+
+  private startDirective(): void {
+    this.directive = [];
+    this.directives.push({ position: this.tokens.length, words: this.directive });
+    this.lineIsBlank = false;
+    this.at++;
+  }
+
+  private endLine(): void {
+    this.directive = undefined;
+    this.lineIsBlank = true;
+    this.advance(this.at + 1);
+  }
+
+  private emit(kind: TokenKind, end: number, text: string = this.text.slice(this.at, end)): void {
+    const { at: offset, line } = this;
+    const column = offset - this.lineStart + 1;
+    if (kind === "string" || kind === "character") this.advance(end);
+    else this.at = end;
+    this.lineIsBlank = false;
+    if (this.directive) this.directive.push(text);
+    else this.tokens.push({ kind, text, offset, line, endLine: this.line, column });
+  }
+
+  /** Moves over text that may hold line ends. */
+  private advance(end: number): void {
+    const { text } = this;
+    for (let at = this.at; at < end; at++) {
+      const code = text.charCodeAt(at);
+      if (code === LINE_FEED || (code === RETURN && text[at + 1] !== "\n")) {
+        this.line++;
+        this.lineStart = at + 1;
+      }
+    }
+    this.at = end;
+  }
+
+  private match(pattern: RegExp, at: number): RegExpExecArray | null {
+    pattern.lastIndex = at;
+    return pattern.exec(this.text);
+  }
+
+  /** Where the pattern's match at the cursor ends, or 0 if there is none. */
+  private endOf(pattern: RegExp): number {
+    pattern.lastIndex = this.at;
+    pattern.test(this.text);
+    return pattern.lastIndex;
+  }
+
+  private after(closing: string, from: number): number {
+    const found = this.text.indexOf(closing, from);
+    return found < 0 ? this.text.length : found + closing.length;
+  }
+}
+
+/** Splits text into tokens and preprocessor lines. Comments and layout end here. */
+export function lex(text: string, language: Language): Lexed {
+  return new Lexer(text, language).run();
+}
