@@ -107,11 +107,13 @@ export class GrammarParser {
     }
     const last = input.lastTokenAt[cursor._ts_tree_cursor_end_index_wasm(tree)];
     const children: GrammarNode[] = [];
+    // An `else` is no node once lowered, so each arm of an `else if` chain counts as one level, as in Java.
+    const childDepth = type === "else_clause" ? depth : depth + 1;
     if (cursor._ts_tree_cursor_goto_first_child_wasm(tree)) {
       do {
         const childType = cursor._ts_tree_cursor_current_node_type_id_wasm(tree);
         if (childType === ERROR_TYPE || namedTypes[childType])
-          children.push(this.read(tree, input, childType, depth + 1));
+          children.push(this.read(tree, input, childType, childDepth));
       } while (cursor._ts_tree_cursor_goto_next_sibling_wasm(tree));
       cursor._ts_tree_cursor_goto_parent_wasm(tree);
     }

@@ -58,7 +58,7 @@ function parseFunction(
     endLine: tokens[code.last].endLine,
     parse: site.certain && !lowering.partial ? "full" : "partial",
     tokens,
-    signature: { first: 0, last: code.first - 1 },
+    signature: { first: 0, last: Math.max(0, code.first - 1) },
     parameters,
     body: statements.length === 1 && statements[0].kind === "block" ? statements[0] : blockOf(statements, code),
   };

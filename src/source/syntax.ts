@@ -286,7 +286,7 @@ export interface SourceFunction {
   readonly parse: "full" | "partial";
   /** From the start of the head to the closing brace, without comments and directives. */
   readonly tokens: readonly Token[];
-  /** The tokens before the body. */
+  /** The tokens before the body or, where there are none, as in Java's initialiser blocks, the body's first. */
   readonly signature: Span;
   readonly parameters: readonly Declarator[];
   readonly body: Block;

@@ -1,6 +1,6 @@
 import type { Rendering } from "../rendering.js";
 import type { Language, Span } from "../syntax.js";
-import { afterQualifiedName, readDeclaration } from "../tokens/declarations.js";
+import { afterQualifiedName, isCapitalised, readDeclaration } from "../tokens/declarations.js";
 import { PRIMITIVE_TYPES, QUALIFIERS, STATEMENT_KEYWORDS, TAGS, TYPE_OPERATORS, words } from "../tokens/keywords.js";
 import type { TokenRun } from "../tokens/run.js";
 
@@ -39,6 +39,15 @@ function isNoValue(run: TokenRun, part: Span, language: Language): boolean {
   return adjacent && readDeclaration(run, part, true).end > last;
 }
 
+/** `f(a, size() CONTEXT)`: a macro that brings its own comma. After a cast's brackets, a name is the operand. */
+function endsInMacro(run: TokenRun, { first, last }: Span): boolean {
+  if (last <= first || !run.isIdentifier(last) || !isCapitalised(run.text(last))) return false;
+  const before = last - 1;
+  if (run.text(before) !== ")") return run.isIdentifier(before) || run.text(before) === "]";
+  const callee = run.partner(before) - 1;
+  return callee >= first && (run.isIdentifier(callee) || run.text(callee) === "sizeof");
+}
+
 /** Repairs the arguments in the brackets at `open`. Those that are statements are added to `statementStarts`. */
 export function repairArguments(
   rendering: Rendering,
@@ -58,7 +67,9 @@ export function repairArguments(
       rendering.insertBefore(first, "({");
       rendering.insertBefore(last + 1, ";})");
       statementStarts.add(first);
-    } else if (isNoValue(run, part, language)) rendering.replace(first, last, "x");
+    } else if (endsInMacro(run, part) && !isNoValue(run, { first, last: last - 1 }, language))
+      rendering.hide(last, last);
+    else if (isNoValue(run, part, language)) rendering.replace(first, last, "x");
     else if (run.text(first) === "(" && run.partner(first) === last)
       repairArguments(rendering, first, language, statementStarts);
   }

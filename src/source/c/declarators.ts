@@ -2,6 +2,12 @@ import { childIn, childrenIn, type GrammarNode } from "../grammar.js";
 import { type Lowering, UNKNOWN_TYPE } from "../lowering.js";
 import type { Declarator, Expression, TypeName, Variable } from "../syntax.js";
 
+/** A lone C++ function can pass for C, so even there `Lock guard(mutex)` declares a variable if `mutex` is one. */
+function isPrototype(lowering: Lowering, { children }: GrammarNode): boolean {
+  if (lowering.language === "cpp") return children.length === 0;
+  return !children.some((child) => child.first === child.last && lowering.namesIn(child).length > 0);
+}
+
 /** Declares the names in one declarator. A function's prototype declares none. */
 export function lowerDeclarator(
   lowering: Lowering,
@@ -29,7 +35,7 @@ export function lowerDeclarator(
     }
   }
   if (!inner || inner.first !== inner.last || !lowering.run.isIdentifier(inner.first)) return [];
-  if (parameters && (lowering.language === "c" || parameters.children.length === 0)) return [];
+  if (parameters && isPrototype(lowering, parameters)) return [];
   const declared = lowering.declare(node, inner.first, type, storage);
   // The grammar cannot know that `Lock guard(mutex)` names a variable and not a type, and reads a prototype.
   const value: Expression | undefined = parameters

@@ -50,6 +50,17 @@ export class MacroStatements {
     const next = run.text(after);
     if (next === "{") return called || this.holdsStatements(after) ? this.asHeader(first, after) : -1;
     if (NOT_A_BODY.has(next)) return this.asStatement(after);
+    // A branch is no declaration, so in `if (a) RESTORE_WARNINGS fail();` the first name is a macro.
+    if (
+      !called &&
+      run.text(first - 1) === ")" &&
+      HEADED.has(run.text(run.partner(first - 1) - 1)) &&
+      run.isIdentifier(after) &&
+      run.text(after + 1) === "("
+    ) {
+      this.rendering.hide(first, first);
+      return after;
+    }
     if (!called) return this.standsBeforeStatement(first) ? this.asStatement(after) : -1;
     if (this.declaresName(after)) {
       this.rendering.replace(first, after - 1, "int");
@@ -83,7 +94,12 @@ export class MacroStatements {
   /** `BEGIN_SECTION if (…)` or `BEGIN_SECTION a->b = …`, which cannot be declarations. */
   private standsBeforeStatement(first: number): boolean {
     const { run } = this;
-    if (run.kind(first + 1) === "keyword") return STATEMENT_KEYWORDS.has(run.text(first + 1));
+    if (run.kind(first + 1) === "keyword")
+      return (
+        STATEMENT_KEYWORDS.has(run.text(first + 1)) ||
+        run.text(first + 1) === "using" ||
+        run.text(first + 1) === "typedef"
+      );
     if (!run.isIdentifier(first + 1)) return false;
     const third = run.text(first + 2);
     if (third === "(")

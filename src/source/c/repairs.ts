@@ -1,9 +1,11 @@
 import type { Rendering } from "../rendering.js";
 import type { Language } from "../syntax.js";
-import { afterQualifiedName, macroRank, readDeclaration } from "../tokens/declarations.js";
+import { afterQualifiedName, isCapitalised, macroRank, readDeclaration } from "../tokens/declarations.js";
 import { ASSEMBLY, ATTRIBUTES, NAMED_OPERATORS, TAGS, TYPE_OPERATORS, words } from "../tokens/keywords.js";
 import type { TokenRun } from "../tokens/run.js";
 import { isTypeKeyword, repairArguments } from "./arguments.js";
+import { repairCppOperator, repairTypeArgument } from "./cpp-repairs.js";
+import { repairDeclaration } from "./declaration-repairs.js";
 import { localClassBody } from "./functions.js";
 import { MacroStatements } from "./macro-statements.js";
 
@@ -20,7 +22,6 @@ const RESPELT: ReadonlyMap<string, string> = new Map([
   ...NAMED_OPERATORS,
 ]);
 const HEADS = words("if for while switch");
-const ENDS_DECLARATOR = words("; = , { :");
 
 /** One pass over a body that rewrites, by their form alone, the macros and extensions that the grammar rejects. */
 class Repairer {
@@ -46,6 +47,7 @@ class Repairer {
       if (kind === "punctuation") this.punctuation(at);
       else if (kind === "keyword") this.keyword(at);
       else if (kind === "string") this.strings(at);
+      else this.macroAfterValue(at);
     }
   }
 
@@ -80,38 +82,12 @@ class Repairer {
     if (run.text(first) === "__try" || run.text(first) === "__except" || run.text(first) === "__finally") return;
     const next = run.isIdentifier(first) ? this.macros.repair(first) : -1;
     if (next >= 0) this.statementStarts.add(next);
-    else if (!rendering.isEdited(first)) this.declaration(first);
+    else if (!rendering.isEdited(first)) repairDeclaration(rendering, first, this.language);
   }
 
   private label(colon: number): void {
     this.statementStarts.add(colon + 1);
     if (this.run.text(colon + 1) === "}") this.rendering.insertAfter(colon, ";");
-  }
-
-  /** Hides the annotation macros in a declaration: `char __user *p`, `int unused MAYBE_UNUSED, other`. */
-  private declaration(first: number): void {
-    const { run } = this;
-    const second = run.text(first + 1);
-    const typed =
-      isTypeKeyword(run, first) ||
-      (run.isIdentifier(first) && (run.isWord(first + 1) || second === "*" || second === "::" || second === "<"));
-    if (!typed) return;
-    const { annotations, end, name } = readDeclaration(run, { first, last: run.length - 1 }, true);
-    if (name < 0 || !ENDS_DECLARATOR.has(run.text(end))) return;
-    for (const annotation of annotations) this.rendering.hide(annotation.first, annotation.last);
-    for (
-      let at = end;
-      at < run.length && run.text(at) !== ";" && run.text(at) !== ")" && run.text(at) !== "}";
-      at = run.next(at)
-    ) {
-      if (run.text(at) !== ",") continue;
-      let after = at + 1;
-      while (run.text(after) === "*") after++;
-      if (run.isIdentifier(after) && run.isIdentifier(after + 1) && ENDS_DECLARATOR.has(run.text(after + 2))) {
-        const annotation = macroRank(run.text(after)) > macroRank(run.text(after + 1)) ? after : after + 1;
-        this.rendering.hide(annotation, annotation);
-      }
-    }
   }
 
   private punctuation(at: number): void {
@@ -129,6 +105,15 @@ class Repairer {
       case "[":
         if (run.text(at + 1) === "[" && run.partner(at + 1) === run.partner(at) - 1)
           this.hideKeepingStart(at, run.partner(at));
+        break;
+      case "->*":
+      case ".*":
+        // Any binary operator will do, since lowering reads the real one from the tokens.
+        rendering.replace(at, at, "%");
+        break;
+      case "<":
+      case ",":
+        if (this.language === "cpp") repairTypeArgument(rendering, at + 1);
         break;
       case "&&":
         // The address of a label.
@@ -201,24 +186,11 @@ class Repairer {
     const { run, rendering } = this;
     const text = run.text(at);
     if (text === "typename" || text === "template") this.hideKeepingStart(at, at);
-    else if (text === "noexcept" && run.text(at + 1) === "(" && run.text(at - 1) !== ")")
-      rendering.replace(at, at, "x");
     else if (text === "throw" && !this.statementStarts.has(at)) rendering.replace(at, at, "!");
-    else if (text === "operator") {
-      let end = at + 2;
-      while (
-        end < run.length &&
-        run.text(end) !== "(" &&
-        run.text(end) !== ";" &&
-        run.text(end) !== ")" &&
-        run.text(end) !== ","
-      )
-        end++;
-      rendering.replace(at, run.text(at + 1) === "(" ? at + 2 : end - 1, "x");
-    } else if ((text === "typedef" || text === "using") && this.statementStarts.has(at)) {
+    else if ((text === "typedef" || text === "using") && this.statementStarts.has(at)) {
       const end = run.find(";", at, run.length - 1);
       if (end > 0 && run.find("{", at, end) < 0) rendering.hide(at, end - 1);
-    }
+    } else repairCppOperator(rendering, at);
   }
 
   private hideKeepingStart(first: number, last: number): void {
@@ -235,7 +207,7 @@ class Repairer {
       rendering.insertBefore(open, "(");
       rendering.insertAfter(end - 1, ")");
       open = end - 1;
-    } else if (run.text(keyword) === "for") this.declaration(open + 1);
+    } else if (run.text(keyword) === "for") repairDeclaration(rendering, open + 1, this.language);
     this.statementStarts.add(run.next(open));
   }
 
@@ -266,6 +238,20 @@ class Repairer {
     const close = run.partner(open);
     if (run.text(close + 1) === ";") rendering.hide(tag, close);
     else rendering.replace(tag, close, "int");
+  }
+
+  /** Hides a unit after a number, `2 KB`, and a macro between a callee and its brackets, `= min NO_EXPAND (a, b)`. */
+  private macroAfterValue(at: number): void {
+    const { run } = this;
+    if (!run.isIdentifier(at + 1)) return;
+    const value = run.text(at - 1) === "=" || run.text(at - 1) === "return";
+    const bracketed = run.text(at + 2) === "(";
+    if (
+      run.kind(at) === "number"
+        ? !bracketed && isCapitalised(run.text(at + 1))
+        : value && bracketed && macroRank(run.text(at + 1)) > 0
+    )
+      this.rendering.hide(at + 1, at + 1);
   }
 
   /** Joins a string to the strings and macros next to it: `KERN_ERR "size %" PRIu64 "\n"`. */

@@ -23,7 +23,7 @@ const SLASH = 47;
 const BACKSLASH = 92;
 
 const NUMBER = /\.?\d(?:[eEpP][+-]|'(?=\w)|\w|\.(?!\.\.))*/y;
-const OPERATOR = /\.\.\.|<<=|>>>?=?|<=>|->\*|\.\*|::|->|\+\+|--|<<|&&|\|\||[-+*/%&|^!=<>]=|[^]/y;
+const OPERATOR = /\.\.\.|<<=|>>>?=?|<=>|->\*|\.\*|::|->|\+\+|--|<<|&&|\|\||[-+*/%&|^!=<>]=|./sy;
 const LINE_COMMENT = /[^\r\n]*/y;
 const SPLICED_LINE_COMMENT = /[^\r\n\\]*(?:\\(?:\r\n?|\n)?[^\r\n\\]*)*/y;
 const SPLICE = /\\[ \t]*(?:\r\n?|\n)/y;
