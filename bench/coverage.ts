@@ -1,7 +1,8 @@
 // Usage: npx tsx bench/coverage.ts [--raw] DIR…
 // Counts the functions that parse fully. With --raw, whole files go to the bare grammars instead, as a baseline.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { globbySync } from "globby";
 import { Language as Grammar, Parser } from "web-tree-sitter";
 import { UserError } from "../src/base/errors.js";
 import { packagePath } from "../src/base/package.js";
@@ -49,7 +50,9 @@ async function rawCounter(): Promise<Counter> {
 }
 
 async function measure(folder: string, count: Counter): Promise<Record<string, string | number>> {
-  const paths = globbySync("**", { cwd: folder, absolute: true, followSymbolicLinks: false }).filter(languageOfPath);
+  const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && languageOfPath(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name));
   const total = { full: 0, partial: 0, skipped: 0 };
   let skippedFiles = 0;
   for (const path of paths) {

@@ -1,8 +1,9 @@
 import { Language as Grammar, Parser } from "web-tree-sitter";
 import { packagePath } from "../base/package.js";
-import { checkDepth, MAX_SYNTAX_DEPTH } from "./limits.js";
+import { CHAIN_LINKS_PER_LEVEL, checkDepth, MAX_SYNTAX_DEPTH } from "./limits.js";
 import type { Rendered } from "./rendering.js";
 import type { Language, Span } from "./syntax.js";
+import { words } from "./tokens/keywords.js";
 
 /** A named node of the grammar's tree. Punctuation and keywords are read from the tokens. */
 export interface GrammarNode extends Span {
@@ -33,6 +34,8 @@ interface CursorFunctions {
   _ts_tree_root_node_wasm(tree: number): void;
 }
 
+const CHAIN_LINKS = words(`binary_expression comma_expression conditional_expression ternary_expression call_expression
+  field_expression method_invocation field_access`);
 const ERROR_TYPE = 0xffff;
 const NO_CHILDREN: readonly GrammarNode[] = [];
 const LEAF = /identifier$|^(?:number|decimal_integer)_literal$|^primitive_type$/;
@@ -49,6 +52,13 @@ async function startRuntime(): Promise<CursorFunctions> {
   const exports = {};
   await Parser.init(exports);
   return exports as CursorFunctions;
+}
+
+/** How much deeper a node's children lie. C has an `else` clause between the arms of a chain, and Java has none. */
+function levelsOf(type: string, field: string | null, parent: string): number {
+  if (type === "else_clause") return 0;
+  const arm = type === "if_statement" && (parent === "else_clause" || field === "alternative");
+  return arm || CHAIN_LINKS.has(type) ? 1 / CHAIN_LINKS_PER_LEVEL : 1;
 }
 
 export class GrammarParser {
@@ -86,7 +96,7 @@ export class GrammarParser {
     this.cursor._ts_tree_cursor_new_wasm(address);
     try {
       return {
-        root: this.read(address, input, this.cursor._ts_tree_cursor_current_node_type_id_wasm(address), 0),
+        root: this.read(address, input, this.cursor._ts_tree_cursor_current_node_type_id_wasm(address), 0, ""),
         hasError,
       };
     } finally {
@@ -95,7 +105,7 @@ export class GrammarParser {
     }
   }
 
-  private read(tree: number, input: Rendered, typeId: number, depth: number): GrammarNode {
+  private read(tree: number, input: Rendered, typeId: number, depth: number, parent: string): GrammarNode {
     checkDepth(depth, MAX_SYNTAX_DEPTH);
     const { cursor, namedTypes } = this;
     const type = typeId === ERROR_TYPE ? "ERROR" : (namedTypes[typeId] ?? "ERROR");
@@ -107,13 +117,12 @@ export class GrammarParser {
     }
     const last = input.lastTokenAt[cursor._ts_tree_cursor_end_index_wasm(tree)];
     const children: GrammarNode[] = [];
-    // An `else` is no node once lowered, so each arm of an `else if` chain counts as one level, as in Java.
-    const childDepth = type === "else_clause" ? depth : depth + 1;
+    const childDepth = depth + levelsOf(type, field, parent);
     if (cursor._ts_tree_cursor_goto_first_child_wasm(tree)) {
       do {
         const childType = cursor._ts_tree_cursor_current_node_type_id_wasm(tree);
         if (childType === ERROR_TYPE || namedTypes[childType])
-          children.push(this.read(tree, input, childType, childDepth));
+          children.push(this.read(tree, input, childType, childDepth, type));
       } while (cursor._ts_tree_cursor_goto_next_sibling_wasm(tree));
       cursor._ts_tree_cursor_goto_parent_wasm(tree);
     }

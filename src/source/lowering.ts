@@ -5,6 +5,7 @@ import type {
   Block,
   Declarator,
   Expression,
+  If,
   Jump,
   Language,
   Literal,
@@ -75,6 +76,20 @@ export class Lowering {
     if (!node) return blockOf([], { first: parent.last, last: parent.last });
     const lowered = this.statements([node], node);
     return lowered.length === 1 ? lowered[0] : blockOf(lowered, node);
+  }
+
+  /** An `if` and its `else if` arms, lowered in a loop so that a long chain takes no stack. */
+  ifChain(node: GrammarNode, lowerArm: (arm: GrammarNode) => If): Statement {
+    const arms: If[] = [];
+    let rest: GrammarNode | undefined = node;
+    while (rest?.type === "if_statement") {
+      arms.push(lowerArm(rest));
+      const otherwise = childIn(rest, "alternative");
+      rest = otherwise?.type === "else_clause" ? otherwise.children.at(-1) : otherwise;
+    }
+    let alternative = rest && this.body(rest, node);
+    for (const arm of arms.slice(1).reverse()) alternative = { ...arm, alternative };
+    return { ...arms[0], alternative };
   }
 
   expression(node: GrammarNode | undefined, parent: Span): Expression {

@@ -1,3 +1,4 @@
+import { checkDepth, MAX_SYNTAX_DEPTH } from "../limits.js";
 import type { Rendering } from "../rendering.js";
 import type { Language, Span } from "../syntax.js";
 import { afterQualifiedName, isCapitalised, readDeclaration } from "../tokens/declarations.js";
@@ -22,7 +23,12 @@ export function isTypeKeyword(run: TokenRun, at: number): boolean {
 function isNoValue(run: TokenRun, part: Span, language: Language): boolean {
   const { first, last } = part;
   if (first === last)
-    return run.kind(first) === "punctuation" || (run.kind(first) === "keyword" && run.text(first) !== "this");
+    return (
+      run.kind(first) === "punctuation" ||
+      run.text(first).endsWith("_t") ||
+      (run.kind(first) === "keyword" && run.text(first) !== "this")
+    );
+  if (run.text(first) === "(" && run.text(first + 1) === ")") return true;
   if (isTypeKeyword(run, first)) {
     // In C++, `int(x)` and `typename T::U(x)` are values.
     const constructs =
@@ -54,7 +60,9 @@ export function repairArguments(
   open: number,
   language: Language,
   statementStarts: Set<number>,
+  depth: number = 0,
 ): void {
+  checkDepth(depth, MAX_SYNTAX_DEPTH);
   const { run } = rendering;
   for (const part of run.split(open + 1, run.partner(open) - 1, language === "cpp")) {
     const { first, last } = part;
@@ -71,6 +79,6 @@ export function repairArguments(
       rendering.hide(last, last);
     else if (isNoValue(run, part, language)) rendering.replace(first, last, "x");
     else if (run.text(first) === "(" && run.partner(first) === last)
-      repairArguments(rendering, first, language, statementStarts);
+      repairArguments(rendering, first, language, statementStarts, depth + 1);
   }
 }

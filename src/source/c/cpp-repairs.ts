@@ -21,7 +21,11 @@ export function repairReference(rendering: Rendering, first: number): void {
   const sign = afterTypeName(run, first);
   const open = sign + 2;
   if (run.text(sign) !== "&" && run.text(sign) !== "&&") return;
-  if (!run.isIdentifier(sign + 1) || run.text(open) !== "(" || run.text(run.next(open)) !== ";") return;
+  if (!run.isIdentifier(sign + 1)) return;
+  // A reference has an initialiser and a simple name, so `archive & value;` is an operator's use.
+  if (sign === first + 1 && run.isIdentifier(first) && (run.text(open) === ";" || run.text(open) === "::"))
+    rendering.replace(sign, sign, "%");
+  if (run.text(open) !== "(" || run.text(run.next(open)) !== ";") return;
   if (run.text(open + 1) !== ")" && !isTypeKeyword(run, open + 1)) rendering.insertBefore(open, "=");
 }
 

@@ -15,6 +15,15 @@ export function repairDeclaration(rendering: Rendering, first: number, language:
   const typed = run.isIdentifier(first) && (run.isWord(first + 1) || AFTER_TYPE_NAME.has(run.text(first + 1)));
   if (!typed && !isTypeKeyword(run, first)) return;
   if (language === "cpp") repairReference(rendering, first);
+  let type = first;
+  while (QUALIFIERS.has(run.text(type))) type++;
+  const macroEnd =
+    run.isIdentifier(type) && run.text(type + 1) === "(" && run.text(type + 2) !== "*" ? run.next(type + 1) : -1;
+  // `static DEFINE_LOCK(name);` is shown as a call.
+  if (run.text(macroEnd) === ";" || run.text(macroEnd) === "=") {
+    rendering.hide(first, type - 1);
+    return;
+  }
   const { annotations, end, name } = readDeclaration(run, { first, last: run.length - 1 }, true);
   if (name < 0 || !ENDS_DECLARATOR.has(run.text(end))) return;
 
@@ -25,10 +34,7 @@ export function repairDeclaration(rendering: Rendering, first: number, language:
   if (constructs && run.isIdentifier(first) && macroRank(run.text(first)) > 0) rendering.hide(first, first);
   else for (const annotation of annotations) rendering.hide(annotation.first, annotation.last);
 
-  let type = first;
-  while (QUALIFIERS.has(run.text(type))) type++;
-  if (run.isIdentifier(type) && run.text(type + 1) === "(" && !rendering.isEdited(type) && run.next(type + 1) <= name)
-    rendering.replace(type, run.partner(type + 1), "int");
+  if (macroEnd >= 0 && macroEnd <= name && !rendering.isEdited(type)) rendering.replace(type, macroEnd - 1, "int");
   hideLaterAnnotations(rendering, end);
 }
 

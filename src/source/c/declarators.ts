@@ -2,10 +2,10 @@ import { childIn, childrenIn, type GrammarNode } from "../grammar.js";
 import { type Lowering, UNKNOWN_TYPE } from "../lowering.js";
 import type { Declarator, Expression, TypeName, Variable } from "../syntax.js";
 
-/** A lone C++ function can pass for C, so even there `Lock guard(mutex)` declares a variable if `mutex` is one. */
-function isPrototype(lowering: Lowering, { children }: GrammarNode): boolean {
-  if (lowering.language === "cpp") return children.length === 0;
-  return !children.some((child) => child.first === child.last && lowering.namesIn(child).length > 0);
+/** A lone C++ function can pass for C, so even there `Lock guard(mutex)` declares a variable. */
+function isPrototype({ language, run }: Lowering, { children }: GrammarNode): boolean {
+  if (language === "cpp") return children.length === 0;
+  return !children.some(({ first, last }) => first === last && run.isIdentifier(first));
 }
 
 /** Declares the names in one declarator. A function's prototype declares none. */

@@ -97,11 +97,11 @@ export function readHead(run: TokenRun, first: number, last: number): Head {
 }
 
 /** Above zero when the brackets hold declarations, below when they hold values. */
-function parameterEvidence(run: TokenRun, open: number): number {
+function parameterEvidence(run: TokenRun, open: number, doubled: boolean = false): number {
   const parts = run.split(open + 1, run.partner(open) - 1, true);
   let evidence = parts.length === 0 ? 2 : 0;
   for (const part of parts) {
-    if (run.text(part.first) === "(") return parameterEvidence(run, part.first) - 1;
+    if (run.text(part.first) === "(") return doubled ? -4 : parameterEvidence(run, part.first, true) - 1;
     const { name, type, end } = readDeclaration(run, part, true);
     if (run.text(part.first) === "...") continue;
     if (type.base === "" || (end <= part.last && run.text(end) !== "=")) return -4;

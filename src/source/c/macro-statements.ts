@@ -8,6 +8,7 @@ const JUMPS = words("return goto break continue throw");
 const AFTER_DECLARED_NAME = words("; = , [");
 const NOT_A_BODY = words("} case default else");
 const STARTS_EXPRESSION = words("this delete new asm __asm __asm__");
+const NEVER_AFTER_TYPE = words("this delete using typedef");
 const MOST_NESTED_HEADS = 50;
 
 /** The position after the statement that starts at `first`. */
@@ -95,19 +96,17 @@ export class MacroStatements {
   private standsBeforeStatement(first: number): boolean {
     const { run } = this;
     if (run.kind(first + 1) === "keyword")
-      return (
-        STATEMENT_KEYWORDS.has(run.text(first + 1)) ||
-        run.text(first + 1) === "using" ||
-        run.text(first + 1) === "typedef"
-      );
+      return STATEMENT_KEYWORDS.has(run.text(first + 1)) || NEVER_AFTER_TYPE.has(run.text(first + 1));
     if (!run.isIdentifier(first + 1)) return false;
     const third = run.text(first + 2);
+    // A local's name is never qualified.
+    if (third === "::") return !startsDeclaration(run, first + 1) && macroRank(run.text(first)) > 0;
     if (third === "(")
       return (
         macroRank(run.text(first)) > 0 && (isCapitalised(run.text(first + 1)) || run.text(run.next(first + 2)) !== ";")
       );
     if (run.isWord(first + 2)) return STATEMENT_KEYWORDS.has(third);
-    return !AFTER_DECLARED_NAME.has(third) && !["*", "&", "{", "::", "<"].includes(third);
+    return !AFTER_DECLARED_NAME.has(third) && !["*", "&", "{", "<"].includes(third);
   }
 
   /** `LIST_OF(T) *items = …` declares a name never seen before; `each(x) *out = …` stores through a known one. */

@@ -21,6 +21,7 @@ const RESPELT: ReadonlyMap<string, string> = new Map([
   ["__signed__", "signed"],
   ...NAMED_OPERATORS,
 ]);
+const AFTER_LABEL = words("; } case default");
 const HEADS = words("if for while switch");
 
 /** One pass over a body that rewrites, by their form alone, the macros and extensions that the grammar rejects. */
@@ -213,7 +214,7 @@ class Repairer {
 
   private caseLabel(keyword: number): void {
     const { run } = this;
-    for (let at = keyword + 1; at < run.length && run.text(at) !== ";" && run.text(at) !== "}"; at = run.next(at)) {
+    for (let at = keyword + 1; at < run.length && !AFTER_LABEL.has(run.text(at)); at = run.next(at)) {
       if (run.text(at) === "...") this.rendering.replace(at, at, "-");
       if (run.text(at) !== ":") continue;
       this.statementStarts.add(at + 1);
@@ -244,6 +245,13 @@ class Repairer {
   private macroAfterValue(at: number): void {
     const { run } = this;
     if (!run.isIdentifier(at + 1)) return;
+    // A macro that stands for `template`: `object.TEMPLATE get<T>()`.
+    if (
+      (run.text(at - 1) === "." || run.text(at - 1) === "->") &&
+      run.text(at + 2) === "<" &&
+      isCapitalised(run.text(at))
+    )
+      this.rendering.hide(at, at);
     const value = run.text(at - 1) === "=" || run.text(at - 1) === "return";
     const bracketed = run.text(at + 2) === "(";
     if (

@@ -1,7 +1,7 @@
 import { blockOf } from "../alternatives.js";
 import { childIn, childOfType, type GrammarNode } from "../grammar.js";
 import type { Lowering } from "../lowering.js";
-import type { Catch, Expression, Statement } from "../syntax.js";
+import type { Catch, Expression, If, Statement } from "../syntax.js";
 import { baseTypeOf, lowerDeclaration, lowerDeclarator, lowerParameters } from "./declarators.js";
 
 const DECLARES_NO_VARIABLE =
@@ -17,18 +17,28 @@ function lowerCondition(lowering: Lowering, node: GrammarNode): { setup?: Statem
   return { setup, condition: declared ?? lowering.expression(value, clause) };
 }
 
+function lowerArm(lowering: Lowering, node: GrammarNode): If {
+  const { first, last } = node;
+  const { setup, condition } = lowerCondition(lowering, node);
+  const branch = childIn(node, "consequence");
+  return {
+    kind: "if",
+    first,
+    last,
+    head: lowering.head(node, branch),
+    setup,
+    condition,
+    consequence: lowering.body(branch, node),
+  };
+}
+
 function lowerHeaded(lowering: Lowering, node: GrammarNode): Statement {
   const { first, last } = node;
   const { setup, condition } = lowerCondition(lowering, node);
-  const bodyNode = childIn(node, node.type === "if_statement" ? "consequence" : "body");
+  const bodyNode = childIn(node, "body");
   const head = lowering.head(node, bodyNode);
   const body = lowering.body(bodyNode, node);
   if (node.type === "switch_statement") return { kind: "switch", first, last, head, setup, selector: condition, body };
-  if (node.type === "if_statement") {
-    const otherwise = childIn(node, "alternative");
-    const alternative = otherwise && lowering.body(otherwise.children.at(-1), otherwise);
-    return { kind: "if", first, last, head, setup, condition, consequence: body, alternative };
-  }
   if (lowering.run.text(first) === "while") return { kind: "while", first, last, head, condition, body };
   return { kind: "foreach", first, last, head, targets: [], source: condition, body };
 }
@@ -135,6 +145,7 @@ export function lowerStatement(lowering: Lowering, node: GrammarNode): Statement
       return expressions.length > 0 ? { kind: "declaration", first, last, expressions } : blockOf([], node);
     }
     case "if_statement":
+      return lowering.scopes.within(() => lowering.ifChain(node, (arm) => lowerArm(lowering, arm)));
     case "while_statement":
     case "switch_statement":
       return lowering.scopes.within(() => lowerHeaded(lowering, node));

@@ -1,5 +1,8 @@
 import { afterAnnotation, afterQualifiedName } from "../tokens/declarations.js";
+import { words } from "../tokens/keywords.js";
 import type { TokenRun } from "../tokens/run.js";
+
+const ENDS_HEAD = words("{ } ; class interface enum");
 
 export interface ClassSite {
   /** For an anonymous class, the type that it extends. */
@@ -23,7 +26,6 @@ export function classAt(run: TokenRun, at: number): ClassSite | undefined {
   if (!record && keyword !== "class" && keyword !== "interface" && keyword !== "enum") return undefined;
   if (!run.isIdentifier(at + 1)) return undefined;
   let open = at + 2;
-  while (open < run.length && run.text(open) !== "{" && run.text(open) !== ";" && run.text(open) !== "}")
-    open = run.next(open);
+  while (open < run.length && !ENDS_HEAD.has(run.text(open))) open = run.next(open);
   return run.text(open) === "{" ? { name: run.text(at + 1), keyword, open } : undefined;
 }

@@ -1,3 +1,4 @@
+import { checkDepth, MAX_SYNTAX_DEPTH } from "../limits.js";
 import type { Rendering } from "../rendering.js";
 import { afterAnnotation, afterQualifiedName } from "../tokens/declarations.js";
 import { words } from "../tokens/keywords.js";
@@ -6,6 +7,7 @@ import { classAt } from "./classes.js";
 
 const BEFORE_STATEMENT = words("{ } ; : ) else");
 const AFTER_VARIABLE = words("= . [ ; += -= *= /= |= &= ^=");
+const ENDS_LABEL = words("-> : ; case");
 const CLASS_MODIFIERS = words("abstract static strictfp final");
 
 function isYield(run: TokenRun, at: number): boolean {
@@ -14,28 +16,26 @@ function isYield(run: TokenRun, at: number): boolean {
 }
 
 /** The grammar knows record patterns by simple names only. */
-function simplifyPattern(rendering: Rendering, first: number): void {
+function simplifyPattern(rendering: Rendering, first: number, depth: number = 0): void {
+  checkDepth(depth, MAX_SYNTAX_DEPTH);
   const { run } = rendering;
   const open = afterQualifiedName(run, first, ".");
   if (open === first || run.text(open) !== "(") return;
   rendering.replace(first, open - 1, "x");
-  for (const part of run.split(open + 1, run.partner(open) - 1, true)) simplifyPattern(rendering, part.first);
+  for (const part of run.split(open + 1, run.partner(open) - 1, true))
+    simplifyPattern(rendering, part.first, depth + 1);
 }
 
 function repairCase(rendering: Rendering, keyword: number): void {
   const { run } = rendering;
   simplifyPattern(rendering, keyword + 1);
-  for (
-    let at = keyword + 1;
-    at < run.length && run.text(at) !== "->" && run.text(at) !== ":" && run.text(at) !== ";";
-    at = run.next(at)
-  ) {
+  for (let at = keyword + 1; at < run.length && !ENDS_LABEL.has(run.text(at)); at = run.next(at)) {
     if (run.text(at) === "default") rendering.replace(at, at, "x");
     if (run.text(at) !== "when" || at === keyword + 1 || run.text(at + 1) === "when" || run.text(at + 1) === "->")
       continue;
     rendering.replace(at, at, "when(");
     // Bracketed, a guard that ends in a name cannot be mistaken for a lambda's parameter.
-    while (at < run.length && run.text(at) !== "->" && run.text(at) !== ";" && run.text(at) !== ":") at = run.next(at);
+    while (at < run.length && !ENDS_LABEL.has(run.text(at))) at = run.next(at);
     rendering.insertAfter(at - 1, ")");
     return;
   }

@@ -1,7 +1,7 @@
 import { blockOf } from "../alternatives.js";
 import { childIn, childOfType, childrenIn, type GrammarNode } from "../grammar.js";
 import type { Lowering } from "../lowering.js";
-import type { Case, Catch, Declarator, Expression, Statement, Switch } from "../syntax.js";
+import type { Case, Catch, Declarator, Expression, Statement, Switch, While } from "../syntax.js";
 
 /** Declares the `name` of a node whose `type` is its own or its parent's. */
 function lowerDeclarator(lowering: Lowering, node: GrammarNode, typed: GrammarNode): Declarator {
@@ -111,23 +111,11 @@ function lowerForeach(lowering: Lowering, node: GrammarNode): Statement {
 }
 
 /** These open no scope of their own: a pattern's variable stays in view after `if (!(x instanceof T t)) return;`. */
-function lowerConditional(lowering: Lowering, node: GrammarNode): Statement {
+function lowerGuarded(lowering: Lowering, node: GrammarNode, field: string): Omit<While, "kind"> {
   const { first, last } = node;
   const condition = lowering.operand(node, "condition");
-  const branch = childIn(node, node.type === "if_statement" ? "consequence" : "body");
   const head = { first, last: (childIn(node, "condition") ?? node).last };
-  const body = lowering.body(branch, node);
-  if (node.type === "while_statement") return { kind: "while", first, last, head, condition, body };
-  const otherwise = childIn(node, "alternative");
-  return {
-    kind: "if",
-    first,
-    last,
-    head,
-    condition,
-    consequence: body,
-    alternative: otherwise && lowering.body(otherwise, node),
-  };
+  return { first, last, head, condition, body: lowering.body(childIn(node, field), node) };
 }
 
 export function lowerStatement(lowering: Lowering, node: GrammarNode): Statement | undefined {
@@ -142,8 +130,12 @@ export function lowerStatement(lowering: Lowering, node: GrammarNode): Statement
       return { kind: "declaration", first, last, expressions };
     }
     case "if_statement":
+      return lowering.ifChain(node, (arm) => {
+        const { body, ...guard } = lowerGuarded(lowering, arm, "consequence");
+        return { kind: "if", ...guard, consequence: body };
+      });
     case "while_statement":
-      return lowerConditional(lowering, node);
+      return { kind: "while", ...lowerGuarded(lowering, node, "body") };
     case "enhanced_for_statement":
       return lowering.scopes.within(() => lowerForeach(lowering, node));
     case "switch_expression":
