@@ -1,11 +1,20 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+import { createHash } from "node:crypto";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
-import { globbySync } from "globby";
+import type { Stamps } from "../src/base/stamps.js";
 import { buildKernels } from "./build-kernels.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
+const FRONT_END = ["src/source", "src/graph", "src/data", "src/features"];
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+}
 
 function copyGrammars(): void {
   mkdirSync("dist/grammars", { recursive: true });
@@ -18,11 +27,11 @@ function copyGrammars(): void {
 
 /** A few bundles start much faster than a hundred modules. */
 async function bundle(): Promise<void> {
-  const workers = globbySync("src/**/*.worker.ts").map((path) => ({ in: path, out: basename(path, ".ts") }));
-  await build({
-    entryPoints: [{ in: "src/index.ts", out: "index" }, { in: "src/cli/main.ts", out: "cli" }, ...workers].filter(
-      (entry) => existsSync(entry.in),
-    ),
+  const workers = filesUnder("src")
+    .filter((path) => path.endsWith(".worker.ts"))
+    .map((path) => ({ in: path, out: basename(path, ".ts") }));
+  const { metafile } = await build({
+    entryPoints: [{ in: "src/index.ts", out: "index" }, { in: "src/cli/main.ts", out: "cli" }, ...workers],
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -31,8 +40,21 @@ async function bundle(): Promise<void> {
     platform: "node",
     target: "node20",
     packages: "external",
+    metafile: true,
   });
-  if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);
+  const written = new Set(Object.keys(metafile.outputs).map((path) => resolve(path)));
+  for (const path of filesUnder("dist/chunks")) if (!written.has(resolve(path))) rmSync(path);
+  chmodSync("dist/cli.js", 0o755);
+}
+
+function writeStamps(): void {
+  const hashOf = (folders: readonly string[]): string => {
+    const hash = createHash("sha256");
+    for (const path of [...folders, "dist/grammars"].flatMap(filesUnder)) hash.update(readFileSync(path));
+    return hash.digest("hex");
+  };
+  const stamps: Stamps = { frontEnd: hashOf([...FRONT_END, "src/training/corpus"]), whole: hashOf(["src", "kernels"]) };
+  writeFileSync("dist/stamps.json", JSON.stringify(stamps));
 }
 
 function emitTypes(): void {
@@ -41,8 +63,8 @@ function emitTypes(): void {
   });
 }
 
-void rmSync;
 copyGrammars();
 await buildKernels();
 await bundle();
+writeStamps();
 emitTypes();

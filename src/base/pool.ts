@@ -28,13 +28,13 @@ export interface Job<Item, Context, Result> {
   readonly onCrash: (item: Item, reason: string) => void;
 }
 
-interface Request<Item, Context> {
+export interface Request<Item, Context> {
   readonly items: readonly Item[];
   readonly context: Context;
 }
 
 /** Errors travel as replies, so that a rejected task always means a dead worker. */
-type Reply<Result> = { readonly results: Result[] } | { readonly error: string; readonly isUserError: boolean };
+export type Reply<Result> = { readonly results: Result[] } | { readonly error: string; readonly isUserError: boolean };
 
 /** A worker holds its next chunk already, as the calling thread may be busy when it finishes one. */
 const CHUNKS_PER_WORKER = 2;

@@ -3,14 +3,17 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
+import { registerCalibrate } from "./calibrate.js";
+import { registerEvaluate } from "./evaluate.js";
 import { registerGraph } from "./graph.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
+import { registerTrain } from "./train.js";
 
 const EXIT_ERROR = 2;
 
 /** Each command's file only declares its options here, and imports its body when it runs. */
-function createProgram(): Command {
+async function createProgram(): Promise<Command> {
   const manifest: { version: string; description: string } = JSON.parse(
     readFileSync(packagePath("package.json"), "utf8"),
   );
@@ -23,6 +26,11 @@ function createProgram(): Command {
     });
   registerScan(program);
   registerGraph(program);
+  const train = registerTrain(program);
+  registerEvaluate(program);
+  registerCalibrate(program);
+  // Listing the settings loads every detector, which no other command should wait for.
+  if (process.argv.includes("train")) await (await import("./settings.js")).addSettingOptions(train);
   return program;
 }
 
@@ -46,4 +54,6 @@ process.on("uncaughtException", (error) => {
   process.exit();
 });
 
-await createProgram().parseAsync().catch(fail);
+await createProgram()
+  .then((program) => program.parseAsync())
+  .catch(fail);

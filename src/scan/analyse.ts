@@ -99,7 +99,7 @@ function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts {
     if (graphs.length === 1) return new Map([[graphs[0], `the model failed on it: ${messageOf(error)}`]]);
     return new Map(graphs.flatMap((graph) => [...assess([graph], model)]));
   }
-  if (!assessments.every(({ score, weights }) => Number.isFinite(score) && weights.every(Number.isFinite))) {
+  if (!assessments.every(({ score, weights }) => Number.isFinite(score) && (weights?.every(Number.isFinite) ?? true))) {
     throw new UserError(`the model ${model.name} gave a score that is not a number, so its weights are damaged`);
   }
   return new Map(graphs.map((graph, index) => [graph, assessments[index]]));
@@ -125,6 +125,7 @@ function summarise(file: Graphs, verdicts: Verdicts): FileAnalysis {
 }
 
 function describe(graph: FunctionGraph, { score, weights }: Assessment): FunctionAnalysis {
+  if (!weights) throw new UserError("the model gives no weights to statements");
   const { name, owners, language, startLine, endLine, parse } = graph.source;
   const ranked = graph.nodes.filter(isStatement).sort((a, b) => weights[b.id] - weights[a.id] || a.id - b.id);
   const topTokens = ranked.length > 0 ? tokensOf(graph, ranked[0]).map((token) => token.text) : [];

@@ -20,14 +20,39 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
   checkOptions(options);
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
-  const choice = options.model ?? DEFAULT_MODEL;
-  const model = await resolveModel(choice);
+  const model = await resolveModel(options.model ?? DEFAULT_MODEL);
   const collector = new Collector(model, options);
   for (const entry of skipped) collector.skip(entry);
+  await analyseAll(files, model, options, (path, analysis) => collector.add(path, analysis));
+  const result = collector.result();
+  if (result.summary.files === 0) throw nothingScanned(paths, result.skipped);
+  return result;
+}
 
+/** Every function's score, in no fixed order. */
+export async function scoresByLanguage(
+  paths: readonly string[],
+  options: ScanOptions,
+): Promise<Record<Language, number[]>> {
+  const { files, skipped } = await discover(paths);
+  if (files.length === 0) throw nothingScanned(paths, skipped);
+  const scores: Record<Language, number[]> = { c: [], cpp: [], java: [] };
+  await analyseAll(files, await resolveModel(options.model ?? DEFAULT_MODEL), options, (_, analysis) => {
+    if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
+  });
+  return scores;
+}
+
+async function analyseAll(
+  files: readonly SourceFile[],
+  model: Model,
+  options: ScanOptions,
+  onFile: (path: string, analysis: FileAnalysis) => void,
+): Promise<void> {
+  const choice = options.model ?? DEFAULT_MODEL;
   let done = 0;
   function record(file: SourceFile, analysis: FileAnalysis): void {
-    collector.add(file.path, analysis);
+    onFile(file.path, analysis);
     options.onProgress?.(++done, files.length);
   }
   await runJob<SourceFile, string, FileAnalysis>({
@@ -46,10 +71,6 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
     onResult: record,
     onCrash: (file, reason) => record(file, { failure: `its worker crashed: ${reason}` }),
   });
-
-  const result = collector.result();
-  if (result.summary.files === 0) throw nothingScanned(paths, result.skipped);
-  return result;
 }
 
 /** Scans text in memory. `path` is only the name that it is reported under. */

@@ -1,0 +1,44 @@
+import { type Command, Option } from "commander";
+import type { Split } from "../data/rows.js";
+import { cacheFolder } from "./cache.js";
+import { positiveInteger } from "./options.js";
+import { writeResult } from "./output.js";
+
+interface EvaluateFlags {
+  readonly model?: string;
+  readonly split: Split;
+  readonly language?: string[];
+  readonly format: "text" | "json";
+  readonly output?: string;
+  readonly jobs?: number;
+  readonly cache: boolean;
+}
+
+export function registerEvaluate(program: Command): void {
+  program
+    .command("evaluate")
+    .description("measure a model on a data set, beside trivial baselines")
+    .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files")
+    .option("--model <model>", "a bundled model's name or a model file (default: lens)")
+    .addOption(
+      new Option("--split <split>", "the rows to measure on").choices(["train", "valid", "test"]).default("test"),
+    )
+    .addOption(new Option("--language <language...>", "only these languages").choices(["c", "cpp", "java"]))
+    .addOption(new Option("--format <format>", "the report's format").choices(["text", "json"]).default("text"))
+    .option("--output <file>", "write the report to a file instead of standard output")
+    .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
+    .option("--no-cache", "neither read nor keep graphs in the cache")
+    .action(runEvaluate);
+}
+
+async function runEvaluate(paths: string[], { format, output, language, ...flags }: EvaluateFlags): Promise<void> {
+  const [{ evaluate }, { evaluationAsText }] = await Promise.all([
+    import("../training/evaluate.js"),
+    import("../report/evaluation-text.js"),
+  ]);
+  const evaluation = await evaluate(paths, { ...flags, languages: language, cache: cacheFolder(flags.cache) });
+  await writeResult(
+    format === "json" ? `${JSON.stringify(evaluation, null, 2)}\n` : evaluationAsText(evaluation),
+    output,
+  );
+}

@@ -1,0 +1,48 @@
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { UserError } from "../base/errors.js";
+import { causeOf } from "../base/system-error.js";
+import { DETECTOR_NAMES, detectorNamed } from "../detectors/registry.js";
+import type { Setting, Settings, SettingValue } from "../detectors/settings.js";
+
+/** Besides `config`, one key for each setting given as an option. */
+export interface SettingFlags {
+  readonly config?: string;
+}
+
+/** Gives a command one option for each setting of any detector. The detector itself checks the values. */
+export async function addSettingOptions(command: Command): Promise<void> {
+  const uses = new Map<string, [string, Setting][]>();
+  for (const { name, settings } of await Promise.all(DETECTOR_NAMES.map(detectorNamed))) {
+    for (const [key, setting] of Object.entries(settings)) uses.set(key, [...(uses.get(key) ?? []), [name, setting]]);
+  }
+  command.optionsGroup("Settings:");
+  for (const [key, detectors] of uses) {
+    const [[, { help, fallback }]] = detectors;
+    const defaults = detectors.map(([name, setting]) => `${name} ${setting.fallback}`).join(", ");
+    const option = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const value = typeof fallback === "boolean" ? "[true|false]" : "<value>";
+    command.option(`--${option} ${value}`, `${help} (${defaults})`, parseValue);
+  }
+}
+
+function parseValue(text: string): SettingValue {
+  if (text === "true" || text === "false") return text === "true";
+  return text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+export async function settingsFrom({ config, ...options }: SettingFlags): Promise<Settings> {
+  return { ...(config === undefined ? {} : await readConfig(config)), ...options };
+}
+
+async function readConfig(path: string): Promise<Settings> {
+  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
+  let stored: unknown;
+  try {
+    stored = JSON.parse(legacyHookDecode(await readFile(path), "utf-8"));
+  } catch (error) {
+    throw new UserError(`cannot read ${path}: ${causeOf(error)}`);
+  }
+  if (Object(stored) !== stored || Array.isArray(stored)) throw new UserError(`${path} must hold one JSON object`);
+  return stored as Settings;
+}

@@ -1,0 +1,57 @@
+import { type Command, Option } from "commander";
+import { UserError } from "../base/errors.js";
+import { DETECTOR_NAMES } from "../detectors/registry.js";
+import type { TrainingCounts } from "../training/train.js";
+import { cacheFolder } from "./cache.js";
+import { positiveInteger } from "./options.js";
+import { writeMessage } from "./output.js";
+import type { SettingFlags } from "./settings.js";
+import { statusLine } from "./status.js";
+
+interface TrainFlags extends SettingFlags {
+  readonly detector: string;
+  readonly output: string;
+  readonly jobs?: number;
+  readonly cache: boolean;
+}
+
+export function registerTrain(program: Command): Command {
+  return program
+    .command("train")
+    .description("train a detector on data sets; run it again to resume")
+    .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files")
+    .addOption(new Option("--detector <name>", "the architecture").choices(DETECTOR_NAMES).default("lens"))
+    .requiredOption("--output <file>", "the model file to write")
+    .option("--config <file>", "a JSON object of settings, which options override")
+    .option("--jobs <n>", "the threads to use (default: one per core, up to 8)", positiveInteger)
+    .option("--no-cache", "neither read nor keep graphs in the cache")
+    .action(runTrain);
+}
+
+async function runTrain(paths: string[], { detector, output, jobs, cache, ...flags }: TrainFlags): Promise<void> {
+  if (/\.jsonl(\.gz)?$/i.test(output)) throw new UserError(`cannot write ${output}: it has the name of a data set`);
+  const [{ train }, { settingsFrom }] = await Promise.all([import("../training/train.js"), import("./settings.js")]);
+  const status = statusLine();
+  const say = (message: string): void => {
+    status.clear();
+    writeMessage(message);
+  };
+  const { best } = await train(paths, {
+    detector,
+    output,
+    jobs,
+    settings: await settingsFrom(flags),
+    cache: cacheFolder(cache),
+    onRows: (done) => status.show(`building graphs: ${done} rows`),
+    onStart: (counts) => say(describe(counts)),
+    onStep: (epoch, done, total) => status.show(`epoch ${epoch}: step ${done} of ${total}`),
+    onEpoch: ({ epoch, loss, merit }) => say(`epoch ${epoch}: loss ${loss.toFixed(4)}, validation ${merit.toFixed(4)}`),
+  }).finally(status.clear);
+  say(`wrote ${output} with the weights of epoch ${best.epoch}`);
+}
+
+function describe({ training, validation, unparsed, oversized, resumedEpochs }: TrainingCounts): string {
+  const resumed = resumedEpochs === undefined ? "" : `; resuming after ${resumedEpochs} epochs`;
+  const left = `${unparsed} that do not parse and ${oversized} past maxNodes are left out`;
+  return `${training} functions to train on and ${validation} to validate on; ${left}${resumed}`;
+}

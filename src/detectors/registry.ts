@@ -1,0 +1,15 @@
+import { UserError } from "../base/errors.js";
+import type { Detector } from "./detector.js";
+
+/** Each loads only when it is asked for, so that a scan starts quickly. A model of the same name is bundled. */
+const DETECTORS: ReadonlyMap<string, () => Promise<Detector>> = new Map<string, () => Promise<Detector>>([
+  ["lens", async () => (await import("./lens.js")).lens],
+]);
+
+export const DETECTOR_NAMES: readonly string[] = [...DETECTORS.keys()];
+
+export async function detectorNamed(name: string): Promise<Detector> {
+  const load = DETECTORS.get(name);
+  if (!load) throw new UserError(`there is no detector named "${name}"; there are ${DETECTOR_NAMES.join(", ")}`);
+  return load();
+}

@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { writeAtomically } from "../base/atomic.js";
+import { UserError } from "../base/errors.js";
+import type { Settings } from "../detectors/settings.js";
+import { encodeWeights, type FileKind, readWeights } from "../detectors/weights-file.js";
+import type { AdamState } from "../tensor/index.js";
+
+const CHECKPOINT: FileKind = { name: "checkpoint", version: 1 };
+
+/** What a checkpoint must share with the run that resumes it. */
+export interface RunIdentity {
+  readonly detector: string;
+  readonly features: string;
+  readonly data: readonly string[];
+  readonly settings: Settings;
+  /** A hash of the vocabulary, which changes when the same data parses otherwise. */
+  readonly vocabulary: string;
+}
+
+export interface EpochRecord {
+  readonly epoch: number;
+  /** The mean over the epoch's examples. */
+  readonly loss: number;
+  /** The figure on the validation split that picks the best epoch. */
+  readonly merit: number;
+}
+
+/** A run between two steps. */
+export interface Checkpoint {
+  /** The finished epochs. */
+  readonly history: readonly EpochRecord[];
+  /** The steps done in the next epoch, and the sum of their losses. */
+  readonly step: number;
+  readonly loss: number;
+  readonly values: Float32Array;
+  /** The weights after the best epoch. */
+  readonly best: Float32Array;
+  readonly adam: AdamState;
+}
+
+interface Description extends Pick<Checkpoint, "history" | "step" | "loss"> {
+  readonly identity: RunIdentity;
+  readonly steps: number;
+  readonly rate: number;
+}
+
+export async function writeCheckpoint(path: string, identity: RunIdentity, checkpoint: Checkpoint): Promise<void> {
+  const { history, step, loss, values, best, adam } = checkpoint;
+  const arrays = Object.entries({ values, best, means: adam.means, squares: adam.squares });
+  const tensors = new Map(arrays.map(([name, data]) => [name, { shape: [data.length], data }]));
+  const description: Description = { identity, history, step, loss, steps: adam.steps, rate: adam.rate };
+  await writeAtomically(path, encodeWeights(CHECKPOINT, { description, tensors }));
+}
+
+/** Undefined when there is none. One from another run is refused, and left as it is. */
+export function readCheckpoint(path: string, identity: RunIdentity): Checkpoint | undefined {
+  if (!existsSync(path)) return undefined;
+  const file = readWeights(CHECKPOINT, path);
+  const { identity: stored, history, step, loss, steps, rate } = file.description as Description;
+  const difference = differenceOf(stored, identity);
+  if (difference) throw new UserError(`${path} was made with ${difference}; delete it to start again`);
+  const [values, best, means, squares] = ["values", "best", "means", "squares"].map(
+    (name) => file.tensors.get(name)?.data ?? new Float32Array(0),
+  );
+  return { history, step, loss, values, best, adam: { steps, rate, means, squares } };
+}
+
+function differenceOf(stored: RunIdentity, wanted: RunIdentity): string | undefined {
+  if (stored.detector !== wanted.detector) return `another detector (${stored.detector})`;
+  if (!isDeepStrictEqual(stored.data, wanted.data)) return "other data";
+  const changed = Object.keys(wanted.settings).filter((key) => stored.settings[key] !== wanted.settings[key]);
+  if (changed.length > 0) {
+    return `other settings (${changed.map((key) => `${key} ${stored.settings[key]}`).join(", ")})`;
+  }
+  return isDeepStrictEqual(stored, wanted) ? undefined : "another version of vulnlens";
+}

@@ -1,0 +1,23 @@
+import type { Row } from "../../data/rows.js";
+import { detectorNamed } from "../../detectors/registry.js";
+import { resolveSettings, type Settings } from "../../detectors/settings.js";
+import type { Encoder } from "../../features/encoded.js";
+import { type PreparedFunction, prepareRow } from "./examples.js";
+
+/** Names an encoder in plain data, so that it can cross threads. */
+export interface EncoderChoice {
+  readonly detector: string;
+  readonly settings: Settings;
+}
+
+export async function encoderFor(choice: EncoderChoice): Promise<Encoder> {
+  const detector = await detectorNamed(choice.detector);
+  return detector.encoder(resolveSettings(detector.settings, choice.settings, detector.name));
+}
+
+export async function prepareRows(rows: readonly Row[], choice: EncoderChoice): Promise<PreparedFunction[][]> {
+  const encoder = await encoderFor(choice);
+  const prepared: PreparedFunction[][] = [];
+  for (const row of rows) prepared.push(await prepareRow(row, encoder));
+  return prepared;
+}

@@ -1,0 +1,41 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { defaultThreads } from "../../base/pool.js";
+import { openDataset } from "../../data/dataset.js";
+import { Corpus } from "./corpus.js";
+import type { EncoderChoice } from "./encoding.js";
+import { prepareFile } from "./prepare.js";
+
+export interface CorpusOptions {
+  /** A folder in which to keep graphs for the next run. Without one, nothing is kept. */
+  readonly cache?: string;
+  /** The most threads to use. */
+  readonly jobs?: number;
+  /** Called as graphs are built, with the number of the data set's rows done so far. */
+  readonly onRows?: (done: number) => void;
+}
+
+/** Runs `work` on the data sets' functions in one encoder's form. It is also given each data set's hash. */
+export async function withCorpus<Result>(
+  paths: readonly string[],
+  choice: EncoderChoice,
+  { cache, jobs = defaultThreads(), onRows }: CorpusOptions,
+  work: (corpus: Corpus, hashes: readonly string[]) => Promise<Result>,
+): Promise<Result> {
+  const datasets = await Promise.all(paths.map(openDataset));
+  const folder = cache === undefined ? await mkdtemp(join(tmpdir(), "vulnlens-")) : join(cache, "graphs");
+  let corpus: Corpus | undefined;
+  try {
+    const files: string[] = [];
+    for (const dataset of datasets) files.push(await prepareFile(dataset, choice, { folder, threads: jobs, onRows }));
+    corpus = new Corpus(files);
+    return await work(
+      corpus,
+      datasets.map(({ hash }) => hash),
+    );
+  } finally {
+    corpus?.close();
+    if (cache === undefined) await rm(folder, { recursive: true, force: true });
+  }
+}

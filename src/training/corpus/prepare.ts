@@ -1,0 +1,105 @@
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { serialize } from "node:v8";
+import { UserError } from "../../base/errors.js";
+import { packagePath } from "../../base/package.js";
+import { runJob } from "../../base/pool.js";
+import { buildStamps } from "../../base/stamps.js";
+import { causeOf } from "../../base/system-error.js";
+import type { Dataset } from "../../data/dataset.js";
+import type { Row } from "../../data/rows.js";
+import { type CorpusIndex, readIndex, TRAILER_BYTES } from "./corpus.js";
+import { type EncoderChoice, encoderFor, prepareRows } from "./encoding.js";
+import { type Entry, failedRow, type PreparedFunction } from "./examples.js";
+
+export interface PrepareOptions {
+  /** The folder that holds prepared data sets. */
+  readonly folder: string;
+  readonly threads: number;
+  /** Called with the number of rows done so far. */
+  readonly onRows?: (done: number) => void;
+}
+
+/** How much source is in memory at once. */
+const SLAB_CHARACTERS = 48 * 2 ** 20;
+const CHUNK_CHARACTERS = 128 * 1024;
+const CHARACTERS_PER_THREAD = 512 * 1024;
+
+function sizeOf(row: Row): number {
+  return row.role === "pair" ? row.before.length + row.after.length : row.code.length;
+}
+
+/** The path of a file that holds the data set's functions in encoded form. It is built unless it is there already. */
+export async function prepareFile(dataset: Dataset, choice: EncoderChoice, options: PrepareOptions): Promise<string> {
+  const key = [dataset.hash, (await encoderFor(choice)).name, buildStamps().frontEnd, process.versions.v8];
+  const path = join(options.folder, `${createHash("sha256").update(key.join("\n")).digest("hex")}.graphs`);
+  if (existsSync(path) && readIndex(path)) return path;
+
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    await mkdir(options.folder, { recursive: true, mode: 0o700 });
+    const file = await open(temporary, "wx");
+    await writeFunctions(file, dataset, choice, options).finally(() => file.close());
+    await rename(temporary, path);
+    return path;
+  } catch (error) {
+    await rm(temporary, { force: true }).catch(() => {});
+    if ((error as NodeJS.ErrnoException).syscall === undefined) throw error;
+    throw new UserError(`cannot keep graphs in ${options.folder}: ${causeOf(error)}`);
+  }
+}
+
+async function writeFunctions(
+  file: FileHandle,
+  dataset: Dataset,
+  choice: EncoderChoice,
+  options: PrepareOptions,
+): Promise<void> {
+  const entries: Entry[] = [];
+  const offsets = [0];
+  let done = 0;
+  for await (const rows of slabsOf(dataset)) {
+    const results = new Map<Row, PreparedFunction[]>();
+    await runJob<Row, EncoderChoice, PreparedFunction[]>({
+      items: rows,
+      context: choice,
+      work: prepareRows,
+      worker: packagePath("dist", "corpus.worker.js"),
+      threads: options.threads,
+      sizeOf,
+      chunkSize: CHUNK_CHARACTERS,
+      sizePerThread: CHARACTERS_PER_THREAD,
+      onResult: (row, functions) => {
+        results.set(row, functions);
+        options.onRows?.(++done);
+      },
+      onCrash: (row, reason) => results.set(row, failedRow(row, `its worker crashed: ${reason}`)),
+    });
+    const functions = rows.flatMap((row) => results.get(row) ?? []);
+    for (const { entry, bytes } of functions) {
+      entries.push(entry);
+      offsets.push(offsets[offsets.length - 1] + bytes.length);
+    }
+    await file.writeFile(Buffer.concat(functions.map(({ bytes }) => bytes)));
+  }
+  const trailer = Buffer.alloc(TRAILER_BYTES);
+  trailer.writeDoubleLE(offsets[entries.length]);
+  await file.writeFile(Buffer.concat([serialize({ entries, offsets } satisfies CorpusIndex), trailer]));
+  await file.sync();
+}
+
+async function* slabsOf(dataset: Dataset): AsyncGenerator<Row[]> {
+  let rows: Row[] = [];
+  let characters = 0;
+  for await (const row of dataset.rows()) {
+    rows.push(row);
+    characters += sizeOf(row);
+    if (characters < SLAB_CHARACTERS) continue;
+    yield rows;
+    rows = [];
+    characters = 0;
+  }
+  yield rows;
+}

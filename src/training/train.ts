@@ -1,0 +1,149 @@
+import { createHash } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { checkWritable, writeAtomically } from "../base/atomic.js";
+import { UserError } from "../base/errors.js";
+import { packagePath } from "../base/package.js";
+import { defaultThreads } from "../base/pool.js";
+import { encodeModel, LANGUAGES, type ModelDescription, packTerms } from "../detectors/model-file.js";
+import { detectorNamed } from "../detectors/registry.js";
+import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
+import { TermCounter, type Vocabulary } from "../features/vocabulary.js";
+import { groupBy } from "../metrics/groups.js";
+import { thresholdForShare } from "../metrics/thresholds.js";
+import type { Language } from "../source/syntax.js";
+import { type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import type { Corpus } from "./corpus/corpus.js";
+import { type CorpusOptions, withCorpus } from "./corpus/open.js";
+import { bestOf, type FitEvents, fitNetwork, judgeAll } from "./fit.js";
+import { Learner, type LearnerSetup } from "./learner.js";
+import type { Judged } from "./measures.js";
+import { Team } from "./team.js";
+
+export interface TrainOptions extends CorpusOptions, FitEvents {
+  /** `lens` by default. */
+  readonly detector?: string;
+  /** The model file. Until it is written, the run's checkpoint lies beside it. */
+  readonly output: string;
+  /** Those left out have the detector's defaults. */
+  readonly settings?: Partial<Settings>;
+  /** Called once the functions are chosen, before the first step. */
+  readonly onStart?: (counts: TrainingCounts) => void;
+}
+
+export interface TrainingCounts {
+  readonly training: number;
+  readonly validation: number;
+  /** Functions of those two splits that were left out, by cause. */
+  readonly unparsed: number;
+  readonly oversized: number;
+  /** The epochs that a checkpoint already held. Undefined when there was none. */
+  readonly resumedEpochs?: number;
+}
+
+export interface TrainResult {
+  readonly counts: TrainingCounts;
+  readonly history: readonly EpochRecord[];
+  /** The epoch whose weights were written. */
+  readonly best: EpochRecord;
+}
+
+/** The share of unflawed validation functions that a new model flags. */
+const FLAGGED_SHARE = 0.01;
+/** With fewer than this, a language's own top hundredth is noise. */
+const FEWEST_FOR_THRESHOLD = 100;
+
+/** Trains on the data sets' `train` rows, stops early on their `valid` rows, and never looks at the rest. */
+export async function train(paths: readonly string[], options: TrainOptions): Promise<TrainResult> {
+  const { output, jobs = defaultThreads() } = options;
+  const detector = await detectorNamed(options.detector ?? "lens");
+  const settings = resolveSettings(detector.settings, options.settings ?? {}, detector.name);
+  const checkpointPath = `${output}.checkpoint`;
+  checkWritable(output);
+  checkWritable(checkpointPath);
+
+  return withCorpus(paths, { detector: detector.name, settings }, options, async (corpus, data) => {
+    const { training, validation, counts } = chooseFunctions(corpus, settings);
+    const { terms } = vocabularyOf(corpus, training, settings);
+    const features = detector.encoder(settings).name;
+    const vocabulary = createHash("sha256").update(terms).digest("hex");
+    const identity: RunIdentity = { detector: detector.name, features, data, settings, vocabulary };
+    const resumed = readCheckpoint(checkpointPath, identity);
+    options.onStart?.({ ...counts, resumedEpochs: resumed?.history.length });
+
+    const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
+    const learner = await Learner.create(setup, corpus);
+    const team = await Team.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
+    try {
+      const history = await fitNetwork({
+        ...options,
+        learner,
+        team,
+        settings,
+        plan: learner.objective.planner(corpus.entries, training, settings),
+        validation,
+        resumed,
+        save: (checkpoint) => writeCheckpoint(checkpointPath, identity, checkpoint),
+      });
+      const languages = validation.map((index) => corpus.entries[index].language);
+      const description: ModelDescription = {
+        ...identity,
+        vocabulary: packTerms(terms),
+        thresholds: thresholdsOf(await judgeAll(team, validation), languages),
+        trainedOn: [...new Set(training.map((index) => corpus.entries[index].hash))].sort().join(""),
+      };
+      await writeAtomically(output, encodeModel({ description, tensors: learner.store.save() }));
+      await rm(checkpointPath, { force: true });
+      return { counts, history, best: bestOf(history) };
+    } finally {
+      await team.close();
+    }
+  });
+}
+
+function chooseFunctions(
+  corpus: Corpus,
+  { maxNodes }: TrainingSettings,
+): { training: number[]; validation: number[]; counts: TrainingCounts } {
+  const inPlay = corpus.entries.filter(({ split }) => split === "train" || split === "valid");
+  const [training, validation] = ["train", "valid"].map((wanted) => {
+    const inSplit = corpus.select(({ split }) => split === wanted);
+    if (inSplit.length === 0) throw new UserError(`the data has no rows with "split": "${wanted}"`);
+    const chosen = inSplit.filter((index) => !corpus.entries[index].failure && corpus.entries[index].nodes <= maxNodes);
+    for (const [label, name] of ["safe", "vulnerable"].entries()) {
+      if (!chosen.some((index) => corpus.entries[index].label === label)) {
+        throw new UserError(`the ${wanted} split has no ${name} function that parses and is within maxNodes`);
+      }
+    }
+    return chosen;
+  });
+  const unparsed = inPlay.filter(({ failure }) => failure).length;
+  const oversized = inPlay.length - unparsed - training.length - validation.length;
+  return {
+    training,
+    validation,
+    counts: { training: training.length, validation: validation.length, unparsed, oversized },
+  };
+}
+
+function vocabularyOf(corpus: Corpus, training: readonly number[], settings: TrainingSettings): Vocabulary {
+  const counter = new TermCounter();
+  function* termsOf(group: readonly number[]): Generator<Int32Array> {
+    for (const index of group) yield corpus.example(index).encoded.terms;
+  }
+  const groups = groupBy(training, (index) => corpus.entries[index].group);
+  for (const group of groups.values()) counter.addGroup(termsOf(group));
+  // A data set of a few groups would otherwise have no vocabulary at all.
+  return counter.vocabulary(Math.min(settings.minCount, Math.ceil(groups.size / 10)), settings.vocabulary);
+}
+
+function thresholdsOf(judged: readonly Judged[], languages: readonly Language[]): Record<Language, number> {
+  const safeScores = (wanted?: Language): number[] =>
+    judged
+      .filter(({ label }, at) => label === 0 && (wanted ?? languages[at]) === languages[at])
+      .map((one) => one.score);
+  const thresholds = LANGUAGES.map((language) => {
+    const own = safeScores(language);
+    return [language, thresholdForShare(own.length >= FEWEST_FOR_THRESHOLD ? own : safeScores(), FLAGGED_SHARE)];
+  });
+  return Object.fromEntries(thresholds);
+}
