@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
+import { cacheFolder } from "./cache.js";
 import { fraction, positiveInteger } from "./options.js";
 import { wantsColour, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
@@ -14,6 +15,7 @@ interface ScanFlags {
   readonly model?: string;
   readonly jobs?: number;
   readonly threshold?: number;
+  readonly cache: boolean;
 }
 
 export function registerScan(program: Command): void {
@@ -28,11 +30,12 @@ export function registerScan(program: Command): void {
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
     .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
+    .option("--no-cache", "neither use nor keep the results of earlier scans")
     .addHelpText("after", "\nExits with 0 when no function is flagged, 1 when one is, and 2 on an error.")
     .action(runScan);
 }
 
-async function runScan(paths: string[], { format, output, ...options }: ScanFlags): Promise<void> {
+async function runScan(paths: string[], { format, output, cache, ...options }: ScanFlags): Promise<void> {
   const [{ scan }, { languageOfPath, readSource }, { checkWritable }, { scanAsJson }, { scanAsText }] =
     await Promise.all([
       import("../scan/scan.js"),
@@ -46,7 +49,9 @@ async function runScan(paths: string[], { format, output, ...options }: ScanFlag
     if (languageOfPath(output)) throw new UserError(`cannot write ${output}: it has the name of a source file`);
     checkWritable(output);
   }
-  const result = await withProgress("files", (onProgress) => scan(paths, { ...options, onProgress }));
+  const result = await withProgress("files", (onProgress) =>
+    scan(paths, { ...options, cache: cacheFolder(cache), onProgress }),
+  );
   const report =
     format === "json" ? scanAsJson(result) : scanAsText(result, { readSource, colour: wantsColour(output) });
   await writeResult(report, output);

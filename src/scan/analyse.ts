@@ -4,8 +4,11 @@ import type { Assessment, Model } from "../detectors/model.js";
 import { buildGraph } from "../graph/build.js";
 import { codeOf, tokensOf } from "../graph/code.js";
 import { type FunctionGraph, isStatement } from "../graph/types.js";
-import { parseFile } from "../source/files.js";
+import { readSource } from "../source/files.js";
+import { parseSource } from "../source/parse.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
+import type { SourceFile } from "./discover.js";
+import { fileKey } from "./keys.js";
 
 /** How many statements a function is reported with, unless all are asked for. */
 export const TOP_STATEMENTS = 5;
@@ -45,6 +48,12 @@ export type FileAnalysis =
   | { readonly functions: readonly FunctionAnalysis[]; readonly skipped: readonly SkippedFunction[] }
   | { readonly failure: string };
 
+export interface FreshAnalysis {
+  readonly analysis: FileAnalysis;
+  /** Made from the text that was analysed. Absent when another try, with more memory perhaps, might do better. */
+  readonly key?: string;
+}
+
 interface Parsed {
   readonly functions: readonly SourceFunction[];
   readonly skipped: readonly SkippedFunction[];
@@ -53,19 +62,33 @@ interface Parsed {
 interface Graphs {
   readonly graphs: readonly FunctionGraph[];
   readonly skipped: readonly SkippedFunction[];
+  readonly key?: string;
 }
 
-/** One analysis per path. The files go through the model together, and one that fails does not affect the others. */
-export async function analyseFiles(paths: readonly string[], model: Model): Promise<FileAnalysis[]> {
+/** One analysis per file. The files go through the model together, and one that fails does not affect the others. */
+export async function analyseFiles(
+  sources: readonly SourceFile[],
+  model: Model,
+  scanKey?: string,
+): Promise<FreshAnalysis[]> {
   const files: (Graphs | { failure: string })[] = [];
-  for (const path of paths) {
-    files.push(await parseFile(path).then(graphsOf, (error: unknown) => ({ failure: messageOf(error) })));
+  for (const { path, language } of sources) {
+    try {
+      const text = await readSource(path);
+      files.push(graphsOf(await parseSource(text, language), scanKey && fileKey(scanKey, language, text)));
+    } catch (error) {
+      files.push({ failure: messageOf(error) });
+    }
   }
   const verdicts = assess(
     files.flatMap((file) => ("graphs" in file ? file.graphs : [])),
     model,
   );
-  return files.map((file) => ("graphs" in file ? summarise(file, verdicts) : file));
+  return files.map((file) => {
+    if ("failure" in file) return { analysis: file };
+    const allAssessed = file.graphs.every((graph) => typeof verdicts.get(graph) !== "string");
+    return { analysis: summarise(file, verdicts), key: allAssessed ? file.key : undefined };
+  });
 }
 
 export function analyseParsed(parsed: Parsed, model: Model): FileAnalysis {
@@ -73,17 +96,19 @@ export function analyseParsed(parsed: Parsed, model: Model): FileAnalysis {
   return summarise(file, assess(file.graphs, model));
 }
 
-function graphsOf(parsed: Parsed): Graphs {
+function graphsOf(parsed: Parsed, key?: string): Graphs {
   const graphs: FunctionGraph[] = [];
   const skipped = [...parsed.skipped];
+  let repeatable = true;
   for (const source of parsed.functions) {
     try {
       graphs.push(buildGraph(source));
     } catch (error) {
       skipped.push({ name: source.name, line: source.startLine, reason: messageOf(error) });
+      repeatable &&= error instanceof UserError;
     }
   }
-  return { graphs, skipped };
+  return { graphs, skipped, key: repeatable ? key : undefined };
 }
 
 /** Each graph's assessment, or why it has none. */

@@ -3,6 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
 import { languageOfPath } from "../source/files.js";
+import type { Language } from "../source/syntax.js";
 import type { IgnoreRules } from "./gitignore.js";
 import { compareText } from "./order.js";
 import type { Skipped } from "./types.js";
@@ -10,6 +11,7 @@ import type { Skipped } from "./types.js";
 export interface SourceFile {
   /** Relative to the working directory, with forward slashes. */
   readonly path: string;
+  readonly language: Language | "header";
   readonly bytes: number;
 }
 
@@ -61,14 +63,15 @@ class Walk {
   }
 
   addFile({ path, real }: Place): void {
-    if (!languageOfPath(path)) {
+    const language = languageOfPath(path);
+    if (!language) {
       this.skip(path, "not a C, C++ or Java file name");
       return;
     }
     if (!this.claim(real)) return;
     try {
       const stats = statSync(real);
-      if (stats.isFile()) this.files.push({ path: this.shown(path), bytes: stats.size });
+      if (stats.isFile()) this.files.push({ path: this.shown(path), language, bytes: stats.size });
       else this.skip(path, "not a regular file");
     } catch (error) {
       this.skip(path, causeOf(error));

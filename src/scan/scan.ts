@@ -1,19 +1,14 @@
 import { UserError } from "../base/errors.js";
-import { packagePath } from "../base/package.js";
-import { defaultThreads, runJob } from "../base/pool.js";
 import { loadModel, type Model } from "../detectors/model.js";
 import { parseSource } from "../source/parse.js";
 import type { Language } from "../source/syntax.js";
-import { analyseFiles, analyseParsed, type FileAnalysis } from "./analyse.js";
+import { analyseParsed } from "./analyse.js";
 import { Collector } from "./collector.js";
-import { discover, type SourceFile } from "./discover.js";
+import { discover } from "./discover.js";
+import { analyseAll } from "./files.js";
 import type { ScanOptions, ScanResult, Skipped, SourceScanOptions } from "./types.js";
 
 const DEFAULT_MODEL = "lens";
-/** About 2,000 lines: enough to fill the model's batches, and little enough for the threads to finish together. */
-const BYTES_PER_CHUNK = 64 * 1024;
-/** Less than this is scanned before a new thread has loaded its parser and model. */
-export const BYTES_PER_THREAD: number = 256 * 1024;
 
 /** Scans files and folders. Whatever cannot be scanned is listed in the result's `skipped`. */
 export async function scan(paths: readonly string[], options: ScanOptions = {}): Promise<ScanResult> {
@@ -41,36 +36,6 @@ export async function scoresByLanguage(
     if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
   });
   return scores;
-}
-
-async function analyseAll(
-  files: readonly SourceFile[],
-  model: Model,
-  options: ScanOptions,
-  onFile: (path: string, analysis: FileAnalysis) => void,
-): Promise<void> {
-  const choice = options.model ?? DEFAULT_MODEL;
-  let done = 0;
-  function record(file: SourceFile, analysis: FileAnalysis): void {
-    onFile(file.path, analysis);
-    options.onProgress?.(++done, files.length);
-  }
-  await runJob<SourceFile, string, FileAnalysis>({
-    items: files,
-    context: typeof choice === "string" ? choice : choice.name,
-    work: (chunk) =>
-      analyseFiles(
-        chunk.map((file) => file.path),
-        model,
-      ),
-    worker: packagePath("dist", "scan.worker.js"),
-    threads: typeof choice === "string" ? (options.jobs ?? defaultThreads()) : 1,
-    sizeOf: (file) => file.bytes,
-    chunkSize: BYTES_PER_CHUNK,
-    sizePerThread: BYTES_PER_THREAD,
-    onResult: record,
-    onCrash: (file, reason) => record(file, { failure: `its worker crashed: ${reason}` }),
-  });
 }
 
 /** Scans text in memory. `path` is only the name that it is reported under. */

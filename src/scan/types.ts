@@ -87,6 +87,8 @@ export interface SourceScanOptions extends Selection {
 export interface ScanOptions extends SourceScanOptions {
   /** The most threads to use. A loaded model cannot cross threads, so with one the scan stays on the calling thread. */
   readonly jobs?: number;
+  /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
+  readonly cache?: string;
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }

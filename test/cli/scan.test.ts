@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { BYTES_PER_THREAD } from "../../src/scan/scan.js";
+import { BYTES_PER_THREAD } from "../../src/scan/files.js";
 import { CLI, expectError, runCli } from "../support/cli.js";
 import { ignoresPermissions, makeTree } from "../support/tree.js";
 
@@ -117,6 +117,37 @@ describe("bad files", () => {
   });
 });
 
+function cacheIn(folder) {
+  vi.stubEnv("VULNLENS_CACHE", folder);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+describe("the cache", () => {
+  test.each([[["--format", "json", "--all"]], [["--top", "9"]]])("changes no byte of the report: %j", (args) => {
+    const cache = join(makeTree(), "cache");
+    cacheIn(cache);
+    const run = (...more) => runCli(["scan", "examples", ...args, ...more], packagePath());
+    const fresh = run("--no-cache");
+    expect(existsSync(cache)).toBe(false);
+    expect(run()).toEqual(fresh);
+    expect(readdirSync(join(cache, "entries")).length).toBeGreaterThanOrEqual(18);
+    expect(run()).toEqual(fresh);
+  });
+
+  test("adds nothing to the scan of a tree that holds it", () => {
+    const root = makeTree({ "a.c": COPY });
+    cacheIn(join(root, "cache"));
+    const fresh = scanJson(root, ".", "--all", "--no-cache");
+    expect([scanJson(root, ".", "--all"), scanJson(root, ".", "--all")]).toEqual([fresh, fresh]);
+  });
+
+  test("is not needed: the scan succeeds in silence where it cannot be made", () => {
+    const root = makeTree({ "a.c": COPY });
+    cacheIn(join(root, "a.c", "cache"));
+    expect(scanJson(root, ".", "--all").functions).toHaveLength(1);
+  });
+});
+
 describe("workers", () => {
   /** Loaded into every thread: logs each worker's start, and ends a worker about to report a certain function. */
   const PROBE = `
@@ -139,7 +170,8 @@ describe("workers", () => {
     ]);
     return makeTree({ ...Object.fromEntries(files), "src/blob.c": BINARY, "probe.cjs": PROBE, ...extra });
   }
-  const probed = (root, ...args) => runCli(["scan", "src", ...args], root, ["--require", join(root, "probe.cjs")]);
+  const probed = (root, ...args) =>
+    runCli(["scan", "src", "--no-cache", ...args], root, ["--require", join(root, "probe.cjs")]);
 
   test.each([
     ["--format", "json", "--all"],
@@ -151,6 +183,15 @@ describe("workers", () => {
     expect(readdirSync(root)).not.toContain("workers.log");
     expect(probed(root, "--jobs", "3", ...args)).toEqual(alone);
     expect(readFileSync(join(root, "workers.log"), "utf8").trim().split("\n")).toHaveLength(2);
+  });
+
+  test("workers' results are cached, so the next scan starts none", () => {
+    const root = largeTree();
+    cacheIn(join(root, "cache"));
+    const args = ["scan", "src", "--jobs", "3", "--all", "--format", "json"];
+    const first = runCli(args, root);
+    expect(runCli(args, root, ["--require", join(root, "probe.cjs")])).toEqual(first);
+    expect(readdirSync(root)).not.toContain("workers.log");
   });
 
   test("a file that crashes its worker is skipped, and the rest are scanned", () => {

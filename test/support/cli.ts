@@ -1,9 +1,17 @@
 import { spawnSync } from "node:child_process";
-import { expect } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect } from "vitest";
 import { packagePath } from "../../src/base/package.js";
 
 /** The built command: run `npm run build` after changing the source. */
 export const CLI = packagePath("dist", "cli.js");
+
+// Every process that a test starts inherits this, so none touches the user's own cache.
+const cache = mkdtempSync(join(tmpdir(), "vulnlens-cache-"));
+process.env.VULNLENS_CACHE = cache;
+afterAll(() => rmSync(cache, { recursive: true, force: true }));
 
 export interface Run {
   status: number | null;

@@ -1,0 +1,68 @@
+import { Cache } from "../base/cache.js";
+import { packagePath } from "../base/package.js";
+import { defaultThreads, runJob } from "../base/pool.js";
+import type { Model } from "../detectors/model.js";
+import { readSource } from "../source/files.js";
+import { analyseFiles, type FileAnalysis, type FreshAnalysis } from "./analyse.js";
+import type { SourceFile } from "./discover.js";
+import { fileKey, scanKey } from "./keys.js";
+import type { ScanOptions } from "./types.js";
+
+/** About 2,000 lines: enough to fill the model's batches, and little enough for the threads to finish together. */
+const BYTES_PER_CHUNK = 64 * 1024;
+/** Less than this is scanned before a new thread has loaded its parser and model. */
+export const BYTES_PER_THREAD: number = 256 * 1024;
+
+/** What a worker is told of its scan. */
+export interface ScanContext {
+  /** A bundled model's name or a model file. */
+  readonly model: string;
+  readonly isCached: boolean;
+}
+
+/** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
+export async function analyseAll(
+  files: readonly SourceFile[],
+  model: Model,
+  options: ScanOptions,
+  onFile: (path: string, analysis: FileAnalysis) => void,
+): Promise<void> {
+  const cache = options.cache === undefined ? undefined : Cache.open(options.cache);
+  const key = cache && scanKey(model);
+  const choice = options.model ?? model.name;
+  let done = 0;
+  function record(file: SourceFile, analysis: FileAnalysis): void {
+    onFile(file.path, analysis);
+    options.onProgress?.(++done, files.length);
+  }
+
+  const missed: SourceFile[] = [];
+  for (const file of files) {
+    const cached = cache && key ? await lookUp(cache, key, file) : undefined;
+    if (cached) record(file, cached);
+    else missed.push(file);
+  }
+  await runJob<SourceFile, ScanContext, FreshAnalysis>({
+    items: missed,
+    context: { model: typeof choice === "string" ? choice : choice.name, isCached: cache !== undefined },
+    work: (chunk) => analyseFiles(chunk, model, key),
+    worker: packagePath("dist", "scan.worker.js"),
+    threads: typeof choice === "string" ? (options.jobs ?? defaultThreads()) : 1,
+    sizeOf: (file) => file.bytes,
+    chunkSize: BYTES_PER_CHUNK,
+    sizePerThread: BYTES_PER_THREAD,
+    onResult: (file, fresh) => {
+      if (fresh.key) cache?.set(fresh.key, fresh.analysis);
+      record(file, fresh.analysis);
+    },
+    onCrash: (file, reason) => record(file, { failure: `its worker crashed: ${reason}` }),
+  }).finally(() => cache?.close());
+}
+
+/** A file that cannot be read is a miss, and its analysis gives the reason. */
+function lookUp(cache: Cache, scan: string, { path, language }: SourceFile): Promise<FileAnalysis | undefined> {
+  return readSource(path).then(
+    (text) => cache.get<FileAnalysis>(fileKey(scan, language, text)),
+    () => undefined,
+  );
+}
