@@ -86,6 +86,7 @@ export const FILES: Record<Language, [string, string, ...string[]][]> = {
     ["enum bodies", "enum E { A(1) { void f() {} }, B; void g() {} }", "E::A::f()", "E::g()"],
     ["anonymous classes", "class A { void f() { run(new R() { public void go() {} }); } }", "A::f()", "A::f::R::go()"],
     ["a lambda in a field", "class A { R r = () -> { go(); }; }", "A::r()"],
+    ["a module", "open module a.b { exports a.c; }"],
     ["annotation types", "@interface N { int[] v() default {1}; }"],
   ],
 };
@@ -111,6 +112,10 @@ export const BODIES: Record<Language, [string, string][]> = {
     ["n = ({ typeof(a) t = a; t; });", "(= n (embedded {(let t a) t}))"],
     ["static DEFINE_SLOT(mask_t, slot, ());", "(call DEFINE_SLOT mask_t slot (opaque))"],
     ["if (a) b(); else if (c) d(); else e();", "(if a (call b) (if c (call d) (call e)))"],
+    ["do { a(); } while_more(t); b();", "(do {(call a)} (call while_more t)) (call b)"],
+    ["BITMAP(seen, 64) = {0};", "(= (call BITMAP seen 64) (cast (list 0)))"],
+    ["struct s *a, __rcu **b;", "(let a) (let b)"],
+    ["CHECK_NOW pop();", "CHECK_NOW (call pop)"],
     ["n = a ?: b;", "(= n (conditional a b))"],
     ["switch (c) { case 1 ... 3: a(); default: }", "(switch c {(case (... 1 3)) (call a) (case)})"],
     ["p = &&out; goto *p; out:", "(= p (&& out)) (goto (* p)) (labelled out {})"],

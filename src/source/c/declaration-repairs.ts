@@ -44,6 +44,10 @@ function hideLaterAnnotations(rendering: Rendering, from: number): void {
   for (let at = from; at < run.length && !ENDS_DECLARATION.has(run.text(at)); at = run.next(at)) {
     if (run.text(at) !== ",") continue;
     let after = at + 1;
+    if (run.isIdentifier(after) && run.text(after + 1) === "*") {
+      rendering.hide(after, after);
+      after++;
+    }
     while (run.text(after) === "*") after++;
     if (run.isIdentifier(after) && run.isIdentifier(after + 1) && ENDS_DECLARATOR.has(run.text(after + 2))) {
       const annotation = macroRank(run.text(after)) > macroRank(run.text(after + 1)) ? after : after + 1;

@@ -51,6 +51,12 @@ export class MacroStatements {
     const next = run.text(after);
     if (next === "{") return called || this.holdsStatements(after) ? this.asHeader(first, after) : -1;
     if (NOT_A_BODY.has(next)) return this.asStatement(after);
+    // `do { … } WHILE_MORE(x);`
+    if (called && next === ";" && run.text(first - 1) === "}" && run.text(run.partner(first - 1) - 1) === "do") {
+      this.rendering.insertBefore(first, "while(");
+      this.rendering.insertAfter(after - 1, ")");
+      return -1;
+    }
     // A branch is no declaration, so in `if (a) RESTORE_WARNINGS fail();` the first name is a macro.
     if (
       !called &&
@@ -63,6 +69,8 @@ export class MacroStatements {
       return after;
     }
     if (!called) return this.standsBeforeStatement(first) ? this.asStatement(after) : -1;
+    // `BITMAP(seen, 64) = {0};` declares a name. The C grammar takes such a list only after a type.
+    if (next === "=" && run.text(after + 1) === "{") this.rendering.insertBefore(after + 1, "(x)");
     if (this.declaresName(after)) {
       this.rendering.replace(first, after - 1, "int");
       return -1;
@@ -103,7 +111,8 @@ export class MacroStatements {
     if (third === "::") return !startsDeclaration(run, first + 1) && macroRank(run.text(first)) > 0;
     if (third === "(")
       return (
-        macroRank(run.text(first)) > 0 && (isCapitalised(run.text(first + 1)) || run.text(run.next(first + 2)) !== ";")
+        macroRank(run.text(first)) > 0 &&
+        (isCapitalised(run.text(first + 1)) || run.text(first + 3) === ")" || run.text(run.next(first + 2)) !== ";")
       );
     if (run.isWord(first + 2)) return STATEMENT_KEYWORDS.has(third);
     return !AFTER_DECLARED_NAME.has(third) && !["*", "&", "{", "<"].includes(third);

@@ -75,6 +75,8 @@ class MethodFinder {
 
   private method(first: number, brackets: number, open: number, limit: number, owners: readonly string[]): number {
     const { run } = this;
+    // A module's braces hold directives, not code.
+    if (brackets < 0 && owners.length === 0 && run.find("module", first, open) >= 0) return run.next(open);
     const closed = run.partner(open) > open;
     const last = closed ? run.partner(open) : limit;
     const named = brackets < 0 ? open - 1 : brackets - 1;
