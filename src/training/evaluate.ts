@@ -46,8 +46,8 @@ const RANKING_BASELINES: Readonly<Record<string, (example: Example) => ArrayLike
 export async function evaluate(paths: readonly string[], options: EvaluateOptions = {}): Promise<Evaluation> {
   const { split = "test", languages } = options;
   const model = await loadModel(options.model ?? "lens");
-  return withCorpus(paths, model.description, options, async (corpus) => {
-    const indices = corpus.select((entry) => entry.split === split && (languages?.includes(entry.language) ?? true));
+  return withCorpus(paths, [split], model.description, options, async (corpus) => {
+    const indices = corpus.select((entry) => languages?.includes(entry.language) ?? true);
     if (indices.length === 0) throw new UserError(`the data has no such functions with "split": "${split}"`);
     const judged = judge(corpus, indices, model.assessEncoded);
     const bySize = (sign: number): Judged[] => judged.map((one) => ({ ...one, score: sign * one.tokens }));

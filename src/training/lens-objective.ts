@@ -4,9 +4,10 @@ import type { LensSettings } from "../detectors/lens.js";
 import { sizeBin } from "../metrics/auc.js";
 import { groupBy } from "../metrics/groups.js";
 import { mean } from "../metrics/mean.js";
+import { pairOrder } from "../metrics/pairs.js";
 import { add, customLoss, logistic, type Tensor } from "../tensor/index.js";
 import type { Entry } from "./corpus/examples.js";
-import { balancedOrderOf, sizeMatchedAucOf, topKOf } from "./measures.js";
+import { pairsOf, sizeMatchedAucOf, topKOf } from "./measures.js";
 import type { Lesson, Objective, Unit } from "./objective.js";
 
 /** How many size bins away a negative may be, when a positive's own bin has none. */
@@ -47,7 +48,7 @@ export const lensObjective: Objective<LensSettings> = {
     return add(functionLoss(lesson, settings.pairLoss), patchLoss(lesson), settings.patchLoss);
   },
 
-  merit: (judged) => mean([sizeMatchedAucOf(judged), topKOf(judged, 5)]) ?? balancedOrderOf(judged),
+  merit: (judged) => mean([sizeMatchedAucOf(judged) ?? pairOrder(pairsOf(judged)), topKOf(judged, 5)]),
 };
 
 function poolOf({ language, tokens }: Entry, neighbour: boolean, shift: number): string {

@@ -1,6 +1,6 @@
 import { sizeMatchedAuc } from "../metrics/auc.js";
 import { mean } from "../metrics/mean.js";
-import { balancedPairOrder, type SizedScoredPair } from "../metrics/pairs.js";
+import type { SizedScoredPair } from "../metrics/pairs.js";
 import { topKHit } from "../metrics/top-k.js";
 import type { Entry, Example } from "./corpus/examples.js";
 
@@ -50,8 +50,4 @@ export function pairsOf(judged: readonly Judged[]): (SizedScoredPair & { readonl
     if (role !== "before" || fix?.role !== "after") return [];
     return [{ group, before: score, after: fix.score, beforeTokens: tokens, afterTokens: fix.tokens }];
   });
-}
-
-export function balancedOrderOf(judged: readonly Judged[]): number | undefined {
-  return balancedPairOrder(pairsOf(judged));
 }

@@ -61,7 +61,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   checkWritable(output);
   checkWritable(checkpointPath);
 
-  return withCorpus(paths, { detector: detector.name, settings }, options, async (corpus, data) => {
+  return withCorpus(paths, ["train", "valid"], { detector: detector.name, settings }, options, async (corpus, data) => {
     const { training, validation, counts } = chooseFunctions(corpus, settings);
     const { terms } = vocabularyOf(corpus, training, settings);
     const features = detector.encoder(settings).name;
@@ -104,7 +104,6 @@ function chooseFunctions(
   corpus: Corpus,
   { maxNodes }: TrainingSettings,
 ): { training: number[]; validation: number[]; counts: TrainingCounts } {
-  const inPlay = corpus.entries.filter(({ split }) => split === "train" || split === "valid");
   const [training, validation] = ["train", "valid"].map((wanted) => {
     const inSplit = corpus.select(({ split }) => split === wanted);
     if (inSplit.length === 0) throw new UserError(`the data has no rows with "split": "${wanted}"`);
@@ -116,8 +115,8 @@ function chooseFunctions(
     }
     return chosen;
   });
-  const unparsed = inPlay.filter(({ failure }) => failure).length;
-  const oversized = inPlay.length - unparsed - training.length - validation.length;
+  const unparsed = corpus.entries.filter(({ failure }) => failure).length;
+  const oversized = corpus.entries.length - unparsed - training.length - validation.length;
   return {
     training,
     validation,

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defaultThreads } from "../../base/pool.js";
 import { openDataset } from "../../data/dataset.js";
+import type { Split } from "../../data/rows.js";
 import { Corpus } from "./corpus.js";
 import type { EncoderChoice } from "./encoding.js";
 import { prepareFile } from "./prepare.js";
@@ -12,13 +13,14 @@ export interface CorpusOptions {
   readonly cache?: string;
   /** The most threads to use. */
   readonly jobs?: number;
-  /** Called as graphs are built, with the number of the data set's rows done so far. */
+  /** Called as graphs are built, with the number of rows done so far. */
   readonly onRows?: (done: number) => void;
 }
 
-/** Runs `work` on the data sets' functions in one encoder's form. It is also given each data set's hash. */
+/** Runs `work` on some splits' functions in one encoder's form. It is also given each data set's hash. */
 export async function withCorpus<Result>(
   paths: readonly string[],
+  splits: readonly Split[],
   choice: EncoderChoice,
   { cache, jobs = defaultThreads(), onRows }: CorpusOptions,
   work: (corpus: Corpus, hashes: readonly string[]) => Promise<Result>,
@@ -28,7 +30,11 @@ export async function withCorpus<Result>(
   let corpus: Corpus | undefined;
   try {
     const files: string[] = [];
-    for (const dataset of datasets) files.push(await prepareFile(dataset, choice, { folder, threads: jobs, onRows }));
+    let rows = 0;
+    const options = { folder, threads: jobs, onRow: () => onRows?.(++rows) };
+    for (const dataset of datasets) {
+      for (const split of splits) files.push(await prepareFile(dataset, split, choice, options));
+    }
     corpus = new Corpus(files);
     return await work(
       corpus,

@@ -9,7 +9,7 @@ import { runJob } from "../../base/pool.js";
 import { buildStamps } from "../../base/stamps.js";
 import { causeOf } from "../../base/system-error.js";
 import type { Dataset } from "../../data/dataset.js";
-import type { Row } from "../../data/rows.js";
+import type { Row, Split } from "../../data/rows.js";
 import { type CorpusIndex, readIndex, TRAILER_BYTES } from "./corpus.js";
 import { type EncoderChoice, encoderFor, prepareRows } from "./encoding.js";
 import { type Entry, failedRow, type PreparedFunction } from "./examples.js";
@@ -18,8 +18,7 @@ export interface PrepareOptions {
   /** The folder that holds prepared data sets. */
   readonly folder: string;
   readonly threads: number;
-  /** Called with the number of rows done so far. */
-  readonly onRows?: (done: number) => void;
+  readonly onRow: () => void;
 }
 
 /** How much source is in memory at once. */
@@ -31,9 +30,14 @@ function sizeOf(row: Row): number {
   return row.role === "pair" ? row.before.length + row.after.length : row.code.length;
 }
 
-/** The path of a file that holds the data set's functions in encoded form. It is built unless it is there already. */
-export async function prepareFile(dataset: Dataset, choice: EncoderChoice, options: PrepareOptions): Promise<string> {
-  const key = [dataset.hash, (await encoderFor(choice)).name, buildStamps().frontEnd, process.versions.v8];
+/** The path of a file that holds one split's functions in encoded form. It is built unless it is there already. */
+export async function prepareFile(
+  dataset: Dataset,
+  split: Split,
+  choice: EncoderChoice,
+  options: PrepareOptions,
+): Promise<string> {
+  const key = [dataset.hash, split, (await encoderFor(choice)).name, buildStamps().frontEnd, process.versions.v8];
   const path = join(options.folder, `${createHash("sha256").update(key.join("\n")).digest("hex")}.graphs`);
   if (existsSync(path) && readIndex(path)) return path;
 
@@ -41,7 +45,7 @@ export async function prepareFile(dataset: Dataset, choice: EncoderChoice, optio
   try {
     await mkdir(options.folder, { recursive: true, mode: 0o700 });
     const file = await open(temporary, "wx");
-    await writeFunctions(file, dataset, choice, options).finally(() => file.close());
+    await writeFunctions(file, slabsOf(dataset, split), choice, options).finally(() => file.close());
     await rename(temporary, path);
     return path;
   } catch (error) {
@@ -53,14 +57,13 @@ export async function prepareFile(dataset: Dataset, choice: EncoderChoice, optio
 
 async function writeFunctions(
   file: FileHandle,
-  dataset: Dataset,
+  slabs: AsyncIterable<Row[]>,
   choice: EncoderChoice,
   options: PrepareOptions,
 ): Promise<void> {
   const entries: Entry[] = [];
   const offsets = [0];
-  let done = 0;
-  for await (const rows of slabsOf(dataset)) {
+  for await (const rows of slabs) {
     const results = new Map<Row, PreparedFunction[]>();
     await runJob<Row, EncoderChoice, PreparedFunction[]>({
       items: rows,
@@ -73,7 +76,7 @@ async function writeFunctions(
       sizePerThread: CHARACTERS_PER_THREAD,
       onResult: (row, functions) => {
         results.set(row, functions);
-        options.onRows?.(++done);
+        options.onRow();
       },
       onCrash: (row, reason) => results.set(row, failedRow(row, `its worker crashed: ${reason}`)),
     });
@@ -90,10 +93,11 @@ async function writeFunctions(
   await file.sync();
 }
 
-async function* slabsOf(dataset: Dataset): AsyncGenerator<Row[]> {
+async function* slabsOf(dataset: Dataset, split: Split): AsyncGenerator<Row[]> {
   let rows: Row[] = [];
   let characters = 0;
   for await (const row of dataset.rows()) {
+    if (row.split !== split) continue;
     rows.push(row);
     characters += sizeOf(row);
     if (characters < SLAB_CHARACTERS) continue;
