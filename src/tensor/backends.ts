@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
 import type { Backend, Kernels } from "./kernels.js";
+import { nativeBackends } from "./native.js";
 
+let native: Backend[] | undefined;
 let compiled: WebAssembly.Module | undefined;
 
 export const wasmBackend: Backend = {
@@ -14,5 +16,6 @@ export const wasmBackend: Backend = {
 
 /** The back ends that work on this machine, fastest first. The tests run on each. */
 export function availableBackends(): Backend[] {
-  return [wasmBackend];
+  native ??= nativeBackends();
+  return [...native, wasmBackend];
 }
