@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import type { Stamps } from "../src/base/stamps.js";
+import { bundleCommand, saveBytecode } from "./build-command.js";
 import { buildKernels } from "./build-kernels.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
@@ -31,7 +32,7 @@ async function bundle(): Promise<void> {
     .filter((path) => path.endsWith(".worker.ts"))
     .map((path) => ({ in: path, out: basename(path, ".ts") }));
   const { metafile } = await build({
-    entryPoints: [{ in: "src/index.ts", out: "index" }, { in: "src/cli/main.ts", out: "cli" }, ...workers],
+    entryPoints: [{ in: "src/index.ts", out: "index" }, ...workers],
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -44,7 +45,6 @@ async function bundle(): Promise<void> {
   });
   const written = new Set(Object.keys(metafile.outputs).map((path) => resolve(path)));
   for (const path of filesUnder("dist/chunks")) if (!written.has(resolve(path))) rmSync(path);
-  chmodSync("dist/cli.js", 0o755);
 }
 
 function writeStamps(): void {
@@ -65,6 +65,9 @@ function emitTypes(): void {
 
 copyGrammars();
 await buildKernels();
+execFileSync(process.execPath, ["scripts/install.js"], { stdio: "inherit" });
 await bundle();
+await bundleCommand();
 writeStamps();
+await saveBytecode();
 emitTypes();

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
@@ -54,6 +53,6 @@ process.on("uncaughtException", (error) => {
   process.exit();
 });
 
-await createProgram()
+createProgram()
   .then((program) => program.parseAsync())
   .catch(fail);

@@ -4,6 +4,7 @@ import { cacheFolder } from "./cache.js";
 import { fraction, positiveInteger } from "./options.js";
 import { wantsColour, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
+import { tuneForScan } from "./tuning.js";
 
 const EXIT_FINDINGS = 1;
 
@@ -50,7 +51,7 @@ async function runScan(paths: string[], { format, output, cache, ...options }: S
     checkWritable(output);
   }
   const result = await withProgress("files", (onProgress) =>
-    scan(paths, { ...options, cache: cacheFolder(cache), onProgress }),
+    scan(paths, { ...options, cache: cacheFolder(cache), onStart: tuneForScan, onProgress }),
   );
   const report =
     format === "json" ? scanAsJson(result) : scanAsText(result, { readSource, colour: wantsColour(output) });

@@ -42,6 +42,7 @@ export async function analyseAll(
     if (cached) record(file, cached);
     else missed.push(file);
   }
+  options.onStart?.(missed.reduce((sum, file) => sum + file.bytes, 0));
   await runJob<SourceFile, ScanContext, FreshAnalysis>({
     items: missed,
     context: { model: typeof choice === "string" ? choice : choice.name, isCached: cache !== undefined },

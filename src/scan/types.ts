@@ -89,6 +89,8 @@ export interface ScanOptions extends SourceScanOptions {
   readonly jobs?: number;
   /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
   readonly cache?: string;
+  /** Called once, before any file is parsed, with the size of the files that the cache does not hold. */
+  readonly onStart?: (bytes: number) => void;
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }

@@ -1,0 +1,61 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+
+/** The libraries that every scan loads. The others stay outside, and load when a command needs them. */
+const INLINED = ["@exodus/bytes", "commander", "ignore", "web-tree-sitter"];
+const FOR_NODE: BuildOptions = { bundle: true, platform: "node", target: "node20" };
+
+/** V8 compiles a function when it is first called, so the bytecode is saved after a real scan. */
+const REHEARSAL = `
+  import { writeFileSync } from "node:fs";
+  import { loadCommand } from "./src/cli/compiled.js";
+  const { script, bytecodePath, run } = loadCommand();
+  process.on("exit", () => {
+    writeFileSync(bytecodePath + ".tmp", script.createCachedData());
+    process.exitCode = 0;
+  });
+  run();`;
+
+/** Makes dist/cli.js and the one script that it runs. */
+export async function bundleCommand(): Promise<void> {
+  // V8 would take old bytecode for that of any script of the same length.
+  for (const name of readdirSync("dist")) if (name.includes(".bytecode")) rmSync(join("dist", name));
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  await build({
+    ...FOR_NODE,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/command.cjs",
+    format: "cjs",
+    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
+    // Its ES module declares a `require` of its own, which would hide ours.
+    alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
+    define: { "import.meta.url": "moduleUrl" },
+    supported: { "dynamic-import": false },
+  });
+  await build({ ...FOR_NODE, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", format: "esm" });
+  chmodSync("dist/cli.js", 0o755);
+  // The parser's runtime looks for this beside its own code.
+  copyFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm", "dist/web-tree-sitter.wasm");
+  writeFileSync("dist/command.LICENSE", INLINED.map(licenceOf).join("\n"));
+}
+
+function licenceOf(name: string): string {
+  const folder = join("node_modules", name);
+  const files = readdirSync(folder).filter((file) => file.startsWith("LICENSE"));
+  return `${name}\n\n${files.map((file) => readFileSync(join(folder, file), "utf8")).join("\n")}`;
+}
+
+/** Call once the rest of dist/ is built. */
+export async function saveBytecode(): Promise<void> {
+  const outfile = "dist/rehearsal.js";
+  await build({ ...FOR_NODE, stdin: { contents: REHEARSAL, resolveDir: "." }, outfile, format: "esm" });
+  const args = [outfile, "scan", "examples", "--top", "3", "--no-cache"];
+  const { status } = spawnSync(process.execPath, args, { stdio: ["ignore", "ignore", "inherit"] });
+  rmSync(outfile);
+  if (status !== 0) throw new Error("the built command did not run");
+  for (const name of readdirSync("dist").filter((found) => found.endsWith(".bytecode.tmp"))) {
+    renameSync(join("dist", name), join("dist", name.replace(/\.tmp$/, "")));
+  }
+}

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { loadCommand } from "./compiled.js";
+
+loadCommand().run();
