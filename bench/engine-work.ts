@@ -1,0 +1,122 @@
+// The networks and graphs that the engine's benchmark runs. bench/engine_peer.py builds the same networks.
+import { Random } from "../src/base/random.js";
+import {
+  availableBackends,
+  binaryCrossEntropy,
+  Embedding,
+  Engine,
+  GatedGraph,
+  Linear,
+  messageLinks,
+  ParameterStore,
+  segmentMean,
+  type Tensor,
+} from "../src/tensor/index.js";
+import type { Replica } from "../src/training/team.js";
+
+export interface Workload {
+  readonly width: number;
+  readonly steps: number;
+  /** Rows of the embedding table. */
+  readonly terms: number;
+  readonly termsPerNode: number;
+  readonly graphs: number;
+  /** Graphs' sizes vary by this much around 60 nodes. */
+  readonly spread: number;
+}
+
+/** Several graphs as one, in the layout that both sides take. */
+export interface Graphs {
+  readonly offsets: number[];
+  readonly terms: number[];
+  readonly termOffsets: number[];
+  readonly from: number[];
+  readonly to: number[];
+  readonly labels: number[];
+}
+
+/** Batches take turns, so that shapes change at every step. */
+export const BATCHES: number = 8;
+
+/** Batch number `batch`, or one of `parts` equal runs of its graphs. A graph is a chain with two more edges a node. */
+export function graphsOf(workload: Workload, batch: number, part: number = 0, parts: number = 1): Graphs {
+  const all: Graphs = { offsets: [0], terms: [], termOffsets: [0], from: [], to: [], labels: [] };
+  const share = workload.graphs / parts;
+  let first = 0;
+  for (let graph = part * share; graph < (part + 1) * share; graph++) {
+    const random = new Random(1 + batch * workload.graphs + graph);
+    const nodes = 60 - workload.spread + random.below(2 * workload.spread + 1);
+    for (let node = 0; node < nodes; node++) {
+      for (let term = 0; term < workload.termsPerNode; term++) all.terms.push(random.below(workload.terms));
+      all.termOffsets.push(all.terms.length);
+      for (const source of [Math.max(0, node - 1), random.below(nodes), random.below(nodes)]) {
+        all.from.push(first + source);
+        all.to.push(first + node);
+      }
+    }
+    first += nodes;
+    all.offsets.push(first);
+    all.labels.push(graph % 2);
+  }
+  return all;
+}
+
+export interface Setup {
+  readonly workload: Workload;
+  readonly backend: string;
+  readonly threads: number;
+}
+
+export interface Task {
+  readonly batch: number;
+  readonly part: number;
+}
+
+/** Bags of terms, a gated graph layer, a mean over each graph and a linear head. */
+export class Network implements Replica<Task, Float32Array> {
+  readonly store: ParameterStore;
+  private readonly embedding: Embedding;
+  private readonly gated: GatedGraph;
+  private readonly head: Linear;
+  private readonly batches: Graphs[][];
+
+  constructor({ workload, backend, threads }: Setup) {
+    const { width, steps, terms } = workload;
+    const engine = new Engine({ backend: availableBackends().find(({ name }) => name === backend) });
+    this.store = new ParameterStore(engine, { seed: 1 });
+    this.embedding = new Embedding(this.store, "terms", terms, width);
+    this.gated = new GatedGraph(this.store, "gated", { width, steps, weightsPerStep: true });
+    this.head = new Linear(this.store, "head", width, 1);
+    this.batches = Array.from({ length: BATCHES }, (_, batch) =>
+      Array.from({ length: threads }, (_, part) => graphsOf(workload, batch, part, threads)),
+    );
+  }
+
+  /** Adds the gradients of the summed loss to the store, and returns the logits. */
+  run({ batch, part }: Task): Float32Array {
+    const graphs = this.batches[batch][part];
+    return this.store.engine.record({ train: this.store }, (tape) => {
+      const logits = this.logits(graphs);
+      tape.backward(binaryCrossEntropy(logits, graphs.labels));
+      return logits.read();
+    });
+  }
+
+  /** The logits and their gradient with respect to an edge mask, with the weights frozen. */
+  explain(batch: number): { logits: Float32Array; mask: Float32Array } {
+    const { engine } = this.store;
+    const [graphs] = this.batches[batch];
+    return engine.record({}, (tape) => {
+      const mask = tape.watch(engine.full(graphs.from.length, 1, 0.5));
+      const logits = this.logits(graphs, mask);
+      tape.backward(logits);
+      return { logits: logits.read(), mask: tape.gradient(mask) };
+    });
+  }
+
+  private logits(graphs: Graphs, mask?: Tensor): Tensor {
+    const x = this.embedding.bag({ ids: graphs.terms, offsets: graphs.termOffsets });
+    const states = this.gated.apply(x, messageLinks(x.engine, x.rows, graphs), mask);
+    return this.head.apply(segmentMean(states, graphs.offsets));
+  }
+}
