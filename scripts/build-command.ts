@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 
 /** The libraries that every scan loads. The others stay outside, and load when a command needs them. */
 const INLINED = ["@exodus/bytes", "commander", "ignore", "web-tree-sitter"];
@@ -18,22 +18,49 @@ const REHEARSAL = `
   });
   run();`;
 
-/** Makes dist/cli.js and the one script that it runs. */
-export async function bundleCommand(): Promise<void> {
-  // V8 would take old bytecode for that of any script of the same length.
-  for (const name of readdirSync("dist")) if (name.includes(".bytecode")) rmSync(join("dist", name));
-  const { dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+/**
+ * Hands each `import()` of an outside library to Node's own loader, since `require` refuses modules that await at their
+ * top level. A promise of a module that exports `then` takes on whatever that gives.
+ */
+function lateImports(external: readonly string[]): Plugin {
+  const namespace = "late";
+  const isExternal = (path: string): boolean => external.some((name) => `${path}/`.startsWith(`${name}/`));
+  return {
+    name: namespace,
+    setup(bundler): void {
+      bundler.onResolve({ filter: /^[^.]/ }, ({ kind, path }) =>
+        kind === "dynamic-import" && isExternal(path) ? { path, namespace } : undefined,
+      );
+      bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
+        contents: `export const then = (resolve, reject) => importModule(${JSON.stringify(path)}).then(resolve, reject);`,
+      }));
+    },
+  };
+}
+
+/** Makes a script for `loadCommand`. A static import of an `external` library becomes a `require`. */
+export async function bundleScript(entry: string, outfile: string, external: string[]): Promise<void> {
   await build({
     ...FOR_NODE,
-    entryPoints: ["src/cli/main.ts"],
-    outfile: "dist/command.cjs",
+    entryPoints: [entry],
+    outfile,
     format: "cjs",
-    external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name)),
+    external,
+    plugins: [lateImports(external)],
     // Its ES module declares a `require` of its own, which would hide ours.
     alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
     define: { "import.meta.url": "moduleUrl" },
     supported: { "dynamic-import": false },
   });
+}
+
+/** Makes dist/cli.js and the one script that it runs. */
+export async function bundleCommand(): Promise<void> {
+  // V8 would take old bytecode for that of any script of the same length.
+  for (const name of readdirSync("dist")) if (name.includes(".bytecode")) rmSync(join("dist", name));
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const external = Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !INLINED.includes(name));
+  await bundleScript("src/cli/main.ts", "dist/command.cjs", external);
   await build({ ...FOR_NODE, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", format: "esm" });
   chmodSync("dist/cli.js", 0o755);
   // The parser's runtime looks for this beside its own code.

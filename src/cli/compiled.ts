@@ -18,12 +18,15 @@ export function loadCommand(): Command {
   const filename = require.resolve("./command.cjs");
   const bytecodePath = `${filename}.${process.version}-${process.platform}-${process.arch}.bytecode`;
   const script = new Script(
-    `(function (require, moduleUrl, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`,
+    `(function (require, importModule, moduleUrl, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`,
     {
       filename,
       cachedData: existsSync(bytecodePath) ? readFileSync(bytecodePath) : undefined,
     },
   );
-  const run = (): void => script.runInThisContext()(require, import.meta.url, filename, dirname(filename));
+  // A script that comes from bytecode cannot call `import()` itself.
+  const importModule = (name: string): Promise<unknown> => import(name);
+  const run = (): void =>
+    script.runInThisContext()(require, importModule, import.meta.url, filename, dirname(filename));
   return { script, bytecodePath, run };
 }
