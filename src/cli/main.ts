@@ -16,9 +16,12 @@ async function createProgram(): Promise<Command> {
   const manifest: { version: string; description: string } = JSON.parse(
     readFileSync(packagePath("package.json"), "utf8"),
   );
+  // Finding the back end loads the native addon, which most commands have no use for.
+  const wantsVersion = process.argv.some((argument) => argument === "--version" || argument.startsWith("-V"));
+  const backend = wantsVersion ? (await import("../tensor/backends.js")).availableBackends()[0].name : undefined;
   const program = new Command("vulnlens")
     .description(manifest.description)
-    .version(manifest.version)
+    .version(`${manifest.version} (${backend})`, "-V, --version", "print the version and the back end in use")
     .exitOverride()
     .configureOutput({
       outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
