@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, DAY, type Shelf, sweepIfDue } from "./cache-sweep.js";
+import { attempt, DAY, type Shelf, sweep, sweepIfDue } from "./cache-sweep.js";
 
 /** Part of every key, so that an entry in another format is never read. */
 const FORMAT_VERSION = 1;
@@ -48,8 +48,7 @@ export class Cache {
       const bytes = readFileSync(path);
       const json = bytes.subarray(DIGEST_LENGTH);
       if (bytes.toString("latin1", 0, DIGEST_LENGTH) !== checksumOf(key, json)) return undefined;
-      // The sweep goes by this time, so an entry in use stays.
-      if (Date.now() - stats.mtimeMs > DAY) attempt(() => utimesSync(path, new Date(), new Date()));
+      if (Date.now() - stats.mtimeMs > DAY) markUsed(path);
       return JSON.parse(json.toString());
     });
   }
@@ -74,6 +73,17 @@ export class Cache {
     sweepIfDue(this.root, [ENTRIES, GRAPHS], this.writtenBytes);
     this.writtenBytes = 0;
   }
+}
+
+/** The sweep goes by a file's time, so one in use stays. */
+function markUsed(path: string): void {
+  attempt(() => utimesSync(path, new Date(), new Date()));
+}
+
+/** Call when work on these graph files is done, so that old ones go even if no scan ever runs. */
+export function releaseGraphs(root: string, paths: readonly string[]): void {
+  for (const path of paths) markUsed(path);
+  sweep(root, GRAPHS);
 }
 
 function checksumOf(key: string, json: Uint8Array): string {

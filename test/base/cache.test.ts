@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, uti
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Cache, cacheKey } from "../../src/base/cache.js";
+import { Cache, cacheKey, releaseGraphs } from "../../src/base/cache.js";
 import { DAY, sweep, sweepIfDue } from "../../src/base/cache-sweep.js";
 import { makeTree } from "../support/tree.js";
 
@@ -102,4 +102,11 @@ test("a second sweep in one day waits until much has been written", () => {
   expect(readdirSync(join(root, "shelf"))).toContain("1");
   close(40);
   expect(readdirSync(join(root, "shelf"))).not.toContain("1");
+});
+
+test("graphs age out without a scan, except those just used", () => {
+  const root = makeTree({ "graphs/aa.graphs": "x", "graphs/ab.graphs": "x" });
+  for (const name of ["aa", "ab"]) age(join(root, "graphs", `${name}.graphs`), 31);
+  releaseGraphs(root, [join(root, "graphs", "ab.graphs")]);
+  expect(readdirSync(join(root, "graphs"))).toEqual(["ab.graphs"]);
 });

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { releaseGraphs } from "../../base/cache.js";
 import { defaultThreads } from "../../base/pool.js";
 import { openDataset } from "../../data/dataset.js";
 import type { Split } from "../../data/rows.js";
@@ -28,8 +29,8 @@ export async function withCorpus<Result>(
   const datasets = await Promise.all(paths.map(openDataset));
   const folder = cache === undefined ? await mkdtemp(join(tmpdir(), "vulnlens-")) : join(cache, "graphs");
   let corpus: Corpus | undefined;
+  const files: string[] = [];
   try {
-    const files: string[] = [];
     let rows = 0;
     const options = { folder, threads: jobs, onRow: () => onRows?.(++rows) };
     for (const dataset of datasets) {
@@ -43,5 +44,6 @@ export async function withCorpus<Result>(
   } finally {
     corpus?.close();
     if (cache === undefined) await rm(folder, { recursive: true, force: true });
+    else releaseGraphs(cache, files);
   }
 }
