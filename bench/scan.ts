@@ -1,0 +1,143 @@
+// Times `vulnlens scan` beside flawfinder, cppcheck and Node's own start.
+// VULNLENS_BENCH_TREE names about 150,000 lines of C, and VULNLENS_BENCH_LARGE_TREE about ten times as many.
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packagePath } from "../src/base/package.js";
+import { discover } from "../src/scan/discover.js";
+import { medians, REPORT_MEMORY, type Run, run, runScan } from "./scan-runs.js";
+
+/** Times are in seconds. `most` is the target for their ratio. */
+interface Row {
+  readonly work: string;
+  readonly ours: number;
+  readonly against: string;
+  readonly theirs: number;
+  readonly most: number;
+}
+
+interface Tree {
+  /** Largest first. */
+  readonly paths: readonly string[];
+  readonly lines: number;
+}
+
+const TREE_TURNS = 5;
+const SMALL_TURNS = 15;
+const MOST_MEGABYTES = 1000;
+/** After any of these, cppcheck leaves the file, or one configuration of it, unchecked. */
+const GIVING_UP = /^(?:unknownMacro|syntaxError|internal\w*Error|preprocessorErrorDirective|cppcheckError) (.*)$/gm;
+
+/** Nothing is cached, and the time includes filling the cache. */
+function firstScan(scratch: string, path: string, nodeOptions: readonly string[] = []): Run {
+  return runScan(path, mkdtempSync(join(scratch, "cache-")), nodeOptions);
+}
+
+async function survey(folder: string): Promise<Tree> {
+  const paths = (await discover([folder])).files.toSorted((a, b) => b.bytes - a.bytes).map(({ path }) => path);
+  const lines = paths.reduce((sum, path) => sum + readFileSync(path, "latin1").split("\n").length - 1, 0);
+  return { paths, lines };
+}
+
+function smallFileRow(scratch: string): Row {
+  const [ours, theirs] = medians(
+    SMALL_TURNS,
+    () => firstScan(scratch, packagePath("examples", "c", "packet.c")),
+    () => run(process.execPath, ["-e", "0"]),
+  );
+  return { work: "one small file", ours, against: "node -e 0", theirs, most: 6 };
+}
+
+/** Branches, loops and jumps that keep changing the same few variables, so that dependence spans the whole function. */
+function longFunction(lines: number): string {
+  const blocks = Array.from(
+    { length: lines / 10 },
+    (_, at) => `  int v${at} = next(p, total);
+  if (v${at} > size) {
+    total += p->items[v${at}];
+    goto done;
+  }
+  for (i = 0; i < v${at}; i++) {
+    if (out[i] == ${at}) break;
+    out[i] = p->items[i] + total;
+  }
+  if (total & 1) size -= v${at >> 1};`,
+  );
+  return `int f(struct list *p, char *out, int size) {\n  int i, total = 0;\n${blocks.join("\n")}\ndone:\n  return total;\n}\n`;
+}
+
+function longFunctionRows(scratch: string): Row[] {
+  const scans = [20_000, 2000, 10].map((lines) => {
+    const path = join(scratch, `${lines}.c`);
+    writeFileSync(path, longFunction(lines));
+    return (): Run => {
+      const result = firstScan(scratch, path);
+      if (!result.stdout.includes("of 1 function in 1 file; 0 parsed in part")) throw new Error(`${path} was not read`);
+      return result;
+    };
+  });
+  const [ours, theirs, start] = medians(TREE_TURNS, ...scans);
+  const row = { work: "a function of 20,000 lines", ours, against: "one of 2,000", theirs, most: 15 };
+  // Start-up is much of the shorter scan, and would hide faster growth.
+  return [row, { ...row, work: "the same, less start-up", ours: ours - start, theirs: theirs - start }];
+}
+
+function cppcheckSeconds(folder: string, tree: Tree): number {
+  const { seconds, stderr } = run("cppcheck", ["--quiet", "-j2", "--template={id} {file}", folder]);
+  const abandoned = new Set(Array.from(stderr.matchAll(GIVING_UP), ([, path]) => path));
+  console.log(`cppcheck gave up in ${abandoned.size} of the tree's ${tree.paths.length} files.`);
+  return seconds;
+}
+
+async function treeRows(scratch: string, original: string, large: string | undefined): Promise<Row[]> {
+  const folder = join(scratch, "tree");
+  cpSync(original, folder, { recursive: true });
+  const tree = await survey(folder);
+  const cache = join(scratch, "kept");
+  console.log(`${original}: ${tree.lines} lines. ${runScan(folder, cache).stdout.trimEnd().split("\n").at(-1)}`);
+
+  const [first, again, flawfinder] = medians(
+    TREE_TURNS,
+    () => firstScan(scratch, folder),
+    () => {
+      appendFileSync(tree.paths[0], "/* changed */\n");
+      return runScan(folder, cache);
+    },
+    () => run("flawfinder", [folder]),
+  );
+  const rows: Row[] = [
+    { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 3 },
+    { work: "first scan", ours: first, against: "cppcheck -j2", theirs: cppcheckSeconds(folder, tree), most: 0.2 },
+    { work: "again, the largest file changed", ours: again, against: "flawfinder", theirs: flawfinder, most: 1 },
+  ];
+  if (!large) return rows;
+
+  const times = (await survey(large)).lines / tree.lines;
+  const { seconds, stderr } = firstScan(scratch, large, REPORT_MEMORY);
+  const megabytes = (Number(stderr) * 1024) / 1e6;
+  const verdict = megabytes < MOST_MEGABYTES ? "met" : "MISSED";
+  console.log(`${large}: peak memory ${megabytes.toFixed(0)} MB; the target of ${MOST_MEGABYTES} MB is ${verdict}.`);
+  const work = `${times.toFixed(1)} times the lines`;
+  return [...rows, { work, ours: seconds, against: "the first scan", theirs: first, most: 1.1 * times }];
+}
+
+function print(rows: readonly Row[]): void {
+  console.log("\n| Work | Time | Against | Its time | Ratio | Target |\n|---|---|---|---|---|---|");
+  for (const { work, ours, against, theirs, most } of rows) {
+    const target = `at most ${Number(most.toFixed(1))}: ${ours / theirs <= most ? "met" : "MISSED"}`;
+    const cells = [work, `${ours.toFixed(3)} s`, against, `${theirs.toFixed(3)} s`, (ours / theirs).toFixed(2), target];
+    console.log(`| ${cells.join(" | ")} |`);
+  }
+}
+
+export async function benchScan(): Promise<void> {
+  const { VULNLENS_BENCH_TREE: tree, VULNLENS_BENCH_LARGE_TREE: large } = process.env;
+  console.log(`vulnlens ${run(process.execPath, [packagePath("dist", "cli.js"), "--version"]).stdout.trim()}`);
+  if (!tree || !large) console.log("Some rows need VULNLENS_BENCH_TREE and VULNLENS_BENCH_LARGE_TREE to be set.");
+  const scratch = mkdtempSync(join(tmpdir(), "vulnlens-bench-"));
+  try {
+    print([...(tree ? await treeRows(scratch, tree, large) : []), smallFileRow(scratch), ...longFunctionRows(scratch)]);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
