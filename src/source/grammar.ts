@@ -17,6 +17,11 @@ export interface GrammarTree {
   readonly hasError: boolean;
 }
 
+export interface BodyParser {
+  /** Undefined when error recovery takes more steps than the text's length warrants. */
+  parse(input: Rendered): GrammarTree | undefined;
+}
+
 /**
  * The runtime's own cursor functions. Its TreeCursor class copies the cursor in and out of a shared buffer around each
  * of them, which costs more than the parse; left in that buffer, the cursor needs no copying. The version is pinned.
@@ -45,7 +50,6 @@ const INPUT_PIECE = 4096;
 const REPORTS_PER_CHARACTER = 0.5;
 
 let runtime: Promise<CursorFunctions> | undefined;
-const parsers = new Map<Language, Promise<GrammarParser>>();
 
 async function startRuntime(): Promise<CursorFunctions> {
   // The runtime fills its options object with its exports.
@@ -61,7 +65,7 @@ function levelsOf(type: string, field: string | null, parent: string): number {
   return arm || CHAIN_LINKS.has(type) ? 1 / CHAIN_LINKS_PER_LEVEL : 1;
 }
 
-export class GrammarParser {
+class GrammarParser implements BodyParser {
   private readonly parser = new Parser();
   /** By type id; undefined for punctuation and keywords. */
   private readonly namedTypes: (string | undefined)[];
@@ -80,7 +84,6 @@ export class GrammarParser {
     this.fields = grammar.fields;
   }
 
-  /** Undefined when error recovery takes more steps than the text's length warrants. */
   parse(input: Rendered): GrammarTree | undefined {
     let reportsLeft = 100 + input.text.length * REPORTS_PER_CHARACTER;
     const tree = this.parser.parse((offset) => input.text.slice(offset, offset + INPUT_PIECE), null, {
@@ -130,20 +133,9 @@ export class GrammarParser {
   }
 }
 
-async function loadParser(language: Language): Promise<GrammarParser> {
+export async function loadParser(language: Language): Promise<BodyParser> {
   runtime ??= startRuntime();
   return new GrammarParser(await runtime, await Grammar.load(packagePath("dist", "grammars", `${language}.wasm`)));
-}
-
-export function parserFor(language: Language): Promise<GrammarParser> {
-  const parser = parsers.get(language) ?? loadParser(language);
-  parsers.set(language, parser);
-  return parser;
-}
-
-/** A parser that has aborted fails on every later input, so it must be replaced. */
-export function discardParser(language: Language): void {
-  parsers.delete(language);
 }
 
 export function childIn(node: GrammarNode, field: string): GrammarNode | undefined {

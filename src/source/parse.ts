@@ -2,10 +2,11 @@ import type { Adapter } from "./adapter.js";
 import { blockOf } from "./alternatives.js";
 import { cAdapter } from "./c/adapter.js";
 import { looksLikeCpp } from "./c/dialect.js";
-import { discardParser, type GrammarParser, parserFor } from "./grammar.js";
+import type { BodyParser } from "./grammar.js";
 import { javaAdapter } from "./java/adapter.js";
 import { LimitError, MAX_FUNCTION_TOKENS } from "./limits.js";
 import { Lowering } from "./lowering.js";
+import { discardParser, parserFor } from "./parsers.js";
 import { Rendering } from "./rendering.js";
 import type { FunctionSite } from "./site.js";
 import type { Language, SourceFunction, Token } from "./syntax.js";
@@ -33,7 +34,7 @@ function parseFunction(
   site: FunctionSite,
   configuration: Configuration,
   language: Language,
-  parser: GrammarParser,
+  parser: BodyParser,
 ): SourceFunction {
   if (site.last - site.first >= MAX_FUNCTION_TOKENS) throw new LimitError(`longer than ${MAX_FUNCTION_TOKENS} tokens`);
   const adapter = ADAPTERS[language];
