@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
 import { registerCalibrate } from "./calibrate.js";
+import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
 import { registerGraph } from "./graph.js";
 import { writeMessage } from "./output.js";
@@ -28,6 +29,7 @@ async function createProgram(): Promise<Command> {
     });
   registerScan(program);
   registerGraph(program);
+  registerData(program);
   const train = registerTrain(program);
   registerEvaluate(program);
   registerCalibrate(program);

@@ -27,6 +27,10 @@ export interface RowFacts {
   readonly cve?: string;
   readonly cwe?: readonly string[];
   readonly year?: number;
+  /** Source text of the helpers, constants and classes that the function uses. Analyses may read it; it has no label. */
+  readonly context?: string;
+  /** The `import` or `#include` lines of the function's file. */
+  readonly imports?: string;
 }
 
 /** A function before and after a security fix. */
@@ -61,6 +65,8 @@ const facts = {
   cve: z.string().optional(),
   cwe: z.array(z.string()).optional(),
   year: z.int().optional(),
+  context: z.string().optional(),
+  imports: z.string().optional(),
 };
 
 /** A pair as it is stored. Unknown keys are ignored. */
@@ -79,6 +85,11 @@ export const storedSingleSchema = z.object({
   label: z.literal([0, 1]).optional(),
   flawLines: z.array(z.int().positive()).optional(),
 });
+
+export type StoredPair = z.output<typeof storedPairSchema>;
+export type StoredSingle = z.output<typeof storedSingleSchema>;
+/** One line of a data set's file. */
+export type StoredRow = StoredPair | StoredSingle;
 
 /** What a row's place supplies when the row itself is silent. */
 export interface RowDefaults {
