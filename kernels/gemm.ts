@@ -5,7 +5,8 @@ const COLUMN_BLOCK: usize = 256;
 // Scratch space, inside the first megabyte, which the arena leaves to the kernels.
 const ZEROS: usize = 1024;
 const EDGE_TILE: usize = 2048;
-const PACKED: usize = 4096;
+const STRIP: usize = 4096;
+const PACKED: usize = STRIP + DEPTH_BLOCK * 16;
 
 /** Lays a block of B out as panels of 8 columns, zero-padded, so that a tile reads it in order. Steps are in bytes. */
 function pack(b: usize, depthStep: usize, columnStep: usize, depth: usize, columns: usize): void {
@@ -24,26 +25,37 @@ function pack(b: usize, depthStep: usize, columnStep: usize, depth: usize, colum
   }
 }
 
+/** Lays four rows of A out column by column. Rows past `rows` repeat the last one. */
+function packStrip(a: usize, rowStep: usize, rows: usize, depth: usize): void {
+  const second = min<usize>(1, rows - 1) * rowStep;
+  const third = min<usize>(2, rows - 1) * rowStep;
+  const fourth = min<usize>(3, rows - 1) * rowStep;
+  for (let out = STRIP; out < STRIP + depth * 16; out += 64, a += 16) {
+    const p = v128.load(a);
+    const q = v128.load(a + second);
+    const r = v128.load(a + third);
+    const s = v128.load(a + fourth);
+    const pqLow = v128.shuffle<f32>(p, q, 0, 4, 1, 5);
+    const pqHigh = v128.shuffle<f32>(p, q, 2, 6, 3, 7);
+    const rsLow = v128.shuffle<f32>(r, s, 0, 4, 1, 5);
+    const rsHigh = v128.shuffle<f32>(r, s, 2, 6, 3, 7);
+    v128.store(out, v128.shuffle<f64>(pqLow, rsLow, 0, 2));
+    v128.store(out, v128.shuffle<f64>(pqLow, rsLow, 1, 3), 16);
+    v128.store(out, v128.shuffle<f64>(pqHigh, rsHigh, 0, 2), 32);
+    v128.store(out, v128.shuffle<f64>(pqHigh, rsHigh, 1, 3), 48);
+  }
+}
+
+/** The same for an A that is stored transposed. Rows past `rows` are zero. */
+function packTransposedStrip(a: usize, depthStep: usize, rows: usize, depth: usize): void {
+  for (let out = STRIP; out < STRIP + depth * 16; out += 16, a += depthStep) v128.store(out, take(a, rows * 4));
+}
+
 /**
- * A 4 x 8 tile: start + A B. Every element adds its products one by one in order of depth, so its value
- * depends neither on its place in the tile nor on the blocking. Rows past `rows` repeat the last one.
+ * A 4 x 8 tile: start + the packed strip times a panel. Every element adds its products one by one in order of
+ * depth, so its value depends neither on its place in the tile nor on the blocking.
  */
-function tile(
-  a: usize,
-  rowStep: usize,
-  depthStep: usize,
-  rows: usize,
-  panel: usize,
-  depth: usize,
-  start: usize,
-  startStep: usize,
-  c: usize,
-  cStep: usize,
-): void {
-  // Each row has its own moving pointer: given fixed offsets, V8 recomputes them inside the loop.
-  let row1 = a + min<usize>(1, rows - 1) * rowStep;
-  let row2 = a + min<usize>(2, rows - 1) * rowStep;
-  let row3 = a + min<usize>(3, rows - 1) * rowStep;
+function tile(panel: usize, depth: usize, start: usize, startStep: usize, c: usize, cStep: usize): void {
   let left0 = v128.load(start);
   let right0 = v128.load(start, 16);
   let left1 = v128.load(start + startStep);
@@ -52,24 +64,28 @@ function tile(
   let right2 = v128.load(start + 2 * startStep, 16);
   let left3 = v128.load(start + 3 * startStep);
   let right3 = v128.load(start + 3 * startStep, 16);
-  for (const end = panel + depth * 32; panel < end; panel += 32, a += depthStep) {
-    const left = v128.load(panel);
-    const right = v128.load(panel, 16);
-    let factor = v128.load32_splat(a);
-    left0 = mulAdd(factor, left, left0);
-    right0 = mulAdd(factor, right, right0);
-    factor = v128.load32_splat(row1);
-    left1 = mulAdd(factor, left, left1);
-    right1 = mulAdd(factor, right, right1);
-    factor = v128.load32_splat(row2);
-    left2 = mulAdd(factor, left, left2);
-    right2 = mulAdd(factor, right, right2);
-    factor = v128.load32_splat(row3);
-    left3 = mulAdd(factor, left, left3);
-    right3 = mulAdd(factor, right, right3);
-    row1 += depthStep;
-    row2 += depthStep;
-    row3 += depthStep;
+  let a = STRIP;
+  const end = panel + depth * 32;
+  // V8 is faster with the test at the bottom, and runs out of registers if the loop is unrolled.
+  if (depth > 0) {
+    do {
+      const left = v128.load(panel);
+      const right = v128.load(panel, 16);
+      let factor = v128.load32_splat(a);
+      left0 = mulAdd(factor, left, left0);
+      right0 = mulAdd(factor, right, right0);
+      factor = v128.load32_splat(a, 4);
+      left1 = mulAdd(factor, left, left1);
+      right1 = mulAdd(factor, right, right1);
+      factor = v128.load32_splat(a, 8);
+      left2 = mulAdd(factor, left, left2);
+      right2 = mulAdd(factor, right, right2);
+      factor = v128.load32_splat(a, 12);
+      left3 = mulAdd(factor, left, left3);
+      right3 = mulAdd(factor, right, right3);
+      panel += 32;
+      a += 16;
+    } while (panel < end);
   }
   v128.store(c, left0);
   v128.store(c, right0, 16);
@@ -81,11 +97,8 @@ function tile(
   v128.store(c + 3 * cStep, right3, 16);
 }
 
-/** Four rows of C against the packed block. A tile that overhangs C is computed in scratch space. */
+/** The packed strip against the packed block. A tile that overhangs C is computed in scratch space. */
 function strip(
-  a: usize,
-  rowStep: usize,
-  depthStep: usize,
   rows: usize,
   columns: usize,
   depth: usize,
@@ -100,7 +113,7 @@ function strip(
     const from = start + first * 4;
     const to = c + first * 4;
     if (rows === 4 && bytes === 32) {
-      tile(a, rowStep, depthStep, 4, panel, depth, from, startStep, to, cStep);
+      tile(panel, depth, from, startStep, to, cStep);
       continue;
     }
     for (let row: usize = 0; row < 4; row++) {
@@ -109,7 +122,7 @@ function strip(
         v128.store(EDGE_TILE + row * 32 + at, inside ? take(from + row * startStep + at, bytes - at) : f32x4.splat(0));
       }
     }
-    tile(a, rowStep, depthStep, rows, panel, depth, EDGE_TILE, 32, EDGE_TILE, 32);
+    tile(panel, depth, EDGE_TILE, 32, EDGE_TILE, 32);
     for (let row: usize = 0; row < rows; row++) {
       for (let at: usize = 0; at < bytes; at += 16)
         put(to + row * cStep + at, v128.load(EDGE_TILE + row * 32 + at), bytes - at);
@@ -143,18 +156,10 @@ export function gemm(
       for (let row: usize = 0; row < m; row += 4) {
         const out = c + (row * n + column) * 4;
         const rows = min<usize>(4, m - row);
-        strip(
-          a + row * aRow + done * aDepth,
-          aRow,
-          aDepth,
-          rows,
-          columns,
-          depth,
-          resume ? out : initial,
-          resume ? n * 4 : 0,
-          out,
-          n * 4,
-        );
+        const from = a + row * aRow + done * aDepth;
+        if (transposeA) packTransposedStrip(from, aDepth, rows, depth);
+        else packStrip(from, aRow, rows, depth);
+        strip(rows, columns, depth, resume ? out : initial, resume ? n * 4 : 0, out, n * 4);
       }
     }
   }

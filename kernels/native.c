@@ -300,6 +300,12 @@ static void gatherScatter(double *call) {
     float *to = out + targets[link] * width;
     const float *from = x + sources[link] * width;
     const Lanes weight = splat(weights ? weights[link] : 1);
+    // A narrow row of a large table is over before the processor would see the next one coming.
+    const size_t ahead = least(link + 12, count - 1);
+    UNROLLED for (size_t line = 0; line < 2; line++) {
+      __builtin_prefetch(x + sources[ahead] * width + 16 * line);
+      __builtin_prefetch(out + targets[ahead] * width + 16 * line);
+    }
     ALONG(width, put(to + at, mulAdd(weight, load(from + at), load(to + at)), left));
   }
 }
