@@ -3,7 +3,10 @@ import { Random } from "../base/random.js";
 import { type Block, paddedCount } from "./arena.js";
 import type { Engine } from "./engine.js";
 import type { StoredTensor } from "./safetensors.js";
-import { Tensor } from "./tensor.js";
+import { expectLength, Tensor } from "./tensor.js";
+
+/** Few enough to stay in the processor's cache between two passes. */
+const CACHED_FLOATS = 16_384;
 
 /** Gives a parameter's first values, one per call. */
 export type Initialiser = (random: Random) => number;
@@ -85,6 +88,21 @@ export class ParameterStore {
 
   zeroGradients(): void {
     this.engine.kernels.fill(this.reserveGradients().address, this.size, 0);
+  }
+
+  /** Adds another thread's gradients. Kernels see only their own memory, so these come over a piece at a time. */
+  addGradients(others: Float32Array): void {
+    expectLength("gradients", others, this.size);
+    const { arena, kernels } = this.engine;
+    const { address } = this.reserveGradients();
+    arena.scope(() => {
+      const piece = arena.floats(arena.allocate(CACHED_FLOATS).address, CACHED_FLOATS);
+      for (let at = 0; at < this.size; at += CACHED_FLOATS) {
+        const part = others.subarray(at, at + CACHED_FLOATS);
+        piece.set(part);
+        kernels.addBlock(address + at * 4, 0, piece.byteOffset, 0, 1, part.length, 1, true);
+      }
+    });
   }
 
   /** Gradients get their memory on first use, so inference never pays for it. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { UserError } from "../../src/base/errors.js";
 import * as t from "../../src/tensor/index.js";
-import { expectClose, onEachBackend, randomEdges, randomTensor, seeded } from "./support.js";
+import { expectClose, noise, onEachBackend, randomEdges, randomTensor, seeded } from "./support.js";
 
 onEachBackend("the engine", ({ backend }) => {
   function smallModel(engine = new t.Engine({ backend })) {
@@ -105,6 +105,22 @@ onEachBackend("the engine", ({ backend }) => {
     split.add("first", 1, 1, t.constant(0));
     engine.zeros(1, 1);
     expect(() => split.add("second", 1, 1, t.constant(0))).toThrow(/after another tensor/);
+  });
+
+  test("a store adds another's gradients exactly, and leaks nothing", () => {
+    const store = new t.ParameterStore(new t.Engine({ backend }), { seed: 1 });
+    store.add("table", 1100, 33, t.constant(0));
+    const [own, others] = [noise(seeded(1), store.size), noise(seeded(2), store.size)];
+    store.gradients.set(own);
+    const used = store.engine.arena.usedBytes;
+    store.addGradients(others);
+    expectClose(
+      store.gradients,
+      own.map((value, at) => value + others[at]),
+      0,
+    );
+    expect(store.engine.arena.usedBytes).toBe(used);
+    expect(() => store.addGradients(others.subarray(1))).toThrow(RangeError);
   });
 
   function adamSteps(options: t.AdamOptions, ...gradients: number[][]) {

@@ -47,7 +47,10 @@ export function segmentSum(x: Tensor, offsets: Offsets): Tensor {
 
 /** An empty segment gives zeros, here and in the other reductions. */
 export function segmentMean(x: Tensor, offsets: Offsets): Tensor {
-  const weights = Float32Array.from(segmentIds(offsets, x.rows), (id) => 1 / (offsets[id + 1] - offsets[id]));
+  const weights = new Float32Array(x.rows);
+  for (let id = segmentCount(offsets, x.rows); id > 0; id--) {
+    weights.fill(1 / (offsets[id] - offsets[id - 1]), offsets[id - 1], offsets[id]);
+  }
   return embeddingBag(x, { ids: range(x.rows), offsets, weights });
 }
 
