@@ -122,7 +122,10 @@ INLINE void tile(const Strip *s, size_t column, const int rows, const int vector
     sums[row][0] = sums[row][1] = splat(0);
     __builtin_prefetch(c + row * cRow + vectors * LANES - 1, 1);
   }
-  _Pragma("GCC unroll 2") for (size_t k = s->depth; k > 0; k--, a += aDepth, b += bDepth) {
+#if LANES != 8 // Unrolled, AVX2 runs out of registers.
+#pragma GCC unroll 2
+#endif
+  for (size_t k = s->depth; k > 0; k--, a += aDepth, b += bDepth) {
     Lanes first = load(b), second = load(b + (vectors - 1) * LANES);
     UNROLLED for (int row = 0; row < rows; row++) {
       Lanes factor = splat(a[row * aRow]);
