@@ -57,7 +57,7 @@ async function findFiles(path: string): Promise<string[]> {
   return names.sort((a, b) => (plainName(a) < plainName(b) ? -1 : 1)).map((name) => join(path, name));
 }
 
-async function checkManifest(file: string): Promise<void> {
+export async function checkManifest(file: string): Promise<void> {
   if (!existsSync(file)) return;
   let stored: unknown;
   try {
@@ -93,11 +93,11 @@ async function* readRows(files: readonly string[]): AsyncGenerator<Row> {
   }
 }
 
-function plainName(file: string): string {
+export function plainName(file: string): string {
   return basename(file).replace(GZIP_SUFFIX, "");
 }
 
-function roleOfFile(file: string): SingleRole | undefined {
+export function roleOfFile(file: string): SingleRole | undefined {
   if (/neighbou?r/i.test(basename(file))) return "neighbour";
   return /background/i.test(basename(file)) ? "background" : undefined;
 }

@@ -38,6 +38,8 @@ export interface PairRow extends RowFacts {
   readonly role: "pair";
   readonly before: string;
   readonly after: string;
+  /** The id of the fixed side, where the source stored it as a row of its own. */
+  readonly afterId?: string;
 }
 
 export interface SingleRow extends RowFacts {
@@ -75,6 +77,7 @@ export const storedPairSchema = z.object({
   role: z.literal("pair").optional(),
   before: z.string(),
   after: z.string(),
+  afterId: name.optional(),
 });
 
 /** A lone function as it is stored. Unknown keys are ignored. */

@@ -1,6 +1,6 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors.js";
-import { DATASET_VERSION, MANIFEST_NAME } from "../dataset.js";
+import { DATASET_VERSION, MANIFEST_NAME, plainName } from "../dataset.js";
 import { readLines } from "../lines.js";
 import { parseRow, type Role } from "../rows.js";
 import { cleanRow } from "./clean.js";
@@ -68,7 +68,7 @@ class Import {
     const input = { path, layout, rows: 0 };
     this.report.inputs.push(input);
     for await (const item of items) {
-      this.take(item, `${basename(path)}#${++input.rows}`);
+      this.take(item, `${plainName(path)}#${++input.rows}`);
       this.report.read++;
       this.options.onProgress?.(this.report.read);
     }

@@ -80,7 +80,7 @@ function clustersOf(rows: readonly Outline[]): Cluster[] {
     if (!members.get(root)?.push(row)) members.set(root, [row]);
   });
   return [...members.values()].map((cluster) => {
-    const least = cluster.map((row) => row.bodies[0]).reduce((a, b) => (a < b ? a : b));
+    const least = cluster.map((row) => row.bodies[0]).sort()[0];
     return { name: `g${Buffer.from(least, "base64").toString("hex", 0, 6)}`, rows: cluster };
   });
 }

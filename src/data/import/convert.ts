@@ -1,0 +1,113 @@
+import { UserError } from "../../base/errors.js";
+import { roleOfFile } from "../dataset.js";
+import type { Split, StoredRow, StoredSingle } from "../rows.js";
+import type { Field } from "./columns.js";
+import type { Layout, TableOptions } from "./layouts.js";
+import { findFlawLines } from "./linevul.js";
+import type { ReadItem } from "./reader.js";
+import type { Cells, TableRow } from "./tables/table.js";
+import {
+  codeOf,
+  cwesOf,
+  labelOf,
+  languageNamed,
+  languageOfFile,
+  lineNumbersOf,
+  splitOf,
+  type Tongue,
+  textOf,
+} from "./values.js";
+
+/** All that is known of a table before its rows are read. */
+export interface Setting {
+  readonly file: string;
+  readonly layout: Layout;
+  readonly options: TableOptions;
+  /** The split of rows that name none. */
+  readonly split?: Split;
+}
+
+type Cell = (field: Field) => unknown;
+type Facts = Omit<StoredSingle, "role" | "code" | "label" | "flawLines">;
+
+/** Turns a table's row into one of ours. */
+export function convertRow(row: TableRow, setting: Setting): ReadItem {
+  if ("problem" in row) return row;
+  const { at, cells } = row;
+  const cell: Cell = (field) => {
+    for (const key of setting.layout.columns[field]) {
+      const value = cells.get(key);
+      if (value !== undefined && value !== null && value !== "") return value;
+    }
+    return undefined;
+  };
+  const language = languageOfRow(cell, setting);
+  if (language === "other") return { at, skipped: "not C, C++ or Java" };
+  try {
+    const facts = { ...factsOf(cell, setting), language: language === "header" ? undefined : language };
+    return { at, row: rowOf(cell, cells, facts, setting) };
+  } catch (error) {
+    if (error instanceof UserError) return { at, problem: error.message };
+    throw error;
+  }
+}
+
+function languageOfRow(cell: Cell, { layout, options }: Setting): Tongue | undefined {
+  const name = textOf(cell("language"));
+  const isBigVul = layout.name === "Big-Vul" || layout.name === "LineVul";
+  if (name !== undefined) {
+    const language = languageNamed(name);
+    // Big-Vul's column describes the commit and not the function, so its "C" may be C++.
+    return isBigVul && language === "c" ? "header" : language;
+  }
+  // In our own rows no language means C or C++.
+  const implied = layout.name === "vulnlens" || isBigVul ? undefined : languageOfFile(textOf(cell("path")) ?? "");
+  return options.language ?? implied;
+}
+
+function factsOf(cell: Cell, { layout, split }: Setting): Facts {
+  const text = (field: Field): string | undefined => textOf(cell(field));
+  const link = /([^/]+)\/(?:-\/)?commit\/([0-9a-f]{7,})/i.exec(text("commitLink") ?? "");
+  const year = Number(text("year"));
+  return {
+    id: text("id"),
+    group: text("group"),
+    split: splitOf(cell("split")) ?? split,
+    source: text("source") ?? layout.source,
+    project: text("project") ?? link?.[1],
+    commit: text("commit") ?? link?.[2],
+    path: text("path"),
+    cve: text("cve"),
+    cwe: cwesOf(cell("cwe")),
+    year: Number.isInteger(year) ? year : undefined,
+    context: text("context"),
+    imports: text("imports"),
+  };
+}
+
+function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: Setting): StoredRow {
+  const raised = [...(layout.flags ?? [])].filter(([key]) => labelOf(cells.get(key)) === 1);
+  const label = layout.flags ? labelOf(raised.length > 0) : labelOf(cell("label"));
+  const role = textOf(cell("role"))?.toLowerCase();
+  const before = codeOf(cell("before"));
+  const after = codeOf(cell("after"));
+  if (label === undefined && layout.needsLabel && role === undefined) throw new UserError("it has no label");
+  // Big-Vul repeats a function that no fix touched on both sides, and leaves `after` empty for a deleted one.
+  const isPair = label === undefined ? before !== "" || after !== "" : label === 1 && before !== "" && after !== "";
+  if (isPair) return { ...facts, before, after, afterId: textOf(cell("afterId")) };
+
+  const code = codeOf(cell("code")) || before;
+  const stated = label ?? layout.label;
+  return {
+    ...facts,
+    cwe: facts.cwe ?? cwesOf(raised.map(([, cwe]) => cwe)),
+    // The pipeline checks the role's name.
+    role: (role ?? (stated === undefined ? roleOfFile(file) : undefined)) as StoredSingle["role"],
+    code,
+    label: stated,
+    flawLines:
+      cell("flawText") !== undefined && stated === 1
+        ? findFlawLines(code, cell("flawText"), cell("flawIndex"))
+        : lineNumbersOf(cell("flawLines")),
+  };
+}
