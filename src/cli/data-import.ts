@@ -37,6 +37,7 @@ export function registerDataImport(data: Command): void {
     .option("--as-published", "keep duplicates, conflicting labels and empty functions")
     .option("--keep-comments", "keep comments and layout, which can give labels away")
     .option("--keep-imports", "keep the import and #include lines that rows bring")
+    .option("--callees", "in test suites, keep flows that cross functions, with the code that each row uses")
     .option("--seed <n>", "decides the splits of rows that have none (default: 0)", wholeNumber)
     .addOption(new Option("--format <format>", "the report's format").choices(["text", "json"]).default("text"))
     .optionsGroup("Other tables:")

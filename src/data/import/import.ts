@@ -8,11 +8,12 @@ import type { TableOptions } from "./layouts.js";
 import { importRows } from "./pipeline.js";
 import type { PipelineOptions, Reader } from "./reader.js";
 import type { ImportReport } from "./report.js";
+import { type SuiteOptions, suiteReaders } from "./suites/index.js";
 import { readTable } from "./table-reader.js";
 import { TABLE_SUFFIX } from "./tables/open.js";
 import { splitNamed } from "./values.js";
 
-export interface ImportOptions extends PipelineOptions, TableOptions {}
+export interface ImportOptions extends PipelineOptions, TableOptions, SuiteOptions {}
 
 /** Imports files, and folders of them, as one data set. */
 export async function importData(paths: readonly string[], options: ImportOptions): Promise<ImportReport> {
@@ -30,6 +31,9 @@ export async function importData(paths: readonly string[], options: ImportOption
 }
 
 async function* readFolder(folder: string, options: ImportOptions): AsyncGenerator<Reader> {
+  // A suite's own tables, such as its expected results, are not rows.
+  const suites = suiteReaders(folder, options);
+  if (suites.length > 0) return yield* suites;
   const files = await findTables(folder, await realpath(options.output).catch(() => undefined));
   if (files.length === 0) throw new UserError(`${folder}: no CSV, JSON, Parquet or HDF5 file, and no known test suite`);
   for (const file of files) yield* readTable(file, splitOfFile(file) ?? splitOfFolder(file), options);

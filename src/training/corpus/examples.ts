@@ -83,7 +83,7 @@ export function failedRow(row: Row, failure: string): PreparedFunction[] {
   return [failed(row, "before", 1, failure), failed(row, "after", 0, failure)];
 }
 
-function statementsOn(graph: FunctionGraph, lines: readonly number[]): number[] {
+export function statementsOn(graph: FunctionGraph, lines: readonly number[]): number[] {
   return graph.nodes
     .filter((node) => isStatement(node) && lines.some((line) => line >= node.line && line <= node.endLine))
     .map((node) => node.id);

@@ -1,0 +1,107 @@
+import { execFile } from "node:child_process";
+import { devNull } from "node:os";
+import { UserError } from "./errors.js";
+
+/** A regular file that a commit modified, and perhaps renamed. */
+export interface ChangedFile {
+  /** Its name before the commit. */
+  readonly path: string;
+  /** Ids of blobs. */
+  readonly before: string;
+  readonly after: string;
+}
+
+export interface Commit {
+  readonly id: string;
+  /** As the commit records them. A shallow clone may not have them. */
+  readonly parents: readonly string[];
+  /** When it was committed, in UTC. */
+  readonly year?: number;
+  readonly message: string;
+}
+
+const MAX_LISTING_BYTES = 2 ** 28;
+const SAFE_OPTIONS = [
+  "--no-pager",
+  "--no-replace-objects",
+  "-c",
+  "core.fsmonitor=false",
+  "-c",
+  `core.hooksPath=${devNull}`,
+];
+const RAW_CHANGE = /:(\d+) (\d+) (\w+) (\w+) (?:M\0([^\0]*)|R\d+\0([^\0]*)\0[^\0]*)\0/g;
+
+function environment(): NodeJS.ProcessEnv {
+  // Inside a hook, variables such as GIT_DIR would point git at another repository.
+  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)/.test(name));
+  // A partial clone fetches what it lacks, through programs that its configuration names.
+  return { ...Object.fromEntries(kept), GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", LC_ALL: "C" };
+}
+
+/** Reads a repository with git's plumbing commands, which run no diff driver, filter or hook. There is no shell. */
+export class Repository {
+  private constructor(private readonly path: string) {}
+
+  static async open(path: string): Promise<Repository> {
+    const repository = new Repository(path);
+    if (await repository.text("rev-parse", "--show-prefix")) {
+      throw new UserError(`${path} is a folder inside a git repository; name the repository's top folder`);
+    }
+    return repository;
+  }
+
+  /** The id of the commit that a name stands for, if the repository has it. */
+  async resolve(name: string): Promise<string | undefined> {
+    return this.text("rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`).catch(() => undefined);
+  }
+
+  /** The commits in a range whose message matches an extended regular expression in any letter case, newest first. */
+  async search(pattern: string, range: string): Promise<string[]> {
+    const ids = await this.text("rev-list", "-i", "-E", `--grep=${pattern}`, "--end-of-options", range, "--");
+    return ids ? ids.split("\n") : [];
+  }
+
+  async commit(id: string): Promise<Commit> {
+    const [header, ...paragraphs] = (await this.text("cat-file", "commit", id)).split("\n\n");
+    const seconds = Number(/^committer .*> (\d+)/m.exec(header)?.[1]);
+    return {
+      id,
+      parents: Array.from(header.matchAll(/^parent (\w+)$/gm), (match) => match[1]),
+      year: new Date(seconds * 1000).getUTCFullYear() || undefined,
+      message: paragraphs.join("\n\n"),
+    };
+  }
+
+  async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
+    const flags = ["-r", "-z", "--raw", "-M", "--diff-filter=MR", "--no-ext-diff", "--no-textconv"];
+    const listing = await this.text("diff-tree", ...flags, from, to, "--");
+    // Other modes are links and submodules.
+    return [...listing.matchAll(RAW_CHANGE)]
+      .filter(([, oldMode, newMode, before, after]) => /^100/.test(oldMode) && /^100/.test(newMode) && before !== after)
+      .map(([, , , before, after, path, renamed]) => ({ path: path ?? renamed, before, after }));
+  }
+
+  blob(id: string, maxBytes: number): Promise<Buffer> {
+    return this.run(["cat-file", "blob", id], maxBytes);
+  }
+
+  private async text(...words: string[]): Promise<string> {
+    return (await this.run(words, MAX_LISTING_BYTES)).toString().trim();
+  }
+
+  private run(words: readonly string[], maxBuffer: number): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      const options = { encoding: "buffer", env: environment(), maxBuffer, windowsHide: true } as const;
+      execFile("git", [...SAFE_OPTIONS, "-C", this.path, ...words], options, (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (error.code === "ENOENT") reject(new UserError("git is not installed, or not on the PATH"));
+        else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+          reject(new UserError(`larger than ${maxBuffer / 2 ** 20} MB`));
+        } else {
+          const cause = /^(?:fatal|error): (.*)/m.exec(stderr.toString())?.[1] ?? `git ${words[0]} failed`;
+          reject(new UserError(`${this.path}: ${cause}`));
+        }
+      });
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import type { StoredSingle } from "../../rows.js";
+import { disguiser } from "./disguise.js";
+import { findSink } from "./flaw.js";
+import type { Declaration, Outline } from "./outline.js";
+import { withoutBlankLines, withoutComments } from "./text.js";
+import type { SuiteOptions } from "./tree.js";
+import { type Uses, usesInC, usesInJava } from "./uses.js";
+
+export interface CaseFile extends Outline {
+  readonly path: string;
+}
+
+/** A `bad` or `goodG2B`-like function, with what it uses. */
+export interface Entry {
+  /** `bad`, `goodG2B1` and so on. */
+  readonly name: string;
+  readonly declaration: Declaration;
+  readonly file: CaseFile;
+  readonly uses: Uses;
+  /** Its label rests on other code of the case. */
+  readonly crossesFunctions: boolean;
+}
+
+const ENTRY_NAME = /^(?:CWE\w+_\d\d_)?(bad|good(?:G2B|B2G)\d*|good\d+)$/;
+const RUNNER_NAME = /^(?:main|bad|good(?:G2B|B2G)?\d*)$/;
+/** Such a file holds a flaw of the class as a whole, such as a missing copy constructor. */
+const WHOLE_CLASS_FILE = /_01_(?:bad|good\d+)\.\w+$/;
+const CONSTANT_FUNCTION = /Returns(?:True|False)/;
+/** Marks the sink while lines are removed around it. It is white space to every pattern that reads the code. */
+const SINK_MARK = "\v";
+
+const disguise = disguiser(String.raw`(?!\w+Exception\b|bad_alloc\b|SC_)\w*?(?:[Gg]ood|[Bb]ad|GOOD|BAD|CWE\d)\w*`);
+
+/** `support` is what every case may use: io.c and its header, or IO.java. */
+export function entriesOf(files: readonly CaseFile[], support: readonly Outline[]): Entry[] {
+  const shared = support.flatMap(({ declarations }) => declarations);
+  return files.flatMap((file) => {
+    const isJava = file.path.endsWith(".java");
+    const isWholeClass = WHOLE_CLASS_FILE.test(file.path);
+    const others = files.filter((other) => other !== file);
+    const own = isJava ? file.declarations.find(({ kind }) => kind === "type") : undefined;
+    return (own?.members ?? file.declarations).flatMap((declaration): Entry[] => {
+      const name = ENTRY_NAME.exec(declaration.name)?.[1];
+      if (!name || declaration.kind !== "function" || declaration.owner || declaration.name === own?.name) return [];
+      const classes = isJava ? [file, ...others, ...support].flatMap(({ declarations }) => declarations) : [];
+      const kept = isWholeClass ? own?.members.filter((member) => !RUNNER_NAME.test(member.name)) : [];
+      const uses = own
+        ? usesInJava(declaration, own, classes.toSpliced(classes.indexOf(own), 1), kept)
+        : usesInC(declaration, [file, ...others, ...support]);
+      const isShared = (used: Declaration): boolean =>
+        shared.some((item) => item === used || (isJava && item.members.includes(used)));
+      const crossesFunctions = isWholeClass || uses.declarations.some((used) => holdsFlow(used) && !isShared(used));
+      return [{ name, declaration, file, uses, crossesFunctions }];
+    });
+  });
+}
+
+function holdsFlow({ kind, name, text }: Declaration): boolean {
+  return kind === "function" ? !CONSTANT_FUNCTION.test(name) : kind === "type" && /\)\s*(?:throws[^{]*)?\{/.test(text);
+}
+
+/** Flawed functions are public and the others are not, so all are made public. */
+function textOf({ kind, text }: Declaration, isJava: boolean): string {
+  if (kind !== "function") return text;
+  return isJava ? text.replace(/^private\b/, "public") : text.replace(/^static\s+/, "");
+}
+
+/** An entry's code and context, with nothing left that names the label. */
+export function codeOfEntry(
+  { name, declaration, file, uses }: Entry,
+  { callees, keepComments }: SuiteOptions,
+): Pick<StoredSingle, "code" | "context" | "flawLines"> {
+  const isJava = file.path.endsWith(".java");
+  const marked = textOf(declaration, isJava);
+  const sink = name === "bad" ? findSink(marked, uses.declarations) : undefined;
+  const body = sink === undefined ? marked : marked.slice(0, sink) + SINK_MARK + marked.slice(sink);
+  const used = callees ? uses.context((item) => item.comment + textOf(item, isJava)) : "";
+  // The names of these base classes say which labels a case has.
+  const plain = used.replace(/ extends AbstractTestCase(Servlet)?\w*/g, (_, servlet) =>
+    servlet ? " extends HttpServlet" : "",
+  );
+  const texts = [declaration.comment + (isJava ? body.replace(/\n(?: {4}|\t)/g, "\n") : body), plain];
+  const [code, context] = disguise(
+    keepComments ? texts : texts.map((text) => withoutBlankLines(withoutComments(text))),
+    uses.types,
+  );
+  return {
+    code: code.replace(SINK_MARK, ""),
+    context: context || undefined,
+    flawLines: sink === undefined ? undefined : [code.slice(0, code.indexOf(SINK_MARK)).split("\n").length],
+  };
+}
