@@ -6,6 +6,8 @@ import { writeResult } from "./output.js";
 
 interface EvaluateFlags {
   readonly model?: string;
+  readonly predictions?: string;
+  readonly threshold?: number;
   readonly split: Split;
   readonly language?: string[];
   readonly format: "text" | "json";
@@ -20,6 +22,8 @@ export function registerEvaluate(program: Command): void {
     .description("measure a model on a data set, beside trivial baselines")
     .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files")
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
+    .option("--predictions <file>", "measure another tool's scores instead: a table of id and score")
+    .option("--threshold <score>", "scores from this up count as vulnerable (default: 0.5)", Number)
     .addOption(
       new Option("--split <split>", "the rows to measure on").choices(["train", "valid", "test"]).default("test"),
     )

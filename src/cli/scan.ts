@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
+import { EXPLAINER_NAMES } from "../explainers/registry.js";
 import { cacheFolder } from "./cache.js";
 import { fraction, positiveInteger } from "./options.js";
 import { wantsColour, writeResult } from "./output.js";
@@ -14,6 +15,7 @@ interface ScanFlags {
   readonly all?: boolean;
   readonly top?: number;
   readonly model?: string;
+  readonly explainer?: string;
   readonly jobs?: number;
   readonly threshold?: number;
   readonly cache: boolean;
@@ -29,6 +31,9 @@ export function registerScan(program: Command): void {
     .option("--all", "list every function, with all its statements ranked")
     .option("--top <n>", "list the n highest-scoring functions, flagged or not", positiveInteger)
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
+    .addOption(
+      new Option("--explainer <name>", "what ranks the statements (default: the model's)").choices(EXPLAINER_NAMES),
+    )
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
     .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
     .option("--no-cache", "neither use nor keep the results of earlier scans")

@@ -1,4 +1,6 @@
-import type { Evaluation, Measure } from "../training/evaluate.js";
+import type { Evaluation } from "../training/evaluate.js";
+import type { Measure } from "../training/scorecard.js";
+import { neutralise } from "./terminal.js";
 
 function figure(value: number | undefined): string {
   return value === undefined ? "undefined" : value.toFixed(3);
@@ -10,7 +12,8 @@ function cellsOf({ name, value, interval, count, baselines }: Measure): string[]
   return [name, figure(value), range, String(count), trivial.join(", ")];
 }
 
-export function evaluationAsText({ model, split, functions, unparsed, measures }: Evaluation): string {
+export function evaluationAsText(evaluation: Evaluation): string {
+  const { model, split, threshold, functions, unparsed, overlap, measures, warnings } = evaluation;
   const rows = [["measure", "value", "95% interval", "n", "baselines"], ...measures.map(cellsOf)];
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   const table = rows.map((row) =>
@@ -19,6 +22,11 @@ export function evaluationAsText({ model, split, functions, unparsed, measures }
       .join("  ")
       .trimEnd(),
   );
-  const title = `${model.name} on ${functions} functions of the ${split} split, of which ${unparsed} did not parse`;
-  return `${[title, "", ...table].join("\n")}\n`;
+  const seen = overlap === undefined ? "" : ` and ${overlap} were trained on`;
+  const title = [
+    `${neutralise(model.name)} on ${functions} functions of the ${split} split, of which ${unparsed} did not parse${seen}.`,
+    `Scores from ${threshold} up count as vulnerable.`,
+  ];
+  const notes = warnings.flatMap((warning) => ["", `Warning: ${neutralise(warning)}.`]);
+  return `${[...title, "", ...table, ...notes].join("\n")}\n`;
 }

@@ -14,7 +14,10 @@ const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow"
 export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
   const paint = painter(colour);
   const excerpts = await excerptsOf(result.functions, readSource, paint);
-  for (const listed of result.functions) yield `${headline(listed, paint)}\n${excerpts.get(listed)}\n`;
+  for (const listed of result.functions) {
+    const note = listed.note === undefined ? "" : `  (${neutralise(listed.note)})\n`;
+    yield `${headline(listed, paint)}\n${excerpts.get(listed)}${note}\n`;
+  }
   for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
   yield `${result.skipped.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
 }

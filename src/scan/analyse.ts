@@ -1,27 +1,14 @@
-import { createHash } from "node:crypto";
 import { messageOf, UserError } from "../base/errors.js";
 import type { Assessment, Model } from "../detectors/model.js";
 import { buildGraph } from "../graph/build.js";
-import { codeOf, tokensOf } from "../graph/code.js";
-import { type FunctionGraph, isStatement } from "../graph/types.js";
+import type { FunctionGraph } from "../graph/types.js";
 import { readSource } from "../source/files.js";
 import { parseSource } from "../source/parse.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
+import { type Detail, detailOf } from "./detail.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey } from "./keys.js";
-
-/** How many statements a function is reported with, unless all are asked for. */
-export const TOP_STATEMENTS = 5;
-const LONGEST_EXCERPT = 160;
-
-/** A function's statements, most important first. Columns of numbers are cheap to copy between threads. */
-export interface Ranking {
-  readonly nodes: readonly number[];
-  readonly lines: readonly number[];
-  readonly endLines: readonly number[];
-  readonly columns: readonly number[];
-  readonly weights: readonly number[];
-}
+import { explainUnder, type Plan } from "./plan.js";
 
 export interface FunctionAnalysis {
   readonly name: string;
@@ -30,11 +17,8 @@ export interface FunctionAnalysis {
   readonly endLine: number;
   readonly parse: "full" | "partial";
   readonly score: number;
-  readonly ranking: Ranking;
-  /** The code of the top statements, in the ranking's order. */
-  readonly excerpts: readonly string[];
-  /** Names the top statement within its file, without line numbers. */
-  readonly anchor: string;
+  /** Absent below the plan's floor. */
+  readonly detail?: Detail;
 }
 
 interface SkippedFunction {
@@ -43,7 +27,7 @@ interface SkippedFunction {
   readonly reason: string;
 }
 
-/** Plain data that depends only on a file's text and language and on the model: not on its path, nor on any option. */
+/** Plain data that depends only on a file's text and language and on the plan, not on its path. */
 export type FileAnalysis =
   | { readonly functions: readonly FunctionAnalysis[]; readonly skipped: readonly SkippedFunction[] }
   | { readonly failure: string };
@@ -68,7 +52,7 @@ interface Graphs {
 /** One analysis per file. The files go through the model together, and one that fails does not affect the others. */
 export async function analyseFiles(
   sources: readonly SourceFile[],
-  model: Model,
+  plan: Plan,
   scanKey?: string,
 ): Promise<FreshAnalysis[]> {
   const files: (Graphs | { failure: string })[] = [];
@@ -82,18 +66,18 @@ export async function analyseFiles(
   }
   const verdicts = assess(
     files.flatMap((file) => ("graphs" in file ? file.graphs : [])),
-    model,
+    plan.model,
   );
   return files.map((file) => {
     if ("failure" in file) return { analysis: file };
     const allAssessed = file.graphs.every((graph) => typeof verdicts.get(graph) !== "string");
-    return { analysis: summarise(file, verdicts), key: allAssessed ? file.key : undefined };
+    return { analysis: summarise(file, verdicts, plan), key: allAssessed ? file.key : undefined };
   });
 }
 
-export function analyseParsed(parsed: Parsed, model: Model): FileAnalysis {
+export function analyseParsed(parsed: Parsed, plan: Plan): FileAnalysis {
   const file = graphsOf(parsed);
-  return summarise(file, assess(file.graphs, model));
+  return summarise(file, assess(file.graphs, plan.model), plan);
 }
 
 function graphsOf(parsed: Parsed, key?: string): Graphs {
@@ -130,51 +114,26 @@ function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts {
   return new Map(graphs.map((graph, index) => [graph, assessments[index]]));
 }
 
-function summarise(file: Graphs, verdicts: Verdicts): FileAnalysis {
+function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
   const functions: FunctionAnalysis[] = [];
   const skipped = [...file.skipped];
   const repeats = new Map<string, number>();
+  function distinct(detail: Detail): Detail {
+    // Overloads and the arms of an `#if` can share both a name and a top statement.
+    const repeat = repeats.get(detail.anchor) ?? 0;
+    repeats.set(detail.anchor, repeat + 1);
+    return { ...detail, anchor: `${detail.anchor}:${repeat}` };
+  }
   for (const graph of file.graphs) {
+    const { name, language, startLine, endLine, parse } = graph.source;
     const verdict = verdicts.get(graph) as Assessment | string;
     if (typeof verdict === "string") {
-      skipped.push({ name: graph.source.name, line: graph.source.startLine, reason: verdict });
+      skipped.push({ name, line: startLine, reason: verdict });
       continue;
     }
-    const analysis = describe(graph, verdict);
-    // Overloads and the arms of an `#if` can share both a name and a top statement.
-    const repeat = repeats.get(analysis.anchor) ?? 0;
-    repeats.set(analysis.anchor, repeat + 1);
-    functions.push({ ...analysis, anchor: `${analysis.anchor}:${repeat}` });
+    const isWanted = verdict.score >= (plan.floor ?? plan.model.thresholds[language]);
+    const detail = isWanted ? distinct(detailOf(graph, explainUnder(plan, graph, verdict))) : undefined;
+    functions.push({ name, language, startLine, endLine, parse, score: verdict.score, detail });
   }
   return { functions, skipped };
-}
-
-function describe(graph: FunctionGraph, { score, weights }: Assessment): FunctionAnalysis {
-  if (!weights) throw new UserError("the model gives no weights to statements");
-  const { name, owners, language, startLine, endLine, parse } = graph.source;
-  const ranked = graph.nodes.filter(isStatement).sort((a, b) => weights[b.id] - weights[a.id] || a.id - b.id);
-  const topTokens = ranked.length > 0 ? tokensOf(graph, ranked[0]).map((token) => token.text) : [];
-  return {
-    name,
-    language,
-    startLine,
-    endLine,
-    parse,
-    score,
-    ranking: {
-      nodes: ranked.map((node) => node.id),
-      lines: ranked.map((node) => node.line),
-      endLines: ranked.map((node) => node.endLine),
-      columns: ranked.map((node) => node.column),
-      weights: ranked.map((node) => weights[node.id]),
-    },
-    excerpts: ranked.slice(0, TOP_STATEMENTS).map((node) => shorten(codeOf(graph, node))),
-    anchor: createHash("sha256")
-      .update(JSON.stringify([owners, name, topTokens]))
-      .digest("base64url"),
-  };
-}
-
-function shorten(code: string): string {
-  return code.length > LONGEST_EXCERPT ? `${code.slice(0, LONGEST_EXCERPT).replace(/\p{Cs}$/u, "")}…` : code;
 }

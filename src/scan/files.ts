@@ -1,11 +1,11 @@
 import { Cache } from "../base/cache.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads, runJob } from "../base/pool.js";
-import type { Model } from "../detectors/model.js";
 import { readSource } from "../source/files.js";
 import { analyseFiles, type FileAnalysis, type FreshAnalysis } from "./analyse.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey, scanKey } from "./keys.js";
+import type { Plan } from "./plan.js";
 import type { ScanOptions } from "./types.js";
 
 /** About 2,000 lines: enough to fill the model's batches, and little enough for the threads to finish together. */
@@ -17,19 +17,24 @@ export const BYTES_PER_THREAD: number = 256 * 1024;
 export interface ScanContext {
   /** A bundled model's name or a model file. */
   readonly model: string;
+  readonly explainer?: string;
+  readonly floor?: number;
   readonly isCached: boolean;
 }
 
 /** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
 export async function analyseAll(
   files: readonly SourceFile[],
-  model: Model,
+  plan: Plan,
   options: ScanOptions,
   onFile: (path: string, analysis: FileAnalysis) => void,
 ): Promise<void> {
-  const cache = options.cache === undefined ? undefined : Cache.open(options.cache);
-  const key = cache && scanKey(model);
-  const choice = options.model ?? model.name;
+  // The caller's own explainer has no hash to key its results by, and like a loaded model it cannot cross threads.
+  const hasOwnExplainer = typeof options.explainer === "object";
+  const isPortable = typeof options.model !== "object" && !hasOwnExplainer;
+  const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
+  const key = cache && scanKey(plan);
+  const model = typeof options.model === "string" ? options.model : plan.model.name;
   let done = 0;
   function record(file: SourceFile, analysis: FileAnalysis): void {
     onFile(file.path, analysis);
@@ -45,10 +50,10 @@ export async function analyseAll(
   options.onStart?.(missed.reduce((sum, file) => sum + file.bytes, 0));
   await runJob<SourceFile, ScanContext, FreshAnalysis>({
     items: missed,
-    context: { model: typeof choice === "string" ? choice : choice.name, isCached: cache !== undefined },
-    work: (chunk) => analyseFiles(chunk, model, key),
+    context: { model, explainer: plan.explainer?.name, floor: plan.floor, isCached: cache !== undefined },
+    work: (chunk) => analyseFiles(chunk, plan, key),
     worker: packagePath("dist", "scan.worker.js"),
-    threads: typeof choice === "string" ? (options.jobs ?? defaultThreads()) : 1,
+    threads: isPortable ? (options.jobs ?? defaultThreads()) : 1,
     sizeOf: (file) => file.bytes,
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,

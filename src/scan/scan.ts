@@ -1,12 +1,13 @@
 import { UserError } from "../base/errors.js";
-import { loadModel, type Model } from "../detectors/model.js";
+import { loadModel } from "../detectors/model.js";
 import { parseSource } from "../source/parse.js";
 import type { Language } from "../source/syntax.js";
 import { analyseParsed } from "./analyse.js";
 import { Collector } from "./collector.js";
 import { discover } from "./discover.js";
 import { analyseAll } from "./files.js";
-import type { ScanOptions, ScanResult, Skipped, SourceScanOptions } from "./types.js";
+import { EXPLAIN_NONE, type Plan, planFor } from "./plan.js";
+import type { ScanOptions, ScanResult, Selection, Skipped, SourceScanOptions } from "./types.js";
 
 const DEFAULT_MODEL = "lens";
 
@@ -15,11 +16,12 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
   checkOptions(options);
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
-  const model = await resolveModel(options.model ?? DEFAULT_MODEL);
-  const collector = new Collector(model, options);
-  for (const entry of skipped) collector.skip(entry);
-  await analyseAll(files, model, options, (path, analysis) => collector.add(path, analysis));
-  const result = collector.result();
+  const result = await collect(options, async (plan, collector, only) => {
+    for (const entry of skipped) collector.skip(entry);
+    const chosen = only ? files.filter(({ path }) => only.has(path)) : files;
+    const own = only ? { ...options, onProgress: undefined } : options;
+    await analyseAll(chosen, plan, own, (path, analysis) => collector.add(path, analysis));
+  });
   if (result.summary.files === 0) throw nothingScanned(paths, result.skipped);
   return result;
 }
@@ -32,7 +34,7 @@ export async function scoresByLanguage(
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
   const scores: Record<Language, number[]> = { c: [], cpp: [], java: [] };
-  await analyseAll(files, await resolveModel(options.model ?? DEFAULT_MODEL), options, (_, analysis) => {
+  await analyseAll(files, await resolvePlan(options, EXPLAIN_NONE), options, (_, analysis) => {
     if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
   });
   return scores;
@@ -45,14 +47,35 @@ export async function scanSource(
   options: SourceScanOptions & { readonly path?: string } = {},
 ): Promise<ScanResult> {
   checkOptions(options);
-  const model = await resolveModel(options.model ?? DEFAULT_MODEL);
-  const collector = new Collector(model, options);
-  collector.add(options.path ?? "<source>", analyseParsed(await parseSource(text, language), model));
-  return collector.result();
+  const parsed = await parseSource(text, language);
+  return collect(options, async (plan, collector) =>
+    collector.add(options.path ?? "<source>", analyseParsed(parsed, plan)),
+  );
 }
 
-async function resolveModel(choice: string | Model): Promise<Model> {
-  return typeof choice === "string" ? loadModel(choice) : choice;
+/** Feeds a collector with the analysis of every file, or `only` of those with some paths. */
+type Pass = (plan: Plan, collector: Collector, only?: ReadonlySet<string>) => Promise<void>;
+
+/** The top N are known only once all are scored, so a second pass over their files explains them. */
+async function collect(options: SourceScanOptions, pass: Pass): Promise<ScanResult> {
+  const plan = await resolvePlan(options, floorOf(options));
+  const collector = new Collector(plan.model, options);
+  await pass(plan, collector);
+  const result = collector.result();
+  const lowest = result.functions.at(-1);
+  if (options.top === undefined || !lowest) return result;
+  const explained = new Collector(plan.model, options);
+  await pass({ ...plan, floor: lowest.score }, explained, new Set(result.functions.map(({ path }) => path)));
+  return { ...result, functions: explained.result().functions };
+}
+
+function floorOf({ all, top, threshold }: Selection): number | undefined {
+  if (top !== undefined) return EXPLAIN_NONE;
+  return all ? 0 : threshold;
+}
+
+async function resolvePlan({ model = DEFAULT_MODEL, explainer }: SourceScanOptions, floor?: number): Promise<Plan> {
+  return planFor(typeof model === "string" ? await loadModel(model) : model, explainer, floor);
 }
 
 /** For the library's callers: a threshold that is not a number would pass every function in silence. */

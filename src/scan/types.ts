@@ -1,4 +1,5 @@
 import type { Model } from "../detectors/model.js";
+import type { Explainer } from "../explainers/explainer.js";
 
 export type Severity = "low" | "medium" | "high";
 
@@ -8,7 +9,7 @@ export interface RankedStatement {
   readonly line: number;
   readonly endLine: number;
   readonly column: number;
-  /** Its share of the function's score. The weights of all a function's statements sum to 1. */
+  /** Its share of the explanation, below 0 if it speaks for safety. The sizes of a function's weights sum to 1. */
   readonly weight: number;
 }
 
@@ -41,6 +42,8 @@ export interface ScannedFunction {
   /** Most important first. */
   readonly statements: readonly RankedStatement[];
   readonly findings: readonly Finding[];
+  /** What the explainer has to say, such as why there are no `statements`. */
+  readonly note?: string;
 }
 
 /** A file or folder that was not scanned or, when it has a `name` and `line`, one function in a file. */
@@ -82,6 +85,8 @@ export interface Selection {
 export interface SourceScanOptions extends Selection {
   /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
   readonly model?: string | Model;
+  /** An explainer or its name. The default is `lens` for the `lens` model and `deeplift` for the others. */
+  readonly explainer?: string | Explainer;
 }
 
 export interface ScanOptions extends SourceScanOptions {

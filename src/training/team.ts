@@ -71,10 +71,7 @@ export class Team<Task, Result> {
   /** Runs the tasks, and leaves the sum of all their gradients in the leader's store. */
   async learn(tasks: readonly Task[]): Promise<Result[]> {
     const results = await this.run(tasks);
-    const total = this.leader.store.gradients;
-    for (const { gradients } of this.members.slice(0, tasks.length - 1)) {
-      for (let at = 0; at < total.length; at++) total[at] += gradients[at];
-    }
+    for (const { gradients } of this.members.slice(0, tasks.length - 1)) this.leader.store.addGradients(gradients);
     return results;
   }
 

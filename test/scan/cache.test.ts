@@ -24,22 +24,23 @@ function scanner(files) {
   return { assessed, write: (name, text) => writeFileSync(join(root, name), text) };
 }
 
-test("only changed content is analysed again, whatever the selection or the file's name", async () => {
+test("only changed content is analysed again, whatever the file's name", async () => {
   const { assessed, write } = scanner({ "a.c": defining("a"), "b.c": defining("b"), "blob.c": "\0" });
   expect(await assessed()).toEqual(["a", "b"]);
   write("copy.c", defining("a"));
-  expect(await assessed({}, { all: true, threshold: 0.9 })).toEqual([]);
+  expect(await assessed()).toEqual([]);
   write("b.c", defining("b", "score(0.6);"));
   expect(await assessed()).toEqual(["b"]);
 });
 
-test("another language, model or back end is a miss", async () => {
+test("another language, model, back end or threshold is a miss", async () => {
   const { assessed, write } = scanner({ "a.c": defining("a") });
   await assessed();
   write("a.cpp", defining("a"));
   expect(await assessed()).toEqual(["a"]);
   expect(await assessed({ hash: "1" })).toEqual(["a"]);
   expect(await assessed({ engine: { backend: { name: "other" } } })).toEqual(["a"]);
+  expect(await assessed({}, { threshold: 0.1 })).toEqual(["a"]);
 });
 
 test("a failure that may pass is not kept", async () => {

@@ -90,7 +90,7 @@ describe("selection", () => {
     const files = await Promise.all(
       [[0.5, 0.5], [0.9, 0.1, 0.5], [0.5], [0.1, 0.9], [0.2]].map(async (scores, index) => ({
         path: `${index}.c`,
-        analysis: analyseParsed(await parseSource(scoring(...scores).replaceAll("\n", " "), "c"), model),
+        analysis: analyseParsed(await parseSource(scoring(...scores).replaceAll("\n", " "), "c"), { model, floor: 0 }),
       })),
     );
     function listed(order, selection) {
