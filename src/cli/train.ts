@@ -44,14 +44,15 @@ async function runTrain(paths: string[], { detector, output, jobs, cache, ...fla
     cache: cacheFolder(cache),
     onRows: (done) => status.show(`building graphs: ${done} rows`),
     onStart: (counts) => say(describe(counts)),
-    onStep: (epoch, done, total) => status.show(`epoch ${epoch}: step ${done} of ${total}`),
-    onEpoch: ({ epoch, loss, merit }) => say(`epoch ${epoch}: loss ${loss.toFixed(4)}, validation ${merit.toFixed(4)}`),
+    onStep: (epoch, done, total, stage) => status.show(`${stage}, epoch ${epoch}: step ${done} of ${total}`),
+    onEpoch: ({ epoch, loss, merit }, stage) =>
+      say(`${stage}, epoch ${epoch}: loss ${loss.toFixed(4)}, validation ${merit.toFixed(4)}`),
   }).finally(status.clear);
   say(`wrote ${output} with the weights of epoch ${best.epoch}`);
 }
 
-function describe({ training, validation, unparsed, oversized, resumedEpochs }: TrainingCounts): string {
-  const resumed = resumedEpochs === undefined ? "" : `; resuming after ${resumedEpochs} epochs`;
+function describe({ training, validation, unparsed, oversized, resumedStage, resumedEpochs }: TrainingCounts): string {
+  const resumed = resumedEpochs === undefined ? "" : `; resuming the ${resumedStage} after ${resumedEpochs} epochs`;
   const left = `${unparsed} that do not parse and ${oversized} past maxNodes are left out`;
   return `${training} functions to train on and ${validation} to validate on; ${left}${resumed}`;
 }

@@ -7,7 +7,7 @@ import type { SettingTable, TrainingSettings } from "./settings.js";
 export interface Output {
   /** One row for each function: the margin of vulnerable over safe. */
   readonly logits: Tensor;
-  /** One row for each node: the last graph layer's output. */
+  /** One row for each node: the output of the last hidden graph layer that has every node. */
   readonly states: Tensor;
   /** One row for each node, from a network that scores statements and pools them. */
   readonly nodeLogits?: Tensor;
@@ -22,12 +22,16 @@ export interface Network<Form extends Encoded = Encoded> {
   embed(batch: Batch<Form>): Tensor;
   /** `mask` is a column with one row for each of the batch's edges, and scales the messages along it. */
   forward(batch: Batch<Form>, features: Tensor, mask?: Tensor): Output;
+  /** The part that is trained first, in a network that is trained in two stages. */
+  readonly firstStage?: Network<Form>;
 }
 
 /** An architecture. */
 export interface Detector<Values extends TrainingSettings = TrainingSettings, Form extends Encoded = Encoded> {
   readonly name: string;
   readonly settings: SettingTable<Values>;
+  /** The settings in which its twin, the similar model that explanations' stability is measured on, differs. */
+  twin?(settings: Values): Partial<Values>;
   encoder(settings: Values): Encoder<Form>;
   /** Adds the network's parameters to the store. */
   build(store: ParameterStore, settings: Values, vocabulary: Vocabulary): Network<Form>;

@@ -4,6 +4,10 @@ import type { Detector } from "./detector.js";
 /** Each loads only when it is asked for, so that a scan starts quickly. A model of the same name is bundled. */
 const DETECTORS: ReadonlyMap<string, () => Promise<Detector>> = new Map<string, () => Promise<Detector>>([
   ["lens", async () => (await import("./lens.js")).lens],
+  ["devign", async () => (await import("./devign.js")).devign],
+  ["reveal", async () => (await import("./reveal.js")).reveal],
+  ["ivdetect", async () => (await import("./ivdetect.js")).ivdetect],
+  ["deepwukong", async () => (await import("./deepwukong.js")).deepwukong],
 ]);
 
 export const DETECTOR_NAMES: readonly string[] = [...DETECTORS.keys()];

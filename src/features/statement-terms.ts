@@ -17,7 +17,7 @@ const RECURSION = termOf("recursion");
 
 /** A table can have thousands of entries, and its first few say what it is. */
 const MOST_TERMS = 400;
-const MACRO_STYLE = /^_*[A-Z][A-Z0-9_]{2,}$/;
+export const MACRO_STYLE: RegExp = /^_*[A-Z][A-Z0-9_]{2,}$/;
 
 /**
  * Adds a node's terms: its shapes of syntax, and the names of callees, fields, types and constants. Other names are
@@ -119,7 +119,7 @@ function addName(terms: Term[], role: Term, name: string): void {
 }
 
 /** `typeof(x)` and `Array<n>` can spell a local's name, so a type is read only up to its first bracket. */
-function plainBase({ base }: TypeName): string {
+export function plainBase({ base }: TypeName): string {
   const bracket = base.search(/[(<[{]/);
   return bracket < 0 ? base : base.slice(0, bracket);
 }

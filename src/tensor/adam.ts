@@ -22,6 +22,12 @@ export interface AdamState {
   squares: Float32Array;
 }
 
+/** A whole store, or a stretch of one. */
+export type Trainable = Pick<
+  ParameterStore,
+  "engine" | "size" | "values" | "gradients" | "reserveGradients" | "zeroGradients"
+>;
+
 export class Adam {
   rate: number;
   private steps: number = 0;
@@ -30,7 +36,7 @@ export class Adam {
 
   /** Create it once the store has all its parameters. */
   constructor(
-    private readonly store: ParameterStore,
+    private readonly store: Trainable,
     private readonly options: AdamOptions,
   ) {
     this.rate = options.rate;

@@ -8,6 +8,7 @@ export * from "./layers/convolution.js";
 export * from "./layers/gated-graph.js";
 export * from "./layers/pools.js";
 export * from "./layers/sequences.js";
+export * from "./layers/tree-lstm.js";
 export * from "./ops/blocks.js";
 export * from "./ops/convolution.js";
 export * from "./ops/linear.js";

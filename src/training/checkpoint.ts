@@ -26,30 +26,37 @@ export interface EpochRecord {
   readonly merit: number;
 }
 
-/** A run between two steps. */
-export interface Checkpoint {
+/** A stage between two steps. */
+export interface Progress {
   /** The finished epochs. */
   readonly history: readonly EpochRecord[];
   /** The steps done in the next epoch, and the sum of their losses. */
   readonly step: number;
   readonly loss: number;
+  /** The network's weights or, while word vectors are trained, their trainer's state. */
   readonly values: Float32Array;
   /** The weights after the best epoch. */
-  readonly best: Float32Array;
-  readonly adam: AdamState;
+  readonly best?: Float32Array;
+  readonly adam?: AdamState;
 }
 
-interface Description extends Pick<Checkpoint, "history" | "step" | "loss"> {
+export interface Checkpoint extends Progress {
+  readonly stage: string;
+  /** The epochs of each stage before it. */
+  readonly finished: Readonly<Record<string, readonly EpochRecord[]>>;
+}
+
+interface Description extends Omit<Checkpoint, "values" | "best" | "adam"> {
   readonly identity: RunIdentity;
-  readonly steps: number;
-  readonly rate: number;
+  readonly steps?: number;
+  readonly rate?: number;
 }
 
 export async function writeCheckpoint(path: string, identity: RunIdentity, checkpoint: Checkpoint): Promise<void> {
-  const { history, step, loss, values, best, adam } = checkpoint;
-  const arrays = Object.entries({ values, best, means: adam.means, squares: adam.squares });
-  const tensors = new Map(arrays.map(([name, data]) => [name, { shape: [data.length], data }]));
-  const description: Description = { identity, history, step, loss, steps: adam.steps, rate: adam.rate };
+  const { values, best, adam, ...position } = checkpoint;
+  const arrays = Object.entries({ values, best, means: adam?.means, squares: adam?.squares });
+  const tensors = new Map(arrays.flatMap(([name, data]) => (data ? [[name, { shape: [data.length], data }]] : [])));
+  const description: Description = { identity, ...position, steps: adam?.steps, rate: adam?.rate };
   await writeAtomically(path, encodeWeights(CHECKPOINT, { description, tensors }));
 }
 
@@ -57,13 +64,13 @@ export async function writeCheckpoint(path: string, identity: RunIdentity, check
 export function readCheckpoint(path: string, identity: RunIdentity): Checkpoint | undefined {
   if (!existsSync(path)) return undefined;
   const file = readWeights(CHECKPOINT, path);
-  const { identity: stored, history, step, loss, steps, rate } = file.description as Description;
+  const { identity: stored, steps = 0, rate = 0, ...position } = file.description as Description;
   const difference = differenceOf(stored, identity);
   if (difference) throw new UserError(`${path} was made with ${difference}; delete it to start again`);
   const [values, best, means, squares] = ["values", "best", "means", "squares"].map(
     (name) => file.tensors.get(name)?.data ?? new Float32Array(0),
   );
-  return { history, step, loss, values, best, adam: { steps, rate, means, squares } };
+  return { ...position, values, best, adam: { steps, rate, means, squares } };
 }
 
 function differenceOf(stored: RunIdentity, wanted: RunIdentity): string | undefined {

@@ -2,27 +2,23 @@ import { UserError } from "../base/errors.js";
 import { Random } from "../base/random.js";
 import type { TrainingSettings } from "../detectors/settings.js";
 import { join } from "../features/terms.js";
-import { Adam } from "../tensor/index.js";
-import type { Checkpoint, EpochRecord } from "./checkpoint.js";
-import type { Learner, Outcome, Task } from "./learner.js";
-import type { Judged } from "./measures.js";
-import type { Unit } from "./objective.js";
-import { deal, type Team } from "./team.js";
+import { Adam, type ParameterStore, type Trainable } from "../tensor/index.js";
+import type { EpochRecord } from "./checkpoint.js";
+import type { StageHooks } from "./stage.js";
 
-export interface FitEvents {
-  /** Called after each step, with the steps done in this epoch and their total. */
-  readonly onStep?: (epoch: number, done: number, total: number) => void;
-  readonly onEpoch?: (record: EpochRecord) => void;
-}
-
-export interface Fit extends FitEvents {
-  readonly learner: Learner;
-  readonly team: Team<Task, Outcome>;
+/** Something to learn by gradient steps on batches of items. */
+export interface Course<Item> {
+  readonly store: ParameterStore;
   readonly settings: TrainingSettings;
-  readonly plan: (random: Random) => Unit[];
-  readonly validation: readonly number[];
-  readonly resumed: Checkpoint | undefined;
-  readonly save: (checkpoint: Checkpoint) => Promise<void>;
+  readonly decoupledDecay: boolean;
+  /** Whether steps change a parameter. Those that they change must be neighbours in the store. */
+  trains(name: string): boolean;
+  /** Draws an epoch's items in order. */
+  plan(random: Random): Item[];
+  /** Adds a batch's gradients to the store's, and returns its loss. */
+  learn(batch: readonly Item[], seed: number): number | Promise<number>;
+  /** The figure on the validation split. Higher is better. */
+  merit(): number | undefined | Promise<number | undefined>;
 }
 
 const CHECKPOINT_MILLISECONDS = 60_000;
@@ -32,35 +28,28 @@ export function bestOf(history: readonly EpochRecord[]): EpochRecord {
   return history.reduce((best, record) => (record.merit > best.merit ? record : best));
 }
 
-export async function judgeAll(team: Team<Task, Outcome>, indices: readonly number[]): Promise<Judged[]> {
-  const hands = Array.from({ length: team.size }, (_, hand) => indices.filter((_, at) => at % team.size === hand));
-  const outcomes = await team.run(hands.map((hand) => ({ kind: "judge", indices: hand })));
-  return indices.map((_, at) => outcomes[at % team.size].judged[Math.floor(at / team.size)]);
-}
-
 /**
- * Trains until the validation split stops improving, and leaves the best epoch's weights in the learner. All
+ * Trains until the validation split stops improving, and leaves the best epoch's weights in the store. All
  * randomness comes from the seed, the epoch and the step, so a resumed run ends exactly as an unbroken one.
  */
-export async function fitNetwork(run: Fit): Promise<readonly EpochRecord[]> {
-  const { learner, team, settings, resumed } = run;
-  const { store, objective } = learner;
+export async function fitCourse<Item>(hooks: StageHooks, course: Course<Item>): Promise<readonly EpochRecord[]> {
+  const { store, settings } = course;
+  const { resumed } = hooks;
   const { rate, weightDecay, clipNorm } = settings;
-  const adam = new Adam(store, {
+  const adam = new Adam(trainedPartOf(course), {
     rate,
     weightDecay,
-    decoupled: objective.decoupledDecay,
+    decoupled: course.decoupledDecay,
     clipNorm: clipNorm || undefined,
   });
   const history = [...(resumed?.history ?? [])];
-  let { step, loss, best } = resumed ?? { step: 0, loss: 0, best: store.values.slice() };
-  if (resumed) {
-    adam.restore(resumed.adam);
-    store.values.set(resumed.values);
-  }
+  let { step, loss } = resumed ?? { step: 0, loss: 0 };
+  let best = resumed?.best ?? store.values.slice();
+  if (resumed?.adam) adam.restore(resumed.adam);
+  if (resumed) store.values.set(resumed.values);
   let savedAt = performance.now();
   async function save(): Promise<void> {
-    await run.save({ history, step, loss, best, values: store.values.slice(), adam: adam.save() });
+    await hooks.save({ history, step, loss, best, values: store.values.slice(), adam: adam.save() });
     savedAt = performance.now();
   }
   const isStale = (): boolean => history.length > 0 && history.length - bestOf(history).epoch >= settings.patience;
@@ -68,30 +57,42 @@ export async function fitNetwork(run: Fit): Promise<readonly EpochRecord[]> {
   while (history.length < settings.epochs && !isStale()) {
     const epoch = history.length + 1;
     const seed = join(settings.seed, epoch);
-    const units = run.plan(new Random(seed));
-    const steps = Math.ceil(units.length / settings.batch);
+    const items = course.plan(new Random(seed));
+    const steps = Math.ceil(items.length / settings.batch);
     adam.rate = rate * settings.rateDecay ** (epoch - 1);
     while (step < steps) {
-      const batch = units.slice(step * settings.batch, (step + 1) * settings.batch);
-      const tasks = deal(batch, (unit) => learner.nodesIn(unit), team.size).map(
-        (hand, thread): Task => ({ kind: "learn", units: hand, seed: join(join(seed, step), thread) }),
-      );
-      for (const outcome of await team.learn(tasks)) loss += outcome.loss;
+      const batch = items.slice(step * settings.batch, (step + 1) * settings.batch);
+      loss += await course.learn(batch, join(seed, step));
       if (!Number.isFinite(adam.step(1 / batch.length) + loss)) {
         throw new UserError(`training diverged in epoch ${epoch}; lower the rate or set a clipNorm`);
       }
       step++;
-      run.onStep?.(epoch, step, steps);
+      hooks.onStep(epoch, step, steps);
       if (performance.now() - savedAt > CHECKPOINT_MILLISECONDS) await save();
     }
-    const merit = objective.merit(await judgeAll(team, run.validation));
-    const record = { epoch, loss: loss / units.length, merit: merit ?? -loss / units.length };
+    const record = { epoch, loss: loss / items.length, merit: (await course.merit()) ?? -loss / items.length };
     history.push(record);
     if (bestOf(history) === record) best = store.values.slice();
     [step, loss] = [0, 0];
     await save();
-    run.onEpoch?.(record);
+    hooks.onEpoch(record);
   }
   store.values.set(best);
   return history;
+}
+
+/** The optimiser sees only this stretch of the store, so that not even weight decay touches the rest. */
+function trainedPartOf({ store, trains }: Pick<Course<unknown>, "store" | "trains">): Trainable {
+  const all = [...store.parameters.values()];
+  const [first, last] = [all.findIndex(({ name }) => trains(name)), all.findLastIndex(({ name }) => trains(name))];
+  const placeOf = (at: number): number => (at < all.length ? (all[at].address - all[0].address) / 4 : store.size);
+  const [start, end] = [placeOf(first), placeOf(last + 1)];
+  return {
+    engine: store.engine,
+    size: end - start,
+    values: store.values.subarray(start, end),
+    gradients: store.gradients.subarray(start, end),
+    reserveGradients: () => store.reserveGradients(),
+    zeroGradients: () => store.zeroGradients(),
+  };
 }

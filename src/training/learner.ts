@@ -10,7 +10,7 @@ import type { Corpus } from "./corpus/corpus.js";
 import { judge } from "./judge.js";
 import type { Judged } from "./measures.js";
 import type { Objective, Unit } from "./objective.js";
-import { objectiveFor } from "./objectives.js";
+import { recipeFor } from "./recipes.js";
 import type { Replica } from "./team.js";
 
 /** All that a thread needs to build its copy of the network. */
@@ -23,7 +23,7 @@ export interface LearnerSetup {
 
 export type Task =
   | { readonly kind: "learn"; readonly units: readonly Unit[]; readonly seed: number }
-  | { readonly kind: "judge"; readonly indices: readonly number[] };
+  | { readonly kind: "judge"; readonly indices: readonly number[]; readonly firstStage: boolean };
 
 export interface Outcome {
   readonly loss: number;
@@ -46,13 +46,14 @@ export class Learner implements Replica<Task, Outcome> {
     const detector = await detectorNamed(name);
     const store = new ParameterStore(new Engine(), { seed: settings.seed });
     const network = detector.build(store, settings, new Vocabulary(terms));
-    return new Learner(store, network, objectiveFor(name), settings, corpus);
+    return new Learner(store, network, recipeFor(name).objective, settings, corpus);
   }
 
   run(task: Task): Outcome {
     if (task.kind === "learn") return { loss: this.learn(task.units, new Random(task.seed)), judged: [] };
     const { engine } = this.store;
-    return { loss: 0, judged: judge(this.corpus, task.indices, (all) => assessEncoded(engine, this.network, all)) };
+    const network = (task.firstStage && this.network.firstStage) || this.network;
+    return { loss: 0, judged: judge(this.corpus, task.indices, (all) => assessEncoded(engine, network, all)) };
   }
 
   nodesIn(unit: Unit): number {
@@ -60,7 +61,8 @@ export class Learner implements Replica<Task, Outcome> {
   }
 
   private learn(all: readonly Unit[], random: Random): number {
-    const { store, network, corpus } = this;
+    const { store, corpus } = this;
+    const network = this.network.firstStage ?? this.network;
     let total = 0;
     for (const units of runsOf(all, (unit) => this.nodesIn(unit), NODES_PER_PASS)) {
       const indices = units.flat();

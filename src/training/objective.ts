@@ -22,6 +22,10 @@ export interface Lesson {
 export interface Objective<Values extends TrainingSettings = TrainingSettings> {
   /** Weight decay is kept out of Adam's moments (AdamW). */
   readonly decoupledDecay: boolean;
+  /** A side of a pair is left out when the other side is, so that the limit on size says nothing of the label. */
+  readonly wholePairs?: boolean;
+  /** Whether the network stage changes a parameter. It changes all by default. */
+  trains?(name: string): boolean;
   /** Given the numbers of the functions to train on, gives a function that draws an epoch's units in order. */
   planner(entries: readonly Entry[], training: readonly number[], settings: Values): (random: Random) => Unit[];
   /** The sum over the lesson's units. */

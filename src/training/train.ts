@@ -13,13 +13,17 @@ import { thresholdForShare } from "../metrics/thresholds.js";
 import type { Language } from "../source/syntax.js";
 import { type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Corpus } from "./corpus/corpus.js";
+import type { Entry } from "./corpus/examples.js";
 import { type CorpusOptions, withCorpus } from "./corpus/open.js";
-import { bestOf, type FitEvents, fitNetwork, judgeAll } from "./fit.js";
+import { bestOf } from "./fit.js";
 import { Learner, type LearnerSetup } from "./learner.js";
 import type { Judged } from "./measures.js";
+import { judgeAll } from "./network-stage.js";
+import { recipeFor } from "./recipes.js";
+import { NETWORK_STAGE, runStages, type StageEvents } from "./stage.js";
 import { Team } from "./team.js";
 
-export interface TrainOptions extends CorpusOptions, FitEvents {
+export interface TrainOptions extends CorpusOptions, StageEvents {
   /** `lens` by default. */
   readonly detector?: string;
   /** The model file. Until it is written, the run's checkpoint lies beside it. */
@@ -36,15 +40,19 @@ export interface TrainingCounts {
   /** Functions of those two splits that were left out, by cause. */
   readonly unparsed: number;
   readonly oversized: number;
-  /** The epochs that a checkpoint already held. Undefined when there was none. */
+  /** The stage that a checkpoint was made in, and its epochs that were done. Undefined when there was none. */
+  readonly resumedStage?: string;
   readonly resumedEpochs?: number;
 }
 
 export interface TrainResult {
   readonly counts: TrainingCounts;
+  /** The epochs of the graph network. */
   readonly history: readonly EpochRecord[];
-  /** The epoch whose weights were written. */
+  /** The one whose weights were written. */
   readonly best: EpochRecord;
+  /** The epochs of each stage, by its name. */
+  readonly stages: Readonly<Record<string, readonly EpochRecord[]>>;
 }
 
 /** The share of unflawed validation functions that a new model flags. */
@@ -57,30 +65,28 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   const { output, jobs = defaultThreads() } = options;
   const detector = await detectorNamed(options.detector ?? "lens");
   const settings = resolveSettings(detector.settings, options.settings ?? {}, detector.name);
+  const { objective, stages } = recipeFor(detector.name);
   const checkpointPath = `${output}.checkpoint`;
   checkWritable(output);
   checkWritable(checkpointPath);
 
   return withCorpus(paths, ["train", "valid"], { detector: detector.name, settings }, options, async (corpus, data) => {
-    const { training, validation, counts } = chooseFunctions(corpus, settings);
-    const { terms } = vocabularyOf(corpus, training, settings);
+    const { training, validation, counts } = chooseFunctions(corpus, settings, objective.wholePairs);
+    const vocabulary = vocabularyOf(corpus, training, settings);
+    const { terms } = vocabulary;
     const features = detector.encoder(settings).name;
-    const vocabulary = createHash("sha256").update(terms).digest("hex");
-    const identity: RunIdentity = { detector: detector.name, features, data, settings, vocabulary };
+    const termsHash = createHash("sha256").update(terms).digest("hex");
+    const identity: RunIdentity = { detector: detector.name, features, data, settings, vocabulary: termsHash };
     const resumed = readCheckpoint(checkpointPath, identity);
-    options.onStart?.({ ...counts, resumedEpochs: resumed?.history.length });
+    options.onStart?.({ ...counts, resumedStage: resumed?.stage, resumedEpochs: resumed?.history.length });
 
     const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
     const learner = await Learner.create(setup, corpus);
     const team = await Team.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
     try {
-      const history = await fitNetwork({
+      const run = { corpus, training, validation, vocabulary, settings, learner, team };
+      const histories = await runStages(stages, run, {
         ...options,
-        learner,
-        team,
-        settings,
-        plan: learner.objective.planner(corpus.entries, training, settings),
-        validation,
         resumed,
         save: (checkpoint) => writeCheckpoint(checkpointPath, identity, checkpoint),
       });
@@ -93,7 +99,8 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
       };
       await writeAtomically(output, encodeModel({ description, tensors: learner.store.save() }));
       await rm(checkpointPath, { force: true });
-      return { counts, history, best: bestOf(history) };
+      const history = histories[NETWORK_STAGE];
+      return { counts, history, best: bestOf(history), stages: histories };
     } finally {
       await team.close();
     }
@@ -103,11 +110,20 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
 function chooseFunctions(
   corpus: Corpus,
   { maxNodes }: TrainingSettings,
+  wholePairs: boolean = false,
 ): { training: number[]; validation: number[]; counts: TrainingCounts } {
+  const { entries } = corpus;
+  const sidesOf = (index: number): Entry[] => {
+    const { role } = entries[index];
+    const other = role === "before" ? index + 1 : role === "after" ? index - 1 : index;
+    return [entries[index], entries[wholePairs ? other : index]];
+  };
   const [training, validation] = ["train", "valid"].map((wanted) => {
     const inSplit = corpus.select(({ split }) => split === wanted);
     if (inSplit.length === 0) throw new UserError(`the data has no rows with "split": "${wanted}"`);
-    const chosen = inSplit.filter((index) => !corpus.entries[index].failure && corpus.entries[index].nodes <= maxNodes);
+    const chosen = inSplit.filter((index) =>
+      sidesOf(index).every(({ failure, nodes }) => !failure && nodes <= maxNodes),
+    );
     for (const [label, name] of ["safe", "vulnerable"].entries()) {
       if (!chosen.some((index) => corpus.entries[index].label === label)) {
         throw new UserError(`the ${wanted} split has no ${name} function that parses and is within maxNodes`);
@@ -115,7 +131,7 @@ function chooseFunctions(
     }
     return chosen;
   });
-  const unparsed = corpus.entries.filter(({ failure }) => failure).length;
+  const unparsed = corpus.select((_, index) => sidesOf(index).some(({ failure }) => failure)).length;
   const oversized = corpus.entries.length - unparsed - training.length - validation.length;
   return {
     training,

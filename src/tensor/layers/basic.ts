@@ -7,6 +7,13 @@ import { type Bags, embeddingBag } from "../ops/segments.js";
 import { constant, normal, type Parameter, type ParameterStore, uniform } from "../parameters.js";
 import type { Tensor } from "../tensor.js";
 
+export interface LinearOptions {
+  /** True by default. */
+  bias?: boolean;
+  /** Starts with He's larger weights and a zero bias, so that a signal does not fade through a stack of ReLU layers. */
+  rectified?: boolean;
+}
+
 export class Linear {
   readonly weight: Parameter;
   readonly bias: Parameter | undefined;
@@ -16,11 +23,11 @@ export class Linear {
     name: string,
     inputs: number,
     outputs: number,
-    { bias = true }: { bias?: boolean } = {},
+    { bias = true, rectified = false }: LinearOptions = {},
   ) {
-    const initialiser = uniform(1 / Math.sqrt(inputs));
+    const initialiser = uniform((rectified ? Math.sqrt(6) : 1) / Math.sqrt(inputs));
     this.weight = store.add(`${name}.weight`, inputs, outputs, initialiser);
-    this.bias = bias ? store.add(`${name}.bias`, 1, outputs, initialiser) : undefined;
+    this.bias = bias ? store.add(`${name}.bias`, 1, outputs, rectified ? constant(0) : initialiser) : undefined;
   }
 
   apply(x: Tensor): Tensor {

@@ -5,7 +5,7 @@ import { type Links, propagate, range } from "../ops/links.js";
 import { type Edges, messageLinks } from "../ops/messages.js";
 import type { ParameterStore } from "../parameters.js";
 import type { Tensor } from "../tensor.js";
-import { Linear } from "./basic.js";
+import { Linear, type LinearOptions } from "./basic.js";
 
 /** A 1-D convolution along each graph's rows. */
 export class Convolution {
@@ -17,7 +17,7 @@ export class Convolution {
     inputs: number,
     outputs: number,
     size: number,
-    options: { bias?: boolean } = {},
+    options: LinearOptions = {},
   ) {
     this.linear = new Linear(store, name, size * inputs, outputs, options);
   }
@@ -49,7 +49,7 @@ export function gcnLinks(engine: Engine, nodes: number, { from, to }: Edges): Gc
 export class Gcn {
   readonly linear: Linear;
 
-  constructor(store: ParameterStore, name: string, inputs: number, outputs: number, options: { bias?: boolean } = {}) {
+  constructor(store: ParameterStore, name: string, inputs: number, outputs: number, options: LinearOptions = {}) {
     this.linear = new Linear(store, name, inputs, outputs, options);
   }
 

@@ -22,7 +22,7 @@ export interface PrepareOptions {
 }
 
 /** How much source is in memory at once. */
-const SLAB_CHARACTERS = 48 * 2 ** 20;
+const SLAB_CHARACTERS = 16 * 2 ** 20;
 const CHUNK_CHARACTERS = 128 * 1024;
 const CHARACTERS_PER_THREAD = 512 * 1024;
 
