@@ -9,6 +9,7 @@ import type { Cells, TableRow } from "./tables/table.js";
 import {
   codeOf,
   cwesOf,
+  idOf,
   labelOf,
   languageNamed,
   languageOfFile,
@@ -70,7 +71,7 @@ function factsOf(cell: Cell, { layout, split }: Setting): Facts {
   const link = /([^/]+)\/(?:-\/)?commit\/([0-9a-f]{7,})/i.exec(text("commitLink") ?? "");
   const year = Number(text("year"));
   return {
-    id: text("id"),
+    id: idOf(cell("id")),
     group: text("group"),
     split: splitOf(cell("split")) ?? split,
     source: text("source") ?? layout.source,

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { chmod, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat } from "node:fs/promises";
+import { chmodSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
@@ -10,6 +10,8 @@ import { MANIFEST_NAME } from "../dataset.js";
 const manifestSchema = z.object({ schemaVersion: z.int(), files: z.array(z.string()) });
 const DESKTOP_LITTER = [".DS_Store", "Thumbs.db"];
 
+const unfinished = new Set<string>();
+
 /** Has `fill` write a new folder beside `path`, then swaps it in. Until then, `path` is not touched. */
 export async function replaceFolder<Result>(path: string, fill: (folder: string) => Promise<Result>): Promise<Result> {
   let work: string | undefined;
@@ -19,32 +21,44 @@ export async function replaceFolder<Result>(path: string, fill: (folder: string)
     await checkReplaceable(target, path);
     await mkdir(dirname(target), { recursive: true });
     work = await mkdtemp(join(dirname(target), `.${basename(target)}.import-`));
+    unfinished.add(work);
     const fresh = join(work, "new");
     await mkdir(fresh);
     const result = await fill(fresh);
     // An import can take many minutes, in which someone may have saved a file there.
     await checkReplaceable(target, path);
-    await swap(fresh, target, `${work}-old`);
+    swap(fresh, target, `${work}-old`);
     return result;
   } catch (error) {
     const isSystemFault = (error as NodeJS.ErrnoException).syscall !== undefined;
     throw isSystemFault ? new UserError(`cannot write ${path}: ${causeOf(error)}`) : error;
   } finally {
-    if (work) await rm(work, { recursive: true, force: true });
+    if (work) {
+      await rm(work, { recursive: true, force: true });
+      unfinished.delete(work);
+    }
   }
 }
 
-async function swap(fresh: string, target: string, aside: string): Promise<void> {
-  if (!existsSync(target)) return rename(fresh, target);
-  await chmod(fresh, (await stat(target)).mode);
-  await rename(target, aside);
+/** For a process that is about to end on a signal: an import's work can take gigabytes. */
+export function removeUnfinishedWork(): void {
+  for (const work of unfinished) rmSync(work, { recursive: true, force: true });
+}
+
+/** Synchronous, so that no signal's handler runs while the old folder is aside. */
+function swap(fresh: string, target: string, aside: string): void {
+  const exists = existsSync(target);
+  if (exists) {
+    chmodSync(fresh, statSync(target).mode);
+    renameSync(target, aside);
+  }
   try {
-    await rename(fresh, target);
+    renameSync(fresh, target);
   } catch (error) {
-    await rename(aside, target);
+    if (exists) renameSync(aside, target);
     throw error;
   }
-  await rm(aside, { recursive: true });
+  rmSync(aside, { recursive: true, force: true });
 }
 
 async function checkReplaceable(target: string, path: string): Promise<void> {

@@ -85,7 +85,11 @@ export function chooseLayout(file: string, names: readonly string[], options: Ta
     refuse("no known column holds the label; name it with --label-column, or give all rows one with --label");
   }
   // In our own JSON a row may leave its label out. In a table with a label column, an empty cell is a fault.
-  const isOurJson = isOurs && keys.includes("code") && /\.jsonl(\.gz)?$/i.test(file) && !named.label;
+  const isOurJson =
+    ["code", "label"].every((key) => keys.includes(key)) &&
+    (isOurs || has("before")) &&
+    /\.jsonl(\.gz)?$/i.test(file) &&
+    !named.label;
   const needsLabel = has("label") && !isOurJson;
   return { name: source ?? (isOurs ? "vulnlens" : "table"), source, columns, label, flags, needsLabel };
 }

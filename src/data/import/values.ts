@@ -7,8 +7,8 @@ import type { Split } from "../rows.js";
 /** What data frames and spreadsheets write for a value that is not known. */
 const UNKNOWN = /^(|nan|none|null|n\/a|#n\/a|<na>)$/i;
 /** The last words of each are a spreadsheet's booleans in other languages. */
-const VULNERABLE = /^(1([.,]0+)?|true|yes|vulnerable|bad|wahr|vrai|verdadero|vero)$/i;
-const NOT_VULNERABLE = /^(0([.,]0+)?|false|no|(non|not)[-_ ]?vulnerable|good|safe|benign|clean|falsch|faux|falso)$/i;
+const VULNERABLE = /^(true|yes|vulnerable|bad|wahr|vrai|verdadero|vero)$/i;
+const NOT_VULNERABLE = /^(false|no|(non|not)[-_ ]?vulnerable|good|safe|benign|clean|falsch|faux|falso)$/i;
 const SPLIT_NAMES: readonly [Split, RegExp][] = [
   ["train", /^train(ing)?(set)?$/i],
   ["valid", /^(val|valid|validate|validation|dev|eval)(set)?$/i],
@@ -34,6 +34,11 @@ export function textOf(value: unknown): string | undefined {
   return UNKNOWN.test(text) ? undefined : text;
 }
 
+/** One empty cell makes a data frame write a column of integers as `12.0`. */
+export function idOf(value: unknown): string | undefined {
+  return textOf(value)?.replace(/^(\d+)\.0$/, "$1");
+}
+
 export function codeOf(value: unknown): string {
   if (typeof value === "string") return value;
   if (textOf(value) === undefined) return "";
@@ -43,8 +48,9 @@ export function codeOf(value: unknown): string {
 export function labelOf(value: unknown): 0 | 1 | undefined {
   const text = textOf(value);
   if (text === undefined) return undefined;
-  if (VULNERABLE.test(text)) return 1;
-  if (NOT_VULNERABLE.test(text)) return 0;
+  const number = Number(text.replace(",", "."));
+  if (number === 1 || VULNERABLE.test(text)) return 1;
+  if (number === 0 || NOT_VULNERABLE.test(text)) return 0;
   throw new UserError(`the label ${quoted(text)} is neither 0 nor 1`);
 }
 

@@ -30,7 +30,7 @@ export async function openTable(file: string, isHeader: (names: readonly string[
     throw unreadable(file, error);
   });
   const start = Buffer.concat(bytes.head).toString("utf8").trimStart();
-  if (start.includes("\0")) {
+  if (start.split("\n", 1)[0].includes("\0")) {
     await bytes.close();
     throw new UserError(`${file}: not UTF-8 text; unpack an archive, and save a workbook or UTF-16 text as UTF-8`);
   }
