@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/base/random.js";
 import { loadModel } from "../../src/detectors/model.js";
+import { readModel } from "../../src/detectors/model-file.js";
 import { detectorNamed } from "../../src/detectors/registry.js";
 import { resolveSettings } from "../../src/detectors/settings.js";
 import { batchOf } from "../../src/features/batch.js";
@@ -173,4 +174,19 @@ test.each([
   const { settings, twin } = await detectorNamed(name);
   expect(twin?.(resolveSettings(settings, {}, name))).toEqual(changes);
   expect(twin?.(resolveSettings(settings, { width: 50 }, name))).toEqual({ ...changes, width: 64 });
+});
+
+test("threads agree with one thread, word vectors stay frozen, and a pair is left out whole", async () => {
+  const long = `void f() { ${"g();".repeat(30)} }`;
+  const run = setUp(12, [{ id: "grown", split: "train", before: "void f() {}", after: long }]);
+  const weightsWith = async (jobs: number, epochs: number) => {
+    const settings = { ...SMALL, steps: 1, hidden: 8, epochs, batch: 6, weightDecay: 0.1, maxNodes: 20 };
+    const onStart: TrainOptions["onStart"] = (counts) => expect(counts).toMatchObject({ training: 18, oversized: 2 });
+    const { tensors } = readModel(await run("model", { detector: "reveal", settings, jobs, onStart }));
+    return ["words.table", "gated.message"].map((name) => [...(tensors.get(name)?.data ?? [])]);
+  };
+  const [words, messages] = await weightsWith(1, 1);
+  expect(words.some((value) => Math.abs(value) > 1)).toBe(true);
+  expect((await weightsWith(2, 1))[1]).toEqual(messages.map((value) => expect.closeTo(value, 4)));
+  expect((await weightsWith(1, 3))[0]).toEqual(words);
 });

@@ -28,7 +28,7 @@ export function vectorStage(method: (setup: VectorSetup) => VectorTrainer): Stag
       if (resumed) trainer.state.set(resumed.values);
       for (let epoch = resumed?.step ?? 0; epoch < epochs; epoch++) {
         trainer.runEpoch(epoch);
-        await save({ history: [], step: epoch + 1, loss: 0, values: trainer.state });
+        await save({ history: [], step: epoch + 1, loss: 0, values: trainer.state.slice() });
         onStep(1, epoch + 1, epochs);
       }
       (learner.store.parameters.get(WORD_VECTORS) as Parameter).view().set(standardised(trainer.vectors(), counts));

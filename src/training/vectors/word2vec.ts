@@ -1,46 +1,33 @@
 import { Random } from "../../base/random.js";
 import { join } from "../../features/terms.js";
-import { logistic } from "../../tensor/index.js";
+import { Engine, logistic } from "../../tensor/index.js";
 import { type VectorSetup, type VectorTrainer, WINDOW } from "./trainer.js";
 
 const NEGATIVES = 5;
 const FIRST_RATE = 0.025;
 /** Words more frequent than this are thinned out. */
 const COMMON_SHARE = 1e-3;
-const NOISE_TABLE_SIZE = 2 ** 18;
+/** Updates are made this many at a time: enough to use the kernels, and too few for stale vectors to matter. */
+const QUEUE = 256;
+const NOISE_TABLE_SIZE = 2 ** 17;
 
 /** Skip-gram with negative sampling, from "Distributed Representations of Words and Phrases and their Compositionality". */
 export function word2vec({ texts, counts, width, epochs, seed }: VectorSetup): VectorTrainer {
-  const size = counts.length * width;
-  // The words' vectors, then their vectors as contexts.
-  const state = new Float32Array(2 * size);
-  const start = new Random(seed);
-  for (let at = 0; at < size; at++) state[at] = (start.next() - 0.5) / width;
+  const table = new SkipGramTable(counts.length, width, new Random(seed));
   const total = counts.reduce((sum, count) => sum + count, 0);
   const keptShares = counts.map((count) => Math.sqrt((COMMON_SHARE * total) / count) + (COMMON_SHARE * total) / count);
   const noise = noiseTable(counts);
-  const change = new Float32Array(width);
 
   function learn(word: number, context: number, rate: number, random: Random): void {
-    const input = word * width;
-    change.fill(0);
-    for (let draw = 0; draw <= NEGATIVES; draw++) {
-      const target = draw === 0 ? context : noise[random.below(noise.length)];
-      if (draw > 0 && target === context) continue;
-      const output = size + target * width;
-      let product = 0;
-      for (let at = 0; at < width; at++) product += state[input + at] * state[output + at];
-      const step = rate * ((draw === 0 ? 1 : 0) - logistic(product));
-      for (let at = 0; at < width; at++) {
-        change[at] += step * state[output + at];
-        state[output + at] += step * state[input + at];
-      }
+    table.queue(word, context, 1, rate);
+    for (let draw = 0; draw < NEGATIVES; draw++) {
+      const other = noise[random.below(noise.length)];
+      if (other !== context) table.queue(word, other, 0, rate);
     }
-    for (let at = 0; at < width; at++) state[input + at] += change[at];
   }
 
   return {
-    state,
+    state: table.values,
     runEpoch(epoch) {
       const random = new Random(join(seed, epoch));
       let read = epoch * total;
@@ -55,10 +42,54 @@ export function word2vec({ texts, counts, width, epochs, seed }: VectorSetup): V
             if (other !== at) learn(words[at], words[other], rate, random);
           }
         }
+        table.flush(rate);
       }
     },
-    vectors: () => state.slice(0, size),
+    vectors: () => table.values.slice(0, counts.length * width),
   };
+}
+
+/** The words' vectors, then their vectors as contexts, with logistic regression on their products. */
+class SkipGramTable {
+  readonly values: Float32Array;
+  private readonly engine: Engine = new Engine();
+  private readonly words: Int32Array;
+  private readonly contexts: Int32Array;
+  private readonly steps: Float32Array;
+  private readonly labels: Uint8Array = new Uint8Array(QUEUE);
+  private queued: number = 0;
+
+  constructor(
+    private readonly ids: number,
+    private readonly width: number,
+    random: Random,
+  ) {
+    const { arena } = this.engine;
+    this.values = this.engine.zeros(2 * ids, width).view();
+    for (let at = 0; at < ids * width; at++) this.values[at] = (random.next() - 0.5) / width;
+    this.words = arena.indices(arena.allocate(QUEUE).address, QUEUE);
+    this.contexts = arena.indices(arena.allocate(QUEUE).address, QUEUE);
+    this.steps = this.engine.zeros(1, QUEUE).view();
+  }
+
+  queue(word: number, context: number, label: 0 | 1, rate: number): void {
+    this.words[this.queued] = word;
+    this.contexts[this.queued] = this.ids + context;
+    this.labels[this.queued] = label;
+    if (++this.queued === QUEUE) this.flush(rate);
+  }
+
+  flush(rate: number): void {
+    const { steps, labels, width, queued } = this;
+    const { kernels } = this.engine;
+    const [table, words, contexts] = [this.values.byteOffset, this.words.byteOffset, this.contexts.byteOffset];
+    steps.fill(0);
+    kernels.linkDots(steps.byteOffset, table, table, width, words, contexts, 0, queued);
+    for (let at = 0; at < queued; at++) steps[at] = rate * (labels[at] - logistic(steps[at]));
+    kernels.gatherScatter(table, table, width, words, contexts, steps.byteOffset, queued);
+    kernels.gatherScatter(table, table, width, contexts, words, steps.byteOffset, queued);
+    this.queued = 0;
+  }
 }
 
 /** Ids in proportion to their counts to the power 3/4. */
