@@ -25,7 +25,8 @@ export async function exportDataset(path: string, { output, splits, onRows }: Ex
     for await (const row of dataset.rows()) {
       if (splits && !(row.split && splits.includes(row.split))) continue;
       yield* await recordsOfRow(row);
-      onRows?.(++done);
+      done++;
+      onRows?.(done);
     }
     if (done === 0) throw new UserError(`${path}: no row is in the split ${splits?.join(" or ")}`);
   }

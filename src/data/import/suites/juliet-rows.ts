@@ -29,7 +29,12 @@ const CONSTANT_FUNCTION = /Returns(?:True|False)/;
 /** Marks the sink while lines are removed around it. It is white space to every pattern that reads the code. */
 const SINK_MARK = "\v";
 
-const disguise = disguiser(String.raw`(?!\w+Exception\b|bad_alloc\b|SC_)\w*?(?:[Gg]ood|[Bb]ad|GOOD|BAD|CWE\d)\w*`);
+/** Loop counters are among them: `h` and `k` count only in safe code. */
+const TELLING_NAME = String.raw`(?!\w+Exception\b|bad_alloc\b|SC_)\w*?(?:[Gg]ood|[Bb]ad|GOOD|BAD|CWE\d)\w*|[hijko]`;
+/** `staticFalse` and its like occur only in safe code. Without their declarations, the name is all that gives the value. */
+const CONSTANT_NAME = String.raw`(?:static|global|private|STATIC|GLOBAL|PRIVATE)\w*(?:True|False|TRUE|FALSE)`;
+const disguiseAlone = disguiser(TELLING_NAME);
+const disguiseWithContext = disguiser(`${TELLING_NAME}|${CONSTANT_NAME}`);
 
 /** `support` is what every case may use: io.c and its header, or IO.java. */
 export function entriesOf(files: readonly CaseFile[], support: readonly Outline[]): Entry[] {
@@ -80,7 +85,7 @@ export function codeOfEntry(
     servlet ? " extends HttpServlet" : "",
   );
   const texts = [declaration.comment + (isJava ? body.replace(/\n(?: {4}|\t)/g, "\n") : body), plain];
-  const [code, context] = disguise(
+  const [code, context] = (callees ? disguiseWithContext : disguiseAlone)(
     keepComments ? texts : texts.map((text) => withoutBlankLines(withoutComments(text))),
     uses.types,
   );
