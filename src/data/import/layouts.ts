@@ -79,7 +79,8 @@ export function chooseLayout(file: string, names: readonly string[], options: Ta
   const label = has("label") ? undefined : (options.label ?? labelOfFile(file));
   const known = new Set(Object.values(columns).flat());
   // An unknown column may well be the label, and then "not known to be vulnerable" would be a silent lie.
-  const isOurs = source === undefined && !named.code && keys.every((key) => known.has(key));
+  const hasOurNames = !named.code && (keys.includes("code") || keys.includes("before"));
+  const isOurs = source === undefined && hasOurNames && keys.every((key) => known.has(key));
   const mayLackLabel = has("role") || roleOfFile(file) !== undefined || isOurs;
   if (has("code") && !has("before") && !has("label") && !flags && label === undefined && !mayLackLabel) {
     refuse("no known column holds the label; name it with --label-column, or give all rows one with --label");

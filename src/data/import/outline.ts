@@ -17,7 +17,12 @@ export interface Outline {
   readonly split?: Split;
 }
 
-export function outlineOf({ row, bodies, name }: CleanRow, at: string, id: string, role: Role): Outline {
+/** `tieLists` lets the many rows of one commit share one list, which would otherwise be much of an import's memory. */
+export function outlineOf(
+  { row, bodies, name }: CleanRow,
+  { at, id, role }: Pick<Outline, "at" | "id" | "role">,
+  tieLists: Map<string, readonly string[]>,
+): Outline {
   const { group, split, commit, cve, project } = row;
   const ties =
     group !== undefined
@@ -28,7 +33,18 @@ export function outlineOf({ row, bodies, name }: CleanRow, at: string, id: strin
           // A name is a slice of its function's text, and would keep all of that in memory if it were not hashed.
           role === "pair" && project && name && hash("sha256", `name ${project} ${name}`, "base64"),
         ].filter((tie): tie is string => Boolean(tie));
-  return { at, id, role, label: "code" in row ? (row.label ?? 0) : 1, bodies, ties, group, split };
+  const key = ties.join("\n");
+  if (!tieLists.has(key)) tieLists.set(key, [...ties]);
+  return {
+    at,
+    id,
+    role,
+    label: "code" in row ? (row.label ?? 0) : 1,
+    bodies,
+    ties: tieLists.get(key) ?? ties,
+    group,
+    split,
+  };
 }
 
 /** Test is above valid, which is above train, which is above no split. */

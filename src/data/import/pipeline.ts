@@ -36,6 +36,7 @@ export function importRows(
 
 class Import {
   private readonly outlines: Outline[] = [];
+  private readonly tieLists = new Map<string, readonly string[]>();
   private readonly report: ImportReport;
   private readonly output: LineWriter;
   private readonly spool: LineWriter;
@@ -115,7 +116,7 @@ class Import {
         this.reject(at, "it has no code");
         return;
       }
-      this.outlines.push(outlineOf(cleaned, at, item.row.id ?? defaultId, role));
+      this.outlines.push(outlineOf(cleaned, { at, id: item.row.id ?? defaultId, role }, this.tieLists));
       this.spool.write(SPOOL_NAME, JSON.stringify(cleaned.row));
     }
   }
