@@ -200,7 +200,7 @@ public class BenchmarkTest00007 extends HttpServlet {
   });
 
   test("reads a spreadsheet's copy of the results, and names a bad cell", async () => {
-    const saved = '\ufeffResults\r\n\r\n"BenchmarkTest00007";hash;TRUE;328\r\n';
+    const saved = '\ufeffResults\r\n\r\n"BenchmarkTest00007";hash;TRUE;328.0\r\n';
     expect((await imported(tree(saved))).rows).toEqual((await imported(tree(CLEAN))).rows);
     await expect(imported(tree("BenchmarkTest00007,hash,maybe,328"))).rejects.toThrow(/csv:1: expected a name/);
   });

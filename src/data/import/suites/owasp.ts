@@ -73,10 +73,10 @@ async function readExpected(file: string): Promise<Map<string, Expected>> {
   for (const [index, line] of (await readText(file)).split("\n").entries()) {
     const [name, , real = "", cwe = ""] = line.split(/[,;\t|]/).map((cell) => cell.replaceAll('"', "").trim());
     if (!/^BenchmarkTest\d+$/i.test(name)) continue;
-    if (!/^(?:true|false)$/i.test(real) || !/^\d+$/.test(cwe)) {
+    if (!/^(?:true|false)$/i.test(real) || !(Number.isInteger(+cwe) && +cwe > 0)) {
       throw new UserError(`${file}:${index + 1}: expected a name, a category, true or false, and a CWE's number`);
     }
-    expected.set(name.toLowerCase(), { label: real.toLowerCase() === "true" ? 1 : 0, cwe: `CWE-${cwe}` });
+    expected.set(name.toLowerCase(), { label: real.toLowerCase() === "true" ? 1 : 0, cwe: `CWE-${+cwe}` });
   }
   if (expected.size === 0) throw new UserError(`${file}: no row begins with a test's name`);
   return expected;
