@@ -28,6 +28,18 @@ test.each([word2vec, glove])("%o puts each word nearest to one of its own topic"
   }
 });
 
+test("word2vec stays bounded on long runs of a few words, as in a table of numbers", () => {
+  const random = new Random(1);
+  const texts = Array.from({ length: 300 }, (_, text) =>
+    Int32Array.from({ length: 200 }, (_, at) => (text % 2 ? Math.floor(200 ** random.next()) : at % 2 ? 0 : text % 40)),
+  );
+  const counts = new Float64Array(200);
+  for (const text of texts) for (const id of text) counts[id]++;
+  const trainer = word2vec({ texts: () => texts, counts, width: 16, epochs: 5, seed: 1 });
+  for (let epoch = 0; epoch < 5; epoch++) trainer.runEpoch(epoch);
+  expect(Math.max(...trainer.vectors().map(Math.abs))).toBeLessThan(5);
+});
+
 test("SMOTE makes new points between near neighbours only", () => {
   const points = [0, 1, 2, 100, 101, 102].map((x) => Float32Array.of(x, 2 * x));
   const made = smote(new Engine(), points, 60, 2, new Random(1));

@@ -8,7 +8,9 @@ const FIRST_RATE = 0.025;
 /** Words more frequent than this are thinned out. */
 const COMMON_SHARE = 1e-3;
 /** Updates are made this many at a time: enough to use the kernels, and too few for stale vectors to matter. */
-const QUEUE = 256;
+const QUEUE = 64;
+/** A product past this is left alone. Otherwise the updates for a run of one word, made together, overshoot without end. */
+const SATURATED = 6;
 const NOISE_TABLE_SIZE = 2 ** 17;
 
 /** Skip-gram with negative sampling, from "Distributed Representations of Words and Phrases and their Compositionality". */
@@ -85,7 +87,9 @@ class SkipGramTable {
     const [table, words, contexts] = [this.values.byteOffset, this.words.byteOffset, this.contexts.byteOffset];
     steps.fill(0);
     kernels.linkDots(steps.byteOffset, table, table, width, words, contexts, 0, queued);
-    for (let at = 0; at < queued; at++) steps[at] = rate * (labels[at] - logistic(steps[at]));
+    for (let at = 0; at < queued; at++) {
+      steps[at] = Math.abs(steps[at]) < SATURATED ? rate * (labels[at] - logistic(steps[at])) : 0;
+    }
     kernels.gatherScatter(table, table, width, words, contexts, steps.byteOffset, queued);
     kernels.gatherScatter(table, table, width, contexts, words, steps.byteOffset, queued);
     this.queued = 0;
