@@ -1,5 +1,13 @@
 export { type Audit, type AuditOptions, auditDataset } from "./audit/audit.js";
 export { UserError } from "./base/errors.js";
+export {
+  type Clone,
+  type ClonedFunction,
+  type ClonedSource,
+  type CloneOptions,
+  cloneFunction,
+  cloneSource,
+} from "./clones/clone.js";
 export { type ImportOptions, importData } from "./data/import/import.js";
 export type { ImportReport } from "./data/import/report.js";
 export { julietSplit } from "./data/import/suites/index.js";
