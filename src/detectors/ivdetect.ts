@@ -10,6 +10,7 @@ import {
   gatherRows,
   gcnLinks,
   Linear,
+  messageRound,
   type ParameterStore,
   reshape,
   runSequences,
@@ -113,8 +114,8 @@ class IvdetectNetwork implements Network<StatementViews> {
   forward(batch: Batch<StatementViews>, features: Tensor, mask?: Tensor): Output {
     const { engine } = features;
     const activate = ACTIVATIONS[this.settings.activation];
-    const joined = engine.tidy(() => {
-      const own = splitColumns(features, OWN_VIEWS);
+    const joined = messageRound(features, (views) => {
+      const own = splitColumns(views, OWN_VIEWS);
       const contexts = this.contexts.map(({ type, gru }) =>
         engine.tidy(() => {
           const { neighbours, edges, offsets } = contextsOf(batch, type);

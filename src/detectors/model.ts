@@ -24,6 +24,8 @@ export interface Model {
 
 /** A model on our engine, open to explainers. */
 export interface NetworkModel extends Model {
+  /** The file that it was loaded from, if any. */
+  readonly path?: string;
   readonly description: ModelDescription;
   readonly engine: Engine;
   readonly encoder: Encoder;
@@ -35,7 +37,7 @@ export interface NetworkModel extends Model {
 export async function loadModel(nameOrPath: string): Promise<NetworkModel> {
   const file = readModel(nameOrPath);
   try {
-    return await openModel(file, file.checksum);
+    return { ...(await openModel(file, file.checksum)), path: file.path };
   } catch (error) {
     throw error instanceof UserError ? new UserError(`cannot use the model ${file.path}: ${messageOf(error)}`) : error;
   }

@@ -23,3 +23,4 @@ export * from "./parameters.js";
 export * from "./safetensors.js";
 export type { Rule, Tape, TapeOptions } from "./tape.js";
 export type { Tensor } from "./tensor.js";
+export * from "./tracer.js";

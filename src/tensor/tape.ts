@@ -2,6 +2,7 @@ import type { Random } from "../base/random.js";
 import type { Engine } from "./engine.js";
 import { Parameter, type ParameterStore } from "./parameters.js";
 import { expectLength, expectShape, Tensor } from "./tensor.js";
+import type { Tracer } from "./tracer.js";
 
 /**
  * All three rules send a multiplier backwards through the same operations. A value's attribution is its multiplier
@@ -19,6 +20,7 @@ export interface TapeOptions {
   random?: Random;
   /** LRP's gamma, 0 by default, or a function of a weight matrix's name and of how often the run has used it before. */
   gamma?: number | ((name: string, use: number) => number);
+  tracer?: Tracer;
 }
 
 /** Adds to the multipliers of an operation's inputs, given its output's. */
@@ -71,9 +73,9 @@ export class Tape {
 
   /**
    * Sends `seed` (all ones by default) back from `output`. Trained parameters add to their store's gradients;
-   * every other tensor's result is replaced.
+   * every other tensor's result is replaced. With `until`, the pass stops once that tensor's result is complete.
    */
-  backward(output: Tensor, seed?: ArrayLike<number>): void {
+  backward(output: Tensor, seed?: ArrayLike<number>, until?: Tensor): void {
     if (!this.wants(output)) throw new Error("The output depends on no watched tensor or trained parameter");
     if (seed) expectLength("seed values", seed, output.size);
     this.multipliers.clear();
@@ -81,6 +83,7 @@ export class Tape {
     for (let at = 0; at < start.length; at++) start[at] += seed ? seed[at] : 1;
     for (let at = this.steps.length - 1; at >= 0; at--) {
       const step = this.steps[at];
+      if (step.output === until) break;
       const upstream = this.multipliers.get(step.output);
       if (upstream) step.backward(upstream, this);
     }

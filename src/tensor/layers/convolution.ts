@@ -5,6 +5,7 @@ import { type Links, propagate, range } from "../ops/links.js";
 import { type Edges, messageLinks } from "../ops/messages.js";
 import type { ParameterStore } from "../parameters.js";
 import type { Tensor } from "../tensor.js";
+import { messageRound } from "../tracer.js";
 import { Linear, type LinearOptions } from "./basic.js";
 
 /** A 1-D convolution along each graph's rows. */
@@ -54,6 +55,8 @@ export class Gcn {
   }
 
   apply(x: Tensor, links: GcnLinks, mask?: Tensor): Tensor {
-    return x.engine.tidy(() => this.linear.apply(add(propagate(x, links.edges, mask), propagate(x, links.loops))));
+    return messageRound(x, (states) =>
+      this.linear.apply(add(propagate(states, links.edges, mask), propagate(states, links.loops))),
+    );
   }
 }

@@ -3,6 +3,7 @@ import type { Links } from "../ops/links.js";
 import { passMessages } from "../ops/messages.js";
 import { type Parameter, type ParameterStore, uniform } from "../parameters.js";
 import type { Tensor } from "../tensor.js";
+import { messageRound } from "../tracer.js";
 import { Gru } from "./cells.js";
 
 export interface GatedGraphOptions {
@@ -48,8 +49,9 @@ export class GatedGraph {
     const states = [padColumns(x, this.options.width)];
     for (let step = 0; step < this.options.steps; step++) {
       const weight = this.messageWeights[step % this.messageWeights.length];
-      const state = states[step];
-      states.push(x.engine.tidy(() => this.gru.apply(passMessages(state, links, weight, mask), state)));
+      states.push(
+        messageRound(states[step], (state) => this.gru.apply(passMessages(state, links, weight, mask), state)),
+      );
     }
     return states;
   }

@@ -51,6 +51,7 @@ export class TopKPool {
     const decide = (): { kept: number[]; offsets: number[] } => bestRows(projections.view(), offsets, this.ratio);
     const chosen = values.engine.tape?.choose(decide) ?? decide();
     const { kept } = chosen;
+    values.engine.tape?.options.tracer?.keep(kept);
     const squaredLength = linear(reshape(this.direction, 1, this.direction.rows), this.direction);
     const scores = tanh(gate(gatherRows(projections, kept), repeatRow(inverseRoot(squaredLength, 1e-12), kept.length)));
 

@@ -1,7 +1,10 @@
 import { recorded, type Tape } from "../tape.js";
 import { expectShape, type Tensor } from "../tensor.js";
 
-/** x W + b, with W as inputs x outputs and b as one row. LRP and DeepLIFT take W and b to be constants. */
+/**
+ * x W + b, with W as inputs x outputs and b as one row. LRP and DeepLIFT take W and b to be constants.
+ * Under LRP, the attribution of a watched b is the relevance that it absorbs.
+ */
 export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
   const { engine, rows, columns: inputs } = x;
   const outputs = weight.columns;
@@ -13,12 +16,12 @@ export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
   const gamma = engine.tape?.nextGamma(weight) ?? 0;
 
   return recorded(y, [x, weight, bias], (dy, tape) => {
+    if (gamma > 0) return gammaRule(tape, gamma, x, weight, bias, y, dy);
     if (tape.wants(x)) {
-      if (gamma > 0) gammaRule(tape, gamma, x, weight, bias, y, dy);
-      else kernels.gemm(tape.sink(x).address, dy.address, weight.address, rows, inputs, outputs, false, true, 0, true);
+      kernels.gemm(tape.sink(x).address, dy.address, weight.address, rows, inputs, outputs, false, true, 0, true);
     }
-    if (tape.rule !== "gradient") return;
-    if (tape.wants(weight)) {
+    if (tape.rule === "deeplift") return;
+    if (tape.rule === "gradient" && tape.wants(weight)) {
       kernels.gemm(tape.sink(weight).address, x.address, dy.address, inputs, outputs, rows, true, false, 0, true);
     }
     if (bias && tape.wants(bias))
@@ -41,6 +44,7 @@ function gammaRule(
 ): void {
   const { engine } = x;
   const dx = tape.sink(x).view();
+  const absorbed = bias && tape.wants(bias) ? { sink: tape.sink(bias).view(), values: bias.view() } : undefined;
   engine.scope(() => {
     const { kernels } = engine;
     const magnitude = (of: Tensor): Tensor => engine.tensor(of.rows, of.columns, of.view().map(Math.abs));
@@ -52,6 +56,10 @@ function gammaRule(
       const size = Math.abs(outputs[at]);
       return size === 0 ? 0 : (multiplier * size) / ((1 + half) * size + half * termSizes[at]);
     });
+    for (let at = 0; absorbed && at < shares.length; at++) {
+      const column = at % y.columns;
+      absorbed.sink[column] += shares[at] * (1 + half + half * Math.sign(outputs[at] * absorbed.values[column]));
+    }
     const sendBack = (values: Float32Array, through: Tensor): Float32Array => {
       const out = engine.empty(x.rows, x.columns);
       const { address } = engine.tensor(y.rows, y.columns, values);
