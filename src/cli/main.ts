@@ -6,6 +6,7 @@ import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
 import { registerGraph } from "./graph.js";
+import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
 import { registerTrain } from "./train.js";
@@ -29,6 +30,7 @@ async function createProgram(): Promise<Command> {
     });
   registerScan(program);
   registerGraph(program);
+  registerMutate(program);
   registerData(program);
   const train = registerTrain(program);
   registerEvaluate(program);

@@ -20,7 +20,7 @@ export class Subject {
   readonly tokens: readonly Token[];
   readonly language: Language;
   readonly java: boolean;
-  /** The nodes that may be rewritten: all but those in macros' arguments and in constructs that have no tree. */
+  /** The nodes that may be rewritten: not those in a macro's arguments, beside an opaque macro or in a construct with no tree. */
   readonly nodes: Syntax[] = [];
   /** Words in the function's directives, and in the `#if` arms that its tree leaves out. */
   readonly hidden: ReadonlySet<string>;
@@ -52,8 +52,9 @@ export class Subject {
   private openChildren(node: Syntax): readonly Syntax[] {
     if (node.kind === "opaque" || node.kind === "case" || this.isMacroCall(node)) return [];
     if (node.kind === "unary" && node.operator === "sizeof") return [];
-    if (this.hasMacroHead(node)) return childrenOf(node).slice(1);
-    return childrenOf(node);
+    const own = "head" in node ? node.head : "expressions" in node || node.kind === "return" ? node : undefined;
+    const closed = own !== undefined && (this.hasMacroHead(node) || !this.isPlain(own));
+    return closed ? childrenOf(node).filter(({ first }) => first < own.first || first > own.last) : childrenOf(node);
   }
 
   text(at: number): string {
@@ -107,6 +108,16 @@ export class Subject {
   standsInList(statement: Syntax): boolean {
     const before = this.text(statement.first - 1);
     return this.isBraced(this.parent(statement)) && /^[;{}:]$/.test(before) && !this.givesValue(statement);
+  }
+
+  /** Such a function may be refused an uninitialised variable, or any variable. */
+  isConstexpr(): boolean {
+    return this.language === "cpp" && this.someToken(this.source.signature, (text) => /const(?:expr|eval)/i.test(text));
+  }
+
+  /** No space parts a token from the one before. */
+  touchesPrevious(at: number): boolean {
+    return this.range({ first: at - 1, last: at - 1 }).end === this.tokens[at].offset;
   }
 
   range({ first, last }: Span): Range {

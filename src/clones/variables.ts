@@ -1,5 +1,6 @@
 import type { Call, Syntax, Variable } from "../source/syntax.js";
 import { descendants, type Subject } from "./subject.js";
+import { isScalar, typeOf } from "./value-types.js";
 
 /** Well-known macros that take a field's name, which may be a local's too. */
 const TAKES_FIELD = /offsetof|container_of|_entry|^(?:S?LIST|S?TAILQ|SIMPLEQ|CIRCLEQ|RB|SPLAY)_/i;
@@ -78,8 +79,16 @@ function spelledArguments(subject: Subject, { callee, arguments: values }: Call)
   return takesField && values.length > 1 ? values.slice(-1).filter(({ kind }) => kind === "name") : [];
 }
 
-/** The variables that nothing but their own names can read or write. */
-export function privateVariables(subject: Subject): Set<Variable> {
+const PRIVATE = new WeakMap<Subject, ReadonlySet<Variable>>();
+
+/** Nothing but its own name can read or write the variable. */
+export function isPrivate(subject: Subject, variable: Variable): boolean {
+  const found = PRIVATE.get(subject) ?? privateVariables(subject);
+  PRIVATE.set(subject, found);
+  return found.has(variable);
+}
+
+function privateVariables(subject: Subject): Set<Variable> {
   const { mentions, isPinned } = findVariables(subject);
   const found = new Set(
     [...mentions.keys()].filter(({ name, storage, type }) => {
@@ -104,8 +113,10 @@ export function privateVariables(subject: Subject): Set<Variable> {
     else if (subject.language !== "cpp") continue;
     else if (node.kind === "call" || node.kind === "new") node.arguments.forEach(bind);
     else if (node.kind === "list") node.items.forEach(bind);
-    else if (node.kind === "declarator" && (node.variable.type.reference || !node.variable.type.pointers)) {
-      if (node.variable.type.reference || /[A-Z:<(]|_ref/.test(node.variable.type.base)) bind(node.value);
+    else if (node.kind === "declarator") {
+      if (node.variable.type.reference || !isScalar(node.variable.type, false)) bind(node.value);
+    } else if (node.kind === "assignment") {
+      if (!isScalar(typeOf(node.target, false), false)) bind(node.value);
     } else if (node.kind === "binary" && /^(?:>>|&|,)$/.test(node.operator)) bind(node.right);
   }
   return found;
