@@ -5,11 +5,13 @@ import { packagePath } from "../base/package.js";
 import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
+import { registerExplain } from "./explain.js";
 import { registerGraph } from "./graph.js";
 import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
 import { registerTrain } from "./train.js";
+import { registerTrainExplainer } from "./train-explainer.js";
 
 const EXIT_ERROR = 2;
 
@@ -29,10 +31,12 @@ async function createProgram(): Promise<Command> {
       outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
     });
   registerScan(program);
+  registerExplain(program);
   registerGraph(program);
   registerMutate(program);
   registerData(program);
   const train = registerTrain(program);
+  registerTrainExplainer(program);
   registerEvaluate(program);
   registerCalibrate(program);
   // Listing the settings loads every detector, which no other command should wait for.

@@ -42,6 +42,8 @@ export interface Explainer {
   explainMany?(model: NetworkModel, subjects: readonly Subject[]): Explanation[];
   /** Throws a `UserError` if the method lacks something that it needs for this model. */
   check?(model: NetworkModel): void;
+  /** Stands for any weights of its own that it reads for this model. A cache of explanations needs it in its key. */
+  stamp?(model: NetworkModel): string;
 }
 
 /** Explains several functions in the fastest way that the explainer has. */

@@ -3,10 +3,9 @@ import { buildGraph } from "../graph/build.js";
 import { codeOf } from "../graph/code.js";
 import { backwardSlice, forwardSlice } from "../graph/slice.js";
 import type { FunctionGraph, GraphEdge, NodeKind } from "../graph/types.js";
+import { functionsNamed } from "../source/named.js";
 import type { SourceFunction } from "../source/syntax.js";
 import { type SyntaxView, viewSyntax } from "./graph-syntax.js";
-
-const MAX_LISTED_NAMES = 40;
 
 export interface NodeView {
   readonly id: number;
@@ -40,9 +39,8 @@ export interface ViewOptions {
 
 /** The graphs of those functions of a file that the options ask for. */
 export function viewGraphs(path: string, functions: readonly SourceFunction[], options: ViewOptions = {}): GraphView[] {
-  if (functions.length === 0) throw new UserError(`${path} has no functions`);
   const views: GraphView[] = [];
-  for (const source of named(path, functions, options.function)) {
+  for (const source of functionsNamed(path, functions, options.function)) {
     const graph = buildGraph(source);
     const kept = new Set(keptNodes(graph, options));
     if (kept.size === 0) continue;
@@ -60,19 +58,6 @@ export function viewGraphs(path: string, functions: readonly SourceFunction[], o
   if (views.length > 0) return views;
   const where = options.function === undefined ? path : `${options.function} in ${path}`;
   throw new UserError(`${where} has no statement on line ${options.slice}`);
-}
-
-function named(path: string, functions: readonly SourceFunction[], wanted?: string): readonly SourceFunction[] {
-  if (wanted === undefined) return functions;
-  const found = functions.filter(({ name, owners }) =>
-    ["::", "."].some((separator) => ["", ...owners, name].join(separator).endsWith(separator + wanted)),
-  );
-  if (found.length > 0) return found;
-  const names = [...new Set(functions.map(({ name }) => name))];
-  const more = names.length > MAX_LISTED_NAMES ? ` and ${names.length - MAX_LISTED_NAMES} more` : "";
-  throw new UserError(
-    `${path} has no function ${wanted}; it has ${names.slice(0, MAX_LISTED_NAMES).join(", ")}${more}`,
-  );
 }
 
 function keptNodes(graph: FunctionGraph, { slice: line, direction }: ViewOptions): number[] {

@@ -30,6 +30,7 @@ export function pgExplainer(given?: PgWeights): Explainer {
   return {
     name: "pgexplainer",
     check: weightsFor,
+    stamp: (model) => weightsFor(model).checksum ?? "",
     explain(model, subject) {
       const logits = pgEdgeLogits(model, weightsFor(model), subject.encoded);
       // Far from 0 a float32 sigmoid would turn distinct logits into ties, so those are scaled down first.

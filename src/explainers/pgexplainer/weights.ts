@@ -12,7 +12,10 @@ export interface PgDescription {
   readonly training?: object;
 }
 
-export type PgWeights = WeightsFile<PgDescription>;
+export interface PgWeights extends WeightsFile<PgDescription> {
+  /** That of the file that they were read from, if any. */
+  readonly checksum?: string;
+}
 
 /** Where a model file's PGExplainer lies: `a.safetensors` has `a.pgexplainer.safetensors`. */
 export function pgPathOf(modelPath: string): string {
@@ -25,9 +28,9 @@ export async function savePgWeights(path: string, weights: PgWeights): Promise<v
 }
 
 export function loadPgWeights(path: string): PgWeights {
-  const { description, tensors } = readWeights(KIND, path);
+  const { description, tensors, checksum } = readWeights(KIND, path);
   if (typeof Object(description).model !== "string") throw new UserError(`${path} is damaged: it names no model`);
-  return { description: description as PgDescription, tensors };
+  return { description: description as PgDescription, tensors, checksum };
 }
 
 /** The given weights, or else those beside the model's file. They must have been trained for this very model. */
