@@ -40,7 +40,7 @@ function chooseEdits(rule: Rule, subject: Subject, random: Random, everySite: bo
 /** Each function and transformation has its own stream, so that no choice depends on which others were asked for. */
 function streamFor(seed: number, transform: number, { tokens }: SourceFunction): Random {
   let state = 0;
-  for (const part of [seed, Math.floor(seed / 2 ** 32), transform, tokens.length, tokens[0].offset]) {
+  for (const part of [seed, Math.floor(seed / 2 ** 32), transform, tokens.length, tokens[0].line]) {
     state = Math.floor(new Random(state ^ part).next() * 2 ** 32);
   }
   return new Random(state);

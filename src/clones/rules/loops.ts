@@ -64,7 +64,9 @@ export const forToWhile: Rule = ruleFor("for", (subject, loop) => {
 });
 
 /** `while (C) B` becomes `for (; C; ) B`. */
-export const whileToFor: Rule = ruleFor("while", (subject, { head }) => {
+export const whileToFor: Rule = ruleFor("while", (subject, { head, condition: test }) => {
+  // C++ allows a declaration as a `for`'s condition too, but the grammar does not.
+  if (test.kind === "declarator") return;
   const bracketed = subject.text(head.first + 1) === "(" && subject.text(head.last) === ")";
   if (subject.text(head.first) !== "while" || !bracketed || subject.hasDirective(head)) return;
   const condition = { first: head.first + 2, last: head.last - 1 };
