@@ -56,6 +56,7 @@ export const lens: Detector<LensSettings> = {
       minCount: 12,
     }),
   },
+  twin: ({ seed, width, steps }) => ({ seed: seed + 1, width: Math.round(width * 1.28), steps: steps + 1 }),
   encoder: () => statementGraph,
   build: (store, settings, vocabulary) => new LensNetwork(store, settings, vocabulary),
 };

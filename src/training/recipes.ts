@@ -24,6 +24,7 @@ const RECIPES: Readonly<Record<string, Recipe>> = {
   deepwukong: { objective: deepwukongObjective, stages: [vectorStage(word2vec), networkStage, centreStage] },
 };
 
+/** A user's own detector learns by plain cross-entropy. */
 export function recipeFor(detector: string): Recipe {
-  return RECIPES[detector];
+  return RECIPES[detector] ?? { objective: publishedObjective, stages: [networkStage] };
 }
