@@ -10,6 +10,7 @@ import { registerGraph } from "./graph.js";
 import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
+import { registerStudy } from "./study.js";
 import { registerTrain } from "./train.js";
 import { registerTrainExplainer } from "./train-explainer.js";
 
@@ -39,6 +40,7 @@ async function createProgram(): Promise<Command> {
   registerTrainExplainer(program);
   registerEvaluate(program);
   registerCalibrate(program);
+  registerStudy(program);
   // Listing the settings loads every detector, which no other command should wait for.
   if (process.argv.includes("train")) await (await import("./settings.js")).addSettingOptions(train);
   return program;

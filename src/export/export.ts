@@ -17,9 +17,7 @@ export interface ExportOptions {
 /** Writes a data set's graphs, labels and line maps, in the order of its rows. */
 export async function exportDataset(path: string, { output, splits, onRows }: ExportOptions): Promise<ExportSummary> {
   const dataset = await openDataset(path);
-  if ([output, dirname(output)].some((place) => existsSync(place) && realpathSync(place) === realpathSync(path))) {
-    throw new UserError(`cannot write ${output}: it would replace or join the data set's own files`);
-  }
+  checkApart(output, path);
   async function* records(): AsyncGenerator<GraphRecord> {
     let done = 0;
     for await (const row of dataset.rows()) {
@@ -31,4 +29,11 @@ export async function exportDataset(path: string, { output, splits, onRows }: Ex
     if (done === 0) throw new UserError(`${path}: no row is in the split ${splits?.join(" or ")}`);
   }
   return writeGraphs(records(), output);
+}
+
+/** Refuses an output that would become a part of the data set at `path`. */
+export function checkApart(output: string, path: string): void {
+  if ([output, dirname(output)].some((place) => existsSync(place) && realpathSync(place) === realpathSync(path))) {
+    throw new UserError(`cannot write ${output}: it would replace or join the data set's own files`);
+  }
 }

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type ModelDescription, readModel } from "../detectors/model-file.js";
+import { settingsOf } from "../explainers/settings.js";
+import { digestOf } from "./journal.js";
+import { type ModelPair, planModels } from "./models.js";
+import type { StudyRun } from "./run.js";
+import type { Equipment } from "./tasks.js";
+import { MODEL_ROLES, type ModelRole } from "./variants.js";
+
+export interface TrainedModel {
+  readonly hash: string;
+  readonly description: ModelDescription;
+}
+
+export interface Equipped {
+  readonly equipment: Equipment;
+  readonly base: TrainedModel;
+  readonly twin: TrainedModel;
+}
+
+/** Trains whatever these detectors still lack: the base model, its twin, and a PGExplainer for each model. */
+export async function equip(run: StudyRun, detectors: readonly string[]): Promise<Equipped[]> {
+  const { options, preset, settings, dataset, roster, journal, runTasks } = run;
+  const { output, training } = options;
+  const choices = { ...roster, output, training, preset, seed: settings.seed, data: dataset.hash };
+  const pairs: ModelPair[] = [];
+  for (const name of detectors) pairs.push(await planModels(name, choices));
+  const untrained = pairs.flatMap(({ trainings }) => trainings).filter((one) => !existsSync(one.output));
+  await runTasks(
+    "training detectors",
+    untrained.map((one) => ({ kind: "train", ...one })),
+  );
+
+  const equipped = pairs.map((pair) => equippedOf(run, pair));
+  if (!roster.explainers.includes("pgexplainer")) return equipped;
+  const tasks = equipped.flatMap(({ equipment }) =>
+    MODEL_ROLES.map((role) => ({ kind: "train-pg", role, ...equipment }) as const),
+  );
+  await runTasks(
+    "training PGExplainers",
+    tasks.filter(({ pgWeights, role }) => !existsSync(pgWeights[role])),
+  );
+  if (options.trainOnly) return equipped;
+  for (const { detector, pgWeights, role } of tasks) {
+    journal.claim(`PGExplainer of the ${role} ${detector}`, { weights: digestOf(readFileSync(pgWeights[role])) });
+  }
+  return equipped;
+}
+
+function equippedOf({ options, settings, explainerOptions, journal }: StudyRun, pair: ModelPair): Equipped {
+  const { detector } = pair;
+  const [base, twin] = (["base", "twin"] as const).map((role) => {
+    const { checksum, description } = readModel(pair[role]);
+    // Two machines can train slightly different models from one seed.
+    journal.claim(`${role} model of ${detector}`, { weights: checksum });
+    return { hash: checksum, description };
+  });
+  const { pgFunctions, minStatements, maxStatements } = settings;
+  const stamp = digestOf([settingsOf("pgexplainer", explainerOptions), pgFunctions, minStatements, maxStatements]);
+  const pathOf = (role: ModelRole): string =>
+    join(options.output, "work", `${detector}-${role}-${stamp}.pgexplainer.safetensors`);
+  const pgWeights = { base: pathOf("base"), twin: pathOf("twin"), randomised: pathOf("randomised") };
+  return { equipment: { detector, base: pair.base, twin: pair.twin, pgWeights }, base, twin };
+}
