@@ -16,7 +16,9 @@ export function counterfactualExplainer(settings: CounterfactualSettings): Expla
     fitMasks(model, subjects, {
       steps,
       start: ({ encoded }) => ({
-        edges: new LearnedMask(new Float64Array(encoded.from.length).fill(FIRST_LOGIT), rate, {
+        edges: new LearnedMask(new Float64Array(encoded.from.length).fill(FIRST_LOGIT), {
+          rate,
+          sharedScale: true,
           size: -size,
           entropy: 0,
         }),

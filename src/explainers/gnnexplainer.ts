@@ -16,17 +16,17 @@ export function gnnExplainerMasks(
   settings: GnnExplainerSettings,
   seed: number = 0,
 ): Masks[] {
-  const { steps, rate, randomStart, featureMask } = settings;
+  const { steps, randomStart, featureMask } = settings;
   return fitMasks(model, subjects, {
     steps,
     start({ graph, encoded }, columns) {
       const random = randomFor(graph, seed);
       const deviation = randomStart ? Math.sqrt(2 / encoded.statementOf.length) : 0;
       const logits = Float64Array.from(encoded.from, () => deviation * random.normal());
-      const featurePenalty = { size: FEATURE_SIZE / columns, entropy: FEATURE_ENTROPY };
+      const featureSettings = { ...settings, size: FEATURE_SIZE / columns, entropy: FEATURE_ENTROPY };
       return {
-        edges: new LearnedMask(logits, rate, settings),
-        features: featureMask ? new LearnedMask(new Float64Array(columns), rate, featurePenalty) : undefined,
+        edges: new LearnedMask(logits, settings),
+        features: featureMask ? new LearnedMask(new Float64Array(columns), featureSettings) : undefined,
       };
     },
     slope: (logit) => -logistic(-logit),

@@ -1,5 +1,5 @@
 import { logistic } from "../tensor/index.js";
-import type { MaskPenalty } from "./settings.js";
+import type { MaskPenalty, MaskSettings } from "./settings.js";
 
 const [BETA1, BETA2, EPSILON] = [0.9, 0.999, 1e-8];
 
@@ -8,7 +8,7 @@ export function penaltySlope({ size, entropy }: MaskPenalty, logit: number, coun
   return size - (entropy * logit) / count;
 }
 
-/** A mask whose logits Adam moves. Every entry is on its own, so other functions in a batch change nothing. */
+/** A mask whose logits Adam moves. Each function has its own, so other functions in a batch change nothing. */
 export class LearnedMask {
   readonly values: Float32Array;
   private readonly means: Float64Array;
@@ -17,8 +17,7 @@ export class LearnedMask {
 
   constructor(
     private readonly logits: Float64Array,
-    private readonly rate: number,
-    private readonly penalty: MaskPenalty,
+    private readonly settings: MaskSettings,
   ) {
     this.values = Float32Array.from(logits, logistic);
     this.means = new Float64Array(logits.length);
@@ -32,10 +31,14 @@ export class LearnedMask {
     const [first, second] = [1 - BETA1 ** this.steps, 1 - BETA2 ** this.steps];
     for (let at = 0; at < logits.length; at++) {
       const slope =
-        (gradient[at] + penaltySlope(this.penalty, logits[at], logits.length)) * values[at] * (1 - values[at]);
+        (gradient[at] + penaltySlope(this.settings, logits[at], logits.length)) * values[at] * (1 - values[at]);
       means[at] = BETA1 * means[at] + (1 - BETA1) * slope;
       squares[at] = BETA2 * squares[at] + (1 - BETA2) * slope * slope;
-      logits[at] -= (this.rate * means[at]) / first / (Math.sqrt(squares[at] / second) + EPSILON);
+    }
+    const { rate, sharedScale } = this.settings;
+    const shared = sharedScale ? squares.reduce((a, b) => Math.max(a, b), 0) : undefined;
+    for (let at = 0; at < logits.length; at++) {
+      logits[at] -= (rate * means[at]) / first / (Math.sqrt((shared ?? squares[at]) / second) + EPSILON);
       values[at] = logistic(logits[at]);
     }
   }

@@ -8,9 +8,17 @@ export interface MaskPenalty {
   readonly entropy: number;
 }
 
-export interface GnnExplainerSettings extends MaskPenalty {
-  readonly steps: number;
+export interface MaskSettings extends MaskPenalty {
   readonly rate: number;
+  /**
+   * Scales all of a mask's steps alike. Plain Adam moves every entry at the same pace, however little it matters, and
+   * so leaves near ties at the top.
+   */
+  readonly sharedScale: boolean;
+}
+
+export interface GnnExplainerSettings extends MaskSettings {
+  readonly steps: number;
   /** Starts from seeded noise, not from a constant. */
   readonly randomStart: boolean;
   readonly featureMask: boolean;
@@ -19,6 +27,8 @@ export interface GnnExplainerSettings extends MaskPenalty {
 export interface PgTrainingSettings extends MaskPenalty {
   readonly epochs: number;
   readonly rate: number;
+  /** The share of a function's edges that a mask may keep before `size` applies. At 0, masks tend to close entirely. */
+  readonly budget: number;
   /** The nodes behind each update. Infinity makes one update in each epoch. */
   readonly batchNodes: number;
   readonly firstTemperature: number;
@@ -82,12 +92,21 @@ export interface ExplainerOptions {
 
 /** Those of the code behind "Interpreters for GNN-Based Vulnerability Detection: Are We There Yet?". */
 const PAPER: ExplainerSettings = {
-  gnnexplainer: { steps: 400, rate: 0.01, size: 0.005, entropy: 1, randomStart: true, featureMask: false },
+  gnnexplainer: {
+    steps: 400,
+    rate: 0.01,
+    size: 0.005,
+    entropy: 1,
+    sharedScale: false,
+    randomStart: true,
+    featureMask: false,
+  },
   pgexplainer: {
     epochs: 100,
     rate: 0.005,
     size: 0.01,
     entropy: 5e-4,
+    budget: 0,
     batchNodes: Number.POSITIVE_INFINITY,
     firstTemperature: 5,
     lastTemperature: 1,
@@ -109,8 +128,8 @@ const PAPER: ExplainerSettings = {
 function reduced(steps: number, epochs: number, candidates: number, samples: number): ExplainerSettings {
   const rate = 4 / steps;
   return {
-    gnnexplainer: { steps, rate, size: 0.005, entropy: 0.01, randomStart: false, featureMask: true },
-    pgexplainer: { ...PAPER.pgexplainer, epochs, batchNodes: 1024, target: "vulnerable" },
+    gnnexplainer: { steps, rate, size: 0.005, entropy: 0.01, sharedScale: true, randomStart: false, featureMask: true },
+    pgexplainer: { ...PAPER.pgexplainer, epochs, budget: 0.3, batchNodes: 1024, target: "vulnerable" },
     subgraphx: { ...PAPER.subgraphx, candidates, samples },
     "gnn-lrp": PAPER["gnn-lrp"],
     counterfactual: { ...PAPER.counterfactual, steps, rate },
@@ -119,8 +138,8 @@ function reduced(steps: number, epochs: number, candidates: number, samples: num
 
 export const PRESETS: Readonly<Record<Preset, ExplainerSettings>> = {
   quick: reduced(15, 5, 40, 3),
-  standard: reduced(40, 20, 200, 6),
-  thorough: reduced(200, 40, 1000, 16),
+  standard: reduced(80, 20, 200, 16),
+  thorough: reduced(300, 40, 1000, 50),
   paper: PAPER,
 };
 

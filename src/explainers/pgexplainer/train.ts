@@ -94,11 +94,13 @@ function sampleMask(
   });
   const masks = splitByEdges(values, run.batch);
   for (const [index, own] of splitByEdges(slopes, run.batch).entries()) {
+    const isOver = masks[index].reduce((sum, value) => sum + value, 0) > settings.budget * own.length;
+    const weights = { size: isOver ? settings.size : 0, entropy: settings.entropy };
     for (let edge = 0; edge < own.length; edge++) {
       const value = masks[index][edge];
       // Kept off 0 and 1, where entropy has no slope.
       const inner = 0.99 * value + 0.005;
-      const penalty = penaltySlope(settings, 0.99 * Math.log(inner / (1 - inner)), own.length);
+      const penalty = penaltySlope(weights, 0.99 * Math.log(inner / (1 - inner)), own.length);
       own[edge] = ((own[edge] + penalty) * value * (1 - value)) / temperature;
     }
   }
