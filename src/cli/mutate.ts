@@ -58,6 +58,7 @@ async function runMutate(file: string, { origins, ...options }: MutateFlags): Pr
   for (const { name, line, reason } of [...clone.skipped, ...unchanged]) {
     writeMessage(`${path}:${line}: left ${name} as it is: ${reason}`);
   }
+  if (clone.code.includes("\uFFFD")) writeMessage(`${path}: bytes that are not UTF-8 were replaced with U+FFFD`);
   if (origins !== undefined) await writeResult(originsAsJson(path, clone, options), origins);
   await writeResult(clone.code);
 }

@@ -29,6 +29,10 @@ export class Macros {
     }
   }
 
+  get isEmpty(): boolean {
+    return this.bodies.size === 0;
+  }
+
   isDefined(name: string): boolean {
     return this.bodies.has(name);
   }

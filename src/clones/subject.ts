@@ -101,7 +101,8 @@ export class Subject {
 
   /** The compiler reads these tokens as the tree does: no directive and no opaque macro is among them. */
   isPlain(span: Span): boolean {
-    return !this.hasDirective(span) && !this.someToken(span, (text) => this.file.macros.isOpaque(text));
+    const { macros } = this.file;
+    return !this.hasDirective(span) && (macros.isEmpty || !this.someToken(span, (text) => macros.isOpaque(text)));
   }
 
   /** A statement in a list that can become several, or none. */

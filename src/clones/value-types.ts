@@ -6,7 +6,7 @@ const JAVA_PRIMITIVE = /^(?:boolean|byte|short|char|int|long|float|double)$/;
 const JAVA_WIDTHS: readonly string[] = ["int", "long", "float", "double"];
 const ARITHMETIC = /^(?:[-+*/%&|^]|<<|>>>?)$/;
 
-function plain(base: string): TypeName {
+export function plain(base: string): TypeName {
   return { base, pointers: 0, dimensions: 0, reference: false, constant: false };
 }
 

@@ -44,7 +44,9 @@ export function findVariables(subject: Subject): Variables {
     } else if (node.kind === "binary" && node.operator === "instanceof") pin(node.right);
   }
   tokens.forEach(({ kind, text }, at) => {
-    if (kind !== "identifier" || explained.has(at) || BEFORE_OTHER_NAME.has(subject.text(at - 1))) return;
+    if (kind !== "identifier" || explained.has(at)) return;
+    const before = subject.text(at - 1);
+    if (BEFORE_OTHER_NAME.has(before) && !(subject.java && before === "->")) return;
     if (!subject.java || subject.text(at + 1) !== "(") pinned.add(text);
   });
 

@@ -3,7 +3,7 @@ import type { Piece } from "../edits.js";
 import { isBuiltIn, isPure, mayThrow } from "../effects.js";
 import { type Rule, ruleFor } from "../rule.js";
 import { descendants, type Subject } from "../subject.js";
-import { isNumeric, promoted, typeOf } from "../value-types.js";
+import { isNumeric, plain, promoted, typeOf } from "../value-types.js";
 import { isPrivate } from "../variables.js";
 
 const MIRRORED: ReadonlyMap<string, string> = new Map([
@@ -77,7 +77,7 @@ function expanded(subject: Subject, target: Expression, span: Span, operation: P
   return fits ? [copy, " = ", copy, ...operation] : [copy, ` = (${type?.base}) (`, copy, ...operation, ")"];
 }
 
-const INT: TypeName = { base: "int", pointers: 0, dimensions: 0, reference: false, constant: false };
+const INT: TypeName = plain("int");
 
 /** `i++` becomes `i = i + 1`. */
 export const expandUpdate: Rule = ruleFor("update", (subject, node) => {

@@ -17,7 +17,7 @@ class t_Traps {
   static void names(int calls, Object thing) {
     int next = next(), captured = 4, inner = 5;
     Source lambda = () -> captured + calls;
-    Source anonymous = new Source() { public int get() { int own = 1; own += 2; return inner + own; } };
+    Source anonymous = new Source() { public int get() { int own = 1; own += 2; Source deep = () -> inner; return deep.get() + own; } };
     if (!(thing instanceof String text)) return;
     int RED = 1;
     switch (Colour.RED) { case RED: show(RED); break; default: show("other"); }
