@@ -40,10 +40,14 @@ export function registerStudy(program: Command): void {
     .option("--model <model>", "use a bundled model or a model file in place of training; repeatable", each)
     .option("--twin <file>", "use a model file as its detector's twin; repeatable", each)
     .option("--functions <n>", "the most functions behind a figure", positiveInteger)
-    .option("--subgraphx-functions <n>", "how many of them SubgraphX explains", positiveInteger)
+    .option(
+      "--subgraphx-functions <n>",
+      "how many of them SubgraphX, the slowest, explains (default: all)",
+      positiveInteger,
+    )
     .option("--max-statements <n>", "explain no function with more statements", positiveInteger)
     .option("--threshold <score>", "scores from this up count as vulnerable (default: 0.5)", fraction)
-    .option("--seed <n>", "decides the sample, the clones and all training (default: 1)", wholeNumber)
+    .option("--seed <n>", "decides the sample, the clones and new models (default: 1)", wholeNumber)
     .addOption(
       new Option("--export <file>", "only write the graphs and clones, for another program to explain").conflicts([
         "explanations",

@@ -26,7 +26,7 @@ a { color: var(--link); }
 nav { display: flex; flex-wrap: wrap; gap: 0.25rem 1.25rem; }
 .wide { overflow-x: auto; }
 table { border-collapse: collapse; margin: 0.75rem 0; font-size: 0.9rem; }
-th, td { padding: 0.3rem 0.7rem; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
+th, td { padding: 0.3rem 0.5rem; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
 thead th { background: var(--tint); }
 tbody th { font-weight: normal; }
 .figure { text-align: right; font-variant-numeric: tabular-nums; }

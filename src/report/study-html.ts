@@ -43,7 +43,7 @@ export async function studyAsHtml(results: StudyResults): Promise<string> {
   const sections: Section[] = [
     {
       title: "Detectors",
-      body: html`<h3>Table 1: the detectors on the test split</h3>${detectorTable(results)}
+      body: html`<h3>Table 1: the detectors on the test split</h3><p>The four published detectors train by Adam on cross-entropy.</p>${detectorTable(results)}
 <h3>Table 2: their twins</h3>${twinTable(results)}
 <h3>The functions behind the figures</h3>${cohortTable(results)}`,
     },

@@ -28,11 +28,11 @@ interface Preset {
 export const PRESETS: Readonly<Record<PresetName, Preset>> = {
   quick: {
     training: { width: 16, hidden: 32, embedding: 16, embeddingEpochs: 3, epochs: 12, rate: 0.01, rateDecay: 0.9 },
-    settings: { functions: 30, subgraphxFunctions: 10, pgFunctions: 60, minStatements: 5, maxStatements: 40 },
+    settings: { functions: 30, subgraphxFunctions: null, pgFunctions: 60, minStatements: 5, maxStatements: 40 },
   },
   standard: {
     training: "bundled",
-    settings: { functions: 100, subgraphxFunctions: 30, pgFunctions: 200, minStatements: 5, maxStatements: 60 },
+    settings: { functions: 200, subgraphxFunctions: null, pgFunctions: 200, minStatements: 5, maxStatements: 60 },
   },
   paper: {
     // The paper never stops early.
