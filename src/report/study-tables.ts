@@ -84,7 +84,15 @@ export function costTable({ detectors }: StudyResults): Html {
       .filter(({ baseline }) => !baseline)
       .map(({ name: explainer, milliseconds, explanations, flat, tied, noted, note }) => {
         const notes = noted > 0 ? html`${noted} <small>(${note})</small>` : 0;
-        return [name, explainer, milliseconds ?? NONE, explanations, flat, tied, notes];
+        return [
+          name,
+          explainer,
+          milliseconds ?? NONE,
+          explanations,
+          `${flat.base} / ${flat.twin} / ${flat.randomised}`,
+          tied,
+          notes,
+        ];
       }),
   );
   const header = [
@@ -92,7 +100,7 @@ export function costTable({ detectors }: StudyResults): Html {
     "Explainer",
     "Median ms",
     "Functions",
-    "No explanation",
+    "No explanation: model / twin / untrained",
     "Cut inside a tie",
     "With a note",
   ];

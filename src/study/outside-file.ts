@@ -64,8 +64,10 @@ function parsed(text: string, place: string): object {
   try {
     return Object(JSON.parse(text));
   } catch {
-    const hint = /[:,[] ?-?(NaN|Infinity)\b/.test(text) ? "; a score must be a finite number" : "";
-    throw new UserError(`${place}: not valid JSON${hint}`);
+    const hint = /[:,[] ?-?(NaN|Infinity)\b/.test(text)
+      ? "a score must be a finite number"
+      : "each line is one JSON object";
+    throw new UserError(`${place}: not valid JSON; ${hint}`);
   }
 }
 

@@ -14,7 +14,7 @@ import { versionsOf } from "./versions.js";
 /** The verdicts of a detector that joined through a file. A function with no score is left out of its study. */
 export function outsideScreening(
   name: string,
-  { scores }: OutsideWork,
+  { scores, explainers }: OutsideWork,
   { functions, specimens }: TestSplit,
   { threshold }: StudySettings,
 ): Screening {
@@ -25,6 +25,13 @@ export function outsideScreening(
     throw new UserError(
       `the explanations name the detector ${name}, which is not in this study and scores no test function`,
     );
+  }
+  for (const explanations of explainers.values()) {
+    for (const role of ["base", "twin"] as const) {
+      const [id, unscored] = [...explanations[role]].find(([one]) => !scores[role].has(one)) ?? [];
+      if (unscored)
+        throw new UserError(`${unscored.place}: ${id} is explained, and has no "score" from the ${role} model`);
+    }
   }
   const detected = flaggedIn(base, threshold);
   const clones = specimens.flatMap(({ id }) => {

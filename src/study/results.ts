@@ -4,7 +4,7 @@ import type { Estimate } from "../metrics/bootstrap.js";
 import type { CohortName } from "./cohorts.js";
 import type { MeasureName } from "./measures.js";
 import type { PresetName, StudySettings } from "./presets.js";
-import type { Variant } from "./variants.js";
+import type { ModelRole, Variant } from "./variants.js";
 
 /** What results.json holds. */
 export interface StudyResults {
@@ -65,8 +65,8 @@ export interface ExplainerSummary {
   /** It never looks at the model. */
   readonly baseline: boolean;
   readonly explanations: number;
-  /** Those that told no statement from another. */
-  readonly flat: number;
+  /** Those that told no statement from another, and how many did so on each of the other models. */
+  readonly flat: Readonly<Record<ModelRole, number>>;
   /** Those whose top 20% ends inside a tie. */
   readonly tied: number;
   /** Those with a note, such as that a budget ran out, and the first such note. */

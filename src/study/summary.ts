@@ -8,7 +8,7 @@ import type { StudySettings } from "./presets.js";
 import type { DetectorResults, ExplainerSummary, ExplanationResults, ModelSummary } from "./results.js";
 import { caseOf, type Participant, rounded, type Sample, samplesOf, seriesOf } from "./series.js";
 import type { Specimen, TestSplit } from "./specimens.js";
-import { LARGEST_PERCENT } from "./variants.js";
+import { LARGEST_PERCENT, type ModelRole } from "./variants.js";
 
 export interface ModelFacts {
   readonly hash: string;
@@ -67,13 +67,14 @@ function performanceOf(scores: Screening["base"], split: TestSplit, { threshold 
 
 function explainerSummary({ name, baseline, trials }: Participant): ExplainerSummary {
   const own = [...trials.values()].flatMap(({ base }) => base ?? []);
+  const flatOn = (role: ModelRole): number => [...trials.values()].filter((one) => one[role]?.top.length === 0).length;
   const notes = own.flatMap(({ note }) => note ?? []);
   const times = own.flatMap(({ milliseconds }) => milliseconds ?? []).sort((a, b) => a - b);
   return {
     name,
     baseline,
     explanations: own.length,
-    flat: own.filter(({ top }) => top.length === 0).length,
+    flat: { base: flatOn("base"), twin: flatOn("twin"), randomised: flatOn("randomised") },
     tied: own.filter(({ tied }) => tied).length,
     noted: notes.length,
     note: notes[0],

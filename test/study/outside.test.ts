@@ -62,6 +62,7 @@ it.each([
   [[header, { ...first, model: "other" }], /:2: "model"/],
   [[header, { ...first, explainer: "=cmd" }], /:2: "explainer": a name is/],
   [[header, { ...first, scores: undefined }], /:2: a line has/],
+  [[header, { ...first, score: null }, ...rest], /:2: CWE-22-5:before is explained, and has no "score"/],
   [[header, first, first], /:3: patch already explained/],
   [[header, { ...first, scores: [1, 2] }, ...rest], /:2 gives 2 scores for a function of \d+ nodes/],
   [[header, { ...first, explainer: null, scores: null }, ...rest], /lack patch's of CWE-22-5:before on the base/],
