@@ -32,7 +32,7 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
   },
   standard: {
     training: "bundled",
-    settings: { functions: 200, subgraphxFunctions: null, pgFunctions: 200, minStatements: 5, maxStatements: 60 },
+    settings: { functions: 100, subgraphxFunctions: null, pgFunctions: 200, minStatements: 5, maxStatements: 60 },
   },
   paper: {
     // The paper never stops early.
