@@ -55,8 +55,8 @@ export function word2vec({ texts, counts, width, epochs, seed }: VectorSetup): V
 class SkipGramTable {
   readonly values: Float32Array;
   private readonly engine: Engine = new Engine();
-  private readonly words: Int32Array;
-  private readonly contexts: Int32Array;
+  private readonly words: Uint32Array;
+  private readonly contexts: Uint32Array;
   private readonly steps: Float32Array;
   private readonly labels: Uint8Array = new Uint8Array(QUEUE);
   private queued: number = 0;
