@@ -34,6 +34,10 @@ function readBytes(path: string): Buffer {
 
 /** A source file's text. The error gives the reason alone, without the path. */
 export async function readSource(path: string): Promise<string> {
+  return readSourceNow(path);
+}
+
+export function readSourceNow(path: string): string {
   const text = legacyHookDecode(readBytes(path), "utf-8");
   if (text.includes("\0")) throw new UserError("binary file");
   return text;

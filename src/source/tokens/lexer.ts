@@ -5,6 +5,8 @@ import { KEYWORDS } from "./keywords.js";
 export interface Directive {
   readonly position: number;
   readonly words: readonly string[];
+  /** A bracket touches its second word, which in a `#define` opens the parameters. */
+  takesArguments: boolean;
 }
 
 export interface Lexed {
@@ -126,7 +128,7 @@ class Lexer {
 
   private startDirective(): void {
     this.directive = [];
-    this.directives.push({ position: this.tokens.length, words: this.directive });
+    this.directives.push({ position: this.tokens.length, words: this.directive, takesArguments: false });
     this.lineIsBlank = false;
     this.at++;
   }
@@ -143,8 +145,10 @@ class Lexer {
     if (kind === "string" || kind === "character") this.advance(end);
     else this.at = end;
     this.lineIsBlank = false;
-    if (this.directive) this.directive.push(text);
-    else this.tokens.push({ kind, text, offset, line, endLine: this.line, column });
+    if (!this.directive) this.tokens.push({ kind, text, offset, line, endLine: this.line, column });
+    else if (this.directive.push(text) === 2 && this.text[end] === "(") {
+      this.directives[this.directives.length - 1].takesArguments = true;
+    }
   }
 
   /** Moves over text that may hold line ends. */

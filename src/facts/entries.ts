@@ -1,0 +1,93 @@
+import type { Macro } from "../source/outline.js";
+import type { Token } from "../source/syntax.js";
+import type { Definition, SourceUnit } from "../source/unit.js";
+import type { Library } from "./library.js";
+
+/** What a project's index knows of a file. It is read from tokens alone, which takes a fraction of a scan's time. */
+
+export type NameKind = "function" | "macro" | "record" | "alias" | "variable" | "assigned" | "properties";
+
+/** A function that may give untrusted data, a block or a constant, or release what it is given. */
+export const NOTABLE: number = 1;
+
+const LONGEST_NOTABLE = 700;
+const LONGEST_TRIVIAL = 32;
+/** Headers with more are tables of registers. */
+const MOST_MACROS = 2000;
+const ASSIGNING = /^([-+*/%&|^]?=|<<=|>>>?=|\+\+|--)$/;
+
+const notable = new WeakMap<Definition, boolean>();
+const assigned = new WeakMap<SourceUnit, Set<string>>();
+
+/** FNV-1a, with the lowest bit left free for a flag. Indexes hold these in place of names. */
+export function keyOf(kind: NameKind, name: string): number {
+  let hash = 0x811c9dc5 ^ kind.charCodeAt(0) ^ (kind.length << 8);
+  for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
+  return (hash ^ (hash << 16)) & ~NOTABLE;
+}
+
+function mentions(word: string, { notable: words }: Library): boolean {
+  return words.has(word) || (word.length > 3 && word.charCodeAt(1) < 97 && words.has(word.toLowerCase()));
+}
+
+export function isNotable(definition: Definition, library: Library): boolean {
+  let answer = notable.get(definition);
+  if (answer === undefined) {
+    const { site, configuration, unit } = definition;
+    const body = site.last - site.body > LONGEST_NOTABLE ? [] : configuration.tokens.slice(site.body, site.last);
+    const isTrivial = body.length > 0 && body.length <= LONGEST_TRIVIAL && !body.some(({ text }) => text === "->");
+    const manages = ({ text }: Token): boolean => unit.language === "cpp" && (text === "new" || text === "delete");
+    answer = isTrivial || body.some((token) => (token.kind === "identifier" ? mentions(token.text, library) : manages(token)));
+    notable.set(definition, answer);
+  }
+  return answer;
+}
+
+export function isNotableMacro({ parameters, body }: Macro, library: Library): boolean {
+  return parameters?.length === 0 || body.some((word) => mentions(word, library));
+}
+
+/** The names that a file assigns or takes the address of, other than where it declares them. */
+export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
+  let names = assigned.get(unit);
+  if (names) return names;
+  names = new Set();
+  const { tokens, directives } = unit.lexed;
+  for (let at = 1; at < tokens.length - 1; at++) {
+    if (tokens[at].kind !== "identifier") continue;
+    const [before, after] = [tokens[at - 1], tokens[at + 1].text];
+    const isDeclared = before.kind === "identifier" || (before.kind === "keyword" && before.text !== "else" && before.text !== "do" && before.text !== "return");
+    const isChanged = after.length < 5 && ASSIGNING.test(after) && !(isDeclared && after === "=");
+    // A macro in capitals, or a kernel's `module_param`, can hand a variable to others by its bare name.
+    const isHanded = before.text === "(" && /^(module_param\w*|EXPORT_\w+|WRITE_ONCE)$/.test(tokens[at - 2]?.text ?? "");
+    if (isChanged || isHanded || before.text === "&" || before.text === "++" || before.text === "--") names.add(tokens[at].text);
+  }
+  for (const { words } of directives) {
+    for (let at = 2; at < words.length - 1; at++) if (ASSIGNING.test(words[at + 1])) names.add(words[at]);
+  }
+  assigned.set(unit, names);
+  return names;
+}
+
+/** The keys of what a file declares and assigns. Only a header shares its macros, types and static functions. */
+export function entriesOf(unit: SourceUnit, isHeader: boolean, library: Library): { declared: number[]; assigned: number[] } {
+  const entries = new Map<number, number>();
+  const add = (kind: NameKind, name: string, flags: number = 0): void => {
+    entries.set(keyOf(kind, name), (entries.get(keyOf(kind, name)) ?? 0) | flags);
+  };
+  const isJava = unit.language === "java";
+  for (const definition of unit.definitions) {
+    const { site, configuration } = definition;
+    const isPrivate = !isJava && !isHeader && site.owners.length === 0 && configuration.tokens.slice(site.first, site.body).some(({ text }) => text === "static");
+    if (!isPrivate) add("function", `${site.owners.at(-1) ?? ""}.${site.name}`, isNotable(definition, library) ? NOTABLE : 0);
+  }
+  const { variables, records, aliases, macros } = unit.outline;
+  for (const declared of [...variables.values()].flat()) {
+    if ((declared.value || declared.size) && (isHeader || isJava || !declared.isPrivate)) add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
+  }
+  if (isHeader || isJava) for (const name of records.keys()) add("record", name);
+  if (isHeader) for (const name of aliases.keys()) add("alias", name);
+  if (isHeader) for (const name of [...macros.keys()].slice(0, MOST_MACROS)) add("macro", name);
+  const declared = Array.from(entries, ([key, flag]) => key | flag);
+  return { declared, assigned: Array.from(assignedNames(unit), (name) => keyOf("assigned", name)) };
+}

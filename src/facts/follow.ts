@@ -1,0 +1,112 @@
+import type { SourceFunction } from "../source/syntax.js";
+import { convert } from "./arithmetic.js";
+import { type Argument, checkSet, type Invocation } from "./calls.js";
+import { Cell } from "./cell.js";
+import * as F from "./flags.js";
+import { Frame } from "./frame.js";
+import { softened, store, targetsOf } from "./memory.js";
+import { expand } from "./names.js";
+import { finishObjects } from "./objects.js";
+import { Run } from "./run.js";
+import type { Callee, FoundMacro } from "./surroundings.js";
+import { isIndirect } from "./types.js";
+import { Use } from "./uses.js";
+import { NOTHING, unknown, type Value } from "./value.js";
+
+/**
+ * A call is followed by running the callee on the caller's own state, which is exact for that call. That costs too
+ * much to do always, so it is done when the call passes something suspect, or the callee is notable for what it gives.
+ */
+
+const DEEPEST_CALL = 6;
+const DEEPEST_NOTABLE_CALL = 2;
+const LONGEST_MACRO = 80;
+const SUSPECT_CONTENT = F.FREED | F.OWNED | F.UNTERMINATED | F.UNSAFE;
+
+function isSuspect(frame: Frame, value: Value, depth: number = 0): boolean {
+  if (value.danger || (value.flags & F.UNSET && depth === 0)) return true;
+  if (value.isExact) return value.trail !== undefined && value.trail.verb !== "found null" && !(value.flags & F.LOOPED);
+  return depth < 3 && targetsOf(value).some((target) => holdsSuspect(frame, target, depth));
+}
+
+function holdsSuspect(frame: Frame, cell: Cell, depth: number): boolean {
+  const { state } = frame.analysis;
+  const content = state.get(cell);
+  if (content.danger || content.flags & SUSPECT_CONTENT || (cell.size?.isExact && cell.storage !== "outside")) return true;
+  if (cell.storage === "outside") return false;
+  if (isSuspect(frame, content, depth + 1)) return true;
+  for (const child of cell.children?.values() ?? []) if (isSuspect(frame, state.written(child) ?? NOTHING, depth + 1)) return true;
+  return false;
+}
+
+function passesSuspect(frame: Frame, { values, receiver }: Invocation, self: Cell): boolean {
+  const { state, watched, world } = frame.analysis;
+  if (values.some(({ value }) => isSuspect(frame, value) || (frame.isJava && value.text !== undefined && isAlgorithm(frame, value.text)))) return true;
+  if (receiver && isSuspect(frame, receiver)) return true;
+  // A callee with no arguments gets its input from globals or fields.
+  const isShared = ({ parent }: Cell): boolean => parent === world || parent === self;
+  return values.length === 0 && watched.some((cell) => isShared(cell) && isSuspect(frame, state.get(cell)));
+}
+
+function isAlgorithm({ analysis }: Frame, text: string): boolean {
+  return text.length < 32 && (analysis.library.isWeak("cipher", text) || analysis.library.isWeak("hash", text));
+}
+
+function isRunning(frame: Frame | undefined, source: SourceFunction): boolean {
+  return frame !== undefined && (frame.source === source || isRunning(frame.caller, source));
+}
+
+/** The call's result, or undefined if it is not followed. `isFinal` says that no subclass's method could run instead. */
+export function follow(frame: Frame, call: Invocation, name: string, owners: readonly string[], self: Cell, isFinal: boolean, isMethod: boolean = false): Value | undefined {
+  const { analysis } = frame;
+  if (analysis.fuel <= 0 || frame.depth >= DEEPEST_CALL) return undefined;
+  const isPassing = passesSuspect(frame, call, self);
+  const canGive = frame.depth < DEEPEST_NOTABLE_CALL && (call.isUsed || (call.values.length > 0 && !frame.isJava));
+  if (!isPassing && !canGive) return undefined;
+  const callee = analysis.surroundings.callee({ name, owners, arity: call.values.length, isMethod, mustBeNotable: !isPassing }, frame.unit);
+  if (!callee || isRunning(frame, callee.source)) return undefined;
+  const result = enter(frame, call, callee, self);
+  return isFinal || callee.isFinal ? result : softened(frame, result);
+}
+
+function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Callee, self: Cell): Value {
+  const { analysis } = frame;
+  const inner = new Frame(analysis, source, unit, self, frame);
+  for (const [at, { variable }] of source.parameters.entries()) {
+    const argument: Argument | undefined = call.values[at];
+    const { value, cell } = argument ?? { value: unknown(F.CONSTANT), cell: undefined };
+    const referred = value.flags & F.AGGREGATE ? value.targets?.[0] : cell;
+    if (variable.type.reference && referred) {
+      inner.cells.set(variable, referred);
+      continue;
+    }
+    if (argument) checkSet(frame, argument, true);
+    const passed = value.flags & F.UNSET ? unknown(F.RESULT) : convert(frame, value, variable.type);
+    const isTraced = passed.danger || (passed.isExact && (passed.trail || (isIndirect(variable.type) && passed.low === 0)));
+    store(inner, inner.cellOf(variable), isTraced ? passed.withTrail(frame.event("passed", source.name, passed.trail)) : passed);
+  }
+  const before = analysis.state;
+  const exit = new Run(inner, schedule).from(before.fork());
+  analysis.state = exit ?? before;
+  analysis.hasStopped = !exit && source.parse === "full";
+  if (exit) finishObjects(inner);
+  const { result } = inner;
+  if (result === NOTHING) return unknown(F.RESULT);
+  if (result.danger) frame.note(Use.followedCall, result);
+  if (result.danger || result.flags & F.MAY_FAIL) return result.withTrail(frame.event("returned", source.name, result.trail));
+  // A null that the callee returns on some of its paths is its way to report failure.
+  return result.flags & F.NONZERO && result.flags & F.ZERO ? result.withFlags(F.RESULT | F.NO_ZERO_TEST, F.ZERO) : result;
+}
+
+/** The value of a macro with parameters, if it is an expression and worth following. */
+export function expandMacro(frame: Frame, call: Invocation, { macros, unit, isNotable }: FoundMacro): Value | undefined {
+  const [{ parameters, body }] = macros;
+  if (macros.length > 1 || parameters?.length !== call.values.length || body.length > LONGEST_MACRO) return undefined;
+  if (body.some((word) => word === ";" || word === "#") || !(isNotable || passesSuspect(frame, call, frame.self))) return undefined;
+  const cells = call.values.map(({ value, cell }) => {
+    const own = cell ?? new Cell("frame", "");
+    if (!cell) frame.analysis.state.set(own, value);
+    return own;
+  });
+  return expand(frame, unit, body, "", { names: parameters, cells });
+}

@@ -1,0 +1,141 @@
+import type { Expression, SourceFunction, Variable } from "../source/syntax.js";
+import type { SourceUnit } from "../source/unit.js";
+import { Cell } from "./cell.js";
+import { LOCAL, OUTSIDE, RANDOM, REMOTE } from "./flags.js";
+import { EVIDENCE, type Evidence, type Hazard, type HazardKind } from "./hazards.js";
+import type { Library } from "./library.js";
+import { State } from "./state.js";
+import type { Surroundings } from "./surroundings.js";
+import { eventsOf, type Trail, type Verb } from "./trail.js";
+import { noteOf, type Use } from "./uses.js";
+import { NOTHING, unknown, type Value } from "./value.js";
+
+/** A history keeps its first events, which say where a value came from. */
+const LONGEST_TRAIL = 12;
+const MOST_NOTES = 48;
+const MOST_HAZARDS = 256;
+/** One `free` or allocation is one flaw, however many statements suffer from it. */
+const ONCE_PER_CAUSE: ReadonlySet<HazardKind> = new Set(["use-after-free", "leak", "unterminated"]);
+
+/** The analysis of one function, with the calls that it follows. */
+export class Analysis {
+  state: State = new State();
+  /** The running statement has ended the program, or cannot be passed. */
+  hasStopped = false;
+  /** The analysed function's running statement. */
+  node = 0;
+  calls = 0;
+  /** How many more statements of callees may be run. */
+  fuel: number;
+  /** The cell that the latest value was loaded from, so that a test on the value can narrow the cell. */
+  loadedCell: Cell | undefined = undefined;
+  loadedValue: Value | undefined = undefined;
+  /** Globals are its fields, as are those of the function's own object. */
+  readonly world: Cell = new Cell("outside", "");
+  /** Places outside the function that hold knowledge which an unknown call could undo. */
+  readonly watched: Cell[] = [];
+  /** The blocks that must be released. */
+  readonly blocks: Cell[] = [];
+  readonly notes: (number[] | undefined)[] = [];
+  readonly hazards: Map<string, Hazard> = new Map();
+
+  constructor(
+    readonly surroundings: Surroundings,
+    readonly library: Library,
+    fuel: number,
+  ) {
+    this.fuel = fuel;
+    this.world.initial = unknown(OUTSIDE);
+  }
+}
+
+/** One run of a function, or one use of a macro. */
+export class Frame {
+  readonly cells: Map<Variable, Cell> = new Map();
+  readonly depth: number;
+  /** The analysed function's call that this frame is part of. */
+  readonly call: number;
+  readonly isJava: boolean;
+  line: number;
+  result: Value = NOTHING;
+  /** The value of the latest switch expression or statement expression. */
+  yielded: Value = NOTHING;
+  /** Objects whose destructors run when the function ends. */
+  readonly objects: Cell[] = [];
+
+  constructor(
+    readonly analysis: Analysis,
+    readonly source: SourceFunction,
+    readonly unit: SourceUnit | undefined,
+    readonly self: Cell,
+    readonly caller?: Frame,
+    /** It evaluates a macro's or a constant's text, which has no lines of its own and sees its user's variables. */
+    readonly isExpansion: boolean = false,
+  ) {
+    this.depth = caller ? caller.depth + 1 : 0;
+    this.call = !caller || isExpansion ? (caller?.call ?? 0) : caller.call || ++analysis.calls;
+    this.isJava = source.language === "java";
+    this.line = source.startLine;
+  }
+
+  /** The frame whose statement is running. */
+  get host(): Frame {
+    return this.isExpansion && this.caller ? this.caller.host : this;
+  }
+
+  cellOf(variable: Variable): Cell {
+    let cell = this.cells.get(variable);
+    if (!cell) {
+      cell = new Cell(variable.storage === "static" ? "outside" : "frame", variable.name);
+      cell.type = variable.type;
+      this.cells.set(variable, cell);
+    }
+    return cell;
+  }
+
+  event(verb: Verb, subject: string, previous?: Trail): Trail {
+    if (previous && previous.length >= LONGEST_TRAIL) return previous;
+    const { unit, line } = this.host;
+    const length = (previous?.length ?? 0) + 1;
+    return { verb, subject, previous, length, unit, line, node: this.analysis.node, call: this.call };
+  }
+
+  note(use: Use, value: Value): void {
+    if (this.depth > 0) return;
+    const notes = this.analysis.notes[this.analysis.node];
+    if (notes && notes.length < MOST_NOTES) notes.push(noteOf(use, value));
+  }
+
+  /** A hazard that lies wholly within one callee is that function's own, and is left to its analysis. */
+  warn(
+    kind: HazardKind,
+    evidence: Evidence,
+    subject: string,
+    trails: readonly (Trail | undefined)[],
+    circumstance: string = "",
+  ): void {
+    const { analysis, call } = this;
+    const causes = trails.filter((trail) => trail !== undefined);
+    if (call !== 0) {
+      const comesFromOutside = causes.some((trail) => eventsOf(trail)[0].call !== call);
+      if (!comesFromOutside || evidence === "unchecked") return;
+    }
+    const key = `${(ONCE_PER_CAUSE.has(kind) ? causes.at(-1) : undefined)?.node ?? analysis.node} ${kind}`;
+    const known = analysis.hazards.get(key);
+    if (known ? EVIDENCE.indexOf(known.evidence) <= EVIDENCE.indexOf(evidence) : analysis.hazards.size >= MOST_HAZARDS) return;
+    const { unit, line } = this.host;
+    analysis.hazards.set(key, { kind, evidence, subject, causes, circumstance, unit, line, node: analysis.node, call });
+  }
+
+  /** An expression's text, for a sentence. */
+  spell({ first, last }: Expression): string {
+    const tokens = this.source.tokens.slice(first, Math.min(last + 1, first + LONGEST_TRAIL));
+    const text = tokens.map(({ text }, at) => (at > 0 && /^\w/.test(text) && /\w$/.test(tokens[at - 1].text) ? ` ${text}` : text));
+    return text.join("") + (last - first >= LONGEST_TRAIL ? "…" : "");
+  }
+}
+
+/** The evidence that an untrusted value gives. */
+export function originOf({ flags }: Value): Evidence {
+  return flags & REMOTE ? "remote" : flags & LOCAL ? "local" : flags & RANDOM ? "random" : "unchecked";
+}

@@ -1,0 +1,191 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { UserError } from "../base/errors.js";
+import { readSourceNow } from "../source/files.js";
+import type { Language } from "../source/syntax.js";
+import { lex } from "../source/tokens/lexer.js";
+import { SourceUnit } from "../source/unit.js";
+import { keyOf, type NameKind } from "./entries.js";
+import { ANY_FILE, KEY_STEP, type ProjectIndex, placeOf } from "./project-index.js";
+import type { Neighbourhood } from "./surroundings.js";
+
+/** What a file's analysis took from the rest of its project. It holds for as long as `digest` is the same. */
+export interface Dependencies {
+  readonly path: string;
+  readonly keys: readonly number[];
+  readonly files: readonly string[];
+  readonly digest: string;
+}
+
+/** Longer files are not looked into from others. */
+export const LONGEST_SHARED_FILE: number = 2 ** 20;
+/** Of the source that each thread keeps lexed. Its tokens take about twenty times as much. */
+const KEPT_CHARACTERS = 4 * 2 ** 20;
+const MOST_CANDIDATES = 32;
+
+const pathsOfUnits = new WeakMap<SourceUnit, string>();
+
+/** The absolute path of a file that was opened as part of a project. */
+export function pathOfUnit(unit: SourceUnit): string | undefined {
+  return pathsOfUnits.get(unit);
+}
+
+function sharedFolders(a: string, b: string): number {
+  let count = 0;
+  for (let at = 0; at < a.length && a[at] === b[at]; at++) if (a[at] === "/") count++;
+  return count;
+}
+
+/** One thread's way into a project's files. */
+export class Project {
+  private readonly paths: readonly string[];
+  private numbers: Map<string, number> | undefined;
+  private readonly signatures: Map<number, number> = new Map();
+  private readonly kept: Map<string, { readonly unit: SourceUnit | undefined; readonly size: number }> = new Map();
+  private keptSize = 0;
+
+  constructor(readonly index: ProjectIndex) {
+    this.paths = Buffer.from(index.paths).toString().split("\0").slice(0, -1);
+  }
+
+  pathOf(file: number): string {
+    return this.paths[file];
+  }
+
+  /** Each is a file's number, doubled, plus its flag. Of very many, those whose paths sort beside `near`. */
+  candidates(key: number, near: string): number[] {
+    const [start, end] = [placeOf(this.index, key * KEY_STEP), placeOf(this.index, (key + 1) * KEY_STEP)];
+    const middle = end - start > MOST_CANDIDATES ? placeOf(this.index, key * KEY_STEP + 2 * (this.numberOf(near) ?? 0)) : start;
+    const first = Math.max(start, middle - MOST_CANDIDATES / 2);
+    return Array.from(this.index.entries.subarray(first, Math.min(end, first + MOST_CANDIDATES)), (entry) => entry - key * KEY_STEP);
+  }
+
+  private numberOf(path: string): number | undefined {
+    this.numbers ??= new Map(this.paths.map((known, number) => [known, number]));
+    return this.numbers.get(path);
+  }
+
+  text(file: number): string | undefined {
+    try {
+      return readSourceNow(join(this.index.root, this.paths[file]));
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+
+  /** A file read in the language of the one that asks, whose parser is at hand. */
+  unit(file: number, language: Language): SourceUnit | undefined {
+    const key = `${language} ${file}`;
+    const entry = this.kept.get(key) ?? this.open(file, language);
+    this.kept.delete(key);
+    this.kept.set(key, entry);
+    for (const [oldest, { size }] of this.kept) {
+      if (this.keptSize <= KEPT_CHARACTERS) break;
+      this.kept.delete(oldest);
+      this.keptSize -= size;
+    }
+    return entry.unit;
+  }
+
+  private open(file: number, language: Language): { unit: SourceUnit | undefined; size: number } {
+    const text = this.text(file);
+    try {
+      const unit = text === undefined ? undefined : new SourceUnit(lex(text, language), language);
+      if (unit) pathsOfUnits.set(unit, join(this.index.root, this.paths[file]));
+      this.keptSize += text?.length ?? 0;
+      return { unit, size: text?.length ?? 0 };
+    } catch (error) {
+      if (error instanceof UserError) return { unit: undefined, size: 0 };
+      throw error;
+    }
+  }
+
+  digestOf({ keys, files }: Pick<Dependencies, "keys" | "files">): string {
+    const signatures = keys.map((key) => this.signatureOf(key));
+    const contents = files.map((path) => this.index.contentHashes[this.numberOf(path) ?? -1] ?? -1);
+    return createHash("sha256").update(new Float64Array([...signatures, ...contents])).digest("base64url");
+  }
+
+  /** Changes when another set of files declares the key. */
+  private signatureOf(key: number): number {
+    let signature = this.signatures.get(key);
+    if (signature !== undefined) return signature;
+    const { entries, pathHashes } = this.index;
+    signature = 0;
+    for (let at = placeOf(this.index, key * KEY_STEP); entries[at] < (key + 1) * KEY_STEP; at++) {
+      const entry = entries[at] - key * KEY_STEP;
+      signature = (Math.imul(signature, 31) + (entry >> 1 === ANY_FILE ? 2 : pathHashes[entry >> 1]) + (entry & 1) + 1) | 0;
+    }
+    this.signatures.set(key, signature);
+    return signature;
+  }
+}
+
+/** A project as one file sees it, with a record of what that file has asked. */
+export class ProjectView implements Neighbourhood {
+  private readonly keys: Set<number> = new Set();
+  private readonly files: Set<number> = new Set();
+  private readonly included: ReadonlySet<string>;
+
+  /** `path` is from the root. */
+  constructor(
+    private readonly project: Project,
+    private readonly path: string,
+    private readonly own: SourceUnit,
+  ) {
+    const includes = own.lexed.directives.filter(({ words }) => words[0] === "include");
+    this.included = new Set(includes.map(({ words }) => /[\w.+-]*(?=[">]?$)/.exec(words.slice(1).join(""))?.[0] ?? ""));
+  }
+
+  private candidates(kind: NameKind, name: string): number[] {
+    const key = keyOf(kind, name);
+    this.keys.add(key);
+    return this.project.candidates(key, this.path);
+  }
+
+  has(kind: NameKind, name: string): boolean {
+    return this.candidates(kind, name).length > 0;
+  }
+
+  /** The nearest file that declares a name. A tie is no answer. */
+  private nearest(kind: NameKind, name: string): number | undefined {
+    let [best, bestRank] = [undefined as number | undefined, -1];
+    for (const candidate of this.candidates(kind, name)) {
+      const rank = candidate >> 1 === ANY_FILE ? -1 : this.rankOf(kind, this.project.pathOf(candidate >> 1));
+      if (rank >= bestRank && rank >= 0) [best, bestRank] = [rank > bestRank ? candidate : undefined, rank];
+    }
+    return best;
+  }
+
+  /** Below 0 for a file that this one cannot be using. Headers are not followed, so where they lie must tell. */
+  private rankOf(kind: NameKind, path: string): number {
+    const nearness = sharedFolders(path, this.path);
+    if (kind === "properties") return nearness;
+    if (path.toLowerCase().endsWith(".java") !== (this.own.language === "java")) return -1;
+    if (this.included.has(path.slice(path.lastIndexOf("/") + 1))) return 1000 + nearness;
+    if (this.own.language === "java" || kind === "function" || kind === "variable") return nearness;
+    return sharedFolders(path, path) === nearness || /(^|\/)inc(lude)?\//.test(path) ? nearness : -1;
+  }
+
+  unitWith(kind: NameKind, name: string, flags: number = 0): SourceUnit | undefined {
+    const found = this.nearest(kind, name);
+    if (found === undefined || (found & flags) !== flags) return undefined;
+    if (this.project.pathOf(found >> 1) === this.path) return this.own;
+    this.files.add(found >> 1);
+    return this.project.unit(found >> 1, this.own.language);
+  }
+
+  properties(name: string): ReadonlyMap<string, string> | undefined {
+    const found = this.nearest("properties", name);
+    if (found === undefined) return undefined;
+    this.files.add(found >> 1);
+    const lines = this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$/gm) ?? [];
+    return new Map(Array.from(lines, ([, key, value]) => [key, value]));
+  }
+
+  dependencies(): Dependencies {
+    const asked = { keys: [...this.keys], files: Array.from(this.files, (file) => this.project.pathOf(file)) };
+    return { path: this.path, ...asked, digest: this.project.digestOf(asked) };
+  }
+}

@@ -1,0 +1,209 @@
+import type { GraphNode } from "../graph/types.js";
+import type { Expression } from "../source/syntax.js";
+import { anyElement } from "./collections.js";
+import { branch } from "./conditions.js";
+import { evaluate } from "./evaluate.js";
+import { LOOPED, RESULT } from "./flags.js";
+import type { Frame } from "./frame.js";
+import { checkLeaks, handOn } from "./lifetimes.js";
+import { enterLoop, forgetNamed, widen } from "./loops.js";
+import { store } from "./memory.js";
+import { finishObjects } from "./objects.js";
+import type { Schedule } from "./schedule.js";
+import { merge, type State } from "./state.js";
+import { Use } from "./uses.js";
+import { either, NOTHING, unknown, type Value } from "./value.js";
+
+/** Each level of loops doubles the cost of its body, so deeper ones get only their general turn. */
+const DEEPEST_PEELED_LOOP = 3;
+/** Jumps backwards can nest without end. Past this depth they are not followed. */
+const DEEPEST_LOOP = 12;
+
+/**
+ * Runs a function's statements on what is known of their values. A loop runs twice: its first turn exactly, and then
+ * one turn that stands for all the others. That is quick, and misses only what takes three turns to travel.
+ */
+export class Run {
+  /** By node, the state of the paths that wait to enter it. */
+  private readonly waiting: (State | undefined)[];
+  private exit: State | undefined = undefined;
+  /** While a loop's head is run for the last time, paths into these places are dropped. */
+  private closed = { first: 0, last: -1 };
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly schedule: Schedule,
+  ) {
+    this.waiting = new Array(schedule.nodes.length).fill(undefined);
+  }
+
+  /** The state in which the function ends, if it does. */
+  from(start: State): State | undefined {
+    this.waiting[0] = start;
+    this.stretch(0, this.schedule.order.length - 1, 0);
+    return this.exit;
+  }
+
+  private stretch(first: number, last: number, depth: number): void {
+    const { order, loopEnds } = this.schedule;
+    for (let place = first; place <= last; place++) {
+      const end = Math.min(loopEnds[place], last);
+      if (end < 0 || !this.waiting[order[place]] || depth >= DEEPEST_LOOP) this.step(place);
+      else {
+        this.loop(place, end, depth + 1);
+        place = end;
+      }
+    }
+  }
+
+  private loop(head: number, end: number, depth: number): void {
+    const { frame, schedule, waiting } = this;
+    const id = schedule.order[head];
+    const assigned = schedule.assignedBetween(head, end);
+    const entering = waiting[id] as State;
+    enterLoop(frame, entering, assigned);
+    const before = entering.fork();
+    const turn = (): void => {
+      this.step(head);
+      this.stretch(head + 1, end, depth);
+    };
+    if (depth <= DEEPEST_PEELED_LOOP) turn();
+    const again = waiting[id];
+    if (!again || (depth <= DEEPEST_PEELED_LOOP && this.leavesAtOnce(head, end, again))) return;
+    widen(frame, before, again, assigned);
+    turn();
+    const last = waiting[id];
+    if (!last) return;
+    widen(frame, before, last, assigned);
+    this.leave(head, end);
+  }
+
+  /** A loop whose test fails after its first turn needs no other. */
+  private leavesAtOnce(head: number, end: number, state: State): boolean {
+    const node = this.schedule.nodes[this.schedule.order[head]];
+    const [test] = node.expressions;
+    if (node.kind !== "loop" || !isSimpleTest(test) || node.syntax?.kind === "foreach") return false;
+    this.frame.analysis.state = state.fork();
+    if (branch(this.frame, test)[0]) return false;
+    this.leave(head, end);
+    return true;
+  }
+
+  private leave(head: number, end: number): void {
+    this.closed = { first: head, last: end };
+    this.step(head);
+    this.closed = { first: 0, last: -1 };
+  }
+
+  private step(place: number): void {
+    const { frame, schedule } = this;
+    const { analysis } = frame;
+    const id = schedule.order[place];
+    const state = this.waiting[id];
+    if (!state) return;
+    this.waiting[id] = undefined;
+    const node = schedule.nodes[id];
+    frame.line = node.line;
+    if (frame.depth > 0) analysis.fuel--;
+    else {
+      analysis.node = id;
+      analysis.notes[id] = [];
+    }
+    analysis.state = state;
+    analysis.hasStopped = false;
+    if (node.kind !== "throw") {
+      for (const { to, label } of schedule.successors[id]) if (label === "exception") this.send(to, state.fork());
+    }
+    if (node.kind === "condition" || node.kind === "loop") this.decide(node);
+    else if (node.kind === "switch") this.select(node);
+    else {
+      this.perform(node);
+      if (!analysis.hasStopped) this.sendAll(node, analysis.state);
+    }
+  }
+
+  private perform(node: GraphNode): void {
+    const { frame } = this;
+    if (node.kind === "entry") return;
+    if (node.kind === "unparsed") return forgetNamed(frame, node.expressions);
+    let value: Value = NOTHING;
+    for (const expression of node.expressions) {
+      if (expression.kind === "declarator" && (node.kind === "catch" || node.kind === "case")) {
+        store(frame, frame.cellOf(expression.variable), unknown(RESULT));
+      } else if (node.kind !== "case") value = evaluate(frame, expression, node.kind !== "expression");
+    }
+    if (value === NOTHING) return;
+    if (node.syntax?.kind === "yield") frame.yielded = either(frame.yielded, value);
+    if (node.kind !== "return") return;
+    frame.note(Use.returned, value);
+    if (frame.depth === 0) handOn(frame, value);
+    frame.result = either(frame.result, value);
+  }
+
+  private decide(node: GraphNode): void {
+    const { frame } = this;
+    const { syntax } = node;
+    if (syntax?.kind === "lambda" || syntax?.kind === "foreach") {
+      const source = syntax.kind === "foreach" ? syntax.source : undefined;
+      const targets = syntax.kind === "foreach" ? syntax.targets : syntax.parameters;
+      // A macro that heads a loop may assign any of its arguments.
+      if (source && targets.length === 0) forgetNamed(frame, source.kind === "call" ? source.arguments : []);
+      const element = source && targets.length > 0 ? anyElement(frame, evaluate(frame, source)) : unknown(RESULT);
+      for (const { variable } of targets) store(frame, frame.cellOf(variable), element.withFlags(LOOPED));
+      return this.sendAll(node, frame.analysis.state);
+    }
+    const [test] = node.expressions;
+    const [whenTrue, whenFalse] = test ? branch(frame, test) : [frame.analysis.state, undefined];
+    if (whenTrue) this.sendAll(node, whenTrue, "true");
+    if (whenFalse) this.sendAll(node, whenFalse, "false");
+  }
+
+  private select(node: GraphNode): void {
+    const { frame, schedule } = this;
+    const selector = evaluate(frame, node.expressions[0]);
+    const ways = schedule.successors[node.id].filter(({ label }) => label !== "exception");
+    let taken = ways;
+    if (selector.isExact || selector.text !== undefined) {
+      const labelsOf = ({ to }: { to: number }): Value[] =>
+        schedule.nodes[to].kind === "case" ? schedule.nodes[to].expressions.map((label) => evaluate(frame, label)) : [];
+      const labels = ways.map(labelsOf);
+      const isKnown = (label: Value): boolean => (selector.isExact ? label.isExact : label.text !== undefined);
+      const isSame = (label: Value): boolean => label.low === selector.low && label.text === selector.text;
+      if (labels.every((own) => own.every(isKnown))) {
+        taken = ways.filter((_, at) => labels[at].some(isSame));
+        if (taken.length === 0) taken = ways.filter((_, at) => labels[at].length === 0);
+      }
+    }
+    const { state } = frame.analysis;
+    for (const { to } of taken.length > 0 ? taken : ways) this.send(to, state.fork());
+  }
+
+  /** Two branches that lead to one statement share one edge, so a branch with no edge of its own takes any. */
+  private sendAll(node: GraphNode, state: State, outcome?: string): void {
+    const edges = this.schedule.successors[node.id];
+    if (edges.length === 1 && edges[0].label !== "exception") return this.send(edges[0].to, state);
+    const own = outcome ? edges.filter(({ label }) => label === outcome) : [];
+    const ways = own.length > 0 ? own : edges.filter(({ label }) => label !== "exception" || node.kind === "throw");
+    const states = ways.map((_, at) => (at === 0 ? state : state.fork()));
+    for (let at = 0; at < ways.length; at++) {
+      if (node.kind !== "throw" || this.schedule.nodes[ways[at].to].kind !== "exit") this.send(ways[at].to, states[at]);
+    }
+  }
+
+  private send(to: number, state: State): void {
+    const place = this.schedule.places[to];
+    if (place >= this.closed.first && place <= this.closed.last) return;
+    if (this.schedule.nodes[to].kind !== "exit") this.waiting[to] = merge(this.waiting[to], state);
+    else if (this.frame.depth > 0) this.exit = merge(this.exit, state);
+    else {
+      this.frame.analysis.state = state;
+      finishObjects(this.frame);
+      checkLeaks(this.frame, this.frame.analysis.state);
+    }
+  }
+}
+
+function isSimpleTest(test: Expression | undefined): test is Expression {
+  const isSimple = (side: Expression): boolean => side.kind === "name" || side.kind === "literal";
+  return test?.kind === "binary" && isSimple(test.left) && isSimple(test.right);
+}

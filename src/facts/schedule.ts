@@ -1,0 +1,78 @@
+import type { GraphEdge, GraphNode } from "../graph/types.js";
+import { childrenOf } from "../source/children.js";
+import type { Syntax, Variable } from "../source/syntax.js";
+
+/** The order in which to run a function's statements, so that each comes after those that lead to it. */
+export class Schedule {
+  /** Node ids in reverse postorder, without those that nothing reaches. */
+  readonly order: number[] = [];
+  readonly successors: GraphEdge[][];
+  /** Each node's place in `order`. */
+  readonly places: Int32Array;
+  /** For the place of a loop's head, the last place that leads back to it. Otherwise -1. */
+  readonly loopEnds: Int32Array;
+  private readonly assigned: (readonly Variable[] | undefined)[] = [];
+
+  constructor(
+    readonly nodes: readonly GraphNode[],
+    edges: readonly GraphEdge[],
+  ) {
+    this.successors = nodes.map(() => []);
+    for (const edge of edges) if (edge.kind === "cfg") this.successors[edge.from].push(edge);
+    this.search();
+    this.places = new Int32Array(nodes.length).fill(-1);
+    for (let place = 0; place < this.order.length; place++) this.places[this.order[place]] = place;
+    this.loopEnds = new Int32Array(this.order.length).fill(-1);
+    for (let place = 0; place < this.order.length; place++) {
+      for (const { to } of this.successors[this.order[place]]) {
+        if (this.places[to] <= place) this.loopEnds[this.places[to]] = place;
+      }
+    }
+  }
+
+  /** Later statements are searched first and so come out last, which keeps a loop's body together. */
+  private search(): void {
+    const seen = new Uint8Array(this.nodes.length);
+    const path = [0];
+    seen[0] = 1;
+    for (const edges of this.successors) if (edges.length > 1) edges.sort((a, b) => rankOf(a) - rankOf(b) || a.to - b.to);
+    const left = this.successors.map((edges) => edges.length);
+    while (path.length > 0) {
+      const node = path[path.length - 1];
+      if (left[node] === 0) {
+        this.order.push(node);
+        path.pop();
+        continue;
+      }
+      const { to } = this.successors[node][--left[node]];
+      if (!seen[to]) path.push(to);
+      seen[to] = 1;
+    }
+    this.order.reverse();
+  }
+
+  /** The variables that the statements at these places assign. */
+  assignedBetween(first: number, last: number): Set<Variable> {
+    const variables = new Set<Variable>();
+    for (let place = first; place <= last; place++) {
+      const id = this.order[place];
+      this.assigned[id] ??= assignedIn(this.nodes[id].expressions, []);
+      for (const variable of this.assigned[id]) variables.add(variable);
+    }
+    return variables;
+  }
+}
+
+function rankOf({ label }: GraphEdge): number {
+  return label === "true" ? 0 : 1;
+}
+
+function assignedIn(expressions: readonly Syntax[], found: Variable[]): Variable[] {
+  for (const expression of expressions) {
+    const isChange = expression.kind === "update" || (expression.kind === "unary" && expression.operator === "&");
+    const target = expression.kind === "assignment" ? expression.target : isChange ? expression.operand : undefined;
+    if (target?.kind === "name" && target.variable) found.push(target.variable);
+    if (expression.kind !== "lambda" && expression.kind !== "embedded") assignedIn(childrenOf(expression), found);
+  }
+  return found;
+}

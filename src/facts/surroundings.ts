@@ -1,0 +1,224 @@
+import { buildControlFlow } from "../graph/control-flow.js";
+import { LimitError } from "../source/limits.js";
+import type { Declared, Macro, RecordType } from "../source/outline.js";
+import { loadedParser } from "../source/parsers.js";
+import type { Language, SourceFunction } from "../source/syntax.js";
+import { lex } from "../source/tokens/lexer.js";
+import { type Definition, parseDefinition, SourceUnit } from "../source/unit.js";
+import { assignedNames, isNotable, isNotableMacro, NOTABLE, type NameKind } from "./entries.js";
+import type { Library } from "./library.js";
+import type { NumberType } from "./numbers.js";
+import { Schedule } from "./schedule.js";
+
+/** The other files of a project, as one of its files sees them. */
+export interface Neighbourhood {
+  /** The one file that declares a name, or the nearest. It must have all the `flags`. */
+  unitWith(kind: NameKind, name: string, flags?: number): SourceUnit | undefined;
+  has(kind: NameKind, name: string): boolean;
+  /** The entries of the `.properties` file with this name. */
+  properties(name: string): ReadonlyMap<string, string> | undefined;
+}
+
+export interface Found {
+  readonly declared: Declared;
+  readonly unit: SourceUnit;
+}
+
+export interface FoundMacro {
+  readonly macros: readonly Macro[];
+  readonly unit: SourceUnit;
+  readonly isNotable: boolean;
+}
+
+export interface Callee {
+  readonly source: SourceFunction;
+  readonly unit: SourceUnit;
+  readonly schedule: Schedule;
+  /** No subclass can replace it. */
+  readonly isFinal: boolean;
+}
+
+export interface CalleeQuery {
+  readonly name: string;
+  /** The classes and namespaces to look in, outermost first. */
+  readonly owners: readonly string[];
+  readonly arity: number;
+  /** It is called on an object or a class, so a function of the same name outside `owners` is no match. */
+  readonly isMethod: boolean;
+  readonly mustBeNotable: boolean;
+}
+
+const LONGEST_CALLEE = 3000;
+const MOST_EXPRESSIONS = 20_000;
+
+const callees = new WeakMap<Definition, Callee | null>();
+const functionsByName = new WeakMap<SourceUnit, Map<string, Definition[]>>();
+const expressions = new Map<string, SourceFunction | undefined>();
+
+function functionsNamed(unit: SourceUnit, name: string): readonly Definition[] {
+  let byName = functionsByName.get(unit);
+  if (!byName) {
+    byName = new Map();
+    for (const definition of unit.definitions) byName.set(definition.site.name, [...(byName.get(definition.site.name) ?? []), definition]);
+    functionsByName.set(unit, byName);
+  }
+  return byName.get(name) ?? [];
+}
+
+/** Resolves the names that one file's functions use: in the file where the name stands, and then in its project. */
+export class Surroundings {
+  private readonly answers: Map<SourceUnit | undefined, Map<string, unknown>[]> = new Map();
+  private readonly numberTypes: Map<string, NumberType | undefined> = new Map();
+
+  constructor(
+    private readonly own: SourceUnit | undefined,
+    private readonly language: Language,
+    readonly library: Library,
+    private readonly project?: Neighbourhood,
+  ) {}
+
+  private remembered<Answer>(unit: SourceUnit | undefined, question: number, key: string, find: () => Answer): Answer {
+    let tables = this.answers.get(unit);
+    if (!tables) {
+      tables = [new Map(), new Map(), new Map(), new Map(), new Map()];
+      this.answers.set(unit, tables);
+    }
+    const known = tables[question].get(key);
+    if (known !== undefined) return (known ?? undefined) as Answer;
+    const answer = find();
+    tables[question].set(key, answer ?? null);
+    return answer;
+  }
+
+  macro(name: string, unit: SourceUnit | undefined): FoundMacro | undefined {
+    return this.remembered(unit, 0, name, () => {
+      const home = unit?.outline.macros.has(name) ? unit : this.project?.unitWith("macro", name);
+      const macros = home?.outline.macros.get(name);
+      return home && macros && { macros, unit: home, isNotable: isNotableMacro(macros[0], this.library) };
+    });
+  }
+
+  record(name: string, unit: SourceUnit | undefined): RecordType | undefined {
+    return this.remembered(unit, 1, name, () => (unit?.outline.records.get(name) ?? this.project?.unitWith("record", name)?.outline.records.get(name)));
+  }
+
+  /** A global, a constant, or a field of one of `owners`. */
+  variable(name: string, owners: readonly string[], unit: SourceUnit | undefined): Found | undefined {
+    return this.remembered(unit, 2, owners.length > 0 ? `${owners[owners.length - 1]}.${name}` : name, () => {
+      const local = unit && variableIn(unit, name, owners);
+      if (local && (local.declared.value || local.declared.size || this.language === "java")) return local;
+      for (const owner of owners.toReversed()) {
+        const field = this.language === "java" ? undefined : this.record(owner, unit)?.fields.get(name);
+        if (field && unit) return { declared: field, unit };
+        const home = this.language === "java" ? this.project?.unitWith("variable", `${owner}.${name}`) : undefined;
+        if (home) return variableIn(home, name, [owner]);
+      }
+      const home = this.language === "java" ? undefined : this.project?.unitWith("variable", `.${name}`);
+      return (home && variableIn(home, name, [])) ?? local;
+    });
+  }
+
+  /** Whether any code in the project assigns something of this name. */
+  isAssigned(name: string, unit: SourceUnit): boolean {
+    return assignedNames(unit).has(name) || (this.own !== undefined && assignedNames(this.own).has(name)) || (this.project?.has("assigned", name) ?? false);
+  }
+
+  numberType(base: string): NumberType | undefined {
+    if (this.numberTypes.has(base)) return this.numberTypes.get(base);
+    this.numberTypes.set(base, undefined);
+    let type = this.library.numberType(base);
+    if (!type && this.language !== "java" && /^\w+$/.test(base)) {
+      const alias = this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
+      type = alias && alias.pointers + alias.dimensions === 0 ? this.numberType(alias.base) : undefined;
+    }
+    this.numberTypes.set(base, type);
+    return type;
+  }
+
+  hasFunction(name: string, owners: readonly string[], unit: SourceUnit | undefined): boolean {
+    return this.remembered(unit, 3, name, () => {
+      const isHere = unit !== undefined && functionsNamed(unit, name).length > 0;
+      return isHere || [...owners, ""].some((owner) => this.project?.has("function", `${owner}.${name}`));
+    });
+  }
+
+  callee(query: CalleeQuery, unit: SourceUnit | undefined): Callee | undefined {
+    const { name, owners, arity, mustBeNotable } = query;
+    return this.remembered(unit, 4, `${owners[owners.length - 1]}.${name} ${arity} ${mustBeNotable}`, () => {
+      const definition = this.definitionFor(query, unit);
+      return definition && (!mustBeNotable || isNotable(definition, this.library)) ? calleeOf(definition) : undefined;
+    });
+  }
+
+  private definitionFor(query: CalleeQuery, unit: SourceUnit | undefined, depth: number = 0): Definition | undefined {
+    const { name, owners, isMethod, mustBeNotable } = query;
+    const scopes = isMethod ? owners.toReversed() : [...owners.toReversed(), ""];
+    for (const owner of scopes) {
+      const here = unit && fitting(unit, owner, query);
+      if (here?.length) return here.length === 1 ? here[0] : undefined;
+    }
+    // A method stored alone has no class around it, and those of its context do.
+    const any = unit && !isMethod && this.language === "java" ? fitting(unit, undefined, query) : [];
+    if (any.length === 1) return any[0];
+    for (const owner of scopes) {
+      const home = this.project?.unitWith("function", `${owner}.${name}`, mustBeNotable ? NOTABLE : 0);
+      const there = home && fitting(home, owner, query);
+      if (there?.length) return there.length === 1 ? there[0] : undefined;
+    }
+    const base = mustBeNotable || depth > 2 || owners.length === 0 ? undefined : this.record(owners[owners.length - 1], unit)?.bases[0];
+    return base === undefined ? undefined : this.definitionFor({ ...query, owners: [base], isMethod: true }, unit, depth + 1);
+  }
+
+  properties(path: string): ReadonlyMap<string, string> | undefined {
+    return this.project?.properties(path.slice(path.lastIndexOf("/") + 1));
+  }
+
+  /** Parses a macro's or an initialiser's tokens, as the value that a function returns. */
+  expression(words: readonly string[], parameters: readonly string[], owner: string): SourceFunction | undefined {
+    const declared = parameters.map((name) => `${this.language === "java" ? "Object" : "auto"} ${name}`);
+    const method = `void f(${declared.join(", ")}) { return ${words.join(" ")}; }`;
+    const text = owner ? `${this.language === "java" ? "class" : "struct"} ${owner} { ${method} };` : method;
+    const key = `${this.language} ${text}`;
+    if (!expressions.has(key)) {
+      if (expressions.size >= MOST_EXPRESSIONS) expressions.clear();
+      const [definition] = new SourceUnit(lex(text, this.language), this.language).definitions;
+      expressions.set(key, definition && parsed(definition));
+    }
+    return expressions.get(key);
+  }
+}
+
+function variableIn(unit: SourceUnit, name: string, owners: readonly string[]): Found | undefined {
+  const all = unit.outline.variables.get(name)?.filter(({ owner }) => owner === "" || owners.length === 0 || owners.includes(owner)) ?? [];
+  const valued = all.filter(({ value }) => value);
+  // Two values are the arms of an `#if`, or two classes' fields.
+  const declared = valued.length > 1 ? { ...valued[0], value: undefined } : (valued[0] ?? all[0]);
+  return declared && { declared, unit };
+}
+
+function fitting(unit: SourceUnit, owner: string | undefined, { name, arity }: CalleeQuery): Definition[] {
+  const named = functionsNamed(unit, name).filter(({ site }) => owner === undefined || (site.owners.at(-1) ?? "") === owner);
+  const exact = named.filter(({ site }) => site.parameters.length === arity);
+  return exact.length > 0 || unit.language === "java" ? exact : named.filter(({ site }) => site.parameters.length < arity);
+}
+
+function parsed(definition: Definition): SourceFunction | undefined {
+  const parser = loadedParser(definition.unit.language);
+  try {
+    return parser && parseDefinition(definition, parser);
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
+function calleeOf(definition: Definition): Callee | undefined {
+  const { site, unit } = definition;
+  if (!callees.has(definition)) {
+    const source = site.last - site.first <= LONGEST_CALLEE ? parsed(definition) : undefined;
+    const flow = source && buildControlFlow(source);
+    const isFinal = source?.tokens.slice(0, source.signature.last).some(({ text }) => /^(static|private|final)$/.test(text)) ?? false;
+    callees.set(definition, source && flow ? { source, unit, schedule: new Schedule(flow.nodes, flow.edges), isFinal } : null);
+  }
+  return callees.get(definition) ?? undefined;
+}

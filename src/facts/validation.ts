@@ -1,0 +1,41 @@
+import type { Call, Expression } from "../source/syntax.js";
+import type { Cell } from "./cell.js";
+import type { Outcomes } from "./conditions.js";
+import type { Frame } from "./frame.js";
+import { targetsOf } from "./memory.js";
+import type { State } from "./state.js";
+import { Use } from "./uses.js";
+
+/** Clears the dangers that a test such as `name.matches(…)` rules out, on the branch that passes it. */
+export function validate(frame: Frame, { callee, arguments: values }: Call, outcomes: Outcomes): void {
+  const name = callee.kind === "member" ? callee.field : callee.kind === "name" ? callee.text : "";
+  for (const { of, passes, clears } of frame.analysis.library.validatorsOf(name)) {
+    const subjects = of === "arguments" ? values : callee.kind === "member" ? [callee.object] : [];
+    for (const subject of subjects) {
+      const cell = variableBehind(frame, subject);
+      if (!cell) continue;
+      if (passes !== false && outcomes[0]) clear(frame, outcomes[0], cell, clears);
+      if (passes !== true && outcomes[1]) clear(frame, outcomes[1], cell, clears);
+    }
+  }
+}
+
+const VIEWS = /^(getCanonical\w+|toPath|toRealPath|toAbsolutePath|normalize|toString|trim|to(Lower|Upper)Case|c_str)$/;
+
+/** `file` in `file.getCanonicalPath()`. */
+function variableBehind(frame: Frame, expression: Expression): Cell | undefined {
+  if (expression.kind === "name") return expression.variable && frame.cellOf(expression.variable);
+  if (expression.kind !== "call" || expression.callee.kind !== "member") return undefined;
+  return VIEWS.test(expression.callee.field) ? variableBehind(frame, expression.callee.object) : undefined;
+}
+
+function clear(frame: Frame, state: State, variable: Cell, dangers: number): void {
+  for (const cell of [variable, ...targetsOf(state.get(variable))]) {
+    const value = state.get(cell);
+    if (!(value.danger & dangers)) continue;
+    frame.note(Use.sanitiser, value);
+    const clean = value.copy();
+    clean.danger &= ~dangers;
+    state.set(cell, clean);
+  }
+}
