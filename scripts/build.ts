@@ -8,7 +8,7 @@ import { bundleCommand, saveBytecode } from "./build-command.js";
 import { buildKernels } from "./build-kernels.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
-const FRONT_END = ["src/source", "src/graph", "src/data", "src/features"];
+const FRONT_END = ["src/source", "src/graph", "src/facts", "library", "src/data", "src/features"];
 
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -53,7 +53,7 @@ function writeStamps(): void {
     for (const path of [...folders, "dist/grammars"].flatMap(filesUnder)) hash.update(readFileSync(path));
     return hash.digest("hex");
   };
-  const stamps: Stamps = { frontEnd: hashOf([...FRONT_END, "src/training/corpus"]), whole: hashOf(["src", "kernels"]) };
+  const stamps: Stamps = { frontEnd: hashOf([...FRONT_END, "src/training/corpus"]), whole: hashOf(["src", "kernels", "library"]) };
   writeFileSync("dist/stamps.json", JSON.stringify(stamps));
 }
 

@@ -27,8 +27,11 @@ export function operate(frame: Frame, operator: string, left: Operand, right: Op
   if (use === undefined) return combine(operator, a, b);
 
   if (!a.isExact) frame.note(use, a);
-  if (!b.isExact) frame.note(isIndirect(left.expression.kind === "name" ? left.expression.variable?.type : undefined) ? Use.pointerOffset : use, b);
+  const isPointer = left.expression.kind === "name" && isIndirect(left.expression.variable?.type);
+  if (!b.isExact) frame.note(isPointer ? Use.pointerOffset : use, b);
   const value = combine(operator, a, b);
+  if (isPointer) value.flags |= F.MEASURED;
+  if (value.flags & F.MEASURED) return value;
   if (operator !== "-" && !(value.isExact && !value.trail)) value.flags |= F.COMPUTED;
   const isSuspect = value.danger & F.NUMBER_DANGER || (value.trail && value.high >= NUMBER_TYPES.i32.most && Number.isFinite(value.high));
   return isSuspect && operator !== "<<" && !frame.isExpansion ? checkWrap(frame, operator, left, right, value) : value;
@@ -55,7 +58,7 @@ function concatenation(frame: Frame, a: Value, b: Value): Value {
 /** Pointer arithmetic. */
 function offset(frame: Frame, operator: string, pointer: Operand, count: Value): Value {
   const { value } = pointer;
-  if (count.targets || !value.targets) return derived(value);
+  if (count.targets || !value.targets) return derived(value).withFlags(F.MEASURED);
   frame.note(Use.pointerOffset, count);
   return advanced(frame, value, operator === "+" ? 1 : -1, count, elementOf(typeOf(frame, pointer.expression) ?? value.targets[0].type));
 }

@@ -31,7 +31,7 @@ export function checkReach(frame: Frame, reach: Reach): void {
 
 /** Untrusted, and never tested against an upper bound. */
 function isWild({ danger, flags, high }: Value): boolean {
-  return (danger & F.NUMBER_DANGER) !== 0 && (flags & F.NO_UPPER) !== 0 && high > 256;
+  return (danger & F.NUMBER_DANGER) !== 0 && (flags & (F.NO_UPPER | F.MEASURED)) === F.NO_UPPER && high > 256;
 }
 
 function overKind({ isWrite }: Reach, buffer: Cell | undefined): HazardKind {
@@ -77,6 +77,6 @@ function evidenceBeforeStart({ pointer, start }: Reach): Evidence | undefined {
   const [low, high] = [pointer.low + (start?.low ?? 0), pointer.high + (start?.high ?? 0)];
   if (low >= 0) return undefined;
   if (high < 0) return "certain";
-  if (start && start.flags & F.NO_LOWER) return start.danger & F.NUMBER_DANGER ? originOf(start) : undefined;
+  if (start && start.flags & F.NO_LOWER) return start.danger & F.NUMBER_DANGER && !(start.flags & F.MEASURED) ? originOf(start) : undefined;
   return Number.isFinite(low) && !(start && start.flags & F.ORIGINS & ~F.CONSTANT) ? "possible" : undefined;
 }

@@ -36,6 +36,7 @@ export function lengthOf(frame: Frame, pointer: Value, wide: boolean | undefined
   const length = derived(taintOf(frame, pointer));
   const isTested = contents.length > 0 && contents.every(({ flags }) => !(flags & F.NO_UPPER));
   [length.low, length.high] = [low, high];
+  length.flags |= F.MEASURED;
   length.flags &= ~(F.NO_LOWER | (isTested || low === high ? F.NO_UPPER : 0));
   if (low === high) return between(low, high).withTrail(contents[0]?.trail);
   if (!isAtStart) return length;

@@ -75,8 +75,8 @@ function narrow(frame: Frame, state: State, cell: Cell | undefined, value: Value
   state.set(cell, isKept ? value : softened(frame, value));
 }
 
-/** Gives the states in which a value is not zero, and in which it is. */
-function zeroTest(frame: Frame, { expression, value, cell }: Side): Outcomes {
+/** Gives the states in which a value is not zero, and in which it is. `isWritten` means that the test names zero. */
+function zeroTest(frame: Frame, { expression, value, cell }: Side, isWritten: boolean = true): Outcomes {
   const { state, hasStopped } = frame.analysis;
   if (hasStopped) return [undefined, undefined];
   const { flags } = value;
@@ -84,7 +84,7 @@ function zeroTest(frame: Frame, { expression, value, cell }: Side): Outcomes {
   const canBeZero = isPointer ? (flags & (F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST | F.AGGREGATE)) !== 0 : value.low <= 0 && value.high >= 0;
   const canBeOther = isPointer || value.low !== 0 || value.high !== 0;
   if (!value.isExact) frame.note(Use.zeroTest, value);
-  if (flags & F.FOLLOWED && !(flags & (F.NO_ZERO_TEST | F.ZERO | F.LOOPED)) && value.trail?.verb === "followed" && !frame.isExpansion) {
+  if (flags & F.FOLLOWED && !(flags & (F.NO_ZERO_TEST | F.ZERO | F.LOOPED)) && value.trail?.verb === "followed" && frame.depth === 0 && isWritten) {
     frame.warn("late-null-test", "possible", frame.spell(expression), [value.trail]);
   }
   const outcomes: Outcomes = [canBeOther ? state : undefined, canBeZero ? (canBeOther ? state.fork() : state) : undefined];
@@ -123,8 +123,8 @@ function areComparable(a: Value, b: Value): boolean {
 }
 
 function equality(frame: Frame, a: Side, b: Side): Outcomes {
-  if (b.value.isExact && b.value.low === 0) return swapped(zeroTest(frame, a));
-  if (a.value.isExact && a.value.low === 0) return swapped(zeroTest(frame, b));
+  if (b.value.isExact && b.value.low === 0) return swapped(zeroTest(frame, a, b.expression.kind === "literal"));
+  if (a.value.isExact && a.value.low === 0) return swapped(zeroTest(frame, b, a.expression.kind === "literal"));
   const { state } = frame.analysis;
   const [varying, fixed] = a.value.isExact ? [b, a] : [a, b];
   const [x, y] = [varying.value, fixed.value];

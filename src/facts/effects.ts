@@ -76,6 +76,7 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
       frame.note(Use.sink, value);
       const isConstant = !(value.flags & F.ORIGINS & ~F.CONSTANT);
       if (value.danger & F.dangerBit(danger)) {
+        if (danger === "path" && frame.warningsBehind(danger, value).length > 0) continue;
         frame.warn(danger, originOf(value), call.name, [value.trail], value.flags & F.RESULT && frame.isJava ? "through unknown code" : "");
       } else if (!isConstant && value.flags & F.PARAMETER && !(value.flags & F.UNTRUSTED)) {
         frame.warn(danger, "unchecked", call.name, [value.trail], value.flags & F.CONSTANT ? "joined to text" : "");
@@ -86,7 +87,9 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
 
 function checkConfiguration(frame: Frame, call: Invocation, { algorithm, flaw, secures, needsSecured }: Rule): void {
   const { state, library } = frame.analysis;
-  if (flaw) frame.warn(flaw, "certain", call.name, []);
+  // An object whose class is known only from its variable may be of a safer subclass.
+  const doubt = call.receiver && !call.receiver.type ? (call.receiver.flags & F.PARAMETER ? "unchecked" : "possible") : undefined;
+  if (flaw) frame.warn(flaw, doubt ?? "certain", call.name, []);
   const [first] = call.values;
   const named = algorithm && first ? textBehind(frame, first.value) : undefined;
   if (algorithm && named !== undefined && library.isWeak(algorithm, named)) {

@@ -83,7 +83,7 @@ export function entriesOf(unit: SourceUnit, isHeader: boolean, library: Library)
   }
   const { variables, records, aliases, macros } = unit.outline;
   for (const declared of [...variables.values()].flat()) {
-    if ((declared.value || declared.size) && (isHeader || isJava || !declared.isPrivate)) add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
+    if (isJava ? declared.isStatic : (declared.value || declared.size) && (isHeader || !declared.isPrivate)) add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
   }
   if (isHeader || isJava) for (const name of records.keys()) add("record", name);
   if (isHeader) for (const name of aliases.keys()) add("alias", name);

@@ -6,7 +6,7 @@ import { branch, isTest } from "./conditions.js";
 import * as F from "./flags.js";
 import type { Frame } from "./frame.js";
 import { handOn } from "./lifetimes.js";
-import { load, pointeeOf, pollute, store, taintOf } from "./memory.js";
+import { expose, load, pointeeOf, pollute, store, taintOf } from "./memory.js";
 import { classNamedBy, constantValue, evaluateName, fixedValueOf } from "./names.js";
 import { numberIn, textIn } from "./numbers.js";
 import { create, destroy } from "./objects.js";
@@ -52,6 +52,7 @@ export function evaluate(frame: Frame, expression: Expression, isUsed: boolean =
       return create(frame, expression);
     case "list":
     case "opaque":
+      if (expression.kind === "opaque") markSet(frame, expression.items);
       return mixture(frame, expression.items);
     case "embedded": {
       const { yielded } = frame;
@@ -76,12 +77,21 @@ function literalValue({ type, text }: Literal): Value {
   return type === "number" && /^[^x]*\./i.test(text) ? exactly(number).withFlags(F.FRACTIONAL) : exactly(number);
 }
 
+/** A name in text that was not understood may be a type's or a field's, and no read. */
+function markSet(frame: Frame, items: readonly Expression[]): void {
+  for (const item of items) {
+    const cell = item.kind === "name" && item.variable ? frame.cellOf(item.variable) : undefined;
+    if (cell) expose(frame, pointerTo(cell));
+  }
+}
+
 /** Something made of several values, in a way that is not followed. */
 function mixture(frame: Frame, items: readonly Expression[]): Value {
   let whole = unknown(0);
   for (const item of items.slice(0, LONGEST_LIST)) {
     const value = evaluate(frame, item);
     handOn(frame, value);
+    expose(frame, value);
     whole = tainted(whole, taintOf(frame, value));
   }
   return whole;
@@ -186,8 +196,16 @@ function binary(frame: Frame, expression: Binary): Value {
 
 function truthOf(frame: Frame, expression: Expression): Value {
   const { analysis } = frame;
+  const before = analysis.state.fork();
   const [whenTrue, whenFalse] = branch(frame, expression);
   analysis.state = merge(whenTrue, whenFalse) ?? analysis.state;
+  // Whatever is done about a null that the test finds is out of sight, in the code that gets the answer.
+  for (const cell of analysis.state.differences(before)) {
+    const value = analysis.state.get(cell);
+    if (value.trail?.verb !== "found null" || !(value.flags & F.NONZERO)) continue;
+    analysis.state.set(cell, value.withFlags(F.NO_ZERO_TEST, F.ZERO));
+    handOn(frame, value, F.LENT);
+  }
   analysis.hasStopped = !whenTrue && !whenFalse;
   return whenTrue && whenFalse ? EITHER : whenTrue ? TRUE : FALSE;
 }

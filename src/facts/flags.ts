@@ -40,6 +40,8 @@ export const FRACTIONAL: number = 1 << 18;
 export const POINTER_SIZE: number = 1 << 19;
 /** Dereferenced before any test for null. */
 export const FOLLOWED: number = 1 << 20;
+/** The length of something in memory, which is too small to wrap around. */
+export const MEASURED: number = 1 << 29;
 /** It stands for the whole struct or container that it points to. */
 export const AGGREGATE: number = 1 << 21;
 

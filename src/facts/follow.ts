@@ -8,6 +8,7 @@ import { softened, store, targetsOf } from "./memory.js";
 import { expand } from "./names.js";
 import { finishObjects } from "./objects.js";
 import { Run } from "./run.js";
+import type { State } from "./state.js";
 import type { Callee, FoundMacro } from "./surroundings.js";
 import { isIndirect } from "./types.js";
 import { Use } from "./uses.js";
@@ -45,7 +46,8 @@ function passesSuspect(frame: Frame, { values, receiver }: Invocation, self: Cel
   if (receiver && isSuspect(frame, receiver)) return true;
   // A callee with no arguments gets its input from globals or fields.
   const isShared = ({ parent }: Cell): boolean => parent === world || parent === self;
-  return values.length === 0 && watched.some((cell) => isShared(cell) && isSuspect(frame, state.get(cell)));
+  const counts = (value: Value): boolean => (values.length === 0 ? isSuspect(frame, value) : value.danger !== 0);
+  return watched.some((cell) => isShared(cell) && counts(state.get(cell)));
 }
 
 function isAlgorithm({ analysis }: Frame, text: string): boolean {
@@ -92,10 +94,22 @@ function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Calle
   if (exit) finishObjects(inner);
   const { result } = inner;
   if (result === NOTHING) return unknown(F.RESULT);
+  if (!result.isExact) assumeChecked(analysis.state, before);
   if (result.danger) frame.note(Use.followedCall, result);
   if (result.danger || result.flags & F.MAY_FAIL) return result.withTrail(frame.event("returned", source.name, result.trail));
   // A null that the callee returns on some of its paths is its way to report failure.
   return result.flags & F.NONZERO && result.flags & F.ZERO ? result.withFlags(F.RESULT | F.NO_ZERO_TEST, F.ZERO) : result;
+}
+
+/** What a callee leaves undone on some paths goes with its result, which the caller is taken to check. */
+function assumeChecked(state: State, before: State): void {
+  for (const cell of state.differences(before)) {
+    const value = state.get(cell);
+    const { flags } = value;
+    const doubtful = (flags & F.SET ? F.UNSET : 0) | (flags & F.LIVE ? F.FREED : 0) | (flags & F.NONZERO ? F.ZERO | F.MAY_FAIL : 0);
+    const dropped = flags & (doubtful | (flags & F.HANDED_ON ? F.OWNED : 0));
+    if (dropped) state.set(cell, value.withFlags(dropped & (F.ZERO | F.MAY_FAIL) ? F.NO_ZERO_TEST : 0, dropped));
+  }
 }
 
 /** The value of a macro with parameters, if it is an expression and worth following. */

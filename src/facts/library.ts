@@ -7,7 +7,8 @@ import type { LibraryFile, Rule, Section } from "./rules.js";
 
 export interface Validator {
   readonly of: "this" | "arguments";
-  readonly passes: boolean | undefined;
+  readonly passes?: boolean;
+  readonly mentions?: string;
   readonly clears: number;
 }
 
@@ -70,7 +71,7 @@ export class Library {
       this.supertypes.add(section.supertypes);
       this.annotations.add(section.annotations);
       for (const [names, tests] of Object.entries(section.validators ?? {})) {
-        this.validators.add({ [names]: tests.map(({ of, passes, clears }) => ({ of, passes, clears: dangerBits(clears) })) });
+        this.validators.add({ [names]: tests.map((test) => ({ ...test, clears: dangerBits(test.clears) })) });
       }
       for (const kind of ["cipher", "hash"] as const) {
         for (const name of section.weakAlgorithms?.[kind] ?? []) this.weak[kind].add(name.toUpperCase());

@@ -37,7 +37,7 @@ export function allocate(frame: Frame, { by, storage, size, isSet, mayFail, isOw
 
 function checkSize(frame: Frame, by: string, size: Value): void {
   frame.note(Use.allocationSize, size);
-  if (!(size.flags & F.NO_UPPER) || size.form?.symbol.lengthOf || size.high < 2 ** 24) return;
+  if (!(size.flags & F.NO_UPPER) || size.flags & F.MEASURED || size.high < 2 ** 24) return;
   const evidence = size.danger & F.NUMBER_DANGER ? originOf(size) : "unchecked";
   if (size.flags & F.COMPUTED) frame.warn("size-overflow", evidence, by, [size.trail], size.form ? "" : "several factors");
   else if (evidence !== "unchecked") frame.warn("huge-allocation", evidence, by, [size.trail]);
@@ -97,6 +97,6 @@ export function checkLeaks(frame: Frame, state: State): void {
     const { flags } = state.get(block);
     if (!(flags & F.OWNED) || !block.isHeld) continue;
     const evidence = flags & F.LENT ? "unchecked" : flags & F.HANDED_ON ? "possible" : "certain";
-    frame.warn("leak", evidence, block.origin?.subject ?? "", [block.origin]);
+    frame.warn("leak", evidence, block.origin?.subject ?? "", [block.origin], frame.source.name === "main" ? "at the program's end" : "");
   }
 }

@@ -1,8 +1,9 @@
 import type { Expression, Variable } from "../source/syntax.js";
 import type { Cell } from "./cell.js";
-import { CONSTANT, LOOPED, NO_LOWER, NO_UPPER, NONZERO, RESULT, SET, UNSET, ZERO } from "./flags.js";
+import { CONSTANT, FREED, LOOPED, NO_LOWER, NO_UPPER, NONZERO, RESULT, SET, UNSET, ZERO } from "./flags.js";
 import type { Frame } from "./frame.js";
 import { handOn } from "./lifetimes.js";
+import { targetsOf } from "./memory.js";
 import type { State } from "./state.js";
 import { derived, NOTHING, type Value } from "./value.js";
 
@@ -55,7 +56,8 @@ export function forgetNamed(frame: Frame, expressions: readonly Expression[]): v
     const value = state.get(cell);
     handOn(frame, value);
     // What is already unknown keeps the tests that it has passed.
-    if (!(value.flags & (UNSET | ZERO | CONSTANT)) && !value.targets && value.flags & SET) continue;
+    const isFreed = targetsOf(value).some((target) => state.get(target).flags & FREED);
+    if (!(value.flags & (UNSET | ZERO | CONSTANT)) && !value.targets && value.flags & SET && !isFreed) continue;
     state.set(cell, derived(value).withFlags(RESULT, CONSTANT));
     state.clearParts(cell);
   }

@@ -59,11 +59,24 @@ export function store(frame: Frame, cell: Cell, value: Value): void {
   if (original === cell) return;
   analysis.state.clearParts(cell);
   if (original) return copyParts(frame, original, cell, 0);
+  if (cell.parent || cell.storage !== "frame") expose(frame, value);
   if (cell.storage !== "frame") handOn(frame, value);
   else if (frame.depth === 0 && value.targets) for (const target of value.targets) target.isHeld = true;
-  analysis.state.set(cell, cell.storage !== "outside" || !isExactKnowledge(value) || watch(frame, cell) ? value : softened(frame, value));
+  const kept = cell.storage !== "outside" || !isExactKnowledge(value) || watch(frame, cell) ? value : softened(frame, value);
+  // A block's value and its state share one cell.
+  const life = cell.parent || cell.storage === "frame" ? 0 : analysis.state.get(cell).flags & F.LIFE;
+  analysis.state.set(cell, kept.withFlags(life, F.LIFE));
   analysis.loadedCell = cell;
   analysis.loadedValue = value;
+}
+
+/** Once a variable's address is stored in something, unseen code may set the variable. */
+export function expose(frame: Frame, { targets }: Value): void {
+  const { state } = frame.analysis;
+  for (const target of targets ?? NO_CELLS) {
+    const value = state.get(target);
+    if (target.storage === "frame" && !target.size && value.flags & (F.UNSET | F.ZERO)) disturb(frame, target);
+  }
 }
 
 function copyParts(frame: Frame, from: Cell, to: Cell, depth: number): void {

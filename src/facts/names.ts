@@ -139,7 +139,11 @@ export function classNamedBy(frame: Frame, expression: Expression): string | und
   let root = expression;
   while (root.kind === "member") root = root.object;
   if (root.kind !== "name" || root.variable || root.text === "this") return undefined;
-  if (root !== expression) return isCapitalised(name) && /^[A-Z]/.test(root.text) ? undefined : name;
+  if (expression.kind === "member") {
+    const outer = classNamedBy(frame, expression.object);
+    const isField = outer !== undefined && (isCapitalised(name) || frame.analysis.surroundings.variable(name, [outer], frame.unit));
+    return isField ? undefined : name;
+  }
   return frame.analysis.surroundings.variable(name, frame.source.owners, frame.unit) ? undefined : name;
 }
 

@@ -123,7 +123,7 @@ function elementIn(frame: Frame, pointer: Value, object: Expression, index: Valu
   } else if (buffer.size) trackFilling(frame, pointer, index, index, { mode: "address", whole: access.whole });
   const isExact = index.isExact && !index.unit && (pointer.targets ? pointer.low === 0 && pointer.high === 0 : !pointer.form?.shift);
   access.element = { buffer, index: isExact ? index : derived(index) };
-  const isCharacter = (numberTypeOf(frame, type)?.bytes ?? 2) === 1 || type?.base === "wchar_t";
+  const isCharacter = (numberTypeOf(frame, type)?.bytes ?? 2) === 1 || (type?.base === "wchar_t" && !isIndirect(type));
   const isKept = isExact && !isCharacter && ((buffer.children?.size ?? 0) < MOST_ELEMENTS || buffer.children?.has(String(index.low)));
   const cell = !isKept ? anyElementOf(buffer) : index.low === 0 && !buffer.size && !frame.isJava ? buffer : buffer.child(String(index.low));
   cell.type ??= type;

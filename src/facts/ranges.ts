@@ -8,7 +8,7 @@ function result(a: Value, b: Value, low: number, high: number, untested: number)
   if (!Number.isNaN(low)) value.low = low;
   if (!Number.isNaN(high)) value.high = high;
   const isZero = low === 0 && high === 0;
-  const kept = (a.flags | b.flags) & (F.ORIGINS | F.LOOPED | F.FRACTIONAL);
+  const kept = (a.flags | b.flags) & (F.ORIGINS | F.LOOPED | F.FRACTIONAL | F.MEASURED);
   value.flags = kept | F.SET | (isZero ? F.ZERO : F.NONZERO) | (low === high ? 0 : untested | F.NO_ZERO_TEST);
   value.danger = a.danger | b.danger;
   value.trail = b.danger && !a.danger ? b.trail : (a.trail ?? b.trail);

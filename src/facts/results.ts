@@ -29,7 +29,7 @@ export function resultOf(frame: Frame, call: Invocation, rule: Rule, input: Valu
     case "length":
       return lengthOf(frame, first, rule.wide);
     case "size":
-      return between(0, Infinity, inputsOf(frame, call).flags & F.ORIGINS).withFlags(F.NO_UPPER | F.NO_ZERO_TEST);
+      return between(0, Infinity, inputsOf(frame, call).flags & F.ORIGINS).withFlags(F.NO_UPPER | F.NO_ZERO_TEST | F.MEASURED);
     case "count":
       return countFrom(call, rule);
     case "part":

@@ -67,6 +67,8 @@ const validator = z.strictObject({
   /** The answer that means valid. Without it, either may. */
   passes: z.boolean().optional(),
   clears: dangers,
+  /** A literal argument must hold one of these characters, or the test is about something else. */
+  mentions: z.string().optional(),
 });
 
 const numberType = z.enum(Object.keys(NUMBER_TYPES) as [NumberTypeName, ...NumberTypeName[]]);

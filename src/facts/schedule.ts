@@ -9,7 +9,7 @@ export class Schedule {
   readonly successors: GraphEdge[][];
   /** Each node's place in `order`. */
   readonly places: Int32Array;
-  /** For the place of a loop's head, the last place that leads back to it. Otherwise -1. */
+  /** For the place of a loop's head, the last place of its body. Otherwise -1. */
   readonly loopEnds: Int32Array;
   private readonly assigned: (readonly Variable[] | undefined)[] = [];
 
@@ -26,6 +26,13 @@ export class Schedule {
     for (let place = 0; place < this.order.length; place++) {
       for (const { to } of this.successors[this.order[place]]) {
         if (this.places[to] <= place) this.loopEnds[this.places[to]] = place;
+      }
+    }
+    // An inner loop's body may come after the last way back to the outer loop's head.
+    const { loopEnds } = this;
+    for (let head = loopEnds.length - 1; head >= 0; head--) {
+      for (let place = head + 1; place <= loopEnds[head]; place = Math.max(place, loopEnds[place]) + 1) {
+        loopEnds[head] = Math.max(loopEnds[head], loopEnds[place]);
       }
     }
   }

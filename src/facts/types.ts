@@ -2,6 +2,7 @@ import type { Declared, RecordType } from "../source/outline.js";
 import type { Expression, TypeName } from "../source/syntax.js";
 import type { Cell } from "./cell.js";
 import type { Frame } from "./frame.js";
+import { classNamedBy } from "./names.js";
 import { NUMBER_TYPES, type NumberType, promoted } from "./numbers.js";
 import { exactly, type Value } from "./value.js";
 
@@ -20,13 +21,13 @@ export function simpleName(base: string): string {
   return name;
 }
 
-export function isIndirect(type: TypeName | undefined): type is TypeName {
+export function isIndirect(type: TypeName | undefined): boolean {
   return type !== undefined && type.pointers + type.dimensions > 0;
 }
 
 /** What an array holds or a pointer points to. */
 export function elementOf(type: TypeName | undefined): TypeName | undefined {
-  if (!isIndirect(type)) return undefined;
+  if (!type || !isIndirect(type)) return undefined;
   return type.dimensions > 0 ? { ...type, dimensions: type.dimensions - 1 } : { ...type, pointers: type.pointers - 1 };
 }
 
@@ -58,6 +59,8 @@ export function sizeOfType(frame: Frame, type: TypeName | undefined): Value | un
 
 export function fieldOf(frame: Frame, object: Expression, field: string): Declared | undefined {
   const isSelf = object.kind === "name" && object.text === "this";
+  const owner = frame.isJava ? classNamedBy(frame, object) : undefined;
+  if (owner) return frame.analysis.surroundings.variable(field, [owner], frame.unit)?.declared;
   return isSelf ? declarationOf(frame, field) : recordOf(frame, typeOf(frame, object))?.fields.get(field);
 }
 

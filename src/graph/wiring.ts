@@ -109,6 +109,7 @@ export class Wiring {
     const edges: GraphEdge[] = [];
     const exit = this.drafts.length - 1;
     const lastSource = filled(this.drafts.length, -1);
+    const lastEdge = filled(this.drafts.length, -1);
     const pending: Point[] = [];
     for (const { from, to, label: written } of this.exits) {
       if (written === NEVER && !forControl) continue;
@@ -124,7 +125,10 @@ export class Wiring {
         else {
           // A point that leads nowhere is a label that a partial function lacks.
           const target = point.node?.id ?? exit;
-          if (lastSource[target] !== from.id) edges.push({ from: from.id, to: target, kind: "cfg", label });
+          const edge: GraphEdge = { from: from.id, to: target, kind: "cfg", label };
+          if (lastSource[target] !== from.id) lastEdge[target] = edges.push(edge) - 1;
+          // A way that is also taken without an exception is labelled as that.
+          else if (edges[lastEdge[target]].label === "exception") edges[lastEdge[target]] = edge;
           lastSource[target] = from.id;
         }
       }

@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { attempt } from "../base/cache-sweep.js";
 import { UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
 import { languageOfPath } from "../source/files.js";
@@ -11,6 +12,8 @@ import type { Skipped } from "./types.js";
 export interface SourceFile {
   /** Relative to the working directory, with forward slashes. */
   readonly path: string;
+  /** Absolute, with its links resolved. */
+  readonly real: string;
   readonly language: Language | "header";
   readonly bytes: number;
 }
@@ -43,6 +46,28 @@ export async function discover(paths: readonly string[]): Promise<Discovery> {
   return walk.finish();
 }
 
+/** The source and `.properties` files under a root. Undefined if that takes looking at more than `limit` entries. */
+export async function listProject(root: string, limit: number): Promise<string[] | undefined> {
+  const { IgnoreRules } = await import("./gitignore.js");
+  const files: string[] = [];
+  const pending: [string, IgnoreRules][] = [[root, IgnoreRules.inside(root, () => {})]];
+  let seen = 0;
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [folder, rules] = next;
+    const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    seen += entries.length;
+    if (seen > limit) return undefined;
+    for (const entry of entries) {
+      const isWanted = entry.isFile() && (languageOfPath(entry.name) || entry.name.endsWith(".properties"));
+      const path = join(folder, entry.name);
+      if (!(isWanted || entry.isDirectory()) || entry.name === ".git" || rules.ignores(path, !isWanted)) continue;
+      if (isWanted) files.push(path);
+      else pending.push([path, rules.enter(path)]);
+    }
+  }
+  return files;
+}
+
 function locate(path: string): Place & { readonly isFolder: boolean } {
   try {
     return { isFolder: statSync(path).isDirectory(), path: resolve(path), real: realpathSync.native(path) };
@@ -71,7 +96,7 @@ class Walk {
     if (!this.claim(real)) return;
     try {
       const stats = statSync(real);
-      if (stats.isFile()) this.files.push({ path: this.shown(path), language, bytes: stats.size });
+      if (stats.isFile()) this.files.push({ path: this.shown(path), real, language, bytes: stats.size });
       else this.skip(path, "not a regular file");
     } catch (error) {
       this.skip(path, causeOf(error));

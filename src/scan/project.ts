@@ -1,0 +1,158 @@
+import { existsSync, statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { Cache, cacheKey } from "../base/cache.js";
+import { UserError } from "../base/errors.js";
+import { packagePath } from "../base/package.js";
+import { defaultThreads, runJob } from "../base/pool.js";
+import { buildStamps } from "../base/stamps.js";
+import { situate } from "../facts/facts.js";
+import { Libraries } from "../facts/library.js";
+import { LONGEST_SHARED_FILE, Project, ProjectView } from "../facts/project.js";
+import { buildIndex, type FileEntries, type ProjectIndex } from "../facts/project-index.js";
+import type { LibraryFile } from "../facts/rules.js";
+import { readSourceNow } from "../source/files.js";
+import type { SourceFunction } from "../source/syntax.js";
+import { unitOf } from "../source/unit.js";
+import { listProject, type SourceFile } from "./discover.js";
+import { type IndexContext, indexFiles } from "./indexing.js";
+import { rootChoices } from "./root.js";
+
+export interface ProjectOptions {
+  /** The folder whose files the scanned ones may call into. By default it is their git repository. */
+  readonly root?: string;
+  /** Files that describe further libraries. The root's own `vulnlens.library.json` is always read. */
+  readonly libraries?: readonly string[];
+  /** The most threads to use. */
+  readonly jobs?: number;
+  /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
+  readonly cache?: string;
+  /** Called as the root's files are indexed, which only new and changed ones need. */
+  readonly onIndex?: (done: number, total: number) => void;
+  /** Called before files are indexed or parsed, with the size of those that the cache does not hold. */
+  readonly onStart?: (bytes: number) => void;
+}
+
+/** Plain data, from which each thread makes its own `Setting`. */
+export interface SettingData {
+  readonly index?: ProjectIndex;
+  readonly libraryFiles: readonly LibraryFile[];
+}
+
+export const OWN_LIBRARY: string = "vulnlens.library.json";
+const BYTES_PER_CHUNK = 512 * 1024;
+const BYTES_PER_THREAD = 8 * 2 ** 20;
+
+/** What surrounds the scanned files: their project, and the libraries that it uses. */
+export class Setting {
+  readonly project: Project | undefined;
+  private readonly libraries: Libraries;
+
+  constructor(readonly data: SettingData) {
+    this.project = data.index && new Project(data.index);
+    this.libraries = new Libraries(data.libraryFiles);
+  }
+
+  /** From the root, with forward slashes. */
+  pathOf(real: string): string {
+    return fromRoot(this.project?.index.root ?? "", real);
+  }
+
+  /** Lets a parsed file's functions see their project. The view then tells what they took from it. */
+  place(functions: readonly SourceFunction[], real?: string): ProjectView | undefined {
+    const unit = functions.length > 0 ? unitOf(functions[0]) : undefined;
+    const view = unit && this.project && real !== undefined ? new ProjectView(this.project, this.pathOf(real), unit) : undefined;
+    if (unit) situate(functions[0], this.libraries, view);
+    return view;
+  }
+}
+
+function fromRoot(root: string, real: string): string {
+  return relative(root, real).replaceAll(sep, "/");
+}
+
+export async function readLibraries(paths: readonly string[]): Promise<LibraryFile[]> {
+  if (paths.length === 0) return [];
+  const { checkLibraryFile } = await import("../facts/rules.js");
+  return paths.map((path) => {
+    let stored: unknown;
+    try {
+      stored = JSON.parse(readSourceNow(path));
+    } catch (error) {
+      throw new UserError(`${path}: ${error instanceof UserError ? error.message : "not valid JSON"}`);
+    }
+    return checkLibraryFile(stored, path);
+  });
+}
+
+/** Finds the root of the scanned `paths` and indexes it. `scanned` count as part of it even if they are ignored. */
+export async function openSetting(paths: readonly string[], scanned: readonly SourceFile[], options: ProjectOptions): Promise<Setting> {
+  for (const { folder: root, limit } of rootChoices(paths, options.root)) {
+    const listed = await listProject(root, limit);
+    if (!listed) continue;
+    const own = join(root, OWN_LIBRARY);
+    const libraryFiles = await readLibraries([...(existsSync(own) ? [own] : []), ...(options.libraries ?? [])]);
+    const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromRoot(root, real)));
+    return new Setting({ index: buildIndex(root, await entriesFor([...files], { root, libraryFiles }, options)), libraryFiles });
+  }
+  return new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
+}
+
+/** A file's state on disk, its content's hash, and its two lists of keys in base64. */
+type Stored = [state: string, contentHash: number, declared: string, assigned: string];
+
+async function entriesFor(paths: readonly string[], context: IndexContext, options: ProjectOptions): Promise<FileEntries[]> {
+  const cache = options.cache === undefined ? undefined : Cache.open(options.cache);
+  const key = cacheKey("project index", buildStamps().whole, JSON.stringify(context));
+  const stored = new Map(cache?.get<[string, Stored][]>(key));
+  const states = new Map<string, string>();
+  const entries: FileEntries[] = [];
+  const missed: { path: string; bytes: number }[] = [];
+  for (const path of paths) {
+    const state = stateOf(join(context.root, path));
+    if (!state || state.bytes > LONGEST_SHARED_FILE) continue;
+    states.set(path, state.stamp);
+    const [stamp, contentHash, declared, assigned] = stored.get(path) ?? ["", 0, "", ""];
+    if (stamp === state.stamp) entries.push({ path, contentHash, declared: unpack(declared), assigned: unpack(assigned) });
+    else missed.push({ path, bytes: state.bytes });
+  }
+  if (missed.length === 0) return entries;
+
+  options.onStart?.(missed.reduce((sum, { bytes }) => sum + bytes, 0));
+  const libraries = new Libraries(context.libraryFiles);
+  await runJob<(typeof missed)[number], IndexContext, FileEntries>({
+    items: missed,
+    context,
+    work: async (files) => indexFiles(files.map(({ path }) => path), context.root, libraries),
+    worker: packagePath("dist", "index.worker.js"),
+    threads: options.jobs ?? defaultThreads(),
+    sizeOf: ({ bytes }) => bytes,
+    chunkSize: BYTES_PER_CHUNK,
+    sizePerThread: BYTES_PER_THREAD,
+    onResult: (_, file) => {
+      entries.push(file);
+      options.onIndex?.(entries.length, states.size);
+    },
+    onCrash: () => {},
+  });
+  const packed = entries.map(({ path, contentHash, declared, assigned }) => [path, [states.get(path), contentHash, pack(declared), pack(assigned)]]);
+  cache?.set(key, packed);
+  return entries;
+}
+
+/** The time of the last change cannot be set back, so an edit always changes this. */
+function stateOf(path: string): { stamp: string; bytes: number } | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? { stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`, bytes: stats.size } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function pack(keys: Int32Array): string {
+  return Buffer.from(keys.buffer, keys.byteOffset, keys.byteLength).toString("base64");
+}
+
+function unpack(text: string): Int32Array {
+  return new Int32Array(new Uint8Array(Buffer.from(text, "base64")).buffer);
+}
