@@ -69,5 +69,6 @@ execFileSync(process.execPath, ["scripts/install.js"], { stdio: "inherit" });
 await bundle();
 await bundleCommand();
 writeStamps();
-await saveBytecode();
+if (!process.env.NOBC) await saveBytecode();
+if (process.env.NOBC) process.exit(0);
 emitTypes();

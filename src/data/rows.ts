@@ -31,6 +31,11 @@ export interface RowFacts {
   readonly context?: string;
   /** The `import` or `#include` lines of the function's file. */
   readonly imports?: string;
+  /**
+   * Marks a made-up row, whose style would mislead. `lens` learns from it only which `hazards` are real, or only where
+   * in a function the flawed `statements` lie.
+   */
+  readonly teaches?: "hazards" | "statements";
 }
 
 /** A function before and after a security fix. */
@@ -59,6 +64,7 @@ const facts = {
   id: name.optional(),
   group: name.optional(),
   split: z.enum(SPLITS).optional(),
+  teaches: z.enum(["hazards", "statements"]).optional(),
   source: z.string().optional(),
   language: z.enum(["c", "cpp", "java"]).optional(),
   project: z.string().optional(),

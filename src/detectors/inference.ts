@@ -8,6 +8,8 @@ export interface Assessment {
   readonly score: number;
   /** Each statement's share of the score, by its id in the graph. They sum to 1. Absent if the network gives none. */
   readonly weights?: Float32Array;
+  /** The logits that the weights come from, by encoded node. */
+  readonly nodeLogits?: Float32Array;
 }
 
 /** Enough to keep the kernels busy, and few enough to stay in the processor's cache. */
@@ -19,10 +21,10 @@ export function assessEncoded(engine: Engine, network: Network, functions: reado
       const batch = batchOf(run);
       const output = network.forward(batch, network.embed(batch));
       const [logits, nodeLogits] = [output.logits.view(), output.nodeLogits?.view()];
-      return run.map((encoded, index) => ({
-        score: logistic(logits[index]),
-        weights: nodeLogits && sharesOf(encoded, nodeLogits.subarray(batch.offsets[index], batch.offsets[index + 1])),
-      }));
+      return run.map((encoded, index) => {
+        const own = nodeLogits?.slice(batch.offsets[index], batch.offsets[index + 1]);
+        return { score: logistic(logits[index]), weights: own && sharesOf(encoded, own), nodeLogits: own };
+      });
     }),
   );
 }

@@ -1,6 +1,6 @@
 import type { Batch } from "../features/batch.js";
 import { NO_STATEMENT } from "../features/encoded.js";
-import { EDGE_TYPES, statementGraph } from "../features/statement-graph.js";
+import { EDGE_TYPES, factGraph, type StatementGraph, statementGraph } from "../features/statement-graph.js";
 import { UNKNOWN, type Vocabulary } from "../features/vocabulary.js";
 import {
   add,
@@ -21,7 +21,7 @@ import {
   type Tensor,
 } from "../tensor/index.js";
 import type { Detector, Network, Output } from "./detector.js";
-import { real, type TrainingSettings, trainingSettings, whole } from "./settings.js";
+import { flag, real, type TrainingSettings, trainingSettings, whole } from "./settings.js";
 
 export type LensSettings = TrainingSettings & {
   readonly width: number;
@@ -30,12 +30,32 @@ export type LensSettings = TrainingSettings & {
   readonly termDropout: number;
   readonly patchLoss: number;
   readonly pairLoss: number;
+  readonly hazardLoss: number;
+  readonly injected: number;
+  readonly facts: boolean;
+  readonly sizePrior: number;
+  readonly shift: number;
 };
 
-const KINDS = Object.keys(EDGE_TYPES).length;
+interface Pooling {
+  /** The nodes that are pooled, and where each function's start. */
+  readonly rows: number[];
+  readonly offsets: number[];
+  /** For each node, its row among the statements' logits followed by the hazards', and what is added to that. */
+  readonly sources: Int32Array;
+  readonly shifts: Float32Array;
+}
 
-/** A gated graph network that scores each statement, and a function by the soft maximum of its statements. */
-export const lens: Detector<LensSettings> = {
+const KINDS = Object.keys(EDGE_TYPES).length;
+const TWO_WAY_KINDS = EDGE_TYPES.harm;
+/** A hazard of a sort that training never met counts for nothing. */
+const HAZARD_START = -3;
+const DEAD_SHIFT = -12;
+const USUAL_TOKENS = 256;
+const MOST_TELLING_TOKENS = 2048;
+
+/** A gated graph network that scores each statement and hazard, and a function by their soft maximum. */
+export const lens: Detector<LensSettings, StatementGraph> = {
   name: "lens",
   settings: {
     width: whole(32, 1, 1024, "the width of a node's state"),
@@ -44,6 +64,11 @@ export const lens: Detector<LensSettings> = {
     termDropout: real(0.2, 0, 0.95, "the share of terms dropped in training"),
     patchLoss: real(0.5, 0, 100, "the weight of the loss on patch statements"),
     pairLoss: real(0.5, 0, 100, "the weight of the loss that ranks a function above its fix"),
+    hazardLoss: real(1, 0, 100, "the weight of the loss on rows that teach hazards"),
+    injected: real(0.3, 0, 100, "rows that teach statements, in each epoch, for each real flaw"),
+    facts: flag(true, "read data-flow facts"),
+    sizePrior: real(0, 0, 10, "added to a score's logit for each e-fold of tokens, after training"),
+    shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
     ...trainingSettings({
       epochs: 12,
       patience: 4,
@@ -57,15 +82,17 @@ export const lens: Detector<LensSettings> = {
     }),
   },
   twin: ({ seed, width, steps }) => ({ seed: seed + 1, width: Math.round(width * 1.28), steps: steps + 1 }),
-  encoder: () => statementGraph,
+  encoder: ({ facts }) => (facts ? factGraph : statementGraph),
   build: (store, settings, vocabulary) => new LensNetwork(store, settings, vocabulary),
 };
 
-class LensNetwork implements Network {
+class LensNetwork implements Network<StatementGraph> {
   private readonly embedding: Embedding;
   private readonly gated: GatedGraph;
   private readonly hidden: Linear;
   private readonly head: Linear;
+  private readonly direct: Linear;
+  private readonly hazard: Linear;
 
   constructor(
     store: ParameterStore,
@@ -74,45 +101,67 @@ class LensNetwork implements Network {
   ) {
     const { width, steps } = settings;
     this.embedding = new Embedding(store, "terms", vocabulary.size, width, 0.03);
-    this.gated = new GatedGraph(store, "gated", { width, steps, edgeTypes: 2 * KINDS });
+    this.gated = new GatedGraph(store, "gated", { width, steps, edgeTypes: KINDS + TWO_WAY_KINDS });
     this.hidden = new Linear(store, "hidden", 2 * width, width);
     this.head = new Linear(store, "head", width, 1);
+    this.direct = new Linear(store, "direct", width, 1, { bias: false });
+    this.hazard = new Linear(store, "hazard", width, 1, { bias: false, rectified: true });
   }
 
-  embed(batch: Batch): Tensor {
+  embed(batch: Batch<StatementGraph>): Tensor {
     return this.embedding.bag(this.bagsOf(batch));
   }
 
-  forward(batch: Batch, features: Tensor, mask?: Tensor): Output {
+  forward(batch: Batch<StatementGraph>, features: Tensor, mask?: Tensor): Output {
     const { engine } = features;
-    const edges = bothWays(batch);
+    const edges = withReturns(batch);
     const links = messageLinks(engine, batch.nodes, { ...edges, weights: meanWeights(batch.nodes, edges) });
     const own = dropout(features, this.settings.dropout);
-    const states = this.gated.apply(own, links, mask && concatRows([mask, mask]));
+    const states = this.gated.apply(own, links, mask && gatherRows(mask, edges.origins));
     const hidden = relu(this.hidden.apply(dropout(concatColumns([states, own]), this.settings.dropout)));
-    const nodeLogits = this.head.apply(hidden);
+    const statements = add(this.head.apply(hidden), this.direct.apply(own));
 
-    const { rows, offsets } = pooledNodes(batch);
-    // Less the log of their number, so that a function gains nothing from length alone.
-    const counts = batch.functions.map((_, index) => -Math.log(offsets[index + 1] - offsets[index]));
-    const logits = add(
-      segmentLogSumExp(gatherRows(nodeLogits, rows), offsets),
-      engine.tensor(counts.length, 1, counts),
-    );
-    return { logits, states, nodeLogits };
+    // A hazard is judged by its facts alone, so that it counts the same in code of any style.
+    const { rows, offsets, sources, shifts } = this.poolingOf(batch, engine.tape?.options.train !== undefined);
+    const judged = gatherRows(concatRows([statements, this.hazard.apply(features)]), sources);
+    const nodeLogits = add(judged, engine.tensor(batch.nodes, 1, shifts));
+    return { logits: segmentLogSumExp(gatherRows(nodeLogits, rows), offsets), states, nodeLogits };
+  }
+
+  private poolingOf(batch: Batch<StatementGraph>, isTraining: boolean): Pooling {
+    const { sizePrior, shift } = this.settings;
+    const pooling: Pooling = { rows: [], offsets: [0], sources: new Int32Array(batch.nodes), shifts: new Float32Array(batch.nodes) };
+    const { rows, offsets, sources, shifts } = pooling;
+    for (const [index, { statementOf, firstHazard, dead, tokens }] of batch.functions.entries()) {
+      const first = batch.offsets[index];
+      // Training compares functions of one size, so what size itself says is added only afterwards.
+      const prior = isTraining ? 0 : shift + sizePrior * Math.log(Math.min(tokens, MOST_TELLING_TOKENS) / USUAL_TOKENS);
+      // Less the log of their number, so that statements gain nothing from being many.
+      const ofStatements = prior - Math.log(Math.max(1, firstHazard - 2 - dead.length));
+      for (let node = 0; node < statementOf.length; node++) {
+        sources[first + node] = first + node + (node < firstHazard ? 0 : batch.nodes);
+        shifts[first + node] = node < firstHazard ? ofStatements : HAZARD_START;
+        if (statementOf[node] !== NO_STATEMENT) rows.push(first + node);
+      }
+      for (const node of dead) shifts[first + node] += DEAD_SHIFT;
+      // An empty function has only its entry to be scored by.
+      if (rows.length === offsets[index]) rows.push(first);
+      offsets.push(rows.length);
+    }
+    return pooling;
   }
 
   /** Each node's known terms, scaled so that a long statement is no louder than a short one. */
-  private bagsOf(batch: Batch): Bags {
+  private bagsOf(batch: Batch<StatementGraph>): Bags {
     const random = this.embedding.table.engine.tape?.options.random;
     const ids = new Int32Array(batch.functions.reduce((sum, { terms }) => sum + terms.length, 0));
     const weights = new Float32Array(ids.length);
     const offsets = new Int32Array(batch.nodes + 1);
-    const kept = random ? 1 - this.settings.termDropout : 1;
     let count = 0;
     let node = 0;
-    for (const { terms, termOffsets } of batch.functions) {
+    for (const { terms, termOffsets, firstHazard } of batch.functions) {
       for (let own = 1; own < termOffsets.length; own++) {
+        const kept = random && own <= firstHazard ? 1 - this.settings.termDropout : 1;
         let known = 0;
         for (let at = termOffsets[own - 1]; at < termOffsets[own]; at++) {
           const id = this.vocabulary.idOf(terms[at]);
@@ -129,29 +178,16 @@ class LensNetwork implements Network {
   }
 }
 
-/** Every edge, then every edge reversed and given a type of its own. */
-function bothWays({ from, to, types }: Batch): Edges {
-  const twice = (first: Int32Array, second: Int32Array): Int32Array => {
-    const joined = new Int32Array(2 * first.length);
-    joined.set(first);
-    joined.set(second, first.length);
-    return joined;
-  };
-  const reversed = types.map((type) => type + KINDS);
-  return { from: twice(from, to), to: twice(to, from), types: twice(types, reversed), typeCount: 2 * KINDS };
-}
-
-/** Each function's statements. An empty function has only its entry to be scored by. */
-function pooledNodes(batch: Batch): { rows: number[]; offsets: number[] } {
-  const rows: number[] = [];
-  const offsets = [0];
-  for (const [index, { statementOf }] of batch.functions.entries()) {
-    const first = batch.offsets[index];
-    for (let node = 0; node < statementOf.length; node++) {
-      if (statementOf[node] !== NO_STATEMENT) rows.push(first + node);
-    }
-    if (rows.length === offsets[index]) rows.push(first);
-    offsets.push(rows.length);
+/** Every edge, then those between statements again, reversed and with types of their own. */
+function withReturns({ from, to, types }: Batch): Edges & { readonly origins: Int32Array } {
+  let count = types.length;
+  for (let edge = 0; edge < types.length; edge++) if (types[edge] < TWO_WAY_KINDS) count++;
+  const [sources, targets, kinds, origins] = [0, 1, 2, 3].map(() => new Int32Array(count));
+  for (let edge = 0, back = types.length; edge < types.length; edge++) {
+    [sources[edge], targets[edge], kinds[edge], origins[edge]] = [from[edge], to[edge], types[edge], edge];
+    if (types[edge] >= TWO_WAY_KINDS) continue;
+    [sources[back], targets[back], kinds[back], origins[back]] = [to[edge], from[edge], types[edge] + KINDS, edge];
+    back++;
   }
-  return { rows, offsets };
+  return { from: sources, to: targets, types: kinds, typeCount: KINDS + TWO_WAY_KINDS, origins };
 }

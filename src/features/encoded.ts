@@ -14,6 +14,8 @@ export interface Encoded {
   readonly from: Int32Array;
   readonly to: Int32Array;
   readonly types: Int32Array;
+  /** The terms from this place on enter the vocabulary however few groups use them. */
+  readonly keptFrom?: number;
 }
 
 /** Marks the nodes that are never ranked, such as the entry. */
@@ -22,5 +24,9 @@ export const NO_STATEMENT: number = -1;
 export interface Encoder<Form extends Encoded = Encoded> {
   /** A model names the features that it reads. Whatever changes an encoder's output changes its name. */
   readonly name: string;
+  /** It uses data-flow facts, which are better for knowing the rest of the project. */
+  readonly readsFacts?: boolean;
   encode(graph: FunctionGraph): Form;
+  /** What is left of an example that teaches only hazards. */
+  hazardsAlone?(encoded: Form): Form;
 }

@@ -1,29 +1,139 @@
-import { type EdgeKind, type FunctionGraph, isStatement } from "../graph/types.js";
+import { type Facts, factsOf } from "../facts/facts.js";
+import { cweOf, type Hazard } from "../facts/hazards.js";
+import { eventsOf } from "../facts/trail.js";
+import { type FunctionGraph, type GraphEdge, isStatement } from "../graph/types.js";
 import { type Encoded, type Encoder, NO_STATEMENT } from "./encoded.js";
+import { addHazardTerms, addNoteTerms } from "./fact-terms.js";
 import { addStatementTerms } from "./statement-terms.js";
-import type { Term } from "./terms.js";
+import { join, type Term, termOf } from "./terms.js";
 
-export const EDGE_TYPES: Readonly<Record<EdgeKind, number>> = { cfg: 0, data: 1, control: 2 };
+/** A hazard's node sends a `harm` edge to its statement, and a `cause` edge to each one on the way there. */
+export const EDGE_TYPES = { cfg: 0, data: 1, control: 2, harm: 3, cause: 4 } as const;
 
-/** One node for each of the graph's, with a bag of terms, joined by the graph's own edges. */
-export const statementGraph: Encoder = {
-  name: "statements-1",
-  encode(graph: FunctionGraph): Encoded {
-    const { nodes, edges, source } = graph;
-    const terms: Term[] = [];
-    const termOffsets = new Int32Array(nodes.length + 1);
-    const statementOf = new Int32Array(nodes.length);
-    for (const node of nodes) {
+/** The graph's own nodes, and then one for each hazard, in the order of `Facts.hazards`. */
+export interface StatementGraph extends Encoded {
+  readonly firstHazard: number;
+  readonly cwes: Int32Array;
+  /** The nodes that cannot run. They have no edges. */
+  readonly dead: Int32Array;
+  readonly tokens: number;
+}
+
+const DEAD = termOf("dead");
+const PLACE = termOf("place");
+
+function bucket(count: number): number {
+  return 32 - Math.clz32(count);
+}
+
+function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph {
+  const { nodes, source } = graph;
+  const hazards = facts?.hazards ?? [];
+  const isLive = (node: number): boolean => !facts || facts.notes[node] !== undefined || node === nodes.length - 1;
+  const edges = graph.edges.filter(({ from, to }) => isLive(from) && isLive(to));
+  const places = placesOf(graph, edges);
+
+  const terms: Term[] = [];
+  const termOffsets = new Int32Array(nodes.length + hazards.length + 1);
+  const statementOf = new Int32Array(nodes.length + hazards.length);
+  for (const node of nodes) {
+    if (isLive(node.id)) {
       addStatementTerms(terms, source, node);
-      termOffsets[node.id + 1] = terms.length;
-      statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
-    }
-    const [from, to, types] = [0, 1, 2].map(() => new Int32Array(edges.length));
-    for (let at = 0; at < edges.length; at++) {
-      from[at] = edges[at].from;
-      to[at] = edges[at].to;
-      types[at] = EDGE_TYPES[edges[at].kind];
-    }
-    return { statementOf, terms: new Int32Array(terms), termOffsets, from, to, types };
-  },
+      addNoteTerms(terms, facts?.notes[node.id] ?? []);
+      for (let at = 0; at < PLACE_TRAITS; at++) terms.push(join(PLACE + at, bucket(places[node.id * PLACE_TRAITS + at])));
+    } else terms.push(DEAD);
+    termOffsets[node.id + 1] = terms.length;
+    statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
+  }
+  const links: { from: number; to: number; kind: keyof typeof EDGE_TYPES }[] = edges;
+  for (const [at, hazard] of hazards.entries()) {
+    const from = nodes.length + at;
+    addHazardTerms(terms, hazard, source.language === "java", isGuarded(graph, hazard));
+    termOffsets[from + 1] = terms.length;
+    statementOf[from] = statementOf[hazard.node];
+    links.push({ from, to: hazard.node, kind: "harm" });
+    for (const to of causesOf(hazard)) links.push({ from, to, kind: "cause" });
+  }
+  const [from, to, types] = [0, 1, 2].map(() => new Int32Array(links.length));
+  for (let at = 0; at < links.length; at++) {
+    from[at] = links[at].from;
+    to[at] = links[at].to;
+    types[at] = EDGE_TYPES[links[at].kind];
+  }
+  return {
+    statementOf,
+    terms: new Int32Array(terms),
+    termOffsets,
+    from,
+    to,
+    types,
+    keptFrom: termOffsets[nodes.length],
+    firstHazard: nodes.length,
+    cwes: Int32Array.from(hazards, cweOf),
+    dead: new Int32Array(nodes.filter(({ id }) => !isLive(id)).map(({ id }) => id)),
+    tokens: source.tokens.length,
+  };
+}
+
+const PLACE_TRAITS = 5;
+
+/** For each node: its data edges in and out, the nodes that it controls, and the tests and calls before it. */
+function placesOf({ nodes }: FunctionGraph, edges: readonly GraphEdge[]): Int32Array {
+  const places = new Int32Array(nodes.length * PLACE_TRAITS);
+  const isLinked = new Uint8Array(nodes.length);
+  for (const { from, to, kind } of edges) {
+    if (kind === "control") places[from * PLACE_TRAITS + 2]++;
+    if (kind !== "data") continue;
+    places[to * PLACE_TRAITS]++;
+    places[from * PLACE_TRAITS + 1]++;
+    isLinked[to] = 1;
+  }
+  let [tests, uses] = [0, 0];
+  for (const { id, kind } of nodes) {
+    places[id * PLACE_TRAITS + 3] = tests;
+    places[id * PLACE_TRAITS + 4] = uses;
+    // A statement that reads no value is left out, since rewrites add and split those.
+    uses += isLinked[id];
+    if (kind === "condition" || kind === "loop" || kind === "switch") tests += isLinked[id];
+  }
+  return places;
+}
+
+/** The other statements of the function that lead to a hazard. */
+export function causesOf({ causes, node }: Hazard): number[] {
+  return [...new Set(causes.flatMap(eventsOf).map((event) => event.node))].filter((cause) => cause !== node);
+}
+
+function isGuarded({ edges }: FunctionGraph, { causes, node }: Hazard): boolean {
+  const latest = causes.at(-1)?.node ?? 0;
+  return edges.some(({ from, to, kind }) => to === node && kind === "control" && from > latest);
+}
+
+/** A function's hazards with nothing else, for the examples that teach only those. */
+export function hazardsAlone({ firstHazard, terms, termOffsets, cwes, tokens }: StatementGraph): StatementGraph {
+  const [start, none] = [termOffsets[firstHazard], new Int32Array(0)];
+  return {
+    statementOf: new Int32Array(cwes.length + 1).fill(NO_STATEMENT),
+    terms: terms.slice(start),
+    termOffsets: Int32Array.from([start, ...termOffsets.subarray(firstHazard)], (offset) => offset - start),
+    from: none,
+    to: none,
+    types: none,
+    keptFrom: 0,
+    firstHazard: 1,
+    cwes,
+    dead: none,
+    tokens,
+  };
+}
+
+/** One node for each statement and each hazard, with a bag of terms from its tokens and its data-flow facts. */
+export const factGraph: Encoder<StatementGraph> = {
+  name: "facts-1",
+  readsFacts: true,
+  encode: (graph) => encode(graph, factsOf(graph)),
+  hazardsAlone,
 };
+
+/** The same from tokens alone. */
+export const statementGraph: Encoder<StatementGraph> = { name: "tokens-1", encode: (graph) => encode(graph, undefined) };

@@ -1,6 +1,6 @@
 import type { GraphNode } from "../graph/types.js";
 import { childrenOf } from "../source/children.js";
-import type { Call, Expression, Literal, Name, SourceFunction, TypeName } from "../source/syntax.js";
+import type { Binary, Call, Expression, Literal, Name, SourceFunction, TypeName, Variable } from "../source/syntax.js";
 import { addWords, join, type Term, termOf } from "./terms.js";
 
 const STATEMENT = termOf("statement");
@@ -14,108 +14,168 @@ const NUMBER = termOf("number");
 const FORMAT = termOf("format");
 const WORD = termOf("word");
 const RECURSION = termOf("recursion");
+const ASSIGN = termOf("assign");
+const MODIFY = termOf("modify");
+const DECLARE = termOf("declare");
+const ONE: Literal = { kind: "literal", type: "number", text: "1", first: 0, last: 0 };
 
 /** A table can have thousands of entries, and its first few say what it is. */
 const MOST_TERMS = 400;
 export const MACRO_STYLE: RegExp = /^_*[A-Z][A-Z0-9_]{2,}$/;
+const MIRRORED: Readonly<Record<string, string>> = { ">": "<", ">=": "<=" };
 
 /**
  * Adds a node's terms: its shapes of syntax, and the names of callees, fields, types and constants. Other names are
  * hidden, including those with no declaration in sight, since a macro may have declared a local of that name.
+ * Spellings that mean the same, such as `i++` and `i = i + 1` or `a > b` and `b < a`, give the same terms.
  */
 export function addStatementTerms(terms: Term[], source: SourceFunction, node: GraphNode): void {
-  const kind = join(STATEMENT, termOf(node.kind));
-  const construct = join(kind, termOf(node.syntax?.kind ?? ""));
-  const limit = terms.length + MOST_TERMS;
-  terms.push(kind, construct);
+  const construct = join(STATEMENT, termOf(constructOf(node)));
+  terms.push(construct);
   if (node.kind === "exit") return;
-  if (node.kind !== "entry") {
-    const tokens = node.spans.reduce((sum, { first, last }) => sum + last - first + 1, 0);
-    terms.push(join(LENGTH, Math.round(2 * Math.log2(tokens + 1))));
-  }
+  const walk = new Walk(terms, source, terms.length + MOST_TERMS);
+  for (const expression of node.kind === "entry" ? source.parameters : node.expressions) walk.visit(expression, construct);
+  if (node.kind !== "entry") terms.push(join(LENGTH, Math.round(2 * Math.log2(walk.size + 1))));
+}
 
-  function visit(expression: Expression, place: Term): void {
-    if (terms.length >= limit) return;
-    const shape = join(SHAPE, shapeOf(expression));
-    terms.push(shape, join(place, shape));
-    addNames(terms, expression);
-    if (expression.kind === "call") visitCall(expression, shape);
-    // The statements in these have nodes of their own.
-    else if (expression.kind !== "lambda" && expression.kind !== "embedded") {
-      const children = childrenOf(expression) as readonly Expression[];
-      for (let at = 0; at < children.length; at++) visit(children[at], join(shape, Math.min(at, 2)));
+function constructOf({ kind, syntax, expressions }: GraphNode): string {
+  if (kind === "declaration") return expressions.some((part) => part.kind !== "declarator" || part.value) ? "expression" : kind;
+  const isTelling = kind === "jump" || syntax?.kind === "foreach" || syntax?.kind === "lambda";
+  return isTelling && syntax ? syntax.kind : kind;
+}
+
+class Walk {
+  /** The expressions visited. */
+  size = 0;
+
+  constructor(
+    private readonly terms: Term[],
+    private readonly source: SourceFunction,
+    private readonly limit: number,
+  ) {}
+
+  visit(expression: Expression, place: Term): void {
+    if (this.terms.length >= this.limit) return;
+    this.size++;
+    switch (expression.kind) {
+      case "declarator": {
+        const { variable, sizes, value } = expression;
+        const shape = this.shape(value ? ASSIGN : DECLARE, place);
+        if (value) this.size++;
+        this.variable(variable, join(shape, 0));
+        for (const size of sizes) this.visit(size, join(shape, 2));
+        return value && this.visit(value, join(shape, 1));
+      }
+      case "update":
+        return this.modify(expression.operator[0], expression.operand, ONE, place);
+      case "assignment": {
+        const { operator, target, value } = expression;
+        if (operator !== "=") return this.modify(operator.slice(0, -1), target, value, place);
+        const inner = value.kind === "cast" && this.source.language === "java" ? value.operand : value;
+        if (inner.kind === "binary" && this.isSame(inner.left, target)) return this.modify(inner.operator, target, inner.right, place);
+        return this.parts(this.shape(ASSIGN, place), [target, value]);
+      }
+      case "unary":
+        if (expression.operator !== "!" || !isEquality(expression.operand)) break;
+        this.size--;
+        return this.visit({ ...expression.operand, operator: expression.operand.operator === "==" ? "!=" : "==" }, place);
+      case "binary":
+        return this.binary(expression, place);
+      case "call":
+        return this.call(expression, place);
+      case "name":
+        return this.name(expression, place);
+      case "literal":
+        return this.literal(expression, place);
     }
+    this.other(expression, place);
   }
 
-  function visitCall({ callee, arguments: values }: Call, shape: Term): void {
+  private shape(form: Term, place: Term): Term {
+    const shape = join(SHAPE, form);
+    this.terms.push(shape, join(place, shape));
+    return shape;
+  }
+
+  private parts(shape: Term, parts: readonly Expression[]): void {
+    for (let at = 0; at < parts.length; at++) this.visit(parts[at], join(shape, Math.min(at, 3)));
+  }
+
+  private modify(operator: string, target: Expression, value: Expression, place: Term): void {
+    this.parts(this.shape(join(MODIFY, termOf(operator)), place), [target, value]);
+  }
+
+  private isSame(a: Expression, b: Expression): boolean {
+    const { tokens } = this.source;
+    if (a.last - a.first !== b.last - b.first) return false;
+    for (let at = a.last - a.first; at >= 0; at--) if (tokens[a.first + at].text !== tokens[b.first + at].text) return false;
+    return true;
+  }
+
+  private binary({ operator, left, right }: Binary, place: Term): void {
+    if (operator === "-" && left.kind === "literal" && right.kind === "literal") {
+      const difference = Number(left.text.replace(/[ul]+$/i, "")) - Number(right.text.replace(/[ul]+$/i, ""));
+      if (!Number.isNaN(difference)) return this.literal({ ...left, text: String(difference) }, place);
+    }
+    const shape = this.shape(termOf(MIRRORED[operator] ?? operator), place);
+    if (operator === "==" || operator === "!=") for (const side of [left, right]) this.visit(side, shape);
+    else this.parts(shape, MIRRORED[operator] ? [right, left] : [left, right]);
+  }
+
+  private call({ callee, arguments: values }: Call, place: Term): void {
+    const shape = this.shape(CALL, place);
     const name = callee.kind === "member" ? callee.field : callee.kind === "name" && !callee.variable && callee.text;
-    if (name === source.name) terms.push(RECURSION);
-    else if (name) addName(terms, CALL, name);
-    if (callee.kind === "member") visit(callee.object, join(shape, -1));
-    else if (!name) visit(callee, join(shape, -2));
-    for (let at = 0; at < values.length; at++) visit(values[at], join(shape, Math.min(at, 3)));
+    if (name === this.source.name) this.terms.push(RECURSION);
+    else if (name) this.words(CALL, name);
+    if (callee.kind === "member") this.visit(callee.object, join(shape, -1));
+    else if (!name) this.visit(callee, join(shape, -2));
+    this.parts(shape, values);
   }
 
-  for (const expression of node.kind === "entry" ? source.parameters : node.expressions) visit(expression, construct);
-}
+  private name({ variable, text }: Name, place: Term): void {
+    if (variable) return this.variable(variable, place);
+    const isConstant = MACRO_STYLE.test(text);
+    this.shape(isConstant ? CONSTANT : 0, place);
+    if (isConstant) this.words(CONSTANT, text);
+  }
 
-function shapeOf(expression: Expression): Term {
-  const kind = termOf(expression.kind);
-  switch (expression.kind) {
-    case "unary":
-    case "update":
-    case "binary":
-    case "assignment":
-      return join(kind, termOf(expression.operator));
-    case "literal":
-      return join(kind, termOf(expression.type));
-    case "name":
-      return join(kind, nameShape(expression));
-    case "declarator":
-      return join(join(kind, indirectionOf(expression.variable.type)), expression.value ? 1 : 0);
-    case "cast":
-    case "new":
-      return join(kind, indirectionOf(expression.type));
-    default:
-      return kind;
+  private variable({ storage, type }: Variable, place: Term): void {
+    this.shape(join(termOf(storage), indirectionOf(type)), place);
+    this.terms.push(typeTerm(type));
+  }
+
+  private literal({ type, text }: Literal, place: Term): void {
+    this.shape(termOf(type), place);
+    if (type === "string") {
+      if (text.includes("%s")) this.terms.push(FORMAT);
+    } else this.terms.push(join(NUMBER, type === "number" ? Number(text.replace(/[ul]+$/i, "")) | 0 : termOf(text)));
+  }
+
+  private other(expression: Expression, place: Term): void {
+    const isTyped = expression.kind === "cast" || expression.kind === "new" || expression.kind === "type";
+    const detail = expression.kind === "unary" ? termOf(expression.operator) : isTyped ? indirectionOf(expression.type) : 0;
+    const shape = this.shape(join(termOf(expression.kind), detail), place);
+    if (expression.kind === "member") this.words(FIELD, expression.field);
+    if (isTyped) {
+      this.terms.push(typeTerm(expression.type));
+      addWords(this.terms, TYPE, plainBase(expression.type));
+    }
+    // The statements in these have nodes of their own.
+    if (expression.kind !== "lambda" && expression.kind !== "embedded") this.parts(shape, childrenOf(expression) as readonly Expression[]);
+  }
+
+  private words(role: Term, name: string): void {
+    this.terms.push(join(role, termOf(name)));
+    addWords(this.terms, WORD, name);
   }
 }
 
-function nameShape({ variable, text }: Name): Term {
-  if (variable) return join(termOf(variable.storage), indirectionOf(variable.type));
-  return MACRO_STYLE.test(text) ? CONSTANT : 0;
+function isEquality(expression: Expression): expression is Binary {
+  return expression.kind === "binary" && (expression.operator === "==" || expression.operator === "!=");
 }
 
 function indirectionOf({ pointers, dimensions }: TypeName): number {
   return dimensions > 0 ? 3 : Math.min(pointers, 2);
-}
-
-function addNames(terms: Term[], expression: Expression): void {
-  switch (expression.kind) {
-    case "name":
-      if (expression.variable) terms.push(typeTerm(expression.variable.type));
-      else if (MACRO_STYLE.test(expression.text)) addName(terms, CONSTANT, expression.text);
-      break;
-    case "member":
-      addName(terms, FIELD, expression.field);
-      break;
-    case "declarator":
-      addType(terms, expression.variable.type);
-      break;
-    case "cast":
-    case "new":
-    case "type":
-      addType(terms, expression.type);
-      break;
-    case "literal":
-      addLiteral(terms, expression);
-      break;
-  }
-}
-
-function addName(terms: Term[], role: Term, name: string): void {
-  terms.push(join(role, termOf(name)));
-  addWords(terms, WORD, name);
 }
 
 /** `typeof(x)` and `Array<n>` can spell a local's name, so a type is read only up to its first bracket. */
@@ -126,15 +186,4 @@ export function plainBase({ base }: TypeName): string {
 
 function typeTerm(type: TypeName): Term {
   return join(join(TYPE, termOf(plainBase(type))), indirectionOf(type));
-}
-
-function addType(terms: Term[], type: TypeName): void {
-  terms.push(typeTerm(type));
-  addWords(terms, TYPE, plainBase(type));
-}
-
-function addLiteral(terms: Term[], { type, text }: Literal): void {
-  if (type === "string") {
-    if (text.includes("%s")) terms.push(FORMAT);
-  } else terms.push(join(NUMBER, termOf(text)));
 }

@@ -41,6 +41,11 @@ export class TermCounter {
     for (const term of distinct) this.counts.set(term, (this.counts.get(term) ?? 0) + 1);
   }
 
+  /** Puts terms ahead of all that are merely common. */
+  keep(terms: Int32Array): void {
+    for (const term of terms) this.counts.set(term, Number.MAX_SAFE_INTEGER / 2);
+  }
+
   /** The commonest terms first. */
   vocabulary(minimumCount: number, maximumSize: number): Vocabulary {
     const common: [Term, number][] = [];

@@ -7,6 +7,7 @@ import { mean } from "../metrics/mean.js";
 import { pairOrder } from "../metrics/pairs.js";
 import { add, customLoss, logistic, type Tensor } from "../tensor/index.js";
 import type { Entry } from "./corpus/examples.js";
+import { hazardLoss, hazardPlanner, softplus } from "./hazard-objective.js";
 import { pairsOf, sizeMatchedAucOf, topKOf } from "./measures.js";
 import type { Lesson, Objective, Unit } from "./objective.js";
 
@@ -20,10 +21,13 @@ const FARTHEST_BIN = 3;
 export const lensObjective: Objective<LensSettings> = {
   decoupledDecay: true,
 
-  planner(entries: readonly Entry[], training: readonly number[]): (random: Random) => Unit[] {
+  planner(entries: readonly Entry[], training: readonly number[], settings: LensSettings): (random: Random) => Unit[] {
     const usable = new Set(training);
-    const positives = training.filter((index) => entries[index].label === 1);
-    const negatives = training.filter((index) => entries[index].label === 0 && entries[index].role !== "after");
+    const real = training.filter((index) => !entries[index].teaches);
+    const positives = real.filter((index) => entries[index].label === 1);
+    const negatives = real.filter((index) => entries[index].label === 0 && entries[index].role !== "after");
+    const injected = training.filter((index) => entries[index].teaches === "statements" && entries[index].label === 1);
+    const drawHazards = hazardPlanner(entries, training);
     const pools = groupBy(negatives, (index) => poolOf(entries[index], entries[index].role === "neighbour", 0));
 
     function match(positive: Entry, neighbour: boolean, random: Random): number[] {
@@ -35,28 +39,27 @@ export const lensObjective: Objective<LensSettings> = {
       return [];
     }
 
-    return (random) =>
-      random.shuffle(
-        positives.map((index) => {
-          const fix = entries[index].role === "before" && usable.has(index + 1) ? [index + 1] : [];
-          return [index, ...fix, ...match(entries[index], true, random), ...match(entries[index], false, random)];
-        }),
-      );
+    const withFix = (index: number): number[] => (entries[index].role === "before" && usable.has(index + 1) ? [index, index + 1] : [index]);
+    return (random) => {
+      const flaws = positives.map((index) => [...withFix(index), ...match(entries[index], true, random), ...match(entries[index], false, random)]);
+      const made = random.shuffle([...injected]).slice(0, settings.injected * positives.length);
+      return random.shuffle([...flaws, ...made.map(withFix), ...drawHazards(random)]);
+    };
   },
 
   loss(lesson: Lesson, settings: LensSettings): Tensor {
-    return add(functionLoss(lesson, settings.pairLoss), patchLoss(lesson), settings.patchLoss);
+    const ofFlaws = add(functionLoss(lesson, settings.pairLoss), patchLoss(lesson), settings.patchLoss);
+    return add(ofFlaws, hazardLoss(lesson), settings.hazardLoss);
   },
 
-  merit: (judged) => mean([sizeMatchedAucOf(judged) ?? pairOrder(pairsOf(judged)), topKOf(judged, 5)]),
+  merit(all) {
+    const judged = all.filter(({ teaches }) => !teaches);
+    return mean([sizeMatchedAucOf(judged) ?? pairOrder(pairsOf(judged)), topKOf(judged, 5)]);
+  },
 };
 
 function poolOf({ language, tokens }: Entry, neighbour: boolean, shift: number): string {
   return `${language === "java"} ${neighbour} ${sizeBin(tokens) + shift}`;
-}
-
-function softplus(x: number): number {
-  return Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 }
 
 /** Cross-entropy with the classes weighted equally in each unit, and a logistic loss on a pair's order. */
@@ -66,7 +69,7 @@ function functionLoss({ units, entries, output }: Lesson, pairWeight: number): T
   let total = 0;
   let positive = 0;
   for (const unit of units) {
-    const others = unit.slice(1).map((_, at) => positive + 1 + at);
+    const others = entries[positive].teaches === "hazards" ? [] : unit.slice(1).map((_, at) => positive + 1 + at);
     const negatives = others.filter((row) => entries[row].role !== "after");
     for (const row of others) {
       const isFix = entries[row].role === "after";
@@ -87,18 +90,23 @@ function functionLoss({ units, entries, output }: Lesson, pairWeight: number): T
 }
 
 /** Minus the log of the patch statements' joint share of the score. */
-function patchLoss({ examples, batch, output }: Lesson): Tensor {
+function patchLoss({ entries, examples, batch, output }: Lesson): Tensor {
   const nodeLogits = output.nodeLogits as Tensor;
   const gradient = new Float32Array(batch.nodes);
   let total = 0;
   for (const [index, { encoded, patch }] of examples.entries()) {
-    if (patch.length === 0) continue;
+    if (patch.length === 0 || entries[index].teaches === "hazards") continue;
     const first = batch.offsets[index];
-    const shares = sharesOf(encoded, nodeLogits.view().subarray(first, batch.offsets[index + 1]));
+    const logits = nodeLogits.view().subarray(first, batch.offsets[index + 1]);
+    const shares = sharesOf(encoded, logits);
     const joint = patch.reduce((sum, node) => sum + shares[node], 1e-30);
     total -= Math.log(joint);
-    gradient.set(shares, first);
-    for (const node of patch) gradient[first + node] -= shares[node] / joint;
+    const isPatch = new Set(patch);
+    // A statement's share is split among its own node and those of its hazards.
+    const byNode = sharesOf({ ...encoded, statementOf: encoded.statementOf.map((of, node) => (of < 0 ? of : node)) }, logits);
+    for (const [node, statement] of encoded.statementOf.entries()) {
+      gradient[first + node] = byNode[node] * (isPatch.has(statement) ? 1 - 1 / joint : 1);
+    }
   }
   return customLoss(nodeLogits, total, gradient);
 }

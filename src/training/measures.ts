@@ -8,7 +8,7 @@ import type { Entry, Example } from "./corpus/examples.js";
 export const TOP_KS: readonly number[] = [1, 3, 5, 10];
 
 /** A function beside what some tool made of it. A pair's `after` comes straight after its `before`. */
-export interface Judged extends Pick<Entry, "group" | "role" | "label" | "tokens" | "source"> {
+export interface Judged extends Pick<Entry, "group" | "role" | "label" | "tokens" | "source" | "teaches"> {
   readonly score: number;
   /** For each of `TOP_KS`, whether a patch statement is among the k heaviest. A tie gives its chance. */
   readonly hits?: readonly number[];

@@ -143,7 +143,11 @@ function chooseFunctions(
 function vocabularyOf(corpus: Corpus, training: readonly number[], settings: TrainingSettings): Vocabulary {
   const counter = new TermCounter();
   function* termsOf(group: readonly number[]): Generator<Int32Array> {
-    for (const index of group) yield corpus.example(index).encoded.terms;
+    for (const index of group) {
+      const { terms, keptFrom } = corpus.example(index).encoded;
+      if (keptFrom !== undefined) counter.keep(terms.subarray(keptFrom));
+      yield terms;
+    }
   }
   const groups = groupBy(training, (index) => corpus.entries[index].group);
   for (const group of groups.values()) counter.addGroup(termsOf(group));

@@ -25,6 +25,7 @@ export interface Entry {
   readonly source?: string;
   readonly project?: string;
   readonly cwe?: readonly string[];
+  readonly teaches?: Row["teaches"];
   /** Why it has no graph, if it has none. Such a function still counts in every total. */
   readonly failure?: string;
   readonly tokens: number;
@@ -55,9 +56,9 @@ export function shortHash({ tokens }: SourceFunction): string {
 }
 
 /** A function's graph, or why it has none. */
-export async function graphOfCode(code: string, language: Language | "header"): Promise<FunctionGraph | string> {
+export async function graphOfCode(code: string, language: Language | "header", context?: string): Promise<FunctionGraph | string> {
   try {
-    const source = await parseLoneFunction(code, language);
+    const source = await parseLoneFunction(code, language, context);
     return source ? buildGraph(source) : "no function was found in it";
   } catch (error) {
     return messageOf(error);
@@ -67,12 +68,12 @@ export async function graphOfCode(code: string, language: Language | "header"): 
 /** A row's one or two functions. */
 export async function prepareRow(row: Row, encoder: Encoder): Promise<PreparedFunction[]> {
   if (row.role !== "pair") {
-    const graph = await graphOfCode(row.code, languageOf(row));
+    const graph = await graphOfCode(row.code, languageOf(row), row.context);
     const flawed = typeof graph === "string" ? [] : statementsOn(graph, row.flawLines ?? []);
     return [prepare(row, row.role, row.label, graph, flawed, encoder)];
   }
-  const before = await graphOfCode(row.before, languageOf(row));
-  const after = await graphOfCode(row.after, typeof before === "string" ? languageOf(row) : before.source.language);
+  const before = await graphOfCode(row.before, languageOf(row), row.context);
+  const after = await graphOfCode(row.after, typeof before === "string" ? languageOf(row) : before.source.language, row.context);
   const patch = typeof before === "string" || typeof after === "string" ? [] : patchLabels(before, after).statements;
   return [prepare(row, "before", 1, before, patch, encoder), prepare(row, "after", 0, after, [], encoder)];
 }
@@ -89,9 +90,9 @@ export function statementsOn(graph: FunctionGraph, lines: readonly number[]): nu
     .map((node) => node.id);
 }
 
-function factsOf(row: Row): Pick<Entry, "id" | "group" | "split" | "source" | "project" | "cwe"> {
-  const { id, group, split, source, project, cwe } = row;
-  return { id, group, split, source, project, cwe };
+function factsOf(row: Row): Pick<Entry, "id" | "group" | "split" | "source" | "project" | "cwe" | "teaches"> {
+  const { id, group, split, source, project, cwe, teaches } = row;
+  return { id, group, split, source, project, cwe, teaches };
 }
 
 function failed(row: Row, role: Entry["role"], label: 0 | 1, failure: string): PreparedFunction {
@@ -108,7 +109,8 @@ function prepare(
   encoder: Encoder,
 ): PreparedFunction {
   if (typeof graph === "string") return failed(row, role, label, graph);
-  const encoded = encoder.encode(graph);
+  const whole = encoder.encode(graph);
+  const encoded = (row.teaches === "hazards" && encoder.hazardsAlone?.(whole)) || whole;
   const lengths = Int32Array.from(graph.nodes, (node) => (isStatement(node) ? tokensOf(graph, node).length : 0));
   const degrees = new Int32Array(graph.nodes.length);
   for (const { from, to } of graph.edges) {
