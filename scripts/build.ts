@@ -53,7 +53,10 @@ function writeStamps(): void {
     for (const path of [...folders, "dist/grammars"].flatMap(filesUnder)) hash.update(readFileSync(path));
     return hash.digest("hex");
   };
-  const stamps: Stamps = { frontEnd: hashOf([...FRONT_END, "src/training/corpus"]), whole: hashOf(["src", "kernels", "library"]) };
+  const stamps: Stamps = {
+    frontEnd: hashOf([...FRONT_END, "src/training/corpus"]),
+    whole: hashOf(["src", "kernels", "library"]),
+  };
   writeFileSync("dist/stamps.json", JSON.stringify(stamps));
 }
 

@@ -44,15 +44,28 @@ const C: readonly Graft[] = [
   { cwe: 787, flawed: "static int to$[32]; for (int i$ = 0; i$ <= 32; i$++) to$[i$] = 0;", from: CALLER },
   { cwe: 122, flawed: "char *to$ = malloc(strlen(given$)); if (to$) strcpy(to$, given$); free(to$);", from: CALLER },
   { cwe: 122, flawed: "char *to$ = malloc(32); if (to$) strcpy(to$, $); free(to$);", from: ANY_C },
-  { cwe: 122, flawed: "int n$ = count(); int *to$ = malloc(n$ * sizeof(int)); if (to$) for (int i$ = 0; i$ <= n$; i$++) to$[i$] = 0; free(to$);", from: CALLER },
+  {
+    cwe: 122,
+    flawed:
+      "int n$ = count(); int *to$ = malloc(n$ * sizeof(int)); if (to$) for (int i$ = 0; i$ <= n$; i$++) to$[i$] = 0; free(to$);",
+    from: CALLER,
+  },
   { cwe: 190, flawed: "free(malloc(atoi($) * sizeof(int)));", from: ANY_C },
   { cwe: 22, flawed: "unlink($);", from: SOCKET },
-  { cwe: 89, flawed: 'char query$[1024]; snprintf(query$, 1024, "SELECT %s", $); sqlite3_exec(db$, query$, 0, 0, 0);', from: ANY_C },
+  {
+    cwe: 89,
+    flawed: 'char query$[1024]; snprintf(query$, 1024, "SELECT %s", $); sqlite3_exec(db$, query$, 0, 0, 0);',
+    from: ANY_C,
+  },
   { cwe: 78, flawed: 'char line$[256]; snprintf(line$, 256, "ls %s", given$); system(line$);', from: CALLER },
 ];
 
 /** Each graft once for each of its sources, in one of the ordinary `bodies`, behind a test half of the time. */
-export function* grafts(language: "c" | "java", bodies: readonly string[], random: Random): Generator<{ cwe: number; code: string }> {
+export function* grafts(
+  language: "c" | "java",
+  bodies: readonly string[],
+  random: Random,
+): Generator<{ cwe: number; code: string }> {
   const head = language === "java" ? "void f(String given$)" : "void f(const char *given$)";
   for (const { cwe, flawed, from = REQUEST } of language === "java" ? JAVA : C) {
     for (const source of from) {

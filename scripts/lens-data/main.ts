@@ -27,13 +27,29 @@ if (!options.fixes || !options.output) throw new Error("give --fixes DIR and --o
 const { fixes, output } = options;
 
 /** Juliet's CWEs that count as one of ours. */
-const RENUMBERED: Readonly<Record<number, number>> = { 23: 22, 36: 22, 80: 79, 81: 79, 83: 79, 338: 330, 126: 125, 127: 125, 690: 476 };
+const RENUMBERED: Readonly<Record<number, number>> = {
+  23: 22,
+  36: 22,
+  80: 79,
+  81: 79,
+  83: 79,
+  338: 330,
+  126: 125,
+  127: 125,
+  690: 476,
+};
 const TAUGHT = {
   java: [22, 78, 79, 89, 90, 327, 328, 330, 614, 643],
   c: [78, 121, 122, 124, 125, 134, 190, 369, 401, 415, 416, 457, 476, 789],
 };
 const JULIET_ROWS_PER_CWE = 700;
-const INJECTIONS: readonly Injection[] = ["guard dropped", "bound loosened", "free moved", "free dropped", "initialiser dropped"];
+const INJECTIONS: readonly Injection[] = [
+  "guard dropped",
+  "bound loosened",
+  "free moved",
+  "free dropped",
+  "initialiser dropped",
+];
 const LONGEST_CONTEXT = 80_000;
 const CLONED_PAIRS = 1500;
 const INJECTED_PAIRS = 6000;
@@ -48,7 +64,14 @@ function writer(name: string): (row: object) => void {
   return (row) => stream.write(`${JSON.stringify({ id: `${name}-${++count}`, split: "train", ...row })}\n`);
 }
 
-const [writeJuliet, writeOrdinary, writeInjected, writeJava, writeStatements, writeClones] = ["juliet", "ordinary", "injected", "java", "guards", "clones"].map(writer);
+const [writeJuliet, writeOrdinary, writeInjected, writeJava, writeStatements, writeClones] = [
+  "juliet",
+  "ordinary",
+  "injected",
+  "java",
+  "guards",
+  "clones",
+].map(writer);
 
 /** A quarter of the rows lose their context, as the lone functions of real data sets have. */
 async function addJuliet(folder: string): Promise<void> {
@@ -61,7 +84,8 @@ async function addJuliet(folder: string): Promise<void> {
     if (!byCwe.has(cwe)) byCwe.set(cwe, []);
     byCwe.get(cwe)?.push({ ...row, context, cwe: [`CWE-${cwe}`], flawLines: undefined, teaches: "hazards" });
   }
-  for (const rows of byCwe.values()) for (const row of random.shuffle(rows).slice(0, JULIET_ROWS_PER_CWE)) writeJuliet(row);
+  for (const rows of byCwe.values())
+    for (const row of random.shuffle(rows).slice(0, JULIET_ROWS_PER_CWE)) writeJuliet(row);
 }
 
 function textOf(text: string, { tokens }: SourceFunction, first: number = 0): string {
@@ -75,8 +99,22 @@ async function addInjections(code: string, original: FunctionGraph, group: strin
   for (const injection of INJECTIONS) {
     const injected = inject(code, original, injection, random);
     const graph = injected && (await graphOfCode(injected.code, language));
-    const added = typeof graph === "object" ? factsOf(graph).hazards.map(cweOf).find((cwe) => !before.has(cwe)) : undefined;
-    if (added) writeInjected({ code: injected?.code, language, label: 1, cwe: [`CWE-${added}`], group, source: injection, teaches: "hazards" });
+    const added =
+      typeof graph === "object"
+        ? factsOf(graph)
+            .hazards.map(cweOf)
+            .find((cwe) => !before.has(cwe))
+        : undefined;
+    if (added)
+      writeInjected({
+        code: injected?.code,
+        language,
+        label: 1,
+        cwe: [`CWE-${added}`],
+        group,
+        source: injection,
+        teaches: "hazards",
+      });
   }
 }
 
@@ -96,10 +134,17 @@ async function addTree(tree: string, fixed?: ReadonlySet<string>, split: string 
       if (split !== "train" || tokens.length < 30) continue;
       const graph = buildGraph(source);
       const { hazards } = factsOf(graph);
-      const context = text.length <= LONGEST_CONTEXT && language === "c" && hazards.some(({ evidence }) => evidence !== "unchecked") ? text.replace(code, "") : undefined;
+      const context =
+        text.length <= LONGEST_CONTEXT && language === "c" && hazards.some(({ evidence }) => evidence !== "unchecked")
+          ? text.replace(code, "")
+          : undefined;
       if (hazards.length > 0) writeOrdinary({ code, context, language, label: 0, group, teaches: "hazards" });
-      else if (language !== "cpp" && tokens.length < 80 && source.parse === "full") bodies[language].push(textOf(text, source, source.body.first));
-      const lone = language !== "java" && tokens.length < 400 && random.next() < 0.12 ? await graphOfCode(code, language) : undefined;
+      else if (language !== "cpp" && tokens.length < 80 && source.parse === "full")
+        bodies[language].push(textOf(text, source, source.body.first));
+      const lone =
+        language !== "java" && tokens.length < 400 && random.next() < 0.12
+          ? await graphOfCode(code, language)
+          : undefined;
       if (typeof lone === "object") await addInjections(code, lone, group);
     }
   }
@@ -118,16 +163,28 @@ async function addFromFixes(): Promise<Set<string>> {
   for (const row of random.shuffle(rows)) {
     const [language, seed] = [languageOf(row), random.below(2 ** 30)];
     if (row.role === "pair" && cloned++ < CLONED_PAIRS) {
-      const clone = await cloneFunction(row.before, language, { transforms: Array.from({ length: 14 }, (_, at) => at + 2), seed }).catch(() => undefined);
+      const clone = await cloneFunction(row.before, language, {
+        transforms: Array.from({ length: 14 }, (_, at) => at + 2),
+        seed,
+      }).catch(() => undefined);
       const after = await graphOfCode(row.after, language);
       if (!clone || typeof after === "string") continue;
       const patch = new Set(patchLabels(clone.original, after).statements);
       const flawLines = clone.graph.nodes.filter(({ id }) => patch.has(clone.origins[id])).map(({ line }) => line);
-      if (flawLines.length > 0) writeClones({ code: clone.code, language: row.language, label: 1, flawLines, group: row.group, teaches: "statements" });
+      if (flawLines.length > 0)
+        writeClones({
+          code: clone.code,
+          language: row.language,
+          label: 1,
+          flawLines,
+          group: row.group,
+          teaches: "statements",
+        });
     } else if (row.role !== "pair" && guards < INJECTED_PAIRS) {
       const graph = row.code.length > 400 ? await graphOfCode(row.code, language) : undefined;
       const injected = typeof graph === "object" ? inject(row.code, graph, "guard dropped", random) : undefined;
-      if (injected && ++guards) writeStatements({ before: injected.code, after: row.code, group: row.group, teaches: "statements" });
+      if (injected && ++guards)
+        writeStatements({ before: injected.code, after: row.code, group: row.group, teaches: "statements" });
     }
   }
   return names;
@@ -141,7 +198,15 @@ for (let round = 0; round < 40; round++) {
   for (const language of ["c", "java"] as const) {
     if (bodies[language].length === 0) continue;
     for (const { cwe, code } of grafts(language, bodies[language], random)) {
-      writeInjected({ code, language, label: 1, cwe: [`CWE-${cwe}`], group: `graft-${round}`, source: "graft", teaches: "hazards" });
+      writeInjected({
+        code,
+        language,
+        label: 1,
+        cwe: [`CWE-${cwe}`],
+        group: `graft-${round}`,
+        source: "graft",
+        teaches: "hazards",
+      });
     }
   }
 }

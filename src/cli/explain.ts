@@ -4,7 +4,8 @@ import type { ExplainOptions } from "../explain/explain.js";
 import type { ExplainResult } from "../explain/types.js";
 import { EXPLAINER_NAMES } from "../explainers/registry.js";
 import { PRESETS } from "../explainers/settings.js";
-import { wholeNumber } from "./options.js";
+import { cacheFolder } from "./cache.js";
+import { libraryOption, rootOption, wholeNumber } from "./options.js";
 import { wantsColour, writeMessage, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
 
@@ -17,6 +18,7 @@ const RENDERERS: Readonly<Record<string, () => Promise<Render>>> = {
 };
 
 interface ExplainFlags extends ExplainOptions {
+  readonly library?: string[];
   readonly format: string;
   readonly output?: string;
 }
@@ -40,13 +42,15 @@ export function registerExplain(program: Command): void {
     )
     .addOption(new Option("--format <format>", "the report's format").choices(Object.keys(RENDERERS)).default("text"))
     .option("--output <file>", "write the report to a file instead of standard output")
+    .addOption(rootOption())
+    .addOption(libraryOption())
     .addOption(presetOption())
     .option("--walks <n>", "how many of GNN-LRP's walks to list (default: 3)", wholeNumber)
     .option("--seed <n>", "for the methods that draw at random (default: 0)", wholeNumber)
     .action(runExplain);
 }
 
-async function runExplain(file: string, { format, output, ...options }: ExplainFlags): Promise<void> {
+async function runExplain(file: string, { format, output, library, ...options }: ExplainFlags): Promise<void> {
   const [{ explain }, { languageOfPath }, { checkWritable }, render] = await Promise.all([
     import("../explain/explain.js"),
     import("../source/files.js"),
@@ -57,7 +61,9 @@ async function runExplain(file: string, { format, output, ...options }: ExplainF
     if (languageOfPath(output)) throw new UserError(`cannot write ${output}: it has the name of a source file`);
     checkWritable(output);
   }
-  const result = await withProgress("functions", (onProgress) => explain(file, { ...options, onProgress }));
+  const result = await withProgress("functions", (onProgress) =>
+    explain(file, { ...options, libraries: library, cache: cacheFolder(true), onProgress }),
+  );
   for (const { explainer, reason } of result.unavailable) writeMessage(`left out ${explainer}: ${reason}`);
   for (const { name, line, reason } of result.skipped) writeMessage(`${file}:${line}: skipped ${name}: ${reason}`);
   await writeResult(render(result, result.source, wantsColour(output)), output);

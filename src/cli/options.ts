@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 
 /** Commander calls these with an option's text. */
 export type OptionParser<Value> = (text: string) => Value;
@@ -22,3 +22,12 @@ export const wholeNumber: OptionParser<number> = numberParser(
 );
 
 export const fraction: OptionParser<number> = numberParser("a number from 0 to 1", (value) => value >= 0 && value <= 1);
+
+export function rootOption(): Option {
+  return new Option("--root <folder>", "where to look for callees and constants (default: the git repository)");
+}
+
+export function libraryOption(): Option {
+  const more = (file: string, files: string[] = []): string[] => [...files, file];
+  return new Option("--library <file>", "a description of further library calls; may be repeated").argParser(more);
+}

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { EXPLAINER_NAMES } from "../explainers/registry.js";
 import { cacheFolder } from "./cache.js";
-import { fraction, positiveInteger } from "./options.js";
+import { fraction, libraryOption, positiveInteger, rootOption } from "./options.js";
 import { wantsColour, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
 import { tuneForScan } from "./tuning.js";
@@ -16,6 +16,8 @@ interface ScanFlags {
   readonly top?: number;
   readonly model?: string;
   readonly explainer?: string;
+  readonly root?: string;
+  readonly library?: string[];
   readonly jobs?: number;
   readonly threshold?: number;
   readonly cache: boolean;
@@ -34,6 +36,8 @@ export function registerScan(program: Command): void {
     .addOption(
       new Option("--explainer <name>", "what ranks the statements (default: the model's)").choices(EXPLAINER_NAMES),
     )
+    .addOption(rootOption())
+    .addOption(libraryOption())
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
     .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
     .option("--no-cache", "neither use nor keep the results of earlier scans")
@@ -41,7 +45,7 @@ export function registerScan(program: Command): void {
     .action(runScan);
 }
 
-async function runScan(paths: string[], { format, output, cache, ...options }: ScanFlags): Promise<void> {
+async function runScan(paths: string[], { format, output, cache, library, ...options }: ScanFlags): Promise<void> {
   const [{ scan }, { languageOfPath, readSource }, { checkWritable }, { scanAsJson }, { scanAsText }] =
     await Promise.all([
       import("../scan/scan.js"),
@@ -56,7 +60,14 @@ async function runScan(paths: string[], { format, output, cache, ...options }: S
     checkWritable(output);
   }
   const result = await withProgress("files", (onProgress) =>
-    scan(paths, { ...options, cache: cacheFolder(cache), onStart: tuneForScan, onProgress }),
+    scan(paths, {
+      ...options,
+      libraries: library,
+      cache: cacheFolder(cache),
+      onStart: tuneForScan,
+      onIndex: onProgress,
+      onProgress,
+    }),
   );
   const report =
     format === "json" ? scanAsJson(result) : scanAsText(result, { readSource, colour: wantsColour(output) });

@@ -15,7 +15,11 @@ type Edit = readonly [start: number, end: number, text: string];
 /** One way to break the function whose text is `code`, chosen at random, or undefined if it offers none. */
 export function inject(code: string, graph: FunctionGraph, injection: Injection, random: Random): Injected | undefined {
   const { tokens } = graph.source;
-  const replace = ({ first, last }: Span, text: string): Edit => [tokens[first].offset, tokens[last].offset + tokens[last].text.length, text];
+  const replace = ({ first, last }: Span, text: string): Edit => [
+    tokens[first].offset,
+    tokens[last].offset + tokens[last].text.length,
+    text,
+  ];
   const textOf = (span: Span): string => code.slice(replace(span, "")[0], replace(span, "")[1]);
   const statements = graph.nodes.filter(isStatement);
 
@@ -23,10 +27,13 @@ export function inject(code: string, graph: FunctionGraph, injection: Injection,
     const [first] = expressions;
     switch (injection) {
       case "guard dropped":
-        return syntax?.kind === "if" && !syntax.alternative && leaves(syntax.consequence) ? [replace(syntax, ";")] : undefined;
+        return syntax?.kind === "if" && !syntax.alternative && leaves(syntax.consequence)
+          ? [replace(syntax, ";")]
+          : undefined;
       case "bound loosened": {
         const [tight, looser] = kind === "loop" ? ["<", "<="] : [">=", ">"];
-        if (first?.kind !== "binary" || first.operator !== tight || tokens[first.left.last + 1].text !== tight) return undefined;
+        if (first?.kind !== "binary" || first.operator !== tight || tokens[first.left.last + 1].text !== tight)
+          return undefined;
         return [replace({ first: first.left.last + 1, last: first.left.last + 1 }, looser)];
       }
       case "free dropped":
@@ -39,13 +46,17 @@ export function inject(code: string, graph: FunctionGraph, injection: Injection,
       }
       case "initialiser dropped":
         if (first?.kind !== "declarator" || first.value?.kind !== "literal" || first.sizes.length > 0) return undefined;
-        return tokens[first.value.first - 1].text === "=" ? [replace({ first: first.value.first - 1, last: first.value.last }, "")] : undefined;
+        return tokens[first.value.first - 1].text === "="
+          ? [replace({ first: first.value.first - 1, last: first.value.last }, "")]
+          : undefined;
     }
   }
 
   const choices = statements.map(editsAt).filter((edits) => edits !== undefined);
   if (choices.length === 0) return undefined;
-  const edited = random.pick(choices).reduceRight((text, [start, end, put]) => text.slice(0, start) + put + text.slice(end), code);
+  const edited = random
+    .pick(choices)
+    .reduceRight((text, [start, end, put]) => text.slice(0, start) + put + text.slice(end), code);
   return { injection, code: edited };
 }
 

@@ -32,6 +32,7 @@ export type LensSettings = TrainingSettings & {
   readonly pairLoss: number;
   readonly hazardLoss: number;
   readonly injected: number;
+  readonly lookalikes: number;
   readonly facts: boolean;
   readonly sizePrior: number;
   readonly shift: number;
@@ -66,6 +67,7 @@ export const lens: Detector<LensSettings, StatementGraph> = {
     pairLoss: real(0.5, 0, 100, "the weight of the loss that ranks a function above its fix"),
     hazardLoss: real(1, 0, 100, "the weight of the loss on rows that teach hazards"),
     injected: real(0.3, 0, 100, "rows that teach statements, in each epoch, for each real flaw"),
+    lookalikes: real(0, 0, 1, "the share of unflawed examples that are chosen for likeness as well as size"),
     facts: flag(true, "read data-flow facts"),
     sizePrior: real(0, 0, 10, "added to a score's logit for each e-fold of tokens, after training"),
     shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
@@ -130,7 +132,12 @@ class LensNetwork implements Network<StatementGraph> {
 
   private poolingOf(batch: Batch<StatementGraph>, isTraining: boolean): Pooling {
     const { sizePrior, shift } = this.settings;
-    const pooling: Pooling = { rows: [], offsets: [0], sources: new Int32Array(batch.nodes), shifts: new Float32Array(batch.nodes) };
+    const pooling: Pooling = {
+      rows: [],
+      offsets: [0],
+      sources: new Int32Array(batch.nodes),
+      shifts: new Float32Array(batch.nodes),
+    };
     const { rows, offsets, sources, shifts } = pooling;
     for (const [index, { statementOf, firstHazard, dead, tokens }] of batch.functions.entries()) {
       const first = batch.offsets[index];

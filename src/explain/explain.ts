@@ -5,17 +5,21 @@ import type { Explainer } from "../explainers/explainer.js";
 import { defaultExplainerOf, explainerNamed, PAPER_EXPLAINERS } from "../explainers/registry.js";
 import type { ExplainerOptions } from "../explainers/settings.js";
 import { buildGraph } from "../graph/build.js";
+import type { FunctionGraph } from "../graph/types.js";
+import { discover } from "../scan/discover.js";
+import { openSetting, type ProjectOptions, readLibraries, Setting } from "../scan/project.js";
 import { parseFile } from "../source/files.js";
 import { functionsNamed } from "../source/named.js";
 import { type ParsedSource, parseSource } from "../source/parse.js";
-import type { Language, SourceFunction } from "../source/syntax.js";
+import type { Language } from "../source/syntax.js";
 import { agreementOf } from "./agreement.js";
+import { type Origin, trustedFindings } from "./findings.js";
 import { methodResultOf } from "./method-result.js";
 import type { ExplainedFunction, ExplainResult } from "./types.js";
 
 const DEFAULT_WALKS = 3;
 
-export interface ExplainOptions extends ExplainerOptions {
+export interface ExplainOptions extends ExplainerOptions, ProjectOptions {
   /** Only functions of this name, which may be qualified. */
   readonly function?: string;
   /** A bundled model's name, a model file or a loaded model. "lens" by default. */
@@ -35,7 +39,11 @@ export async function explain(
   const parsed = await parseFile(file).catch((error: unknown) => {
     throw error instanceof UserError ? new UserError(`${file}: ${error.message}`) : error;
   });
-  return { ...(await explainParsed(relative(".", file).split(sep).join("/"), parsed, options)), source: parsed.text };
+  const model = await modelOf(options);
+  const { files } = await discover([file]);
+  const setting = model.encoder.readsFacts ? await openSetting([file], files, options) : undefined;
+  const origin = { path: relative(".", file).split(sep).join("/"), real: files[0]?.real, text: parsed.text, setting };
+  return { ...(await explainParsed(origin, parsed, model, options)), source: parsed.text };
 }
 
 /** The same for text in memory. */
@@ -44,13 +52,26 @@ export async function explainSource(
   language: Language,
   options: ExplainOptions & { readonly path?: string } = {},
 ): Promise<ExplainResult> {
-  return explainParsed(options.path ?? "source", await parseSource(text, language), options);
+  const setting = new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
+  const origin = { path: options.path ?? "source", text, setting };
+  return explainParsed(origin, await parseSource(text, language), await modelOf(options), options);
 }
 
-async function explainParsed(path: string, parsed: ParsedSource, options: ExplainOptions): Promise<ExplainResult> {
+async function modelOf({ model = "lens" }: ExplainOptions): Promise<NetworkModel> {
+  return typeof model === "string" ? loadModel(model) : model;
+}
+
+async function explainParsed(
+  origin: Origin,
+  parsed: ParsedSource,
+  model: NetworkModel,
+  options: ExplainOptions,
+): Promise<ExplainResult> {
+  const { path } = origin;
+  origin.setting?.place(parsed.functions, origin.real);
+  const findingsOf = trustedFindings(origin, parsed, model);
   const sources = functionsNamed(path, parsed.functions, options.function);
-  const { model: choice = "lens", onProgress } = options;
-  const model = typeof choice === "string" ? await loadModel(choice) : choice;
+  const { onProgress } = options;
   const { explainers, unavailable } = await chooseExplainers(model, options);
   const functions: ExplainedFunction[] = [];
   const skipped = parsed.skipped.map(({ name, line, reason }) => ({ name, line, reason }));
@@ -59,7 +80,9 @@ async function explainParsed(path: string, parsed: ParsedSource, options: Explai
     // Lets a progress bar draw.
     await new Promise(setImmediate);
     try {
-      functions.push(explainFunction(path, source, model, explainers));
+      const graph = buildGraph(source);
+      const explained = explainFunction(path, graph, model, explainers);
+      functions.push({ ...explained, findings: explained.flagged ? await findingsOf(graph) : [] });
     } catch (error) {
       // One function that is too large should not cost the others.
       if (!(error instanceof UserError) || sources.length === 1) throw error;
@@ -96,12 +119,11 @@ async function chooseExplainers(
 
 function explainFunction(
   path: string,
-  source: SourceFunction,
+  graph: FunctionGraph,
   model: NetworkModel,
   explainers: readonly Explainer[],
-): ExplainedFunction {
-  const { name, startLine, endLine, parse, language } = source;
-  const graph = buildGraph(source);
+): Omit<ExplainedFunction, "findings"> {
+  const { name, startLine, endLine, parse, language } = graph.source;
   const subject = { graph, encoded: model.encoder.encode(graph) };
   const [{ score }] = model.assess([graph]);
   if (!Number.isFinite(score)) throw new UserError("its score is not a number, so the model's weights are damaged");

@@ -1,12 +1,7 @@
 import type { Explanation, Subject } from "../explainers/explainer.js";
 import { NO_STATEMENT } from "../features/encoded.js";
-import { rankStatements } from "../scan/detail.js";
+import { rankStatements, rounded } from "../scan/detail.js";
 import type { MethodResult } from "./types.js";
-
-/** Further digits of a 32-bit float are noise. */
-function rounded(value: number): number {
-  return Number(value.toPrecision(6));
-}
 
 /** An explanation in terms of source lines. */
 export function methodResultOf(explainer: string, { graph, encoded }: Subject, explanation: Explanation): MethodResult {

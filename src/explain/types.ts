@@ -1,5 +1,5 @@
 import type { Explanation } from "../explainers/explainer.js";
-import type { RankedStatement } from "../scan/types.js";
+import type { Finding, RankedStatement } from "../scan/types.js";
 import type { SourceFunction } from "../source/syntax.js";
 
 export interface RemovedEdge {
@@ -45,6 +45,8 @@ export interface ExplainedFunction {
   readonly parse: SourceFunction["parse"];
   readonly score: number;
   readonly flagged: boolean;
+  /** Those that `scan` reports, each with its agreement across clones. Only a model that reads facts has any. */
+  readonly findings: readonly Finding[];
   readonly explanations: readonly MethodResult[];
   /** Present when two or more explainers gave an explanation. */
   readonly agreement?: Agreement;

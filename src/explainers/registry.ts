@@ -6,7 +6,7 @@ type Loader = (options: ExplainerOptions) => Promise<Explainer>;
 
 /** Each loads only when it is asked for, so that a scan starts quickly. */
 const EXPLAINERS: ReadonlyMap<string, Loader> = new Map<string, Loader>([
-  ["lens", async () => (await import("./lens.js")).lensExplainer],
+  ["lens", async () => (await import("./lens/explainer.js")).lensExplainer],
   [
     "gnnexplainer",
     async (options) =>

@@ -20,7 +20,8 @@ const LONGEST_TEXT = 400;
 export function operate(frame: Frame, operator: string, left: Operand, right: Operand): Value {
   const [a, b] = [left.value, right.value];
   if (operator === "+" && isConcatenation(frame, left, right)) return concatenation(frame, a, b);
-  if ((operator === "+" || operator === "-") && (a.targets || a.text !== undefined)) return offset(frame, operator, left, b);
+  if ((operator === "+" || operator === "-") && (a.targets || a.text !== undefined))
+    return offset(frame, operator, left, b);
   if (operator === "+" && b.targets) return offset(frame, operator, right, a);
   if (operator === "/" || operator === "%") checkDivisor(frame, right);
   const use = USES[operator];
@@ -33,7 +34,9 @@ export function operate(frame: Frame, operator: string, left: Operand, right: Op
   if (isPointer) value.flags |= F.MEASURED;
   if (value.flags & F.MEASURED) return value;
   if (operator !== "-" && !(value.isExact && !value.trail)) value.flags |= F.COMPUTED;
-  const isSuspect = value.danger & F.NUMBER_DANGER || (value.trail && value.high >= NUMBER_TYPES.i32.most && Number.isFinite(value.high));
+  const isSuspect =
+    value.danger & F.NUMBER_DANGER ||
+    (value.trail && value.high >= NUMBER_TYPES.i32.most && Number.isFinite(value.high));
   return isSuspect && operator !== "<<" && !frame.isExpansion ? checkWrap(frame, operator, left, right, value) : value;
 }
 
@@ -47,9 +50,12 @@ function isConcatenation(frame: Frame, left: Operand, right: Operand): boolean {
 }
 
 function concatenation(frame: Frame, a: Value, b: Value): Value {
-  if (a.text !== undefined && b.text !== undefined && a.text.length + b.text.length <= LONGEST_TEXT) return textOf(a.text + b.text);
+  if (a.text !== undefined && b.text !== undefined && a.text.length + b.text.length <= LONGEST_TEXT)
+    return textOf(a.text + b.text);
   // A number, once printed, cannot hold a quote.
-  const [first, second] = [a, b].map((part) => derived(taintOf(frame, part), part.danger === F.NUMBER_DANGER ? 0 : F.ALL_DANGERS));
+  const [first, second] = [a, b].map((part) =>
+    derived(taintOf(frame, part), part.danger === F.NUMBER_DANGER ? 0 : F.ALL_DANGERS),
+  );
   const value = tainted(first, second).copy();
   if (!frame.isJava) value.type = "string";
   return value;
@@ -60,10 +66,22 @@ function offset(frame: Frame, operator: string, pointer: Operand, count: Value):
   const { value } = pointer;
   if (count.targets || !value.targets) return derived(value).withFlags(F.MEASURED);
   frame.note(Use.pointerOffset, count);
-  return advanced(frame, value, operator === "+" ? 1 : -1, count, elementOf(typeOf(frame, pointer.expression) ?? value.targets[0].type));
+  return advanced(
+    frame,
+    value,
+    operator === "+" ? 1 : -1,
+    count,
+    elementOf(typeOf(frame, pointer.expression) ?? value.targets[0].type),
+  );
 }
 
-export function advanced(frame: Frame, pointer: Value, sign: 1 | -1, count: Value, element: TypeName | undefined): Value {
+export function advanced(
+  frame: Frame,
+  pointer: Value,
+  sign: 1 | -1,
+  count: Value,
+  element: TypeName | undefined,
+): Value {
   const size = sizeOfType(frame, element);
   const moved = pointer.copy();
   const start = pointer.copy();
@@ -73,7 +91,8 @@ export function advanced(frame: Frame, pointer: Value, sign: 1 | -1, count: Valu
   const end = isMeasurable ? sum(start, product(count, size), sign) : undefined;
   [moved.low, moved.high] = end ? [end.low, end.high] : [-Infinity, Infinity];
   if (!count.isExact) moved.flags |= F.NO_LOWER;
-  if (moved.low < 0 && Number.isFinite(moved.low)) moved.trail = frame.event("assigned", pointer.targets?.[0].name ?? "", pointer.trail);
+  if (moved.low < 0 && Number.isFinite(moved.low))
+    moved.trail = frame.event("assigned", pointer.targets?.[0].name ?? "", pointer.trail);
   return moved;
 }
 
@@ -92,10 +111,18 @@ function checkDivisor(frame: Frame, { expression, value }: Operand): void {
 function extremeOf({ value }: Operand, type: NumberType | undefined): Value | undefined {
   const isBounded = Number.isFinite(value.low) && Number.isFinite(value.high);
   if (isBounded || !type) return isBounded ? value : undefined;
-  if (!(value.danger & F.NUMBER_DANGER) || value.limit) return undefined;
+  // A running total of small steps takes longer to wrap than any input lasts.
+  const isTotal = value.flags & F.LOOPED && value.flags & F.COMPUTED && type.bytes >= 8;
+  if (!(value.danger & F.NUMBER_DANGER) || value.limit || isTotal) return undefined;
   const extreme = value.copy();
-  extreme.high = value.flags & F.NO_UPPER ? Math.min(value.high, type.most) : Number.isFinite(value.high) ? value.high : 1;
-  extreme.low = value.flags & F.NO_LOWER || value.low >= 0 ? Math.max(value.low, type.least) : Number.isFinite(value.low) ? value.low : 0;
+  extreme.high =
+    value.flags & F.NO_UPPER ? Math.min(value.high, type.most) : Number.isFinite(value.high) ? value.high : 1;
+  extreme.low =
+    value.flags & F.NO_LOWER || value.low >= 0
+      ? Math.max(value.low, type.least)
+      : Number.isFinite(value.low)
+        ? value.low
+        : 0;
   return extreme;
 }
 
@@ -135,7 +162,10 @@ export function convert(frame: Frame, value: Value, target: TypeName | undefined
   const keepsText = type.bytes === 1 || target.base.includes("char");
   const fits = value.low >= type.least && value.high <= type.most;
   const isFloating = type.most === Infinity;
-  const isPlain = !value.targets && (keepsText || !(value.danger & ~F.NUMBER_DANGER)) && isFloating === ((value.flags & F.FRACTIONAL) !== 0);
+  const isPlain =
+    !value.targets &&
+    (keepsText || !(value.danger & ~F.NUMBER_DANGER)) &&
+    isFloating === ((value.flags & F.FRACTIONAL) !== 0);
   if (isPlain && (fits || (value.low === -Infinity && value.high === Infinity && type.least < 0))) return value;
   if (value.targets) return derived(value);
 
@@ -146,7 +176,8 @@ export function convert(frame: Frame, value: Value, target: TypeName | undefined
   [converted.low, converted.high] = [Math.trunc(value.low), Math.trunc(value.high)];
   const isTooLarge = value.high > type.most && Number.isFinite(value.high);
   if (isTooLarge) frame.note(Use.narrowed, value);
-  if (isTooLarge && value.flags & F.COMPUTED && !frame.isExpansion) warnIfOutside(frame, value, type, target.base, "narrowed");
+  if (isTooLarge && value.flags & F.COMPUTED && !frame.isExpansion)
+    warnIfOutside(frame, value, type, target.base, "narrowed");
   if (value.low < type.least && type.least === 0) {
     if (!value.isExact) frame.note(Use.signChanged, value);
     converted.low = 0;

@@ -32,7 +32,12 @@ export function update(frame: Frame, { operator, operand, prefix }: Update): Val
   const access: Access = { mode: "write", whole: operand };
   const cell = locate(frame, operand, access);
   const old = load(frame, cell, operand);
-  const changed = operate(frame, operator[0], { expression: operand, value: old }, { expression: ONE_LITERAL, value: ONE });
+  const changed = operate(
+    frame,
+    operator[0],
+    { expression: operand, value: old },
+    { expression: ONE_LITERAL, value: ONE },
+  );
   const value = put(frame, cell, changed, operand, access);
   return prefix ? value : old;
 }
@@ -47,8 +52,8 @@ function put(frame: Frame, cell: Cell, given: Value, target: Expression, { eleme
     if (value.danger || value.targets) pollute(frame, element.buffer, taintOf(frame, value));
     if (!element.index.isExact) for (const sibling of element.buffer.children?.values() ?? []) disturb(frame, sibling);
   }
-  if (cell.size) pollute(frame, cell, value);
-  else store(frame, cell, value);
+  if (!cell.size) return store(frame, cell, value);
+  pollute(frame, cell, value);
   return value;
 }
 
@@ -59,7 +64,9 @@ function remembered(frame: Frame, value: Value, cell: Cell, target?: Expression)
   if (value.danger) return value.withTrail(frame.event("assigned", subject, value.trail));
   if (value.trail && !(value.flags & F.COMPUTED)) return value;
   const isNull = value.low === 0 && (frame.isJava ? !isScalar(frame, cell) : cell.type?.pointers !== 0);
-  return value.withTrail(frame.event(isNull ? "null" : "constant", isNull ? subject : `${subject} is set to ${spellNumber(value)}`));
+  return value.withTrail(
+    frame.event(isNull ? "null" : "constant", isNull ? subject : `${subject} is set to ${spellNumber(value)}`),
+  );
 }
 
 function spellNumber({ low, unit }: Value): string {
@@ -101,33 +108,54 @@ export function declare(frame: Frame, declarator: Declarator): Value {
     return ONE;
   }
   if (!initialiser) {
-    const value = frame.isJava ? unknown(0).withFlags(0, F.SET | F.NONZERO) : unknown(0).withFlags(F.UNSET, F.SET | F.NONZERO);
+    const value = frame.isJava
+      ? unknown(0).withFlags(0, F.SET | F.NONZERO)
+      : unknown(0).withFlags(F.UNSET, F.SET | F.NONZERO);
     value.trail = frame.isJava ? undefined : frame.event("declared", cell.name);
     store(frame, cell, value);
     return value;
   }
   const isBraced = initialiser.kind === "list" && initialiser.items.length === 1 && isScalar(frame, cell);
-  const value = remembered(frame, convert(frame, evaluate(frame, isBraced ? initialiser.items[0] : initialiser), type), cell);
+  const value = remembered(
+    frame,
+    convert(frame, evaluate(frame, isBraced ? initialiser.items[0] : initialiser), type),
+    cell,
+  );
   checkAllocation(frame, value, cell);
   // A smart pointer or another object takes charge of what it is given.
   if (isObject && type.base !== "auto") handOn(frame, value);
-  store(frame, cell, value);
-  return value;
+  return store(frame, cell, value);
 }
 
-function declareArray(frame: Frame, cell: Cell, { variable, sizes, value: initialiser }: Declarator, isShared: boolean): Value {
+function declareArray(
+  frame: Frame,
+  cell: Cell,
+  { variable, sizes, value: initialiser }: Declarator,
+  isShared: boolean,
+): Value {
   const { state } = frame.analysis;
   const given = initialiser && evaluate(frame, initialiser);
-  const length = given?.text !== undefined ? given.text.length + 1 : initialiser?.kind === "list" ? initialiser.items.length : 0;
+  const length =
+    given?.text !== undefined ? given.text.length + 1 : initialiser?.kind === "list" ? initialiser.items.length : 0;
   const isDesignated = initialiser?.kind === "list" && frame.source.tokens[initialiser.first + 1]?.text === "[";
-  const count = sizes.length === variable.type.dimensions ? evaluate(frame, sizes[0]) : length > 0 && !isDesignated ? exactly(length) : derived(ONE);
+  const count =
+    sizes.length === variable.type.dimensions
+      ? evaluate(frame, sizes[0])
+      : length > 0 && !isDesignated
+        ? exactly(length)
+        : derived(ONE);
   const element = sizeOfType(frame, elementOf(variable.type));
   if (!count.isExact) frame.note(Use.allocationSize, count);
   cell.size = element ? product(count, element) : derived(ONE);
   cell.origin = frame.event("buffer", count.isExact && !count.unit ? `${cell.name}[${count.low}]` : cell.name);
 
-  const isBlank = !given && variable.storage !== "static" && (frame.source.language === "c" || !element?.unit || recordOf(frame, variable.type)?.isPlain);
-  const content = isBlank ? unknown(0).withFlags(F.UNSET, F.SET) : tainted(unknown(isShared ? F.OUTSIDE : 0), given ?? ONE).copy();
+  const isBlank =
+    !given &&
+    variable.storage !== "static" &&
+    (frame.source.language === "c" || !element?.unit || recordOf(frame, variable.type)?.isPlain);
+  const content = isBlank
+    ? unknown(0).withFlags(F.UNSET, F.SET)
+    : tainted(unknown(isShared ? F.OUTSIDE : 0), given ?? ONE).copy();
   if (given?.text !== undefined && !isShared) content.low = content.high = given.text.split("\0")[0].length;
   state.clearParts(cell);
   state.set(cell, content);

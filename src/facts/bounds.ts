@@ -22,11 +22,13 @@ export function checkReach(frame: Frame, reach: Reach): void {
   frame.note(buffers.length > 0 ? Use.sizedBuffer : Use.unsizedBuffer, end);
   for (const buffer of buffers) {
     const past = evidencePastEnd(frame, reach, buffer);
-    if (past) warn(frame, reach, buffer, overKind(reach, buffer), past === "certain" && buffers.length > 1 ? "possible" : past);
+    if (past)
+      warn(frame, reach, buffer, overKind(reach, buffer), past === "certain" && buffers.length > 1 ? "possible" : past);
     const before = evidenceBeforeStart(reach);
     if (before) warn(frame, reach, buffer, reach.isWrite ? "underwrite" : "underread", before);
   }
-  if (buffers.length === 0 && isWild(end) && reach.form !== "string") warn(frame, reach, undefined, overKind(reach, undefined), originOf(end));
+  if (buffers.length === 0 && isWild(end) && reach.form !== "string")
+    warn(frame, reach, undefined, overKind(reach, undefined), originOf(end));
 }
 
 /** Untrusted, and never tested against an upper bound. */
@@ -49,15 +51,18 @@ function warn(frame: Frame, reach: Reach, buffer: Cell | undefined, kind: Hazard
 
 function evidencePastEnd(frame: Frame, { pointer, end, form }: Reach, buffer: Cell): Evidence | undefined {
   const size = buffer.size as Value;
-  const offset = pointer.low > 0 ? pointer.low : 0;
+  const offset = Math.max(pointer.low, 0);
   if (end.unit !== size.unit) {
     // The size of the whole struct, used for one of its fields.
     const whole = buffer.parent?.record?.name || buffer.parent?.type?.base;
-    return end.unit !== undefined && end.unit === whole && (buffer.parent?.record?.fields.size ?? 0) > 1 ? "certain" : undefined;
+    return end.unit !== undefined && end.unit === whole && (buffer.parent?.record?.fields.size ?? 0) > 1
+      ? "certain"
+      : undefined;
   }
   const bound = end.form?.symbol === size.form?.symbol ? end.form : end.limit;
   if (bound && size.form && bound.symbol === size.form.symbol) {
-    const isPast = bound.scale > size.form.scale || (bound.scale === size.form.scale && offset + bound.shift > size.form.shift);
+    const isPast =
+      bound.scale > size.form.scale || (bound.scale === size.form.scale && offset + bound.shift > size.form.shift);
     if (!isPast) frame.note(Use.provedInBounds, end);
     return isPast ? "loose" : undefined;
   }
@@ -77,6 +82,7 @@ function evidenceBeforeStart({ pointer, start }: Reach): Evidence | undefined {
   const [low, high] = [pointer.low + (start?.low ?? 0), pointer.high + (start?.high ?? 0)];
   if (low >= 0) return undefined;
   if (high < 0) return "certain";
-  if (start && start.flags & F.NO_LOWER) return start.danger & F.NUMBER_DANGER && !(start.flags & F.MEASURED) ? originOf(start) : undefined;
+  if (start && start.flags & F.NO_LOWER)
+    return start.danger & F.NUMBER_DANGER && !(start.flags & F.MEASURED) ? originOf(start) : undefined;
   return Number.isFinite(low) && !(start && start.flags & F.ORIGINS & ~F.CONSTANT) ? "possible" : undefined;
 }

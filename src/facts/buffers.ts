@@ -20,7 +20,13 @@ function inBytes(count: Value, { wide }: Rule): Value {
   return wide ? product(count, exactly(WIDE_BYTES)) : count;
 }
 
-function reach(frame: Frame, { value, expression }: Argument, end: Value, isWrite: boolean, form: "length" | "string"): void {
+function reach(
+  frame: Frame,
+  { value, expression }: Argument,
+  end: Value,
+  isWrite: boolean,
+  form: "length" | "string",
+): void {
   checkReach(frame, { pointer: value, subject: () => frame.spell(expression), end, isWrite, form });
 }
 
@@ -28,11 +34,19 @@ function reach(frame: Frame, { value, expression }: Argument, end: Value, isWrit
 export function lengthOf(frame: Frame, pointer: Value, wide: boolean | undefined): Value {
   if (pointer.text !== undefined) return exactly(pointer.text.split("\0")[0].length);
   const buffer = pointeeOf(pointer);
-  const contents = (pointer.targets ?? [buffer]).map((cell) => frame.analysis.state.get(cell)).filter((content) => content !== NOTHING);
+  const contents = (pointer.targets ?? [buffer])
+    .map((cell) => frame.analysis.state.get(cell))
+    .filter((content) => content !== NOTHING);
   const isAtStart = pointer.targets ? pointer.low === 0 && pointer.high === 0 : !pointer.form?.shift;
-  const room = buffer.size?.isExact && !buffer.size.unit && contents.length === 1 ? buffer.size.high / (wide ? WIDE_BYTES : 1) - 1 : Infinity;
+  const room =
+    buffer.size?.isExact && !buffer.size.unit && contents.length === 1
+      ? buffer.size.high / (wide ? WIDE_BYTES : 1) - 1
+      : Infinity;
   const low = isAtStart && contents.length > 0 ? Math.max(0, Math.min(...contents.map((content) => content.low))) : 0;
-  const high = Math.min(Math.max(low, room), pointer.low >= 0 || !pointer.targets ? Math.max(low, ...contents.map((content) => content.high)) : Infinity);
+  const high = Math.min(
+    Math.max(low, room),
+    pointer.low >= 0 || !pointer.targets ? Math.max(low, ...contents.map((content) => content.high)) : Infinity,
+  );
   const length = derived(taintOf(frame, pointer));
   const isTested = contents.length > 0 && contents.every(({ flags }) => !(flags & F.NO_UPPER));
   [length.low, length.high] = [low, high];
@@ -58,7 +72,8 @@ export function readString(frame: Frame, call: Invocation, argument: Argument, w
 function checkTerminated(frame: Frame, { name }: Invocation, { value }: Argument): void {
   for (const buffer of value.targets ?? []) {
     const { flags, trail, low, filled } = frame.analysis.state.get(buffer);
-    if (flags & F.UNTERMINATED) frame.warn("unterminated", low > 0 && filled > 0 ? "certain" : "unchecked", name, [trail]);
+    if (flags & F.UNTERMINATED)
+      frame.warn("unterminated", low > 0 && filled > 0 ? "certain" : "unchecked", name, [trail]);
   }
 }
 
@@ -102,13 +117,20 @@ function asLength(frame: Frame, count: Value): Value {
 }
 
 /** Checks a call that reads or writes a counted stretch of a buffer, and gives the count. */
-export function touch(frame: Frame, call: Invocation, rule: Rule, span: { readonly at: number; readonly count?: number | readonly number[] }, isWrite: boolean): Value | undefined {
+export function touch(
+  frame: Frame,
+  call: Invocation,
+  rule: Rule,
+  span: { readonly at: number; readonly count?: number | readonly number[] },
+  isWrite: boolean,
+): Value | undefined {
   const argument = call.values[span.at];
   if (!argument) return undefined;
   const count = countOf(call, span.count);
   if (!(count?.isExact && count.low === 0)) checkPointer(frame, argument.value, argument.cell, argument.expression);
   if (count) reach(frame, argument, inBytes(asLength(frame, count), rule), isWrite, "length");
-  else if (span.count === undefined && isWrite) reach(frame, argument, untrustedLength(frame, call, rule), true, "string");
+  else if (span.count === undefined && isWrite)
+    reach(frame, argument, untrustedLength(frame, call, rule), true, "string");
   return count;
 }
 
@@ -128,7 +150,12 @@ function untrustedLength(frame: Frame, { name }: Invocation, { source }: Rule): 
   return length;
 }
 
-export function copyBytes(frame: Frame, call: Invocation, rule: Rule, { to, from, count }: NonNullable<Rule["copies"]>): void {
+export function copyBytes(
+  frame: Frame,
+  call: Invocation,
+  rule: Rule,
+  { to, from, count }: NonNullable<Rule["copies"]>,
+): void {
   const [target, source] = [call.values[to], call.values[from]];
   if (!target || !source) return;
   const length = touch(frame, call, rule, { at: to, count }, true);
@@ -136,7 +163,11 @@ export function copyBytes(frame: Frame, call: Invocation, rule: Rule, { to, from
   const copied = length && !length.unit ? lengthOf(frame, source.value, rule.wide) : undefined;
   const content = derived(taintOf(frame, source.value));
   if (content.danger) content.trail = frame.event("copied", frame.spell(target.expression), content.trail);
-  const isCut = copied && length?.isExact && copied.low * (isWide(target.value) ? WIDE_BYTES : 1) >= inBytes(length, rule).low && length.low > 0;
+  const isCut =
+    copied &&
+    length?.isExact &&
+    copied.low * (isWide(target.value) ? WIDE_BYTES : 1) >= inBytes(length, rule).low &&
+    length.low > 0;
   overwrite(frame, target.value, isCut ? cut(frame, target.value, content, length, call.name) : content, false);
 }
 
@@ -154,11 +185,17 @@ function cut(frame: Frame, target: Value, content: Value, length: Value, by: str
   return open;
 }
 
-export function copyString(frame: Frame, call: Invocation, rule: Rule, { to, from, count, appends, pads }: NonNullable<Rule["copiesString"]>): void {
+export function copyString(
+  frame: Frame,
+  call: Invocation,
+  rule: Rule,
+  { to, from, count, appends, pads }: NonNullable<Rule["copiesString"]>,
+): void {
   const [target, source] = [call.values[to], call.values[from]];
   if (!target || !source) return;
   const limit = countOf(call, count);
-  const length = limit && source.value.low >= 0 ? boundedLength(frame, source, rule) : readString(frame, call, source, rule.wide);
+  const length =
+    limit && source.value.low >= 0 ? boundedLength(frame, source, rule) : readString(frame, call, source, rule.wide);
   frame.note(Use.copiedString, length);
   const added = limit ? smaller(length, asLength(frame, limit)) : length;
   const total = appends ? sum(lengthOf(frame, target.value, rule.wide), added) : added;
@@ -170,7 +207,14 @@ export function copyString(frame: Frame, call: Invocation, rule: Rule, { to, fro
   reach(frame, target, inBytes(needed, rule), true, limit && !appends ? "length" : "string");
   const content = stringOf(frame, taintOf(frame, source.value), total, frame.spell(target.expression));
   const isCut = pads && limit && length.high >= limit.low && limit.low > 0;
-  overwrite(frame, target.value, isCut ? cut(frame, target.value, content, length.low >= limit.high ? limit : between(0, Infinity), call.name) : content, !appends);
+  overwrite(
+    frame,
+    target.value,
+    isCut
+      ? cut(frame, target.value, content, length.low >= limit.high ? limit : between(0, Infinity), call.name)
+      : content,
+    !appends,
+  );
 }
 
 /** A counted copy needs no terminator in its source. */
@@ -179,7 +223,12 @@ function boundedLength(frame: Frame, { value, cell, expression }: Argument, { wi
   return lengthOf(frame, value, wide);
 }
 
-export function fill(frame: Frame, call: Invocation, rule: Rule, { at, count, value }: NonNullable<Rule["fills"]>): void {
+export function fill(
+  frame: Frame,
+  call: Invocation,
+  rule: Rule,
+  { at, count, value }: NonNullable<Rule["fills"]>,
+): void {
   const length = touch(frame, call, rule, { at, count }, true);
   const [target, filler] = [call.values[at]?.value, value === undefined ? exactly(0) : call.values[value]?.value];
   if (!target || !filler) return;
@@ -191,7 +240,12 @@ export function fill(frame: Frame, call: Invocation, rule: Rule, { at, count, va
 }
 
 /** `printf` and its kin. */
-export function format(frame: Frame, call: Invocation, rule: Rule, { at, to, count }: NonNullable<Rule["formats"]>): void {
+export function format(
+  frame: Frame,
+  call: Invocation,
+  rule: Rule,
+  { at, to, count }: NonNullable<Rule["formats"]>,
+): void {
   const pattern = call.values[at];
   if (!pattern) return;
   const directives = pattern.value.text?.replaceAll("%%", "").match(/%[^a-zA-Z]*[hlLzjt]*[a-zA-Z]/g);
@@ -227,7 +281,8 @@ export function storeCharacter(frame: Frame, buffer: Cell, index: Value, charact
     if (index.isExact) content.flags &= content.low >= index.low ? ~F.NO_UPPER : ~0;
     content.low = index.isExact ? Math.min(Math.max(content.low, 0), index.low) : 0;
     content.high = index.isExact ? Math.min(content.high, index.low) : content.high;
-    if (content.isExact && !content.danger && !(content.flags & F.FREED)) content.trail ??= frame.event("copied", buffer.name);
+    if (content.isExact && !content.danger && !(content.flags & F.FREED))
+      content.trail ??= frame.event("copied", buffer.name);
   } else {
     if (!index.isExact || index.low >= content.low) content.high = Infinity;
     if (!character.isExact) content.low = 0;

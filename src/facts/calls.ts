@@ -27,6 +27,8 @@ export interface Argument {
 /** A call whose receiver and arguments have been evaluated. */
 export interface Invocation {
   readonly name: string;
+  /** Its name in a sentence, where the bare one says too little. */
+  readonly shown?: string;
   readonly values: readonly Argument[];
   /** Points to the object whose method is called. */
   readonly receiver?: Value;
@@ -48,9 +50,17 @@ export function evaluateCall(frame: Frame, call: Call, isUsed: boolean): Value {
   if (rule?.value === "elements" && call.arguments.length === 1) return elementCount(frame, call.arguments[0]);
   if (callee.kind === "member") return callMethod(frame, call, callee, isUsed);
   const pointer = callee.kind === "name" && !callee.variable ? undefined : evaluate(frame, unstarred(callee));
-  const name = pointer ? (pointer.type === "function" ? pointer.text : undefined) : callee.kind === "name" ? callee.text : undefined;
+  const name = pointer
+    ? pointer.type === "function"
+      ? pointer.text
+      : undefined
+    : callee.kind === "name"
+      ? callee.text
+      : undefined;
   const values = evaluateArguments(frame, call.arguments);
-  return name === undefined ? callUnknown(frame, { name: "", values, isUsed }) : callNamed(frame, { name, values, isUsed });
+  return name === undefined
+    ? callUnknown(frame, { name: "", values, isUsed })
+    : callNamed(frame, { name, values, isUsed });
 }
 
 function unstarred(callee: Expression): Expression {
@@ -90,7 +100,14 @@ function assume(frame: Frame, condition: Expression, holds: boolean): Value {
 function elementCount(frame: Frame, array: Expression): Value {
   const first: Expression = { kind: "unary", operator: "*", operand: array, first: array.first, last: array.last };
   const sizeOf = (operand: Expression): Expression => ({ ...first, operator: "sizeof", operand });
-  return evaluate(frame, { kind: "binary", operator: "/", left: sizeOf(array), right: sizeOf(first), first: array.first, last: array.last });
+  return evaluate(frame, {
+    kind: "binary",
+    operator: "/",
+    left: sizeOf(array),
+    right: sizeOf(first),
+    first: array.first,
+    last: array.last,
+  });
 }
 
 function callNamed(frame: Frame, call: Invocation, hops: number = 0): Value {
@@ -115,7 +132,11 @@ function callNamed(frame: Frame, call: Invocation, hops: number = 0): Value {
     return Object.assign(pointerTo(object, F.AGGREGATE), { type: simple });
   }
   // A macro named after a library function in capitals nearly always wraps it.
-  const wrapped = frame.isJava ? library.anyMethod(name) : isCapitalised(name) ? library.function(name.toLowerCase()) : undefined;
+  const wrapped = frame.isJava
+    ? library.anyMethod(name)
+    : isCapitalised(name)
+      ? library.function(name.toLowerCase())
+      : undefined;
   const isSafeToAssume = frame.isJava ? wrapped?.sanitises : wrapped?.frees === undefined && !wrapped?.mayFail;
   return wrapped && isSafeToAssume ? applyRule(frame, call, wrapped) : callUnknown(frame, call);
 }
@@ -124,17 +145,34 @@ function callMethod(frame: Frame, call: Call, { object, field: name, arrow }: Me
   const { library } = frame.analysis;
   const owner = frame.isJava ? classNamedBy(frame, object) : undefined;
   const receiver = owner ? undefined : receiverOf(frame, object, arrow);
-  const invocation: Invocation = { name, receiver, isUsed, values: evaluateArguments(frame, call.arguments) };
+  const invocation: Invocation = {
+    name,
+    shown: owner ? `${owner}.${name}` : undefined,
+    receiver,
+    isUsed,
+    values: evaluateArguments(frame, call.arguments),
+  };
   if (frame.source.language === "c") return callUnknown(frame, { ...invocation, receiver: undefined });
 
   const isSelf = object.kind === "name" && object.text === "this";
   const declared = owner ?? simpleName(typeOf(frame, object)?.base ?? "");
-  const actual = receiver && (receiver.type ?? (frame.isJava ? undefined : frame.analysis.state.get(pointeeOf(receiver)).type));
+  const actual =
+    receiver && (receiver.type ?? (frame.isJava ? undefined : frame.analysis.state.get(pointeeOf(receiver)).type));
   const rule = (actual ? library.method(actual, name) : undefined) ?? library.method(declared, name);
   if (rule) return applyRule(frame, invocation, rule);
   const type = actual ?? declared;
   const self = receiver ? pointeeOf(receiver) : frame.analysis.world;
-  const followed = (type || isSelf) && follow(frame, invocation, name, isSelf ? frame.source.owners : [type], self, !receiver || actual !== undefined, true);
+  const followed =
+    (type || isSelf) &&
+    follow(
+      frame,
+      invocation,
+      name,
+      isSelf ? frame.source.owners : [type],
+      self,
+      !receiver || actual !== undefined,
+      true,
+    );
   if (followed) return followed;
   const general = library.anyMethod(name);
   return general ? applyRule(frame, invocation, general) : callUnknown(frame, invocation);
@@ -166,7 +204,13 @@ export function callUnknown(frame: Frame, call: Invocation): Value {
     handOn(frame, value, F.LENT);
     for (const target of targetsOf(value)) disturb(frame, target);
     // A macro, or a C++ function through a reference, can assign the variable itself.
-    if (mayAssign && cell && expression.kind === "name" && (value.isExact || (!frame.isJava && targetsOf(value).some((target) => state.get(target).flags & F.FREED)))) disturb(frame, cell);
+    if (
+      mayAssign &&
+      cell &&
+      expression.kind === "name" &&
+      (value.isExact || (!frame.isJava && targetsOf(value).some((target) => state.get(target).flags & F.FREED)))
+    )
+      disturb(frame, cell);
   }
   if (call.receiver) for (const target of targetsOf(call.receiver)) disturb(frame, target);
   disturbWatched(frame);
@@ -174,4 +218,3 @@ export function callUnknown(frame: Frame, call: Invocation): Value {
   const result = frame.isJava || call.receiver ? inputsOf(frame, call) : unknown(0);
   return result.danger ? result.withFlags(F.RESULT) : unknown(F.RESULT);
 }
-

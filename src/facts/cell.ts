@@ -1,6 +1,6 @@
 import type { RecordType } from "../source/outline.js";
-import type { NumberType } from "./numbers.js";
 import type { TypeName } from "../source/syntax.js";
+import type { NumberType } from "./numbers.js";
 import type { Trail } from "./trail.js";
 import { NOTHING, type Value } from "./value.js";
 

@@ -30,7 +30,8 @@ export function anyElement(frame: Frame, collection: Value): Value {
 /** The place of `collection[key]` in C++. */
 export function entryOf(frame: Frame, collection: Cell, key: Value, isWrite: boolean): Cell {
   const name = keyOf(key);
-  if (name !== undefined && (isWrite || frame.analysis.state.written(collection.child(name)))) return collection.child(name);
+  if (name !== undefined && (isWrite || frame.analysis.state.written(collection.child(name))))
+    return collection.child(name);
   if (isWrite) forgetPositions(frame, collection);
   const entry = new Cell("heap", collection.name, collection);
   if (!isWrite && name !== undefined) frame.analysis.state.set(entry, anyOf(frame, collection));
@@ -43,12 +44,14 @@ function anyOf(frame: Frame, collection: Cell): Value {
 }
 
 function forgetPositions({ analysis }: Frame, collection: Cell): void {
-  for (const [key, child] of collection.children ?? []) if (key !== ANY && analysis.state.written(child)) analysis.state.set(child, undefined);
+  for (const [key, child] of collection.children ?? [])
+    if (key !== ANY && analysis.state.written(child)) analysis.state.set(child, undefined);
 }
 
 function insert(frame: Frame, collection: Cell, key: string | undefined, item: Value): void {
   const { state } = frame.analysis;
-  const isKept = key !== undefined && (collection.children?.size ?? 0) < MOST_ENTRIES && collection.storage !== "outside";
+  const isKept =
+    key !== undefined && (collection.children?.size ?? 0) < MOST_ENTRIES && collection.storage !== "outside";
   if (isKept) store(frame, collection.child(key), item);
   else forgetPositions(frame, collection);
   if (collection.storage !== "frame") handOn(frame, item);
@@ -61,7 +64,8 @@ export function applyStep(frame: Frame, step: CollectionStep, collection: Cell, 
   const { state } = frame.analysis;
   const size = state.written(collection.child(COUNT));
   const count = size?.isExact ? size.low : undefined;
-  const entry = (key: string | undefined): Value | undefined => (key === undefined ? undefined : state.written(collection.child(key)));
+  const entry = (key: string | undefined): Value | undefined =>
+    key === undefined ? undefined : state.written(collection.child(key));
   const item = values.at(-1) ?? unknown(F.RESULT);
   switch (step) {
     case "add":
@@ -73,7 +77,10 @@ export function applyStep(frame: Frame, step: CollectionStep, collection: Cell, 
       if (values.length > 1) pollute(frame, collection, taintOf(frame, values[0]));
       return unknown(F.RESULT);
     case "get":
-      return entry(keyOf(values[0])) ?? (keyOf(values[0]) === undefined ? derived(state.get(collection)) : anyOf(frame, collection));
+      return (
+        entry(keyOf(values[0])) ??
+        (keyOf(values[0]) === undefined ? derived(state.get(collection)) : anyOf(frame, collection))
+      );
     case "last":
       return anyOf(frame, collection);
     case "remove":

@@ -59,7 +59,8 @@ function binary(frame: Frame, { operator, left, right }: Binary): Outcomes {
   }
   const [a, b] = [evaluateHeld(frame, left), evaluateHeld(frame, right)];
   if (frame.analysis.hasStopped) return [undefined, undefined];
-  if (operator === "==" || operator === "!=") return operator === "==" ? equality(frame, a, b) : swapped(equality(frame, a, b));
+  if (operator === "==" || operator === "!=")
+    return operator === "==" ? equality(frame, a, b) : swapped(equality(frame, a, b));
   const [smaller, larger] = operator[0] === "<" ? [a, b] : [b, a];
   const isStrict = operator.length === 1;
   if (!smaller.value.isExact) frame.note(Use.smaller, smaller.value);
@@ -81,13 +82,24 @@ function zeroTest(frame: Frame, { expression, value, cell }: Side, isWritten: bo
   if (hasStopped) return [undefined, undefined];
   const { flags } = value;
   const isPointer = value.targets !== undefined || value.text !== undefined;
-  const canBeZero = isPointer ? (flags & (F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST | F.AGGREGATE)) !== 0 : value.low <= 0 && value.high >= 0;
+  const canBeZero = isPointer
+    ? (flags & (F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST | F.AGGREGATE)) !== 0
+    : value.low <= 0 && value.high >= 0;
   const canBeOther = isPointer || value.low !== 0 || value.high !== 0;
   if (!value.isExact) frame.note(Use.zeroTest, value);
-  if (flags & F.FOLLOWED && !(flags & (F.NO_ZERO_TEST | F.ZERO | F.LOOPED)) && value.trail?.verb === "followed" && frame.depth === 0 && isWritten) {
+  if (
+    flags & F.FOLLOWED &&
+    !(flags & (F.NO_ZERO_TEST | F.ZERO | F.LOOPED)) &&
+    value.trail?.verb === "followed" &&
+    frame.depth === 0 &&
+    isWritten
+  ) {
     frame.warn("late-null-test", "possible", frame.spell(expression), [value.trail]);
   }
-  const outcomes: Outcomes = [canBeOther ? state : undefined, canBeZero ? (canBeOther ? state.fork() : state) : undefined];
+  const outcomes: Outcomes = [
+    canBeOther ? state : undefined,
+    canBeZero ? (canBeOther ? state.fork() : state) : undefined,
+  ];
   if (outcomes[0] && cell && !value.isExact) {
     const other = value.withFlags(0, F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST | F.FOLLOWED).copy();
     if (!isPointer && other.low === 0 && !(flags & F.FRACTIONAL)) other.low = 1;
@@ -95,7 +107,9 @@ function zeroTest(frame: Frame, { expression, value, cell }: Side, isWritten: bo
   }
   if (outcomes[1] && !value.isExact) {
     forgetBlocks(outcomes[1], value);
-    const zero = exactly(0).withFlags(flags & (F.ORIGINS | F.LOOPED), F.CONSTANT).copy();
+    const zero = exactly(0)
+      .withFlags(flags & (F.ORIGINS | F.LOOPED), F.CONSTANT)
+      .copy();
     zero.form = value.form;
     zero.trail = flags & F.ZERO && value.trail ? value.trail : cell && frame.event("found null", cell.name);
     narrow(frame, outcomes[1], cell, zero);
@@ -192,10 +206,10 @@ function restrict(frame: Frame, state: State, { expression, value, cell }: Side,
     content.high = narrower.high - value.form.shift;
     state.set(measured, content);
   }
-  if (cell) return narrow(frame, state, cell, narrower);
-  if (expression.kind === "cast") expression = expression.operand;
-  if (expression.kind === "call") return boundMagnitude(frame, state, expression, narrower, test);
-  markTested(frame, state, expression, test);
+  const bare = expression.kind === "cast" ? expression.operand : expression;
+  if (cell) narrow(frame, state, cell, narrower);
+  else if (bare.kind === "call") boundMagnitude(frame, state, bare, narrower, test);
+  else markTested(frame, state, bare, test);
 }
 
 /** A test of `abs(x)` is a test of `x`. */
@@ -232,5 +246,8 @@ function markTested(frame: Frame, state: State, expression: Expression, test: nu
 
 /** A variable or a field of one, which can be located again with no effect. */
 function isPlainPlace(expression: Expression): boolean {
-  return expression.kind === "name" || (expression.kind === "member" && childrenOf(expression).every((part) => isPlainPlace(part as Expression)));
+  return (
+    expression.kind === "name" ||
+    (expression.kind === "member" && childrenOf(expression).every((part) => isPlainPlace(part as Expression)))
+  );
 }

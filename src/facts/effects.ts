@@ -25,7 +25,11 @@ function argumentsAt({ values }: Invocation, subject: Subject): readonly Argumen
 }
 
 function valuesAt(call: Invocation, subject: Subject): Value[] {
-  return subject === "this" ? (call.receiver ? [call.receiver] : []) : argumentsAt(call, subject).map(({ value }) => value);
+  return subject === "this"
+    ? call.receiver
+      ? [call.receiver]
+      : []
+    : argumentsAt(call, subject).map(({ value }) => value);
 }
 
 /** Does what a library's rule says of a call, and gives the call's result. */
@@ -37,17 +41,25 @@ export function applyRule(frame: Frame, call: Invocation, rule: Rule): Value {
   if (!frame.isJava) touchMemory(frame, call, rule);
   if (rule.exits) frame.analysis.hasStopped = true;
   if (rule.collection && call.receiver) {
-    return applyStep(frame, rule.collection, pointeeOf(call.receiver), call.values.map(({ value }) => value));
+    return applyStep(
+      frame,
+      rule.collection,
+      pointeeOf(call.receiver),
+      call.values.map(({ value }) => value),
+    );
   }
   if (rule.mutates && call.receiver) {
     pollute(frame, pointeeOf(call.receiver), inputsOf(frame, call));
     const content = frame.analysis.state.get(pointeeOf(call.receiver));
-    if (content.text !== undefined) frame.analysis.state.set(pointeeOf(call.receiver), Object.assign(content.copy(), { text: undefined }));
+    if (content.text !== undefined)
+      frame.analysis.state.set(pointeeOf(call.receiver), Object.assign(content.copy(), { text: undefined }));
     return call.receiver;
   }
   const input = rule.source ? inputFrom(frame, call, rule.source) : undefined;
   for (const argument of filled) receive(frame, argument, input ?? inputsOf(frame, call));
-  const result = rule.allocates ? allocateBy(frame, call, rule) : resultOf(frame, call, rule, filled.length > 0 ? undefined : input);
+  const result = rule.allocates
+    ? allocateBy(frame, call, rule)
+    : resultOf(frame, call, rule, filled.length > 0 ? undefined : input);
   return finished(frame, call, rule, result);
 }
 
@@ -56,7 +68,7 @@ function inputFrom(frame: Frame, call: Invocation, source: keyof typeof ORIGIN_F
   frame.note(Use.source, input);
   if (source === "decoded") return tainted(input, inputsOf(frame, call));
   input.danger = source === "random" ? F.NUMBER_DANGER : F.ALL_DANGERS;
-  input.trail = frame.event(source, call.name);
+  input.trail = frame.event(source, call.shown ?? call.name);
   return input;
 }
 
@@ -64,7 +76,8 @@ function inputFrom(frame: Frame, call: Invocation, source: keyof typeof ORIGIN_F
 function receive(frame: Frame, { value, cell }: Argument, input: Value): void {
   const isPointer = value.targets || (cell?.type ? cell.type.pointers > 0 || frame.isJava : !(value.flags & F.UNSET));
   if (frame.isJava) pollute(frame, pointeeOf(value), input);
-  else if (isPointer) overwrite(frame, value, value.targets?.[0].size ? input : convert(frame, input, value.targets?.[0].type), true);
+  else if (isPointer)
+    overwrite(frame, value, value.targets?.[0].size ? input : convert(frame, input, value.targets?.[0].type), true);
   else if (cell) store(frame, cell, convert(frame, input, cell.type));
 }
 
@@ -77,7 +90,13 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
       const isConstant = !(value.flags & F.ORIGINS & ~F.CONSTANT);
       if (value.danger & F.dangerBit(danger)) {
         if (danger === "path" && frame.warningsBehind(danger, value).length > 0) continue;
-        frame.warn(danger, originOf(value), call.name, [value.trail], value.flags & F.RESULT && frame.isJava ? "through unknown code" : "");
+        frame.warn(
+          danger,
+          originOf(value),
+          call.shown ?? call.name,
+          [value.trail],
+          value.flags & F.RESULT && frame.isJava ? "through unknown code" : "",
+        );
       } else if (!isConstant && value.flags & F.PARAMETER && !(value.flags & F.UNTRUSTED)) {
         frame.warn(danger, "unchecked", call.name, [value.trail], value.flags & F.CONSTANT ? "joined to text" : "");
       }
@@ -88,15 +107,17 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
 function checkConfiguration(frame: Frame, call: Invocation, { algorithm, flaw, secures, needsSecured }: Rule): void {
   const { state, library } = frame.analysis;
   // An object whose class is known only from its variable may be of a safer subclass.
-  const doubt = call.receiver && !call.receiver.type ? (call.receiver.flags & F.PARAMETER ? "unchecked" : "possible") : undefined;
-  if (flaw) frame.warn(flaw, doubt ?? "certain", call.name, []);
+  const doubt =
+    call.receiver && !call.receiver.type ? (call.receiver.flags & F.PARAMETER ? "unchecked" : "possible") : undefined;
+  if (flaw) frame.warn(flaw, doubt ?? "certain", call.shown ?? call.name, []);
   const [first] = call.values;
   const named = algorithm && first ? textBehind(frame, first.value) : undefined;
   if (algorithm && named !== undefined && library.isWeak(algorithm, named)) {
     const passed = frame.call === 0 ? undefined : frame.caller?.event("constant", `The algorithm is ${named}`);
-    frame.warn(`weak-${algorithm}`, "certain", `${call.name}("${named}")`, [passed]);
+    frame.warn(`weak-${algorithm}`, "certain", `${call.shown ?? call.name}("${named}")`, [passed]);
   }
-  const switchedOff = typeof secures === "number" && call.values[secures]?.value.isExact && call.values[secures].value.low === 0;
+  const switchedOff =
+    typeof secures === "number" && call.values[secures]?.value.isExact && call.values[secures].value.low === 0;
   for (const object of secures !== undefined && call.receiver ? targetsOf(call.receiver) : []) {
     state.set(object, state.get(object).withFlags(switchedOff ? F.UNSAFE : 0, switchedOff ? 0 : F.UNSAFE));
   }
@@ -108,11 +129,18 @@ function checkConfiguration(frame: Frame, call: Invocation, { algorithm, flaw, s
 
 function touchMemory(frame: Frame, call: Invocation, rule: Rule): void {
   const { values } = call;
-  if (rule.frees !== undefined && values[rule.frees]) return release(frame, values[rule.frees].value, values[rule.frees].cell, call.name);
-  if (rule.copies) return copyBytes(frame, call, rule, rule.copies);
-  if (rule.copiesString) return copyString(frame, call, rule, rule.copiesString);
-  if (rule.fills) return fill(frame, call, rule, rule.fills);
-  if (rule.formats) return format(frame, call, rule, rule.formats);
+  const freed = rule.frees === undefined ? undefined : values[rule.frees];
+  if (freed) release(frame, freed.value, freed.cell, call.name);
+  else if (rule.copies) copyBytes(frame, call, rule, rule.copies);
+  else if (rule.copiesString) copyString(frame, call, rule, rule.copiesString);
+  else if (rule.fills) fill(frame, call, rule, rule.fills);
+  else if (rule.formats) format(frame, call, rule, rule.formats);
+  else touchArguments(frame, call, rule);
+}
+
+/** A pointer that the rule says nothing of may be written through. */
+function touchArguments(frame: Frame, call: Invocation, rule: Rule): void {
+  const { values } = call;
   if (rule.scans !== undefined) checkScan(frame, call, rule, rule.scans);
   if (rule.writes) touch(frame, call, rule, rule.writes, true);
   if (rule.reads) touch(frame, call, rule, rule.reads, false);
@@ -130,11 +158,22 @@ function allocateBy(frame: Frame, call: Invocation, { allocates = {}, mayFail = 
   const original = duplicates === undefined ? undefined : call.values[duplicates]?.value;
   const sizes = [factors ?? []].flat().flatMap((at) => call.values[at]?.value ?? []);
   const length = original && sizes.length === 0 ? lengthOf(frame, original, wide) : undefined;
-  const size = length ? product(sum(length, exactly(1)), exactly(wide ? 4 : 1)) : sizes.length > 0 ? sizes.reduce(product) : undefined;
+  const size = length
+    ? product(sum(length, exactly(1)), exactly(wide ? 4 : 1))
+    : sizes.length > 0
+      ? sizes.reduce(product)
+      : undefined;
   const old = resizes === undefined ? undefined : call.values[resizes];
   if (old) handOn(frame, old.value);
   const isSet = zeroed === true || original !== undefined || old !== undefined;
-  const block = allocate(frame, { by: call.name, storage: stack ? "frame" : "heap", size, isSet, mayFail, isOwned: !stack && !managed });
+  const block = allocate(frame, {
+    by: call.name,
+    storage: stack ? "frame" : "heap",
+    size,
+    isSet,
+    mayFail,
+    isOwned: !stack && !managed,
+  });
   const source = original ?? old?.value;
   if (source) pollute(frame, pointeeOf(block), taintOf(frame, source));
   if (old?.cell && old.value.flags & F.NONZERO) pointeeOf(block).resizes = old.cell;
@@ -159,9 +198,9 @@ function finished(frame: Frame, call: Invocation, rule: Rule, given: Value): Val
   return result;
 }
 
-function unsafeObject(frame: Frame, { name }: Invocation): Value {
+function unsafeObject(frame: Frame, { name, shown = name }: Invocation): Value {
   const object = new Cell("heap", name);
-  object.origin = frame.event("created", name);
+  object.origin = frame.event("created", shown);
   frame.analysis.state.set(object, unknown(0).withFlags(F.UNSAFE));
   return pointerTo(object, F.RESULT);
 }

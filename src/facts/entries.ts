@@ -37,7 +37,8 @@ export function isNotable(definition: Definition, library: Library): boolean {
     const body = site.last - site.body > LONGEST_NOTABLE ? [] : configuration.tokens.slice(site.body, site.last);
     const isTrivial = body.length > 0 && body.length <= LONGEST_TRIVIAL && !body.some(({ text }) => text === "->");
     const manages = ({ text }: Token): boolean => unit.language === "cpp" && (text === "new" || text === "delete");
-    answer = isTrivial || body.some((token) => (token.kind === "identifier" ? mentions(token.text, library) : manages(token)));
+    answer =
+      isTrivial || body.some((token) => (token.kind === "identifier" ? mentions(token.text, library) : manages(token)));
     notable.set(definition, answer);
   }
   return answer;
@@ -56,11 +57,15 @@ export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
   for (let at = 1; at < tokens.length - 1; at++) {
     if (tokens[at].kind !== "identifier") continue;
     const [before, after] = [tokens[at - 1], tokens[at + 1].text];
-    const isDeclared = before.kind === "identifier" || (before.kind === "keyword" && before.text !== "else" && before.text !== "do" && before.text !== "return");
+    const isDeclared =
+      before.kind === "identifier" ||
+      (before.kind === "keyword" && before.text !== "else" && before.text !== "do" && before.text !== "return");
     const isChanged = after.length < 5 && ASSIGNING.test(after) && !(isDeclared && after === "=");
     // A macro in capitals, or a kernel's `module_param`, can hand a variable to others by its bare name.
-    const isHanded = before.text === "(" && /^(module_param\w*|EXPORT_\w+|WRITE_ONCE)$/.test(tokens[at - 2]?.text ?? "");
-    if (isChanged || isHanded || before.text === "&" || before.text === "++" || before.text === "--") names.add(tokens[at].text);
+    const isHanded =
+      before.text === "(" && /^(module_param\w*|EXPORT_\w+|WRITE_ONCE)$/.test(tokens[at - 2]?.text ?? "");
+    if (isChanged || isHanded || before.text === "&" || before.text === "++" || before.text === "--")
+      names.add(tokens[at].text);
   }
   for (const { words } of directives) {
     for (let at = 2; at < words.length - 1; at++) if (ASSIGNING.test(words[at + 1])) names.add(words[at]);
@@ -70,7 +75,11 @@ export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
 }
 
 /** The keys of what a file declares and assigns. Only a header shares its macros, types and static functions. */
-export function entriesOf(unit: SourceUnit, isHeader: boolean, library: Library): { declared: number[]; assigned: number[] } {
+export function entriesOf(
+  unit: SourceUnit,
+  isHeader: boolean,
+  library: Library,
+): { declared: number[]; assigned: number[] } {
   const entries = new Map<number, number>();
   const add = (kind: NameKind, name: string, flags: number = 0): void => {
     entries.set(keyOf(kind, name), (entries.get(keyOf(kind, name)) ?? 0) | flags);
@@ -78,12 +87,18 @@ export function entriesOf(unit: SourceUnit, isHeader: boolean, library: Library)
   const isJava = unit.language === "java";
   for (const definition of unit.definitions) {
     const { site, configuration } = definition;
-    const isPrivate = !isJava && !isHeader && site.owners.length === 0 && configuration.tokens.slice(site.first, site.body).some(({ text }) => text === "static");
-    if (!isPrivate) add("function", `${site.owners.at(-1) ?? ""}.${site.name}`, isNotable(definition, library) ? NOTABLE : 0);
+    const isPrivate =
+      !isJava &&
+      !isHeader &&
+      site.owners.length === 0 &&
+      configuration.tokens.slice(site.first, site.body).some(({ text }) => text === "static");
+    if (!isPrivate)
+      add("function", `${site.owners.at(-1) ?? ""}.${site.name}`, isNotable(definition, library) ? NOTABLE : 0);
   }
   const { variables, records, aliases, macros } = unit.outline;
   for (const declared of [...variables.values()].flat()) {
-    if (isJava ? declared.isStatic : (declared.value || declared.size) && (isHeader || !declared.isPrivate)) add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
+    if (isJava ? declared.isStatic : (declared.value || declared.size) && (isHeader || !declared.isPrivate))
+      add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
   }
   if (isHeader || isJava) for (const name of records.keys()) add("record", name);
   if (isHeader) for (const name of aliases.keys()) add("alias", name);

@@ -14,7 +14,18 @@ import { isPlace, locate, usePointer } from "./places.js";
 import { sum } from "./ranges.js";
 import { merge } from "./state.js";
 import { elementOf, fieldOf, sizeOfType, typeOf } from "./types.js";
-import { between, derived, either, exactly, NOTHING, pointerTo, tainted, textOf, unknown, type Value } from "./value.js";
+import {
+  between,
+  derived,
+  either,
+  exactly,
+  NOTHING,
+  pointerTo,
+  tainted,
+  textOf,
+  unknown,
+  type Value,
+} from "./value.js";
 
 const [FALSE, TRUE, EITHER] = [exactly(0), exactly(1), between(0, 1)];
 const LONGEST_LIST = 64;
@@ -23,7 +34,9 @@ const LONGEST_LIST = 64;
 export function evaluate(frame: Frame, expression: Expression, isUsed: boolean = true): Value {
   switch (expression.kind) {
     case "name":
-      return expression.variable ? load(frame, frame.cellOf(expression.variable), expression) : evaluateName(frame, expression);
+      return expression.variable
+        ? load(frame, frame.cellOf(expression.variable), expression)
+        : evaluateName(frame, expression);
     case "literal":
       return literalValue(expression);
     case "member":
@@ -46,7 +59,8 @@ export function evaluate(frame: Frame, expression: Expression, isUsed: boolean =
       return conditional(frame, expression);
     case "cast":
       // `(void) x` says that x is unused.
-      if (expression.type.base === "void" && expression.type.pointers === 0 && expression.operand.kind === "name") return EITHER;
+      if (expression.type.base === "void" && expression.type.pointers === 0 && expression.operand.kind === "name")
+        return EITHER;
       return convert(frame, evaluate(frame, expression.operand, isUsed), expression.type);
     case "new":
       return create(frame, expression);
@@ -148,7 +162,8 @@ function addressOf(frame: Frame, operand: Expression): Value {
   }
   const cell = locate(frame, operand, { mode: "address", whole: operand });
   // The address of a field lets others reach the whole block.
-  for (let whole = cell.parent; whole; whole = whole.parent) if (whole.storage === "heap") handOn(frame, pointerTo(whole), F.LENT);
+  for (let whole = cell.parent; whole; whole = whole.parent)
+    if (whole.storage === "heap") handOn(frame, pointerTo(whole), F.LENT);
   return pointerTo(cell);
 }
 
@@ -156,13 +171,19 @@ function sizeOf(frame: Frame, operand: Expression): Value {
   const type = typeOf(frame, operand);
   if (type && type.dimensions > 0 && isPlace(operand)) {
     const isField = operand.kind === "member" && fieldOf(frame, operand.object, operand.field);
-    const { size } = operand.kind === "name" || isField ? locate(frame, operand, { mode: "address", whole: operand }) : { size: undefined };
+    const { size } =
+      operand.kind === "name" || isField
+        ? locate(frame, operand, { mode: "address", whole: operand })
+        : { size: undefined };
     if (size) return size;
     if (operand.kind !== "index") return between(1, Infinity);
   }
   if (operand.kind === "literal" && operand.type === "string") return exactly(textIn(operand.text).length + 1);
   // The grammar cannot tell a type's name from a variable's.
-  const named = !type && operand.kind === "name" ? { base: operand.text, pointers: 0, dimensions: 0, reference: false, constant: false } : type;
+  const named =
+    !type && operand.kind === "name"
+      ? { base: operand.text, pointers: 0, dimensions: 0, reference: false, constant: false }
+      : type;
   const size = sizeOfType(frame, named);
   if (!size) return between(1, Infinity);
   if (operand.kind === "name" && type?.pointers) {
@@ -212,7 +233,8 @@ function truthOf(frame: Frame, expression: Expression): Value {
 
 function conditional(frame: Frame, { condition, consequence, alternative }: Conditional): Value {
   const { analysis } = frame;
-  if (!consequence) return either(evaluate(frame, condition).withFlags(0, F.ZERO | F.MAY_FAIL), evaluate(frame, alternative));
+  if (!consequence)
+    return either(evaluate(frame, condition).withFlags(0, F.ZERO | F.MAY_FAIL), evaluate(frame, alternative));
   let value = NOTHING;
   const ends = branch(frame, condition).map((state, arm) => {
     if (!state) return undefined;

@@ -5,6 +5,7 @@ import * as F from "./flags.js";
 import { Analysis, Frame } from "./frame.js";
 import type { Hazard } from "./hazards.js";
 import { BUNDLED_LIBRARIES, type Libraries } from "./library.js";
+import { named } from "./memory.js";
 import { Run } from "./run.js";
 import { Schedule } from "./schedule.js";
 import { type Neighbourhood, Surroundings } from "./surroundings.js";
@@ -27,7 +28,8 @@ const known = new WeakMap<FunctionGraph, Facts>();
 /** Lets the functions of a file see their project and its libraries. Without this they see only their own file. */
 export function situate(source: SourceFunction, libraries: Libraries, project?: Neighbourhood): void {
   const unit = unitOf(source);
-  if (unit) surroundingsByUnit.set(unit, new Surroundings(unit, source.language, libraries.of(source.language), project));
+  if (unit)
+    surroundingsByUnit.set(unit, new Surroundings(unit, source.language, libraries.of(source.language), project));
 }
 
 export function factsOf(graph: FunctionGraph): Facts {
@@ -39,10 +41,15 @@ export function factsOf(graph: FunctionGraph): Facts {
 function analyse({ source, nodes, edges }: FunctionGraph): Facts {
   const unit = unitOf(source);
   if (unit && !surroundingsByUnit.has(unit)) situate(source, BUNDLED_LIBRARIES);
-  const surroundings = (unit && surroundingsByUnit.get(unit)) ?? new Surroundings(unit, source.language, BUNDLED_LIBRARIES.of(source.language));
+  const surroundings =
+    (unit && surroundingsByUnit.get(unit)) ??
+    new Surroundings(unit, source.language, BUNDLED_LIBRARIES.of(source.language));
   const analysis = new Analysis(surroundings, surroundings.library, FUEL);
   const frame = new Frame(analysis, source, unit, analysis.world);
-  for (const parameter of source.parameters) analysis.state.set(frame.cellOf(parameter.variable), argumentFor(frame, parameter));
+  for (const parameter of source.parameters) {
+    const cell = frame.cellOf(parameter.variable);
+    analysis.state.set(cell, named(argumentFor(frame, parameter), cell));
+  }
   new Run(frame, new Schedule(nodes, edges)).from(analysis.state);
   const hazards = [...analysis.hazards.values()].sort((a, b) => a.node - b.node);
   return { notes: analysis.notes, hazards };
@@ -56,7 +63,11 @@ function argumentFor(frame: Frame, { first, last, variable }: Declarator): Value
     if (source.tokens[at].text === "@") origin ??= analysis.library.annotation(source.tokens[at + 1].text);
   }
   const value = unknown(origin === "remote" ? F.REMOTE : origin === "local" ? F.LOCAL : F.PARAMETER);
-  if (origin) value.danger = analysis.surroundings.numberType(variable.type.base) && frame.isJava ? F.NUMBER_DANGER : F.ALL_DANGERS;
+  if (origin)
+    value.danger =
+      analysis.surroundings.numberType(variable.type.base) && frame.isJava ? F.NUMBER_DANGER : F.ALL_DANGERS;
+  // Whoever runs a program is meant to name its files.
+  if (source.name === "main") value.danger &= ~F.dangerBit("path");
   if (origin) value.trail = frame.event("entered", variable.name);
   return value;
 }

@@ -33,16 +33,24 @@ function isSuspect(frame: Frame, value: Value, depth: number = 0): boolean {
 function holdsSuspect(frame: Frame, cell: Cell, depth: number): boolean {
   const { state } = frame.analysis;
   const content = state.get(cell);
-  if (content.danger || content.flags & SUSPECT_CONTENT || (cell.size?.isExact && cell.storage !== "outside")) return true;
+  if (content.danger || content.flags & SUSPECT_CONTENT || (cell.size?.isExact && cell.storage !== "outside"))
+    return true;
   if (cell.storage === "outside") return false;
   if (isSuspect(frame, content, depth + 1)) return true;
-  for (const child of cell.children?.values() ?? []) if (isSuspect(frame, state.written(child) ?? NOTHING, depth + 1)) return true;
+  for (const child of cell.children?.values() ?? [])
+    if (isSuspect(frame, state.written(child) ?? NOTHING, depth + 1)) return true;
   return false;
 }
 
 function passesSuspect(frame: Frame, { values, receiver }: Invocation, self: Cell): boolean {
   const { state, watched, world } = frame.analysis;
-  if (values.some(({ value }) => isSuspect(frame, value) || (frame.isJava && value.text !== undefined && isAlgorithm(frame, value.text)))) return true;
+  if (
+    values.some(
+      ({ value }) =>
+        isSuspect(frame, value) || (frame.isJava && value.text !== undefined && isAlgorithm(frame, value.text)),
+    )
+  )
+    return true;
   if (receiver && isSuspect(frame, receiver)) return true;
   // A callee with no arguments gets its input from globals or fields.
   const isShared = ({ parent }: Cell): boolean => parent === world || parent === self;
@@ -59,13 +67,24 @@ function isRunning(frame: Frame | undefined, source: SourceFunction): boolean {
 }
 
 /** The call's result, or undefined if it is not followed. `isFinal` says that no subclass's method could run instead. */
-export function follow(frame: Frame, call: Invocation, name: string, owners: readonly string[], self: Cell, isFinal: boolean, isMethod: boolean = false): Value | undefined {
+export function follow(
+  frame: Frame,
+  call: Invocation,
+  name: string,
+  owners: readonly string[],
+  self: Cell,
+  isFinal: boolean,
+  isMethod: boolean = false,
+): Value | undefined {
   const { analysis } = frame;
   if (analysis.fuel <= 0 || frame.depth >= DEEPEST_CALL) return undefined;
   const isPassing = passesSuspect(frame, call, self);
   const canGive = frame.depth < DEEPEST_NOTABLE_CALL && (call.isUsed || (call.values.length > 0 && !frame.isJava));
   if (!isPassing && !canGive) return undefined;
-  const callee = analysis.surroundings.callee({ name, owners, arity: call.values.length, isMethod, mustBeNotable: !isPassing }, frame.unit);
+  const callee = analysis.surroundings.callee(
+    { name, owners, arity: call.values.length, isMethod, mustBeNotable: !isPassing },
+    frame.unit,
+  );
   if (!callee || isRunning(frame, callee.source)) return undefined;
   const result = enter(frame, call, callee, self);
   return isFinal || callee.isFinal ? result : softened(frame, result);
@@ -84,8 +103,13 @@ function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Calle
     }
     if (argument) checkSet(frame, argument, true);
     const passed = value.flags & F.UNSET ? unknown(F.RESULT) : convert(frame, value, variable.type);
-    const isTraced = passed.danger || (passed.isExact && (passed.trail || (isIndirect(variable.type) && passed.low === 0)));
-    store(inner, inner.cellOf(variable), isTraced ? passed.withTrail(frame.event("passed", source.name, passed.trail)) : passed);
+    const isTraced =
+      passed.danger || (passed.isExact && (passed.trail || (isIndirect(variable.type) && passed.low === 0)));
+    store(
+      inner,
+      inner.cellOf(variable),
+      isTraced ? passed.withTrail(frame.event("passed", source.name, passed.trail)) : passed,
+    );
   }
   const before = analysis.state;
   const exit = new Run(inner, schedule).from(before.fork());
@@ -96,9 +120,12 @@ function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Calle
   if (result === NOTHING) return unknown(F.RESULT);
   if (!result.isExact) assumeChecked(analysis.state, before);
   if (result.danger) frame.note(Use.followedCall, result);
-  if (result.danger || result.flags & F.MAY_FAIL) return result.withTrail(frame.event("returned", source.name, result.trail));
+  if (result.danger || result.flags & F.MAY_FAIL)
+    return result.withTrail(frame.event("returned", source.name, result.trail));
   // A null that the callee returns on some of its paths is its way to report failure.
-  return result.flags & F.NONZERO && result.flags & F.ZERO ? result.withFlags(F.RESULT | F.NO_ZERO_TEST, F.ZERO) : result;
+  return result.flags & F.NONZERO && result.flags & F.ZERO
+    ? result.withFlags(F.RESULT | F.NO_ZERO_TEST, F.ZERO)
+    : result;
 }
 
 /** What a callee leaves undone on some paths goes with its result, which the caller is taken to check. */
@@ -106,17 +133,23 @@ function assumeChecked(state: State, before: State): void {
   for (const cell of state.differences(before)) {
     const value = state.get(cell);
     const { flags } = value;
-    const doubtful = (flags & F.SET ? F.UNSET : 0) | (flags & F.LIVE ? F.FREED : 0) | (flags & F.NONZERO ? F.ZERO | F.MAY_FAIL : 0);
+    const doubtful =
+      (flags & F.SET ? F.UNSET : 0) | (flags & F.LIVE ? F.FREED : 0) | (flags & F.NONZERO ? F.ZERO | F.MAY_FAIL : 0);
     const dropped = flags & (doubtful | (flags & F.HANDED_ON ? F.OWNED : 0));
     if (dropped) state.set(cell, value.withFlags(dropped & (F.ZERO | F.MAY_FAIL) ? F.NO_ZERO_TEST : 0, dropped));
   }
 }
 
 /** The value of a macro with parameters, if it is an expression and worth following. */
-export function expandMacro(frame: Frame, call: Invocation, { macros, unit, isNotable }: FoundMacro): Value | undefined {
+export function expandMacro(
+  frame: Frame,
+  call: Invocation,
+  { macros, unit, isNotable }: FoundMacro,
+): Value | undefined {
   const [{ parameters, body }] = macros;
   if (macros.length > 1 || parameters?.length !== call.values.length || body.length > LONGEST_MACRO) return undefined;
-  if (body.some((word) => word === ";" || word === "#") || !(isNotable || passesSuspect(frame, call, frame.self))) return undefined;
+  if (body.some((word) => word === ";" || word === "#") || !(isNotable || passesSuspect(frame, call, frame.self)))
+    return undefined;
   const cells = call.values.map(({ value, cell }) => {
     const own = cell ?? new Cell("frame", "");
     if (!cell) frame.analysis.state.set(own, value);

@@ -86,7 +86,13 @@ export class Frame {
   cellOf(variable: Variable): Cell {
     let cell = this.cells.get(variable);
     if (!cell) {
-      cell = new Cell(variable.storage === "static" || (variable.type.reference && variable.storage === "parameter" && this.depth === 0) ? "outside" : "frame", variable.name);
+      cell = new Cell(
+        variable.storage === "static" ||
+          (variable.type.reference && variable.storage === "parameter" && this.depth === 0)
+          ? "outside"
+          : "frame",
+        variable.name,
+      );
       cell.type = variable.type;
       this.cells.set(variable, cell);
     }
@@ -122,21 +128,26 @@ export class Frame {
     }
     const key = `${(ONCE_PER_CAUSE.has(kind) ? causes.at(-1) : undefined)?.node ?? analysis.node} ${kind}`;
     const known = analysis.hazards.get(key);
-    if (known ? EVIDENCE.indexOf(known.evidence) <= EVIDENCE.indexOf(evidence) : analysis.hazards.size >= MOST_HAZARDS) return;
+    if (known ? EVIDENCE.indexOf(known.evidence) <= EVIDENCE.indexOf(evidence) : analysis.hazards.size >= MOST_HAZARDS)
+      return;
     const { unit, line } = this.host;
     analysis.hazards.set(key, { kind, evidence, subject, causes, circumstance, unit, line, node: analysis.node, call });
   }
 
   /** The keys of the warnings of one kind at statements that made a value, such as the `new File` that made a path. */
   warningsBehind(kind: HazardKind, { trail }: Value): string[] {
-    const keys = eventsOf(trail).flatMap(({ verb, node }) => (verb === "assigned" && node !== this.analysis.node ? [`${node} ${kind}`] : []));
+    const keys = eventsOf(trail).flatMap(({ verb, node }) =>
+      verb === "assigned" && node !== this.analysis.node ? [`${node} ${kind}`] : [],
+    );
     return keys.filter((key) => this.analysis.hazards.has(key));
   }
 
   /** An expression's text, for a sentence. */
   spell({ first, last }: Expression): string {
     const tokens = this.source.tokens.slice(first, Math.min(last + 1, first + LONGEST_TRAIL));
-    const text = tokens.map(({ text }, at) => (at > 0 && /^\w/.test(text) && /\w$/.test(tokens[at - 1].text) ? ` ${text}` : text));
+    const text = tokens.map(({ text }, at) =>
+      at > 0 && /^\w/.test(text) && /\w$/.test(tokens[at - 1].text) ? ` ${text}` : text,
+    );
     return text.join("") + (last - first >= LONGEST_TRAIL ? "…" : "");
   }
 }

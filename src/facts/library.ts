@@ -79,18 +79,26 @@ export class Library {
     }
     for (const [name, { source, allocates, frees }] of this.calls.entries()) {
       const [first, second] = name.split(".");
-      if ((source && source !== "decoded") || allocates || frees !== undefined) this.notable.add(second === "new" ? first : (second ?? first));
+      if ((source && source !== "decoded") || allocates || frees !== undefined)
+        this.notable.add(second === "new" ? first : (second ?? first));
     }
   }
 
   /** A function of C or C++, however a platform decorates its name. */
   function(name: string): Rule | undefined {
-    return this.calls.get(name) ?? (/^[_:]|^std::/.test(name) ? this.calls.exactly(name.replace(/^(std)?::|^__builtin_|^_+/, "")) : undefined);
+    return (
+      this.calls.get(name) ??
+      (/^[_:]|^std::/.test(name) ? this.calls.exactly(name.replace(/^(std)?::|^__builtin_|^_+/, "")) : undefined)
+    );
   }
 
   /** A method of a class or of one of its supertypes. A constructor is called `new`. */
   method(type: string, name: string): Rule | undefined {
-    for (let owner: string | undefined = type, depth = 0; owner && depth < 8; owner = this.supertypes.exactly(owner), depth++) {
+    for (
+      let owner: string | undefined = type, depth = 0;
+      owner && depth < 8;
+      owner = this.supertypes.exactly(owner), depth++
+    ) {
       const rule = this.calls.exactly(`${owner}.${name}`);
       if (rule) return rule;
     }

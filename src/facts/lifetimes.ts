@@ -39,7 +39,8 @@ function checkSize(frame: Frame, by: string, size: Value): void {
   frame.note(Use.allocationSize, size);
   if (!(size.flags & F.NO_UPPER) || size.flags & F.MEASURED || size.high < 2 ** 24) return;
   const evidence = size.danger & F.NUMBER_DANGER ? originOf(size) : "unchecked";
-  if (size.flags & F.COMPUTED) frame.warn("size-overflow", evidence, by, [size.trail], size.form ? "" : "several factors");
+  if (size.flags & F.COMPUTED)
+    frame.warn("size-overflow", evidence, by, [size.trail], size.form ? "" : "several factors");
   else if (evidence !== "unchecked") frame.warn("huge-allocation", evidence, by, [size.trail]);
 }
 
@@ -52,8 +53,11 @@ export function release(frame: Frame, pointer: Value, holder: Cell | undefined, 
   for (const block of blocks) {
     const content = state.get(block);
     if (block.storage === "frame") continue;
-    if (content.flags & F.FREED) frame.warn("double-free", evidenceOfFreed(frame, blocks), by, [content.trail], circumstanceOf(block));
-    const freed = content.withFlags(F.FREED | F.HANDED_ON, F.LIVE | F.OWNED | F.UNSET | F.UNTERMINATED).withTrail(frame.event("freed", by));
+    if (content.flags & F.FREED)
+      frame.warn("double-free", evidenceOfFreed(frame, blocks), by, [content.trail], circumstanceOf(block));
+    const freed = content
+      .withFlags(F.FREED | F.HANDED_ON, F.LIVE | F.OWNED | F.UNSET | F.UNTERMINATED)
+      .withTrail(frame.event("freed", by));
     freed.danger = 0;
     state.set(block, freed);
   }
@@ -75,7 +79,14 @@ export function checkFreed(frame: Frame, pointer: Value, expression: Expression)
   const blocks = targetsOf(pointer);
   for (const block of blocks) {
     const { flags, trail } = frame.analysis.state.get(block);
-    if (flags & F.FREED) frame.warn("use-after-free", evidenceOfFreed(frame, blocks), frame.spell(expression), [trail], circumstanceOf(block));
+    if (flags & F.FREED)
+      frame.warn(
+        "use-after-free",
+        evidenceOfFreed(frame, blocks),
+        frame.spell(expression),
+        [trail],
+        circumstanceOf(block),
+      );
   }
 }
 
@@ -97,6 +108,12 @@ export function checkLeaks(frame: Frame, state: State): void {
     const { flags } = state.get(block);
     if (!(flags & F.OWNED) || !block.isHeld) continue;
     const evidence = flags & F.LENT ? "unchecked" : flags & F.HANDED_ON ? "possible" : "certain";
-    frame.warn("leak", evidence, block.origin?.subject ?? "", [block.origin], frame.source.name === "main" ? "at the program's end" : "");
+    frame.warn(
+      "leak",
+      evidence,
+      block.origin?.subject ?? "",
+      [block.origin],
+      frame.source.name === "main" ? "at the program's end" : "",
+    );
   }
 }

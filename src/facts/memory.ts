@@ -11,13 +11,14 @@ const NO_CELLS: readonly Cell[] = [];
 const MOST_WATCHED = 32;
 const DEEPEST_PART = 3;
 
-/** Reads a cell. An unknown value is given a symbol here, so that later uses are known to be the same value. */
+/** Reads a cell. A value that lost its symbol where paths met gets a new one here. */
 export function load(frame: Frame, cell: Cell, expression?: Expression): Value {
   const { analysis } = frame;
   if (cell.size) return pointerTo(cell);
   let value = analysis.state.get(cell);
   if (value === NOTHING) value = unknown(F.OUTSIDE);
-  const isWhole = cell.children !== undefined && !value.targets && !frame.isJava && !(cell.type && cell.type.pointers > 0);
+  const isWhole =
+    cell.children !== undefined && !value.targets && !frame.isJava && !(cell.type && cell.type.pointers > 0);
   if (isWhole) return tainted(pointerTo(cell, F.AGGREGATE), value);
   if (value.flags & F.UNSET) value = readUnset(frame, cell, value, expression);
   if (!value.targets && value.low !== value.high && value.text === undefined) {
@@ -36,12 +37,21 @@ export function load(frame: Frame, cell: Cell, expression?: Expression): Value {
 
 /** A type that is out of sight may be an array, whose name is no read. */
 export function isScalar(frame: Frame, cell: Cell): boolean {
-  return (cell.type !== undefined && cell.type.pointers > 0 && cell.type.dimensions === 0) || numberIn(frame, cell) !== undefined;
+  return (
+    (cell.type !== undefined && cell.type.pointers > 0 && cell.type.dimensions === 0) ||
+    numberIn(frame, cell) !== undefined
+  );
 }
 
 function readUnset(frame: Frame, cell: Cell, value: Value, expression: Expression | undefined): Value {
   if (expression && isScalar(frame, cell)) {
-    frame.warn("uninitialised", value.flags & F.SET ? "possible" : "certain", frame.spell(expression), [value.trail], cell.parent ? "field" : "");
+    frame.warn(
+      "uninitialised",
+      value.flags & F.SET ? "possible" : "certain",
+      frame.spell(expression),
+      [value.trail],
+      cell.parent ? "field" : "",
+    );
   }
   const set = value.flags & F.SET ? value.withFlags(0, F.UNSET) : unknown(F.RESULT);
   frame.analysis.state.set(cell, set);
@@ -53,21 +63,37 @@ export function sourceOf({ analysis }: Frame, value: Value): Cell | undefined {
   return analysis.loadedValue === value ? analysis.loadedCell : undefined;
 }
 
-export function store(frame: Frame, cell: Cell, value: Value): void {
+/** Gives an unknown value a symbol, so that its uses on different paths are known to be of the same value. */
+export function named(value: Value, { name }: Cell): Value {
+  if (value.form || value.targets || value.low === value.high || value.text !== undefined || !(value.flags & F.SET))
+    return value;
+  const copy = value.copy();
+  copy.form = { symbol: new Cell("outside", name), scale: 1, shift: 0 };
+  return copy;
+}
+
+/** Gives the value as it is stored. */
+export function store(frame: Frame, cell: Cell, given: Value): Value {
   const { analysis } = frame;
+  const value = cell.storage === "frame" ? named(given, cell) : given;
   const original = value.flags & F.AGGREGATE ? value.targets?.[0] : undefined;
-  if (original === cell) return;
+  if (original === cell) return value;
   analysis.state.clearParts(cell);
-  if (original) return copyParts(frame, original, cell, 0);
+  if (original) {
+    copyParts(frame, original, cell, 0);
+    return value;
+  }
   if (cell.parent || cell.storage !== "frame") expose(frame, value);
   if (cell.storage !== "frame") handOn(frame, value);
   else if (frame.depth === 0 && value.targets) for (const target of value.targets) target.isHeld = true;
-  const kept = cell.storage !== "outside" || !isExactKnowledge(value) || watch(frame, cell) ? value : softened(frame, value);
+  const kept =
+    cell.storage !== "outside" || !isExactKnowledge(value) || watch(frame, cell) ? value : softened(frame, value);
   // A block's value and its state share one cell.
   const life = cell.parent || cell.storage === "frame" ? 0 : analysis.state.get(cell).flags & F.LIFE;
   analysis.state.set(cell, kept.withFlags(life, F.LIFE));
   analysis.loadedCell = cell;
   analysis.loadedValue = value;
+  return value;
 }
 
 /** Once a variable's address is stored in something, unseen code may set the variable. */
@@ -89,7 +115,14 @@ function copyParts(frame: Frame, from: Cell, to: Cell, depth: number): void {
 }
 
 function isExactKnowledge({ flags, low, high, text, danger, targets }: Value): boolean {
-  return (flags & F.ZERO) !== 0 || low > -Infinity || high < Infinity || text !== undefined || danger !== 0 || targets !== undefined;
+  return (
+    (flags & F.ZERO) !== 0 ||
+    low > -Infinity ||
+    high < Infinity ||
+    text !== undefined ||
+    danger !== 0 ||
+    targets !== undefined
+  );
 }
 
 /** Returns false if the cell cannot be watched, and so must hold no exact knowledge. */
@@ -119,7 +152,7 @@ export function softened({ analysis }: Frame, value: Value): Value {
 
 /** Objects keep their identity, so that what they hold is still found. A buffer may have been swapped for another. */
 function pointsToObjects({ targets }: Value): boolean {
-  return targets !== undefined && targets.every(({ size }) => !size);
+  return targets?.every(({ size }) => !size) ?? false;
 }
 
 /** Unseen code may have written to a cell and its parts. */
@@ -128,7 +161,8 @@ export function disturb(frame: Frame, cell: Cell, depth: number = 0): void {
   const value = depth === 0 ? state.get(cell) : state.written(cell);
   const soft = value && softened(frame, value);
   if (soft !== value) state.set(cell, soft);
-  if (cell.children && depth < DEEPEST_PART) for (const child of cell.children.values()) disturb(frame, child, depth + 1);
+  if (cell.children && depth < DEEPEST_PART)
+    for (const child of cell.children.values()) disturb(frame, child, depth + 1);
 }
 
 export function disturbWatched(frame: Frame): void {

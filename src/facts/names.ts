@@ -28,13 +28,20 @@ export function evaluateName(frame: Frame, name: Name): Value {
 
   const macros = frame.isJava ? undefined : surroundings.macro(text, frame.unit);
   if (macros && !macros.macros[0].parameters) {
-    const values = macros.macros.map(({ body }) => (body.length <= LONGEST_MACRO ? expand(frame, macros.unit, body) : undefined));
+    const values = macros.macros.map(({ body }) =>
+      body.length <= LONGEST_MACRO ? expand(frame, macros.unit, body) : undefined,
+    );
     if (values.every((value) => value !== undefined)) return values.reduce(either);
   }
   const found = surroundings.variable(text, frame.source.owners, frame.unit);
   const fixed = found && fixedValueOf(frame, found);
   if (fixed) return fixed;
-  if (!found && !frame.isJava && !isCapitalised(text) && surroundings.hasFunction(text, frame.source.owners, frame.unit)) {
+  if (
+    !found &&
+    !frame.isJava &&
+    !isCapitalised(text) &&
+    surroundings.hasFunction(text, frame.source.owners, frame.unit)
+  ) {
     const pointer = textOf(text);
     pointer.type = "function";
     return pointer;
@@ -79,12 +86,14 @@ export function expand(
     const number = numberIn(words[0]);
     return Number.isNaN(number) ? undefined : exactly(number);
   }
-  if (frame.depth - frame.host.depth >= DEEPEST_EXPANSION || frame.analysis.fuel-- < -LONGEST_MACRO * 1000) return undefined;
+  if (frame.depth - frame.host.depth >= DEEPEST_EXPANSION || frame.analysis.fuel-- < -LONGEST_MACRO * 1000)
+    return undefined;
   const source = frame.analysis.surroundings.expression(words, bind?.names ?? [], owner);
   const expression = source && expressionOf(source);
   if (!source || !expression) return undefined;
   const inner = new Frame(frame.analysis, source, unit, frame.self, frame, true);
-  for (const [at, { variable }] of source.parameters.entries()) if (bind?.cells[at]) inner.cells.set(variable, bind.cells[at]);
+  for (const [at, { variable }] of source.parameters.entries())
+    if (bind?.cells[at]) inner.cells.set(variable, bind.cells[at]);
   const value = evaluate(inner, expression);
   return value === NOTHING ? undefined : value;
 }
@@ -105,7 +114,11 @@ export function cellOfName(frame: Frame, name: string): Cell {
 }
 
 export function staticCell(frame: Frame, owner: string, name: string): Cell {
-  return described(frame, frame.analysis.world.child(name), frame.analysis.surroundings.variable(name, [owner], frame.unit)?.declared);
+  return described(
+    frame,
+    frame.analysis.world.child(name),
+    frame.analysis.surroundings.variable(name, [owner], frame.unit)?.declared,
+  );
 }
 
 function described(frame: Frame, cell: Cell, declared: Declared | undefined): Cell {
@@ -141,14 +154,18 @@ export function classNamedBy(frame: Frame, expression: Expression): string | und
   if (root.kind !== "name" || root.variable || root.text === "this") return undefined;
   if (expression.kind === "member") {
     const outer = classNamedBy(frame, expression.object);
-    const isField = outer !== undefined && (isCapitalised(name) || frame.analysis.surroundings.variable(name, [outer], frame.unit));
+    const isField =
+      outer !== undefined && (isCapitalised(name) || frame.analysis.surroundings.variable(name, [outer], frame.unit));
     return isField ? undefined : name;
   }
   return frame.analysis.surroundings.variable(name, frame.source.owners, frame.unit) ? undefined : name;
 }
 
 /** Evaluates an expression, and gives the cell that its value came from as well. */
-export function evaluateHeld(frame: Frame, expression: Expression): { expression: Expression; value: Value; cell: Cell | undefined } {
+export function evaluateHeld(
+  frame: Frame,
+  expression: Expression,
+): { expression: Expression; value: Value; cell: Cell | undefined } {
   const value = evaluate(frame, expression);
   return { expression, value, cell: sourceOf(frame, value) };
 }

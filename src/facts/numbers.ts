@@ -60,10 +60,10 @@ const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r" };
 /** The text of a string or character literal, or of several side by side. */
 export function textIn(literal: string): string {
   const quoted = literal.match(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/gs) ?? [];
-  const unescape = (_: string, code: string): string => {
+  const unescaped = (_: string, code: string): string => {
     if (/^[0-7]/.test(code)) return String.fromCharCode(Number.parseInt(code, 8));
     return code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code);
   };
   const inner = quoted.map((part) => part.slice(1, -1)).join("");
-  return inner.includes("\\") ? inner.replace(/\\([0-7]{1,3}|x[\da-f]{1,2}|u[\da-f]{4}|.)/gis, unescape) : inner;
+  return inner.includes("\\") ? inner.replace(/\\([0-7]{1,3}|x[\da-f]{1,2}|u[\da-f]{4}|.)/gis, unescaped) : inner;
 }

@@ -57,13 +57,22 @@ export function checkPointer(frame: Frame, value: Value, holder: Cell | undefine
   const { flags, trail } = value;
   frame.note(Use.dereference, value);
   if (flags & F.ZERO && trail) {
-    frame.warn("null-dereference", flags & F.NONZERO ? "possible" : "certain", frame.spell(expression), [trail], trail.verb === "found null" ? "tested" : holder?.storage === "outside" ? "field" : "");
+    frame.warn(
+      "null-dereference",
+      flags & F.NONZERO ? "possible" : "certain",
+      frame.spell(expression),
+      [trail],
+      trail.verb === "found null" ? "tested" : holder?.storage === "outside" ? "field" : "",
+    );
   } else if (flags & F.MAY_FAIL) frame.warn("unchecked-result", "possible", frame.spell(expression), [trail]);
   if (!frame.isJava) checkFreed(frame, value, expression);
   if (!holder || !(flags & (F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST))) return;
   // From here on it is not null, or the program would have ended.
   const isFirstUse = !(flags & (F.ZERO | F.MAY_FAIL)) && !value.danger && holder.storage === "frame";
-  const after = (flags & F.NONZERO ? value : derived(value)).withFlags(isFirstUse ? F.FOLLOWED : 0, F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST);
+  const after = (flags & F.NONZERO ? value : derived(value)).withFlags(
+    isFirstUse ? F.FOLLOWED : 0,
+    F.ZERO | F.MAY_FAIL | F.NO_ZERO_TEST,
+  );
   if (isFirstUse) after.trail = frame.event("followed", holder.name);
   frame.analysis.state.set(holder, after);
 }
@@ -97,7 +106,12 @@ function locateField(frame: Frame, { object, field, arrow }: Member, access: Acc
 function locateElement(frame: Frame, { object, index }: Index, access: Access): Cell {
   const type = frame.source.language === "cpp" ? typeOf(frame, object) : undefined;
   if (type && !isIndirect(type) && frame.analysis.library.isContainer(type.base)) {
-    return entryOf(frame, locate(frame, object, { mode: "read", whole: object }), evaluate(frame, index), access.mode === "write");
+    return entryOf(
+      frame,
+      locate(frame, object, { mode: "read", whole: object }),
+      evaluate(frame, index),
+      access.mode === "write",
+    );
   }
   const pointer = access.mode === "address" ? evaluate(frame, object) : usePointer(frame, object);
   let position = evaluate(frame, index);
@@ -118,14 +132,23 @@ function elementIn(frame: Frame, pointer: Value, object: Expression, index: Valu
     const start = size ? product(index, size) : index;
     const end = size ? sum(start, size) : index;
     const subject = (): string => frame.spell(object);
-    if (size || !index.isExact) checkReach(frame, { pointer, subject, start, end, isWrite: access.mode === "write", form: "index" });
+    if (size || !index.isExact)
+      checkReach(frame, { pointer, subject, start, end, isWrite: access.mode === "write", form: "index" });
     if (size) trackFilling(frame, pointer, start, end, access);
   } else if (buffer.size) trackFilling(frame, pointer, index, index, { mode: "address", whole: access.whole });
-  const isExact = index.isExact && !index.unit && (pointer.targets ? pointer.low === 0 && pointer.high === 0 : !pointer.form?.shift);
+  const isExact =
+    index.isExact && !index.unit && (pointer.targets ? pointer.low === 0 && pointer.high === 0 : !pointer.form?.shift);
   access.element = { buffer, index: isExact ? index : derived(index) };
   const isCharacter = (numberTypeOf(frame, type)?.bytes ?? 2) === 1 || (type?.base === "wchar_t" && !isIndirect(type));
-  const isKept = isExact && !isCharacter && ((buffer.children?.size ?? 0) < MOST_ELEMENTS || buffer.children?.has(String(index.low)));
-  const cell = !isKept ? anyElementOf(buffer) : index.low === 0 && !buffer.size && !frame.isJava ? buffer : buffer.child(String(index.low));
+  const isKept =
+    isExact &&
+    !isCharacter &&
+    ((buffer.children?.size ?? 0) < MOST_ELEMENTS || buffer.children?.has(String(index.low)));
+  const cell = !isKept
+    ? anyElementOf(buffer)
+    : index.low === 0 && !buffer.size && !frame.isJava
+      ? buffer
+      : buffer.child(String(index.low));
   cell.type ??= type;
   return cell;
 }
@@ -144,8 +167,13 @@ function trackFilling(frame: Frame, pointer: Value, start: Value, end: Value, { 
     const probe = new Cell("frame", "");
     probe.type = mode === "read" ? typeOf(frame, whole) : undefined;
     const isRead = isScalar(frame, probe);
-    const isPastFilled = content.filled === 0 || (Number.isFinite(end.high) && pointer.low + start.high >= content.filled);
-    if (isRead && isPastFilled && pointer.high + end.high <= (content.filled === 0 ? Infinity : (buffer.size?.high ?? 0))) {
+    const isPastFilled =
+      content.filled === 0 || (Number.isFinite(end.high) && pointer.low + start.high >= content.filled);
+    if (
+      isRead &&
+      isPastFilled &&
+      pointer.high + end.high <= (content.filled === 0 ? Infinity : (buffer.size?.high ?? 0))
+    ) {
       const evidence = content.flags & F.SET ? "possible" : content.filled === 0 ? "certain" : "loose";
       frame.warn("uninitialised", evidence, frame.spell(whole), [buffer.origin], "element");
     } else if (isRead) continue;

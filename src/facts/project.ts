@@ -55,9 +55,13 @@ export class Project {
   /** Each is a file's number, doubled, plus its flag. Of very many, those whose paths sort beside `near`. */
   candidates(key: number, near: string): number[] {
     const [start, end] = [placeOf(this.index, key * KEY_STEP), placeOf(this.index, (key + 1) * KEY_STEP)];
-    const middle = end - start > MOST_CANDIDATES ? placeOf(this.index, key * KEY_STEP + 2 * (this.numberOf(near) ?? 0)) : start;
+    const middle =
+      end - start > MOST_CANDIDATES ? placeOf(this.index, key * KEY_STEP + 2 * (this.numberOf(near) ?? 0)) : start;
     const first = Math.max(start, middle - MOST_CANDIDATES / 2);
-    return Array.from(this.index.entries.subarray(first, Math.min(end, first + MOST_CANDIDATES)), (entry) => entry - key * KEY_STEP);
+    return Array.from(
+      this.index.entries.subarray(first, Math.min(end, first + MOST_CANDIDATES)),
+      (entry) => entry - key * KEY_STEP,
+    );
   }
 
   private numberOf(path: string): number | undefined {
@@ -104,7 +108,9 @@ export class Project {
   digestOf({ keys, files }: Pick<Dependencies, "keys" | "files">): string {
     const signatures = keys.map((key) => this.signatureOf(key));
     const contents = files.map((path) => this.index.contentHashes[this.numberOf(path) ?? -1] ?? -1);
-    return createHash("sha256").update(new Float64Array([...signatures, ...contents])).digest("base64url");
+    return createHash("sha256")
+      .update(new Float64Array([...signatures, ...contents]))
+      .digest("base64url");
   }
 
   /** Changes when another set of files declares the key. */
@@ -115,7 +121,8 @@ export class Project {
     signature = 0;
     for (let at = placeOf(this.index, key * KEY_STEP); entries[at] < (key + 1) * KEY_STEP; at++) {
       const entry = entries[at] - key * KEY_STEP;
-      signature = (Math.imul(signature, 31) + (entry >> 1 === ANY_FILE ? 2 : pathHashes[entry >> 1]) + (entry & 1) + 1) | 0;
+      signature =
+        (Math.imul(signature, 31) + (entry >> 1 === ANY_FILE ? 2 : pathHashes[entry >> 1]) + (entry & 1) + 1) | 0;
     }
     this.signatures.set(key, signature);
     return signature;
@@ -180,7 +187,8 @@ export class ProjectView implements Neighbourhood {
     const found = this.nearest("properties", name);
     if (found === undefined) return undefined;
     this.files.add(found >> 1);
-    const lines = this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$/gm) ?? [];
+    const lines =
+      this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$/gm) ?? [];
     return new Map(Array.from(lines, ([, key, value]) => [key, value]));
   }
 

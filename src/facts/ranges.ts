@@ -29,8 +29,10 @@ function isZero({ low, high }: Value): boolean {
 
 /** `a + sign * b`. */
 export function sum(a: Value, b: Value, sign: 1 | -1 = 1): Value {
-  const untested = sign > 0 ? either(a, b, F.NO_UPPER | F.NO_LOWER) : (a.flags & F.UNTESTED) | (b.flags & F.NO_UPPER ? F.NO_LOWER : 0);
-  if (a.unit !== b.unit && !isZero(a) && !isZero(b)) return result(a, b, Math.min(a.low, b.low) >= 0 && sign > 0 ? 0 : NaN, NaN, untested);
+  const untested =
+    sign > 0 ? either(a, b, F.NO_UPPER | F.NO_LOWER) : (a.flags & F.UNTESTED) | (b.flags & F.NO_UPPER ? F.NO_LOWER : 0);
+  if (a.unit !== b.unit && !isZero(a) && !isZero(b))
+    return result(a, b, Math.min(a.low, b.low) >= 0 && sign > 0 ? 0 : NaN, NaN, untested);
   const [low, high] = sign > 0 ? [a.low + b.low, a.high + b.high] : [a.low - b.high, a.high - b.low];
   const value = result(a, b, low, high, untested);
   value.unit = a.unit ?? b.unit;
@@ -52,7 +54,8 @@ export function product(a: Value, b: Value): Value {
 
 export function quotient(a: Value, b: Value): Value {
   const untested = a.flags & (F.NO_UPPER | F.NO_LOWER);
-  if (!b.isExact || b.low <= 0 || (b.unit && a.unit !== b.unit)) return result(a, b, a.low >= 0 && b.low >= 0 ? 0 : NaN, NaN, untested);
+  if (!b.isExact || b.low <= 0 || (b.unit && a.unit !== b.unit))
+    return result(a, b, a.low >= 0 && b.low >= 0 ? 0 : NaN, NaN, untested);
   const round = either(a, b, F.FRACTIONAL) ? Number : Math.trunc;
   const value = result(a, b, round(a.low / b.low), round(a.high / b.low), untested);
   if (!b.unit && a.unit) return result(a, b, 0, NaN, untested);
@@ -69,7 +72,8 @@ function remainder(a: Value, b: Value): Value {
 }
 
 function bitwise(operator: string, a: Value, b: Value): Value {
-  const isSmall = (value: Value): boolean => value.isExact && !value.unit && Number.isInteger(value.low) && Math.abs(value.low) < 2 ** 31;
+  const isSmall = (value: Value): boolean =>
+    value.isExact && !value.unit && Number.isInteger(value.low) && Math.abs(value.low) < 2 ** 31;
   if (isSmall(a) && isSmall(b)) {
     const exact = operator === "&" ? a.low & b.low : operator === "|" ? a.low | b.low : a.low ^ b.low;
     return result(a, b, exact, exact, 0);
@@ -125,7 +129,9 @@ export function smaller(a: Value, b: Value): Value {
 
 export function larger(a: Value, b: Value): Value {
   const untested = (a.flags & b.flags & F.NO_LOWER) | either(a, b, F.NO_UPPER);
-  return a.unit || b.unit ? result(a, b, 0, NaN, untested) : result(a, b, Math.max(a.low, b.low), Math.max(a.high, b.high), untested);
+  return a.unit || b.unit
+    ? result(a, b, 0, NaN, untested)
+    : result(a, b, Math.max(a.low, b.low), Math.max(a.high, b.high), untested);
 }
 
 export function magnitude(a: Value): Value {

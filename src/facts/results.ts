@@ -18,7 +18,8 @@ export function textBehind(frame: Frame, value: Value): string | undefined {
 export function resultOf(frame: Frame, call: Invocation, rule: Rule, input: Value | undefined): Value {
   const values = call.values.map(({ value }) => value);
   const [first = unknown(F.RESULT), second = first] = values;
-  const constant = frame.isJava && call.receiver?.text !== undefined ? onConstant(call.receiver.text, call.name, values) : undefined;
+  const constant =
+    frame.isJava && call.receiver?.text !== undefined ? onConstant(call.receiver.text, call.name, values) : undefined;
   if (constant) return constant;
   switch (rule.value) {
     case "same":
@@ -29,7 +30,9 @@ export function resultOf(frame: Frame, call: Invocation, rule: Rule, input: Valu
     case "length":
       return lengthOf(frame, first, rule.wide);
     case "size":
-      return between(0, Infinity, inputsOf(frame, call).flags & F.ORIGINS).withFlags(F.NO_UPPER | F.NO_ZERO_TEST | F.MEASURED);
+      return between(0, Infinity, inputsOf(frame, call).flags & F.ORIGINS).withFlags(
+        F.NO_UPPER | F.NO_ZERO_TEST | F.MEASURED,
+      );
     case "count":
       return countFrom(call, rule);
     case "part":
@@ -73,7 +76,9 @@ function numberFrom(text: Value, { range, source }: Rule): Value {
 function countFrom({ values }: Invocation, { writes }: Rule): Value {
   const factors = [writes?.count ?? []].flat().flatMap((at) => values[at]?.value ?? []);
   const asked = factors.length > 1 ? factors[1] : factors.reduce(product, exactly(1));
-  const count = between(-1, factors.length > 0 && !asked.unit ? asked.high : Infinity, F.RESULT).withFlags(F.NO_ZERO_TEST);
+  const count = between(-1, factors.length > 0 && !asked.unit ? asked.high : Infinity, F.RESULT).withFlags(
+    F.NO_ZERO_TEST,
+  );
   count.limit = asked.form ?? asked.limit;
   return count;
 }
@@ -83,7 +88,10 @@ function load(frame: Frame, { receiver }: Invocation, stream: Value): Value {
   if (receiver) {
     const table = pointeeOf(receiver);
     pollute(frame, table, taintOf(frame, stream));
-    frame.analysis.state.set(table, Object.assign(frame.analysis.state.get(table).copy(), { text: textBehind(frame, stream) }));
+    frame.analysis.state.set(
+      table,
+      Object.assign(frame.analysis.state.get(table).copy(), { text: textBehind(frame, stream) }),
+    );
   }
   return unknown(F.RESULT);
 }
@@ -107,11 +115,17 @@ function property(frame: Frame, call: Invocation, key: Value, fallback: Value | 
 function onConstant(text: string, name: string, [first, second]: readonly Value[]): Value | undefined {
   if (!first) {
     if (name === "length") return exactly(text.length);
-    const changed = { toUpperCase: text.toUpperCase(), toLowerCase: text.toLowerCase(), trim: text.trim(), toString: text };
+    const changed = {
+      toUpperCase: text.toUpperCase(),
+      toLowerCase: text.toLowerCase(),
+      trim: text.trim(),
+      toString: text,
+    };
     return Object.hasOwn(changed, name) ? textOf(changed[name as keyof typeof changed]) : undefined;
   }
   if (name === "charAt" && first.isExact && first.low < text.length) return exactly(text.charCodeAt(first.low));
   if (name === "equals" && first.text !== undefined) return exactly(Number(text === first.text));
-  if (name === "substring" && first.isExact && (!second || second.isExact)) return textOf(text.slice(first.low, second?.low));
+  if (name === "substring" && first.isExact && (!second || second.isExact))
+    return textOf(text.slice(first.low, second?.low));
   return undefined;
 }

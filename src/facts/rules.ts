@@ -8,7 +8,11 @@ import { NUMBER_TYPES, type NumberTypeName } from "./numbers.js";
 const index = z.int().min(0);
 const factors = z.union([index, z.array(index)]);
 /** An argument's number or several, `"2+"` for that and all later ones, or `"this"`. */
-const subject = z.union([index, z.array(index), z.string().regex(/^(\d+\+|this)$/, 'expected a number, "N+" or "this"')]);
+const subject = z.union([
+  index,
+  z.array(index),
+  z.string().regex(/^(\d+\+|this)$/, 'expected a number, "N+" or "this"'),
+]);
 const danger = z.enum(DANGERS);
 const dangers = z.union([z.literal("all"), z.array(danger)]);
 const span = z.strictObject({ at: index, count: factors.optional() });
@@ -78,7 +82,10 @@ const section = z
   .strictObject({
     calls: z.record(z.string(), rule),
     validators: z.record(z.string(), z.array(validator)),
-    constants: z.record(z.string(), z.union([z.number(), z.literal("local"), z.templateLiteral([numberType, ".", z.enum(["least", "most"])])])),
+    constants: z.record(
+      z.string(),
+      z.union([z.number(), z.literal("local"), z.templateLiteral([numberType, ".", z.enum(["least", "most"])])]),
+    ),
     types: z.record(z.string(), numberType),
     supertypes: z.record(z.string(), z.string()),
     annotations: z.record(z.string(), z.enum(["remote", "local"])),
@@ -86,7 +93,11 @@ const section = z
   })
   .partial();
 
-export const libraryFileSchema = z.strictObject({ version: z.literal(1), c: section.optional(), java: section.optional() });
+export const libraryFileSchema = z.strictObject({
+  version: z.literal(1),
+  c: section.optional(),
+  java: section.optional(),
+});
 
 export type Rule = z.infer<typeof rule>;
 export type Section = z.infer<typeof section>;

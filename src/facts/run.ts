@@ -124,8 +124,8 @@ export class Run {
 
   private perform(node: GraphNode): void {
     const { frame } = this;
-    if (node.kind === "entry") return;
-    if (node.kind === "unparsed") return forgetNamed(frame, node.expressions);
+    if (node.kind === "unparsed") forgetNamed(frame, node.expressions);
+    if (node.kind === "entry" || node.kind === "unparsed") return;
     let value: Value = NOTHING;
     for (const expression of node.expressions) {
       if (expression.kind === "declarator" && (node.kind === "catch" || node.kind === "case")) {
@@ -150,7 +150,8 @@ export class Run {
       if (source && targets.length === 0) forgetNamed(frame, source.kind === "call" ? source.arguments : []);
       const element = source && targets.length > 0 ? anyElement(frame, evaluate(frame, source)) : unknown(RESULT);
       for (const { variable } of targets) store(frame, frame.cellOf(variable), element.withFlags(LOOPED));
-      return this.sendAll(node, frame.analysis.state);
+      this.sendAll(node, frame.analysis.state);
+      return;
     }
     const [test] = node.expressions;
     const [whenTrue, whenFalse] = test ? branch(frame, test) : [frame.analysis.state, undefined];
@@ -181,7 +182,10 @@ export class Run {
   /** Two branches that lead to one statement share one edge, so a branch with no edge of its own takes any. */
   private sendAll(node: GraphNode, state: State, outcome?: string): void {
     const edges = this.schedule.successors[node.id];
-    if (edges.length === 1 && edges[0].label !== "exception") return this.send(edges[0].to, state);
+    if (edges.length === 1 && edges[0].label !== "exception") {
+      this.send(edges[0].to, state);
+      return;
+    }
     const own = outcome ? edges.filter(({ label }) => label === outcome) : [];
     const ways = own.length > 0 ? own : edges.filter(({ label }) => label !== "exception" || node.kind === "throw");
     const states = ways.map((_, at) => (at === 0 ? state : state.fork()));

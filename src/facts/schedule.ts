@@ -42,7 +42,8 @@ export class Schedule {
     const seen = new Uint8Array(this.nodes.length);
     const path = [0];
     seen[0] = 1;
-    for (const edges of this.successors) if (edges.length > 1) edges.sort((a, b) => rankOf(a) - rankOf(b) || a.to - b.to);
+    for (const edges of this.successors)
+      if (edges.length > 1) edges.sort((a, b) => rankOf(a) - rankOf(b) || a.to - b.to);
     const left = this.successors.map((edges) => edges.length);
     while (path.length > 0) {
       const node = path[path.length - 1];

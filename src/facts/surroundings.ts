@@ -5,7 +5,7 @@ import { loadedParser } from "../source/parsers.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
 import { lex } from "../source/tokens/lexer.js";
 import { type Definition, parseDefinition, SourceUnit } from "../source/unit.js";
-import { assignedNames, isNotable, isNotableMacro, NOTABLE, type NameKind } from "./entries.js";
+import { assignedNames, isNotable, isNotableMacro, type NameKind, NOTABLE } from "./entries.js";
 import type { Library } from "./library.js";
 import type { NumberType } from "./numbers.js";
 import { Schedule } from "./schedule.js";
@@ -59,7 +59,8 @@ function functionsNamed(unit: SourceUnit, name: string): readonly Definition[] {
   let byName = functionsByName.get(unit);
   if (!byName) {
     byName = new Map();
-    for (const definition of unit.definitions) byName.set(definition.site.name, [...(byName.get(definition.site.name) ?? []), definition]);
+    for (const definition of unit.definitions)
+      byName.set(definition.site.name, [...(byName.get(definition.site.name) ?? []), definition]);
     functionsByName.set(unit, byName);
   }
   return byName.get(name) ?? [];
@@ -99,7 +100,12 @@ export class Surroundings {
   }
 
   record(name: string, unit: SourceUnit | undefined): RecordType | undefined {
-    return this.remembered(unit, 1, name, () => (unit?.outline.records.get(name) ?? this.project?.unitWith("record", name)?.outline.records.get(name)));
+    return this.remembered(
+      unit,
+      1,
+      name,
+      () => unit?.outline.records.get(name) ?? this.project?.unitWith("record", name)?.outline.records.get(name),
+    );
   }
 
   /** A global, a constant, or a field of one of `owners`. */
@@ -120,7 +126,11 @@ export class Surroundings {
 
   /** Whether any code in the project assigns something of this name. */
   isAssigned(name: string, unit: SourceUnit): boolean {
-    return assignedNames(unit).has(name) || (this.own !== undefined && assignedNames(this.own).has(name)) || (this.project?.has("assigned", name) ?? false);
+    return (
+      assignedNames(unit).has(name) ||
+      (this.own !== undefined && assignedNames(this.own).has(name)) ||
+      (this.project?.has("assigned", name) ?? false)
+    );
   }
 
   numberType(base: string): NumberType | undefined {
@@ -128,7 +138,8 @@ export class Surroundings {
     this.numberTypes.set(base, undefined);
     let type = this.library.numberType(base);
     if (!type && this.language !== "java" && /^\w+$/.test(base)) {
-      const alias = this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
+      const alias =
+        this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
       type = alias && alias.pointers + alias.dimensions === 0 ? this.numberType(alias.base) : undefined;
     }
     this.numberTypes.set(base, type);
@@ -165,8 +176,13 @@ export class Surroundings {
       const there = home && fitting(home, owner, query);
       if (there?.length) return there.length === 1 ? there[0] : undefined;
     }
-    const base = mustBeNotable || depth > 2 || owners.length === 0 ? undefined : this.record(owners[owners.length - 1], unit)?.bases[0];
-    return base === undefined ? undefined : this.definitionFor({ ...query, owners: [base], isMethod: true }, unit, depth + 1);
+    const base =
+      mustBeNotable || depth > 2 || owners.length === 0
+        ? undefined
+        : this.record(owners[owners.length - 1], unit)?.bases[0];
+    return base === undefined
+      ? undefined
+      : this.definitionFor({ ...query, owners: [base], isMethod: true }, unit, depth + 1);
   }
 
   properties(path: string): ReadonlyMap<string, string> | undefined {
@@ -189,7 +205,10 @@ export class Surroundings {
 }
 
 function variableIn(unit: SourceUnit, name: string, owners: readonly string[]): Found | undefined {
-  const all = unit.outline.variables.get(name)?.filter(({ owner }) => owner === "" || owners.length === 0 || owners.includes(owner)) ?? [];
+  const all =
+    unit.outline.variables
+      .get(name)
+      ?.filter(({ owner }) => owner === "" || owners.length === 0 || owners.includes(owner)) ?? [];
   const valued = all.filter(({ value }) => value);
   // Two values are the arms of an `#if`, or two classes' fields.
   const declared = valued.length > 1 ? { ...valued[0], value: undefined } : (valued[0] ?? all[0]);
@@ -197,9 +216,13 @@ function variableIn(unit: SourceUnit, name: string, owners: readonly string[]): 
 }
 
 function fitting(unit: SourceUnit, owner: string | undefined, { name, arity }: CalleeQuery): Definition[] {
-  const named = functionsNamed(unit, name).filter(({ site }) => owner === undefined || (site.owners.at(-1) ?? "") === owner);
+  const named = functionsNamed(unit, name).filter(
+    ({ site }) => owner === undefined || (site.owners.at(-1) ?? "") === owner,
+  );
   const exact = named.filter(({ site }) => site.parameters.length === arity);
-  return exact.length > 0 || unit.language === "java" ? exact : named.filter(({ site }) => site.parameters.length < arity);
+  return exact.length > 0 || unit.language === "java"
+    ? exact
+    : named.filter(({ site }) => site.parameters.length < arity);
 }
 
 function parsed(definition: Definition): SourceFunction | undefined {
@@ -217,8 +240,12 @@ function calleeOf(definition: Definition): Callee | undefined {
   if (!callees.has(definition)) {
     const source = site.last - site.first <= LONGEST_CALLEE ? parsed(definition) : undefined;
     const flow = source && buildControlFlow(source);
-    const isFinal = source?.tokens.slice(0, source.signature.last).some(({ text }) => /^(static|private|final)$/.test(text)) ?? false;
-    callees.set(definition, source && flow ? { source, unit, schedule: new Schedule(flow.nodes, flow.edges), isFinal } : null);
+    const isFinal =
+      source?.tokens.slice(0, source.signature.last).some(({ text }) => /^(static|private|final)$/.test(text)) ?? false;
+    callees.set(
+      definition,
+      source && flow ? { source, unit, schedule: new Schedule(flow.nodes, flow.edges), isFinal } : null,
+    );
   }
   return callees.get(definition) ?? undefined;
 }

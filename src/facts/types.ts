@@ -93,7 +93,8 @@ export function typeOf(frame: Frame, expression: Expression): TypeName | undefin
       return expression.operator === "&" && type ? { ...type, pointers: type.pointers + 1, dimensions: 0 } : type;
     }
     case "binary": {
-      const left = expression.operator === "+" || expression.operator === "-" ? typeOf(frame, expression.left) : undefined;
+      const left =
+        expression.operator === "+" || expression.operator === "-" ? typeOf(frame, expression.left) : undefined;
       return isIndirect(left) ? left : undefined;
     }
     default:

@@ -41,6 +41,12 @@ const ORIGINS_BY_RANK = [F.REMOTE, F.LOCAL, F.RANDOM, F.DECODED, F.PARAMETER, F.
 /** The parts of a note, as masks. */
 export const NOTE = { use: 0x1f, origin: 0xf << 5, tests: 0x7 << 9, history: 0xf << 12 } as const;
 
+export function readNote(note: number): { use: number; origin: number; lacksUpper: boolean; lacksZeroTest: boolean } {
+  const untested = ((note & NOTE.tests) >> 9) * F.NO_UPPER;
+  const [lacksUpper, lacksZeroTest] = [(untested & F.NO_UPPER) !== 0, (untested & F.NO_ZERO_TEST) !== 0];
+  return { use: note & NOTE.use, origin: (note & NOTE.origin) >> 5, lacksUpper, lacksZeroTest };
+}
+
 /** A use and what was known of the value, as one number: its strongest origin, its tests and its history. */
 export function noteOf(use: Use, { flags, low }: Value): number {
   let rank = 0;

@@ -39,7 +39,8 @@ function clear(frame: Frame, state: State, variable: Cell, dangers: number): voi
     if (!(value.danger & dangers)) continue;
     frame.note(Use.sanitiser, value);
     // A path is made first and checked afterwards.
-    if (dangers & dangerBit("path")) for (const key of frame.warningsBehind("path", value)) frame.analysis.hazards.delete(key);
+    if (dangers & dangerBit("path"))
+      for (const key of frame.warningsBehind("path", value)) frame.analysis.hazards.delete(key);
     const clean = value.copy();
     clean.danger &= ~dangers;
     state.set(cell, clean);

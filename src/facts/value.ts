@@ -1,5 +1,18 @@
 import type { Cell } from "./cell.js";
-import { ALL_DANGERS, REMOTE, CONSTANT, FRACTIONAL, FREED, MAY_FAIL, NONZERO, ORIGINS, SET, UNSET, UNTESTED, ZERO } from "./flags.js";
+import {
+  ALL_DANGERS,
+  CONSTANT,
+  FRACTIONAL,
+  FREED,
+  MAY_FAIL,
+  NONZERO,
+  ORIGINS,
+  REMOTE,
+  SET,
+  UNSET,
+  UNTESTED,
+  ZERO,
+} from "./flags.js";
 import type { Trail } from "./trail.js";
 
 /** `scale` times an unknown number, plus `shift`. Two of these compare when they share their symbol. */

@@ -4,7 +4,12 @@ import { join, type Term, termOf } from "./terms.js";
 
 const USE = termOf("use");
 const HAZARD = termOf("hazard");
-const VIEWS = [NOTE.use | NOTE.origin, NOTE.use | NOTE.tests, NOTE.use | NOTE.history, NOTE.use | NOTE.origin | NOTE.tests];
+const VIEWS = [
+  NOTE.use | NOTE.origin,
+  NOTE.use | NOTE.tests,
+  NOTE.use | NOTE.history,
+  NOTE.use | NOTE.origin | NOTE.tests,
+];
 
 /** Kinds that are judged alike, so that what is learned of one carries over to a rarer one. */
 const FAMILIES: ReadonlyMap<number, string> = new Map([

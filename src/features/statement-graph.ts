@@ -40,7 +40,8 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
     if (isLive(node.id)) {
       addStatementTerms(terms, source, node);
       addNoteTerms(terms, facts?.notes[node.id] ?? []);
-      for (let at = 0; at < PLACE_TRAITS; at++) terms.push(join(PLACE + at, bucket(places[node.id * PLACE_TRAITS + at])));
+      for (let at = 0; at < PLACE_TRAITS; at++)
+        terms.push(join(PLACE + at, bucket(places[node.id * PLACE_TRAITS + at])));
     } else terms.push(DEAD);
     termOffsets[node.id + 1] = terms.length;
     statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
@@ -136,4 +137,7 @@ export const factGraph: Encoder<StatementGraph> = {
 };
 
 /** The same from tokens alone. */
-export const statementGraph: Encoder<StatementGraph> = { name: "tokens-1", encode: (graph) => encode(graph, undefined) };
+export const statementGraph: Encoder<StatementGraph> = {
+  name: "tokens-1",
+  encode: (graph) => encode(graph, undefined),
+};

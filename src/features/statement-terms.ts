@@ -1,6 +1,17 @@
 import type { GraphNode } from "../graph/types.js";
 import { childrenOf } from "../source/children.js";
-import type { Binary, Call, Expression, Literal, Name, SourceFunction, TypeName, Variable } from "../source/syntax.js";
+import type {
+  Assignment,
+  Binary,
+  Call,
+  Declarator,
+  Expression,
+  Literal,
+  Name,
+  SourceFunction,
+  TypeName,
+  Variable,
+} from "../source/syntax.js";
 import { addWords, join, type Term, termOf } from "./terms.js";
 
 const STATEMENT = termOf("statement");
@@ -34,12 +45,14 @@ export function addStatementTerms(terms: Term[], source: SourceFunction, node: G
   terms.push(construct);
   if (node.kind === "exit") return;
   const walk = new Walk(terms, source, terms.length + MOST_TERMS);
-  for (const expression of node.kind === "entry" ? source.parameters : node.expressions) walk.visit(expression, construct);
+  for (const expression of node.kind === "entry" ? source.parameters : node.expressions)
+    walk.visit(expression, construct);
   if (node.kind !== "entry") terms.push(join(LENGTH, Math.round(2 * Math.log2(walk.size + 1))));
 }
 
 function constructOf({ kind, syntax, expressions }: GraphNode): string {
-  if (kind === "declaration") return expressions.some((part) => part.kind !== "declarator" || part.value) ? "expression" : kind;
+  if (kind === "declaration")
+    return expressions.some((part) => part.kind !== "declarator" || part.value) ? "expression" : kind;
   const isTelling = kind === "jump" || syntax?.kind === "foreach" || syntax?.kind === "lambda";
   return isTelling && syntax ? syntax.kind : kind;
 }
@@ -57,38 +70,33 @@ class Walk {
   visit(expression: Expression, place: Term): void {
     if (this.terms.length >= this.limit) return;
     this.size++;
-    switch (expression.kind) {
-      case "declarator": {
-        const { variable, sizes, value } = expression;
-        const shape = this.shape(value ? ASSIGN : DECLARE, place);
-        if (value) this.size++;
-        this.variable(variable, join(shape, 0));
-        for (const size of sizes) this.visit(size, join(shape, 2));
-        return value && this.visit(value, join(shape, 1));
-      }
-      case "update":
-        return this.modify(expression.operator[0], expression.operand, ONE, place);
-      case "assignment": {
-        const { operator, target, value } = expression;
-        if (operator !== "=") return this.modify(operator.slice(0, -1), target, value, place);
-        const inner = value.kind === "cast" && this.source.language === "java" ? value.operand : value;
-        if (inner.kind === "binary" && this.isSame(inner.left, target)) return this.modify(inner.operator, target, inner.right, place);
-        return this.parts(this.shape(ASSIGN, place), [target, value]);
-      }
-      case "unary":
-        if (expression.operator !== "!" || !isEquality(expression.operand)) break;
-        this.size--;
-        return this.visit({ ...expression.operand, operator: expression.operand.operator === "==" ? "!=" : "==" }, place);
-      case "binary":
-        return this.binary(expression, place);
-      case "call":
-        return this.call(expression, place);
-      case "name":
-        return this.name(expression, place);
-      case "literal":
-        return this.literal(expression, place);
-    }
-    this.other(expression, place);
+    if (expression.kind === "name") this.name(expression, place);
+    else if (expression.kind === "literal") this.literal(expression, place);
+    else if (expression.kind === "call") this.call(expression, place);
+    else if (expression.kind === "binary") this.binary(expression, place);
+    else if (expression.kind === "assignment") this.assignment(expression, place);
+    else if (expression.kind === "declarator") this.declarator(expression, place);
+    else if (expression.kind === "update") this.modify(expression.operator[0], expression.operand, ONE, place);
+    else if (expression.kind === "unary" && expression.operator === "!" && isEquality(expression.operand)) {
+      this.binary({ ...expression.operand, operator: expression.operand.operator === "==" ? "!=" : "==" }, place);
+    } else this.other(expression, place);
+  }
+
+  private declarator({ variable, sizes, value }: Declarator, place: Term): void {
+    const shape = this.shape(value ? ASSIGN : DECLARE, place);
+    this.variable(variable, join(shape, 0));
+    for (const size of sizes) this.visit(size, join(shape, 2));
+    if (!value) return;
+    this.size++;
+    this.visit(value, join(shape, 1));
+  }
+
+  private assignment({ operator, target, value }: Assignment, place: Term): void {
+    const inner = value.kind === "cast" && this.source.language === "java" ? value.operand : value;
+    if (operator !== "=") this.modify(operator.slice(0, -1), target, value, place);
+    else if (inner.kind === "binary" && this.isSame(inner.left, target))
+      this.modify(inner.operator, target, inner.right, place);
+    else this.parts(this.shape(ASSIGN, place), [target, value]);
   }
 
   private shape(form: Term, place: Term): Term {
@@ -108,14 +116,18 @@ class Walk {
   private isSame(a: Expression, b: Expression): boolean {
     const { tokens } = this.source;
     if (a.last - a.first !== b.last - b.first) return false;
-    for (let at = a.last - a.first; at >= 0; at--) if (tokens[a.first + at].text !== tokens[b.first + at].text) return false;
+    for (let at = a.last - a.first; at >= 0; at--)
+      if (tokens[a.first + at].text !== tokens[b.first + at].text) return false;
     return true;
   }
 
   private binary({ operator, left, right }: Binary, place: Term): void {
     if (operator === "-" && left.kind === "literal" && right.kind === "literal") {
       const difference = Number(left.text.replace(/[ul]+$/i, "")) - Number(right.text.replace(/[ul]+$/i, ""));
-      if (!Number.isNaN(difference)) return this.literal({ ...left, text: String(difference) }, place);
+      if (!Number.isNaN(difference)) {
+        this.literal({ ...left, text: String(difference) }, place);
+        return;
+      }
     }
     const shape = this.shape(termOf(MIRRORED[operator] ?? operator), place);
     if (operator === "==" || operator === "!=") for (const side of [left, right]) this.visit(side, shape);
@@ -133,9 +145,9 @@ class Walk {
   }
 
   private name({ variable, text }: Name, place: Term): void {
-    if (variable) return this.variable(variable, place);
-    const isConstant = MACRO_STYLE.test(text);
-    this.shape(isConstant ? CONSTANT : 0, place);
+    const isConstant = !variable && MACRO_STYLE.test(text);
+    if (variable) this.variable(variable, place);
+    else this.shape(isConstant ? CONSTANT : 0, place);
     if (isConstant) this.words(CONSTANT, text);
   }
 
@@ -153,7 +165,8 @@ class Walk {
 
   private other(expression: Expression, place: Term): void {
     const isTyped = expression.kind === "cast" || expression.kind === "new" || expression.kind === "type";
-    const detail = expression.kind === "unary" ? termOf(expression.operator) : isTyped ? indirectionOf(expression.type) : 0;
+    const detail =
+      expression.kind === "unary" ? termOf(expression.operator) : isTyped ? indirectionOf(expression.type) : 0;
     const shape = this.shape(join(termOf(expression.kind), detail), place);
     if (expression.kind === "member") this.words(FIELD, expression.field);
     if (isTyped) {
@@ -161,7 +174,8 @@ class Walk {
       addWords(this.terms, TYPE, plainBase(expression.type));
     }
     // The statements in these have nodes of their own.
-    if (expression.kind !== "lambda" && expression.kind !== "embedded") this.parts(shape, childrenOf(expression) as readonly Expression[]);
+    if (expression.kind !== "lambda" && expression.kind !== "embedded")
+      this.parts(shape, childrenOf(expression) as readonly Expression[]);
   }
 
   private words(role: Term, name: string): void {

@@ -1,6 +1,8 @@
 import { TOP_PERCENT } from "../explain/agreement.js";
 import type { Agreement, ExplainedFunction, ExplainResult } from "../explain/types.js";
+import type { Finding, Step } from "../scan/types.js";
 import { agreementSummary, type Cell, linesOf, remarksOf, sourceRows, verdictOf } from "./explain-view.js";
+import { trustSentence } from "./finding-text.js";
 import { type Content, type Html, html, table } from "./html.js";
 import { htmlPage } from "./html-page.js";
 import { neutralise } from "./terminal.js";
@@ -42,7 +44,15 @@ function functionAsHtml(explained: ExplainedFunction, lines: readonly string[]):
   return html`<p>Lines ${startLine} to ${endLine}: ${verdictOf(explained)}.</p>
 <div class="wide"><table class="source"><thead><tr>${heads}<th scope="col">line</th><td></td></tr></thead>
 <tbody>${rows}</tbody></table></div>
-${remarks.length > 0 && html`<ul>${remarks}</ul>`}${agreement && agreementAsHtml(agreement)}`;
+${explained.findings.map((finding) => findingAsHtml(explained, finding))}${remarks.length > 0 && html`<ul>${remarks}</ul>`}${agreement && agreementAsHtml(agreement)}`;
+}
+
+function findingAsHtml({ path, score }: ExplainedFunction, finding: Finding): Html {
+  const { title, cwe, line, steps, fix } = finding;
+  const place = (step: Step): string => (step.path === path ? `Line ${step.line}` : `${step.path}:${step.line}`);
+  return html`<h3>Line ${line}: ${title}${cwe ? ` (${cwe})` : ""}</h3>
+<ol>${steps.map((step) => html`<li>${neutralise(`${place(step)}: ${step.message}`)}</li>`)}</ol>
+<p>${[fix, trustSentence(score, finding)].join(" ").trim()}</p>`;
 }
 
 function cellAsHtml(cell: Cell | undefined): Html {

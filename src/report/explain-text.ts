@@ -1,5 +1,6 @@
 import type { ExplainedFunction, ExplainResult } from "../explain/types.js";
 import { agreementSummary, type Cell, linesOf, remarksOf, sourceRows, verdictOf } from "./explain-view.js";
+import { findingLines } from "./finding-text.js";
 import { neutralise, type Paint, painter } from "./terminal.js";
 
 /** Column heads narrow enough to leave room for the code. */
@@ -38,6 +39,7 @@ function functionAsText(explained: ExplainedFunction, lines: readonly string[], 
     const row = `${cells.map(cellAsText).join(" ")} ${number} | ${neutralise(code)}`.trimEnd();
     rows.push(cells.some((cell) => cell?.isTop) ? row : paint("dim", row));
   }
+  for (const finding of explained.findings) rows.push("", ...findingLines(explained, finding, paint));
   if (agreement) {
     rows.push("", agreementSummary(agreement), paint("dim", agreement.explainers.map(headOf).join(" ")));
     for (const [at, row] of agreement.dice.entries()) {

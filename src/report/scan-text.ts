@@ -1,6 +1,7 @@
-import type { ScannedFunction, ScanResult, Severity, Skipped } from "../scan/types.js";
+import type { ScannedFunction, ScanResult, Skipped } from "../scan/types.js";
 import { excerpt } from "./excerpt.js";
-import { neutralise, type Paint, painter, type Style } from "./terminal.js";
+import { findingLines, scoreOf } from "./finding-text.js";
+import { neutralise, type Paint, painter } from "./terminal.js";
 
 export interface TextOptions {
   /** Results hold no source, so the lines to show are read again. */
@@ -8,15 +9,16 @@ export interface TextOptions {
   readonly colour: boolean;
 }
 
-const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow", low: "cyan" };
-
 /** The result in a compiler's style, in pieces. */
 export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
   const paint = painter(colour);
   const excerpts = await excerptsOf(result.functions, readSource, paint);
   for (const listed of result.functions) {
     const note = listed.note === undefined ? "" : `  (${neutralise(listed.note)})\n`;
-    yield `${headline(listed, paint)}\n${excerpts.get(listed)}${note}\n`;
+    const heads = listed.flagged
+      ? listed.findings.flatMap((finding) => findingLines(listed, finding, paint))
+      : [noteLine(listed, paint)];
+    yield `${heads.join("\n")}\n${excerpts.get(listed)}${note}\n`;
   }
   for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
   yield `${result.skipped.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
@@ -39,15 +41,10 @@ async function excerptsOf(
   return excerpts;
 }
 
-function headline(listed: ScannedFunction, paint: Paint): string {
+function noteLine(listed: ScannedFunction, paint: Paint): string {
   const { line, column } = listed.statements[0] ?? { line: listed.startLine, column: 1 };
   const place = paint("bold", `${neutralise(listed.path)}:${line}:${column}:`);
-  const name = paint("bold", neutralise(listed.name));
-  const score = `score ${listed.score.toFixed(3)}${listed.parse === "partial" ? ", parsed in part" : ""}`;
-  if (!listed.flagged) return `${place} ${paint("dim", "note:")} ${name} is not flagged (${score})`;
-  const { severity } = listed.findings[0];
-  const label = paint(SEVERITY_STYLES[severity], "warning:");
-  return `${place} ${label} possible vulnerability in ${name} (${severity} severity, ${score})`;
+  return `${place} ${paint("dim", "note:")} ${paint("bold", neutralise(listed.name))} is not flagged (${scoreOf(listed)})`;
 }
 
 function skippedLine({ path, name, line, reason }: Skipped, paint: Paint): string {

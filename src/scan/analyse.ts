@@ -1,14 +1,15 @@
 import { messageOf, UserError } from "../base/errors.js";
 import type { Assessment, Model } from "../detectors/model.js";
+import type { Dependencies, ProjectView } from "../facts/project.js";
 import { buildGraph } from "../graph/build.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { readSource } from "../source/files.js";
 import { parseSource } from "../source/parse.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
-import { type Detail, detailOf } from "./detail.js";
+import type { Detail } from "./detail.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey } from "./keys.js";
-import { explainUnder, type Plan } from "./plan.js";
+import { detailUnder, type Plan, thresholdFor } from "./plan.js";
 
 export interface FunctionAnalysis {
   readonly name: string;
@@ -27,13 +28,18 @@ interface SkippedFunction {
   readonly reason: string;
 }
 
-/** Plain data that depends only on a file's text and language and on the plan, not on its path. */
+/** Plain data that depends on a file's text and language, the plan, and what the file uses of its project. */
 export type FileAnalysis =
   | { readonly functions: readonly FunctionAnalysis[]; readonly skipped: readonly SkippedFunction[] }
   | { readonly failure: string };
 
-export interface FreshAnalysis {
+/** What the cache keeps. */
+export interface KeptAnalysis {
   readonly analysis: FileAnalysis;
+  readonly dependencies?: Dependencies;
+}
+
+export interface FreshAnalysis extends KeptAnalysis {
   /** Made from the text that was analysed. Absent when another try, with more memory perhaps, might do better. */
   readonly key?: string;
 }
@@ -47,6 +53,8 @@ interface Graphs {
   readonly graphs: readonly FunctionGraph[];
   readonly skipped: readonly SkippedFunction[];
   readonly key?: string;
+  readonly real?: string;
+  readonly view?: ProjectView;
 }
 
 /** One analysis per file. The files go through the model together, and one that fails does not affect the others. */
@@ -56,10 +64,16 @@ export async function analyseFiles(
   scanKey?: string,
 ): Promise<FreshAnalysis[]> {
   const files: (Graphs | { failure: string })[] = [];
-  for (const { path, language } of sources) {
+  for (const { path, real, language } of sources) {
     try {
       const text = await readSource(path);
-      files.push(graphsOf(await parseSource(text, language), scanKey && fileKey(scanKey, language, text)));
+      const parsed = await parseSource(text, language);
+      const view = plan.setting?.place(parsed.functions, real);
+      files.push({
+        ...graphsOf(parsed, scanKey && fileKey(scanKey, language, text, plan.setting?.pathOf(real))),
+        real,
+        view,
+      });
     } catch (error) {
       files.push({ failure: messageOf(error) });
     }
@@ -71,12 +85,18 @@ export async function analyseFiles(
   return files.map((file) => {
     if ("failure" in file) return { analysis: file };
     const allAssessed = file.graphs.every((graph) => typeof verdicts.get(graph) !== "string");
-    return { analysis: summarise(file, verdicts, plan), key: allAssessed ? file.key : undefined };
+    const analysis = summarise(file, verdicts, plan);
+    return {
+      analysis,
+      dependencies: scanKey ? file.view?.dependencies() : undefined,
+      key: allAssessed ? file.key : undefined,
+    };
   });
 }
 
-export function analyseParsed(parsed: Parsed, plan: Plan): FileAnalysis {
-  const file = graphsOf(parsed);
+export function analyseParsed(parsed: Parsed, plan: Plan, real?: string): FileAnalysis {
+  plan.setting?.place(parsed.functions, real);
+  const file = { ...graphsOf(parsed), real };
   return summarise(file, assess(file.graphs, plan.model), plan);
 }
 
@@ -119,10 +139,13 @@ function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
   const skipped = [...file.skipped];
   const repeats = new Map<string, number>();
   function distinct(detail: Detail): Detail {
-    // Overloads and the arms of an `#if` can share both a name and a top statement.
-    const repeat = repeats.get(detail.anchor) ?? 0;
-    repeats.set(detail.anchor, repeat + 1);
-    return { ...detail, anchor: `${detail.anchor}:${repeat}` };
+    // Overloads and the arms of an `#if` can share a name, and a function can repeat a statement.
+    const findings = detail.findings.map((finding) => {
+      const repeat = repeats.get(finding.anchor) ?? 0;
+      repeats.set(finding.anchor, repeat + 1);
+      return { ...finding, anchor: `${finding.anchor}:${repeat}` };
+    });
+    return { ...detail, findings };
   }
   for (const graph of file.graphs) {
     const { name, language, startLine, endLine, parse } = graph.source;
@@ -131,8 +154,8 @@ function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
       skipped.push({ name, line: startLine, reason: verdict });
       continue;
     }
-    const isWanted = verdict.score >= (plan.floor ?? plan.model.thresholds[language]);
-    const detail = isWanted ? distinct(detailOf(graph, explainUnder(plan, graph, verdict))) : undefined;
+    const isWanted = verdict.score >= (plan.floor ?? thresholdFor(plan, graph));
+    const detail = isWanted ? distinct(detailUnder(plan, graph, verdict, file.real)) : undefined;
     functions.push({ name, language, startLine, endLine, parse, score: verdict.score, detail });
   }
   return { functions, skipped };

@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
+import { dirname, relative, sep } from "node:path";
 import type { Explanation } from "../explainers/explainer.js";
+import type { Flaw } from "../explainers/lens/flaws.js";
+import { pathOfUnit } from "../facts/project.js";
 import { codeOf, tokensOf } from "../graph/code.js";
 import { type FunctionGraph, isStatement } from "../graph/types.js";
 import type { RankedStatement } from "./types.js";
@@ -8,14 +11,24 @@ import type { RankedStatement } from "./types.js";
 export const TOP_STATEMENTS = 5;
 const LONGEST_EXCERPT = 160;
 
+/** A finding, before it is known under which path its file is reported. */
+export interface StoredFinding {
+  readonly cwe?: number;
+  readonly line: number;
+  readonly column: number;
+  /** A step in another file has that file's path from this one's folder. */
+  readonly steps: readonly { readonly path?: string; readonly line: number; readonly message: string }[];
+  readonly scoreWithout?: number;
+  /** Names it within its file, without line numbers. */
+  readonly anchor: string;
+}
+
 /** What a report needs of a function beyond its score. */
 export interface Detail {
   /** Most important first. Empty when there is no explanation. */
   readonly statements: readonly RankedStatement[];
-  /** The code of the top statements, in the same order. */
-  readonly excerpts: readonly string[];
-  /** Names the top statement within its file, without line numbers. */
-  readonly anchor: string;
+  /** None unless the function is flagged. */
+  readonly findings: readonly StoredFinding[];
   readonly note?: string;
 }
 
@@ -23,24 +36,63 @@ export interface Detail {
 export function rankStatements(graph: FunctionGraph, scores: Float32Array): RankedStatement[] {
   const ranked = graph.nodes.filter(isStatement).sort((a, b) => scores[b.id] - scores[a.id] || a.id - b.id);
   const total = ranked.reduce((sum, { id }) => sum + Math.abs(scores[id]), 0) || 1;
-  // Further digits of a 32-bit float are noise.
-  const weightOf = (id: number): number => Number((scores[id] / total).toPrecision(6));
-  return ranked.map(({ id, line, endLine, column }) => ({ node: id, line, endLine, column, weight: weightOf(id) }));
+  return ranked.map(({ id, line, endLine, column }) => ({
+    node: id,
+    line,
+    endLine,
+    column,
+    weight: rounded(scores[id] / total),
+  }));
 }
 
-export function detailOf(graph: FunctionGraph, { scores, note }: Explanation): Detail {
-  const { name, owners } = graph.source;
-  const statements = scores ? rankStatements(graph, scores) : [];
-  const top = statements.slice(0, TOP_STATEMENTS).map(({ node }) => graph.nodes[node]);
-  const topTokens = top.length > 0 ? tokensOf(graph, top[0]).map((token) => token.text) : [];
+/** Further digits of a 32-bit float are noise. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(6));
+}
+
+export function detailOf(graph: FunctionGraph, { scores, note }: Explanation): Omit<Detail, "findings"> {
   return {
-    statements,
-    excerpts: top.map((node) => shorten(codeOf(graph, node))),
-    anchor: createHash("sha256")
-      .update(JSON.stringify([owners, name, topTokens]))
-      .digest("base64url"),
+    statements: scores ? rankStatements(graph, scores) : [],
     note: scores || !graph.nodes.some(isStatement) ? note : (note ?? "no explanation: all statements weigh the same"),
   };
+}
+
+/** A finding with no traced flaw is named by its function alone, since another model may pick another statement. */
+function anchorOf(graph: FunctionGraph, traced?: Flaw): string {
+  const { name, owners } = graph.source;
+  const flaw = traced ? [traced.cwe, tokensOf(graph, graph.nodes[traced.node]).map(({ text }) => text)] : [];
+  return createHash("sha256")
+    .update(JSON.stringify([owners, name, ...flaw]))
+    .digest("base64url");
+}
+
+/** `real` is the path of the function's own file. */
+export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | undefined): StoredFinding {
+  const { line, column } = graph.nodes[graph.nodes.length > 2 ? flaw.node : 0];
+  const steps = flaw.steps.map(({ unit, line, message }) => {
+    const other = unit && pathOfUnit(unit);
+    return { path: other && real ? relative(dirname(real), other).replaceAll(sep, "/") : undefined, line, message };
+  });
+  return {
+    cwe: flaw.cwe,
+    line,
+    column,
+    steps,
+    scoreWithout: rounded(flaw.scoreWithout),
+    anchor: anchorOf(graph, flaw.isTraced ? flaw : undefined),
+  };
+}
+
+/** For a model that reads no facts: its top statements in source order, each with its code. */
+export function storedRanking(
+  graph: FunctionGraph,
+  statements: readonly RankedStatement[],
+  scoreWithout?: number,
+): StoredFinding {
+  const top = statements.slice(0, TOP_STATEMENTS).toSorted((a, b) => a.node - b.node);
+  const steps = top.map(({ node, line }) => ({ line, message: shorten(codeOf(graph, graph.nodes[node])) }));
+  const { line, column } = statements[0] ?? { line: graph.source.startLine, column: 1 };
+  return { line, column, steps, scoreWithout: scoreWithout && rounded(scoreWithout), anchor: anchorOf(graph) };
 }
 
 function shorten(code: string): string {

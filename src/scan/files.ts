@@ -2,10 +2,11 @@ import { Cache } from "../base/cache.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads, runJob } from "../base/pool.js";
 import { readSource } from "../source/files.js";
-import { analyseFiles, type FileAnalysis, type FreshAnalysis } from "./analyse.js";
+import { analyseFiles, type FileAnalysis, type FreshAnalysis, type KeptAnalysis } from "./analyse.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey, scanKey } from "./keys.js";
 import type { Plan } from "./plan.js";
+import type { SettingData } from "./project.js";
 import type { ScanOptions } from "./types.js";
 
 /** About 2,000 lines: enough to fill the model's batches, and little enough for the threads to finish together. */
@@ -19,6 +20,8 @@ export interface ScanContext {
   readonly model: string;
   readonly explainer?: string;
   readonly floor?: number;
+  readonly threshold?: number;
+  readonly setting?: SettingData;
   readonly isCached: boolean;
 }
 
@@ -43,14 +46,21 @@ export async function analyseAll(
 
   const missed: SourceFile[] = [];
   for (const file of files) {
-    const cached = cache && key ? await lookUp(cache, key, file) : undefined;
+    const cached = cache && key ? await lookUp(cache, key, file, plan) : undefined;
     if (cached) record(file, cached);
     else missed.push(file);
   }
   options.onStart?.(missed.reduce((sum, file) => sum + file.bytes, 0));
   await runJob<SourceFile, ScanContext, FreshAnalysis>({
     items: missed,
-    context: { model, explainer: plan.explainer?.name, floor: plan.floor, isCached: cache !== undefined },
+    context: {
+      model,
+      explainer: plan.explainer?.name,
+      floor: plan.floor,
+      threshold: plan.threshold,
+      setting: plan.setting?.data,
+      isCached: cache !== undefined,
+    },
     work: (chunk) => analyseFiles(chunk, plan, key),
     worker: packagePath("dist", "scan.worker.js"),
     threads: isPortable ? (options.jobs ?? defaultThreads()) : 1,
@@ -58,7 +68,7 @@ export async function analyseAll(
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,
     onResult: (file, fresh) => {
-      if (fresh.key) cache?.set(fresh.key, fresh.analysis);
+      if (fresh.key) cache?.set(fresh.key, { analysis: fresh.analysis, dependencies: fresh.dependencies });
       record(file, fresh.analysis);
     },
     onCrash: (file, reason) => record(file, { failure: `its worker crashed: ${reason}` }),
@@ -66,9 +76,15 @@ export async function analyseAll(
 }
 
 /** A file that cannot be read is a miss, and its analysis gives the reason. */
-function lookUp(cache: Cache, scan: string, { path, language }: SourceFile): Promise<FileAnalysis | undefined> {
-  return readSource(path).then(
-    (text) => cache.get<FileAnalysis>(fileKey(scan, language, text)),
-    () => undefined,
-  );
+async function lookUp(
+  cache: Cache,
+  scan: string,
+  file: SourceFile,
+  { setting }: Plan,
+): Promise<FileAnalysis | undefined> {
+  const text = await readSource(file.path).catch(() => undefined);
+  const kept =
+    text === undefined ? text : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, setting?.pathOf(file.real)));
+  const used = kept?.dependencies;
+  return !used || setting?.project?.digestOf(used) === used.digest ? kept?.analysis : undefined;
 }

@@ -1,35 +1,36 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { WEAKNESSES } from "../facts/weaknesses.js";
 import type { FunctionAnalysis } from "./analyse.js";
-import { type Detail, TOP_STATEMENTS } from "./detail.js";
-import type { Finding, ScannedFunction, Severity } from "./types.js";
+import { type Detail, type StoredFinding, TOP_STATEMENTS } from "./detail.js";
+import type { Finding, ScannedFunction } from "./types.js";
 
-/** The scores from the threshold up to 1, in thirds. */
-export function severityOf(score: number, threshold: number): Severity {
-  const third = (1 - threshold) / 3;
-  if (score >= threshold + 2 * third) return "high";
-  return score >= threshold + third ? "medium" : "low";
-}
-
-const UNEXPLAINED: Detail = { statements: [], excerpts: [], anchor: "" };
+const UNEXPLAINED: Detail = { statements: [], findings: [] };
 
 /** A function as it is reported. */
 export function present(path: string, analysis: FunctionAnalysis, threshold: number, all: boolean): ScannedFunction {
   const { name, startLine, endLine, parse, score, detail = UNEXPLAINED } = analysis;
-  const flagged = score >= threshold;
   const statements = detail.statements.slice(0, all ? undefined : TOP_STATEMENTS);
-  const findings = flagged ? [findingOf(path, startLine, detail, severityOf(score, threshold))] : [];
+  const findings = detail.findings.map((stored) => findingOf(path, stored));
   const note = detail.note === undefined ? {} : { note: detail.note };
-  return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
+  return { path, name, startLine, endLine, parse, score, flagged: score >= threshold, statements, findings, ...note };
 }
 
-function findingOf(path: string, startLine: number, detail: Detail, severity: Severity): Finding {
-  const { statements, excerpts, anchor } = detail;
-  const ranksInSourceOrder = [...excerpts.keys()].sort((a, b) => statements[a].node - statements[b].node);
+export function findingOf(path: string, { cwe, line, column, steps, scoreWithout, anchor }: StoredFinding): Finding {
+  const weakness = cwe === undefined ? undefined : WEAKNESSES.get(cwe);
   return {
-    cwe: null,
-    severity,
-    line: statements[0]?.line ?? startLine,
+    cwe: weakness ? `CWE-${cwe}` : null,
+    title: weakness?.title ?? "possible vulnerability",
+    // With no flaw traced, a finding is only a place worth a look.
+    severity: weakness?.severity ?? "low",
+    line,
+    column,
     fingerprint: createHash("sha256").update(`${path}\0${anchor}`).digest("hex").slice(0, 32),
-    steps: ranksInSourceOrder.map((rank) => ({ path, line: statements[rank].line, message: excerpts[rank] })),
+    steps: steps.map((step) => ({
+      ...step,
+      path: step.path === undefined ? path : posix.join(posix.dirname(path), step.path),
+    })),
+    fix: weakness?.fix ?? null,
+    trust: scoreWithout === undefined ? {} : { scoreWithout },
   };
 }

@@ -37,6 +37,8 @@ function entriesIn(path: string, text: string, libraries: Libraries): { declared
   if (!named) return { declared: [keyOf("properties", basename(path))], assigned: [] };
   const lexed = lex(text, named === "header" ? "c" : named);
   const isCpp = named === "header" && looksLikeCpp(lexed.tokens);
-  const unit = isCpp ? new SourceUnit(lex(text, "cpp"), "cpp") : new SourceUnit(lexed, named === "header" ? "c" : named);
+  const unit = isCpp
+    ? new SourceUnit(lex(text, "cpp"), "cpp")
+    : new SourceUnit(lexed, named === "header" ? "c" : named);
   return entriesOf(unit, HEADER.test(path), libraries.of(unit.language));
 }

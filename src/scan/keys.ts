@@ -4,13 +4,20 @@ import type { NetworkModel } from "../detectors/model.js";
 import type { Language } from "../source/syntax.js";
 import type { Plan } from "./plan.js";
 
-/** Stands for all that a file's analysis depends on, apart from the file. Back ends round differently. */
-export function scanKey({ model, explainer, floor }: Plan): string {
+/** Stands for all that a file's analysis depends on, apart from its project's files. Back ends round differently. */
+export function scanKey({ model, explainer, floor, threshold, setting }: Plan): string {
   const backend = (model as Partial<NetworkModel>).engine?.backend.name ?? "";
-  return cacheKey("scan", buildStamps().whole, model.hash, backend, explainer?.name ?? "", String(floor));
+  const method = [explainer?.name, explainer?.stamp?.(model as NetworkModel), floor, threshold];
+  return cacheKey(
+    "scan",
+    buildStamps().whole,
+    model.hash,
+    backend,
+    JSON.stringify([method, setting?.data.libraryFiles]),
+  );
 }
 
-/** The path is no part of it, so a copy or another checkout of a file is a hit. */
-export function fileKey(scan: string, language: Language | "header", text: string): string {
-  return cacheKey("file analysis", scan, language, text);
+/** `place` is the file's path in its project, if it is analysed in one. Another checkout of it is then a hit. */
+export function fileKey(scan: string, language: Language | "header", text: string, place: string = ""): string {
+  return cacheKey("file analysis", scan, language, place, text);
 }

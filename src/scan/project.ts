@@ -60,7 +60,8 @@ export class Setting {
   /** Lets a parsed file's functions see their project. The view then tells what they took from it. */
   place(functions: readonly SourceFunction[], real?: string): ProjectView | undefined {
     const unit = functions.length > 0 ? unitOf(functions[0]) : undefined;
-    const view = unit && this.project && real !== undefined ? new ProjectView(this.project, this.pathOf(real), unit) : undefined;
+    const view =
+      unit && this.project && real !== undefined ? new ProjectView(this.project, this.pathOf(real), unit) : undefined;
     if (unit) situate(functions[0], this.libraries, view);
     return view;
   }
@@ -85,14 +86,21 @@ export async function readLibraries(paths: readonly string[]): Promise<LibraryFi
 }
 
 /** Finds the root of the scanned `paths` and indexes it. `scanned` count as part of it even if they are ignored. */
-export async function openSetting(paths: readonly string[], scanned: readonly SourceFile[], options: ProjectOptions): Promise<Setting> {
+export async function openSetting(
+  paths: readonly string[],
+  scanned: readonly SourceFile[],
+  options: ProjectOptions,
+): Promise<Setting> {
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
     const listed = await listProject(root, limit);
     if (!listed) continue;
     const own = join(root, OWN_LIBRARY);
     const libraryFiles = await readLibraries([...(existsSync(own) ? [own] : []), ...(options.libraries ?? [])]);
     const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromRoot(root, real)));
-    return new Setting({ index: buildIndex(root, await entriesFor([...files], { root, libraryFiles }, options)), libraryFiles });
+    return new Setting({
+      index: buildIndex(root, await entriesFor([...files], { root, libraryFiles }, options)),
+      libraryFiles,
+    });
   }
   return new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
 }
@@ -100,7 +108,11 @@ export async function openSetting(paths: readonly string[], scanned: readonly So
 /** A file's state on disk, its content's hash, and its two lists of keys in base64. */
 type Stored = [state: string, contentHash: number, declared: string, assigned: string];
 
-async function entriesFor(paths: readonly string[], context: IndexContext, options: ProjectOptions): Promise<FileEntries[]> {
+async function entriesFor(
+  paths: readonly string[],
+  context: IndexContext,
+  options: ProjectOptions,
+): Promise<FileEntries[]> {
   const cache = options.cache === undefined ? undefined : Cache.open(options.cache);
   const key = cacheKey("project index", buildStamps().whole, JSON.stringify(context));
   const stored = new Map(cache?.get<[string, Stored][]>(key));
@@ -112,7 +124,8 @@ async function entriesFor(paths: readonly string[], context: IndexContext, optio
     if (!state || state.bytes > LONGEST_SHARED_FILE) continue;
     states.set(path, state.stamp);
     const [stamp, contentHash, declared, assigned] = stored.get(path) ?? ["", 0, "", ""];
-    if (stamp === state.stamp) entries.push({ path, contentHash, declared: unpack(declared), assigned: unpack(assigned) });
+    if (stamp === state.stamp)
+      entries.push({ path, contentHash, declared: unpack(declared), assigned: unpack(assigned) });
     else missed.push({ path, bytes: state.bytes });
   }
   if (missed.length === 0) return entries;
@@ -122,7 +135,12 @@ async function entriesFor(paths: readonly string[], context: IndexContext, optio
   await runJob<(typeof missed)[number], IndexContext, FileEntries>({
     items: missed,
     context,
-    work: async (files) => indexFiles(files.map(({ path }) => path), context.root, libraries),
+    work: async (files) =>
+      indexFiles(
+        files.map(({ path }) => path),
+        context.root,
+        libraries,
+      ),
     worker: packagePath("dist", "index.worker.js"),
     threads: options.jobs ?? defaultThreads(),
     sizeOf: ({ bytes }) => bytes,
@@ -134,7 +152,10 @@ async function entriesFor(paths: readonly string[], context: IndexContext, optio
     },
     onCrash: () => {},
   });
-  const packed = entries.map(({ path, contentHash, declared, assigned }) => [path, [states.get(path), contentHash, pack(declared), pack(assigned)]]);
+  const packed = entries.map(({ path, contentHash, declared, assigned }) => [
+    path,
+    [states.get(path), contentHash, pack(declared), pack(assigned)],
+  ]);
   cache?.set(key, packed);
   return entries;
 }
@@ -143,7 +164,9 @@ async function entriesFor(paths: readonly string[], context: IndexContext, optio
 function stateOf(path: string): { stamp: string; bytes: number } | undefined {
   try {
     const stats = statSync(path);
-    return stats.isFile() ? { stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`, bytes: stats.size } : undefined;
+    return stats.isFile()
+      ? { stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`, bytes: stats.size }
+      : undefined;
   } catch {
     return undefined;
   }

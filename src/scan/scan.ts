@@ -6,7 +6,8 @@ import { analyseParsed } from "./analyse.js";
 import { Collector } from "./collector.js";
 import { discover } from "./discover.js";
 import { analyseAll } from "./files.js";
-import { EXPLAIN_NONE, type Plan, planFor } from "./plan.js";
+import { EXPLAIN_NONE, explainerFor, type Plan, readsFacts } from "./plan.js";
+import { openSetting, readLibraries, Setting } from "./project.js";
 import type { ScanOptions, ScanResult, Selection, Skipped, SourceScanOptions } from "./types.js";
 
 const DEFAULT_MODEL = "lens";
@@ -16,12 +17,16 @@ export async function scan(paths: readonly string[], options: ScanOptions = {}):
   checkOptions(options);
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
-  const result = await collect(options, async (plan, collector, only) => {
-    for (const entry of skipped) collector.skip(entry);
-    const chosen = only ? files.filter(({ path }) => only.has(path)) : files;
-    const own = only ? { ...options, onProgress: undefined } : options;
-    await analyseAll(chosen, plan, own, (path, analysis) => collector.add(path, analysis));
-  });
+  const result = await collect(
+    options,
+    () => openSetting(paths, files, options),
+    async (plan, collector, only) => {
+      for (const entry of skipped) collector.skip(entry);
+      const chosen = only ? files.filter(({ path }) => only.has(path)) : files;
+      const own = only ? { ...options, onProgress: undefined } : options;
+      await analyseAll(chosen, plan, own, (path, analysis) => collector.add(path, analysis));
+    },
+  );
   if (result.summary.files === 0) throw nothingScanned(paths, result.skipped);
   return result;
 }
@@ -34,9 +39,14 @@ export async function scoresByLanguage(
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
   const scores: Record<Language, number[]> = { c: [], cpp: [], java: [] };
-  await analyseAll(files, await resolvePlan(options, EXPLAIN_NONE), options, (_, analysis) => {
-    if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
-  });
+  await analyseAll(
+    files,
+    await resolvePlan(options, () => openSetting(paths, files, options), EXPLAIN_NONE),
+    options,
+    (_, analysis) => {
+      if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
+    },
+  );
   return scores;
 }
 
@@ -48,7 +58,9 @@ export async function scanSource(
 ): Promise<ScanResult> {
   checkOptions(options);
   const parsed = await parseSource(text, language);
-  return collect(options, async (plan, collector) =>
+  const alone = async (): Promise<Setting> =>
+    new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
+  return collect(options, alone, async (plan, collector) =>
     collector.add(options.path ?? "<source>", analyseParsed(parsed, plan)),
   );
 }
@@ -57,8 +69,8 @@ export async function scanSource(
 type Pass = (plan: Plan, collector: Collector, only?: ReadonlySet<string>) => Promise<void>;
 
 /** The top N are known only once all are scored, so a second pass over their files explains them. */
-async function collect(options: SourceScanOptions, pass: Pass): Promise<ScanResult> {
-  const plan = await resolvePlan(options, floorOf(options));
+async function collect(options: SourceScanOptions, surround: () => Promise<Setting>, pass: Pass): Promise<ScanResult> {
+  const plan = await resolvePlan(options, surround, floorOf(options));
   const collector = new Collector(plan.model, options);
   await pass(plan, collector);
   const result = collector.result();
@@ -69,13 +81,20 @@ async function collect(options: SourceScanOptions, pass: Pass): Promise<ScanResu
   return { ...result, functions: explained.result().functions };
 }
 
-function floorOf({ all, top, threshold }: Selection): number | undefined {
+function floorOf({ all, top }: Selection): number | undefined {
   if (top !== undefined) return EXPLAIN_NONE;
-  return all ? 0 : threshold;
+  return all ? 0 : undefined;
 }
 
-async function resolvePlan({ model = DEFAULT_MODEL, explainer }: SourceScanOptions, floor?: number): Promise<Plan> {
-  return planFor(typeof model === "string" ? await loadModel(model) : model, explainer, floor);
+async function resolvePlan(
+  options: SourceScanOptions,
+  surround: () => Promise<Setting>,
+  floor?: number,
+): Promise<Plan> {
+  const { model: choice = DEFAULT_MODEL, threshold } = options;
+  const model = typeof choice === "string" ? await loadModel(choice) : choice;
+  const explainer = await explainerFor(model, options.explainer);
+  return { model, explainer, threshold, floor, setting: readsFacts(model) ? await surround() : undefined };
 }
 
 /** For the library's callers: a threshold that is not a number would pass every function in silence. */

@@ -1,7 +1,9 @@
 import type { Model } from "../detectors/model.js";
 import type { Explainer } from "../explainers/explainer.js";
+import type { Severity } from "../facts/weaknesses.js";
+import type { ProjectOptions } from "./project.js";
 
-export type Severity = "low" | "medium" | "high";
+export type { Severity };
 
 export interface RankedStatement {
   /** Its id in the function's graph. */
@@ -19,14 +21,28 @@ export interface Step {
   readonly message: string;
 }
 
+/** How far to trust a finding, measured on its function. */
+export interface Trust {
+  /** The function's score with the features of the steps' statements zeroed. The lower, the more they are the reason. */
+  readonly scoreWithout?: number;
+  /** From `explain`: how well the steps' statements agree with those found in rewritten copies, from 0 to 1. */
+  readonly cloneAgreement?: number;
+}
+
 export interface Finding {
+  /** Null when the model flags the function but no particular flaw was traced. */
   readonly cwe: string | null;
+  readonly title: string;
   readonly severity: Severity;
   readonly line: number;
-  /** Unique within a scan, and unchanged when lines move. */
+  readonly column: number;
+  /** Unique within a scan, and unchanged when lines move or the model is retrained. */
   readonly fingerprint: string;
-  /** In source order. */
+  /** From where a value comes to where it does harm. */
   readonly steps: readonly Step[];
+  /** The usual fix for the CWE. */
+  readonly fix: string | null;
+  readonly trust: Trust;
 }
 
 export interface ScannedFunction {
@@ -82,20 +98,15 @@ export interface Selection {
   readonly threshold?: number;
 }
 
-export interface SourceScanOptions extends Selection {
+export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libraries"> {
   /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
   readonly model?: string | Model;
   /** An explainer or its name. The default is `lens` for the `lens` model and `deeplift` for the others. */
   readonly explainer?: string | Explainer;
 }
 
-export interface ScanOptions extends SourceScanOptions {
-  /** The most threads to use. A loaded model cannot cross threads, so with one the scan stays on the calling thread. */
-  readonly jobs?: number;
-  /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
-  readonly cache?: string;
-  /** Called once, before any file is parsed, with the size of the files that the cache does not hold. */
-  readonly onStart?: (bytes: number) => void;
+/** A loaded model or an explainer object cannot cross threads, so with one the scan stays on the calling thread. */
+export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }

@@ -130,7 +130,15 @@ class OutlineReader {
       const value = isNumber ? [String(Number(base?.[0]) + steps)] : steps === 0 ? base : undefined;
       steps++;
       const name = run.text(first);
-      append(this.outline.variables, name, { name, owner: "", type: INT, isStatic: true, isPrivate: true, isConstant: true, value });
+      append(this.outline.variables, name, {
+        name,
+        owner: "",
+        type: INT,
+        isStatic: true,
+        isPrivate: true,
+        isConstant: true,
+        value,
+      });
     }
   }
 
@@ -177,7 +185,8 @@ class OutlineReader {
   private firstName(head: Span): { name: number; type: TypeName } {
     let { first } = head;
     // Java's modifiers come in any order, and after annotations.
-    for (let at = first; at < head.last; at = this.run.next(at)) if (this.java && MODIFIERS.has(this.run.text(at))) first = at + 1;
+    for (let at = first; at < head.last; at = this.run.next(at))
+      if (this.java && MODIFIERS.has(this.run.text(at))) first = at + 1;
     return readDeclaration(this.run, { first, last: head.last }, true, this.java ? "." : "::");
   }
 

@@ -1,8 +1,10 @@
 import { UserError } from "../base/errors.js";
 import type { Split } from "../data/rows.js";
-import { loadModel, type NetworkModel } from "../detectors/model.js";
+import { type Assessment, loadModel, type NetworkModel } from "../detectors/model.js";
 import { deepLiftByNode } from "../explainers/deeplift.js";
 import { sumByStatement } from "../explainers/explainer.js";
+import { alongDependences } from "../explainers/lens/explainer.js";
+import type { Encoded } from "../features/encoded.js";
 import { isFlagged } from "../metrics/scored.js";
 import type { Corpus } from "./corpus/corpus.js";
 import { type Example, HASH_LENGTH } from "./corpus/examples.js";
@@ -81,7 +83,11 @@ export async function evaluate(paths: readonly string[], options: EvaluateOption
 
 function ofModel(corpus: Corpus, indices: readonly number[], model: NetworkModel): Verdicts {
   const entries = indices.map((index) => corpus.entries[index]);
-  const judged = judge(corpus, indices, model.assessEncoded).map((one, at) => {
+  const assess = (functions: readonly Encoded[]): Assessment[] =>
+    model
+      .assessEncoded(functions)
+      .map(({ score, weights }, at) => ({ score, weights: weights && alongDependences(functions[at], weights) }));
+  const judged = judge(corpus, indices, assess).map((one, at) => {
     if (one.hits || one.label === 0 || entries[at].failure) return one;
     // A network that scores no statements has them ranked as `scan` would rank them.
     const example = corpus.example(indices[at]);

@@ -24,8 +24,13 @@ export function hazardPlanner(entries: readonly Entry[], training: readonly numb
   const flawed = rows.filter((index) => entries[index].label === 1);
   const byCwe = [...groupBy(flawed, (index) => `${entries[index].language === "java"} ${entries[index].cwe}`).values()];
   return (random) => {
-    const drawn = random.shuffle([...safe, ...byCwe.flatMap((own) => Array.from({ length: FLAWS_PER_CWE }, () => random.pick(own)))]);
-    return Array.from({ length: Math.ceil(drawn.length / ROWS_PER_UNIT) }, (_, at) => drawn.slice(at * ROWS_PER_UNIT, (at + 1) * ROWS_PER_UNIT));
+    const drawn = random.shuffle([
+      ...safe,
+      ...byCwe.flatMap((own) => Array.from({ length: FLAWS_PER_CWE }, () => random.pick(own))),
+    ]);
+    return Array.from({ length: Math.ceil(drawn.length / ROWS_PER_UNIT) }, (_, at) =>
+      drawn.slice(at * ROWS_PER_UNIT, (at + 1) * ROWS_PER_UNIT),
+    );
   };
 }
 
@@ -41,13 +46,16 @@ export function hazardLoss({ entries, examples, batch, output }: Lesson): Tensor
   for (const [index, { teaches, label, cwe }] of entries.entries()) {
     if (teaches !== "hazards") continue;
     const { cwes, firstHazard } = examples[index].encoded as StatementGraph;
-    const rows = [...cwes.keys()].filter((at) => cwe?.includes(`CWE-${cwes[at]}`) ?? true).map((at) => batch.offsets[index] + firstHazard + at);
+    const rows = [...cwes.keys()]
+      .filter((at) => cwe?.includes(`CWE-${cwes[at]}`) ?? true)
+      .map((at) => batch.offsets[index] + firstHazard + at);
     if (rows.length === 0) continue;
     const largest = Math.max(...rows.map((row) => logits[row]));
     const pooled = largest + Math.log(rows.reduce((sum, row) => sum + Math.exp(logits[row] - largest), 0));
     const sign = label === 1 ? -1 : 1;
     total += ROW_WEIGHT * softplus(sign * (pooled - EVEN_ODDS));
-    for (const row of rows) gradient[row] = ROW_WEIGHT * sign * logistic(sign * (pooled - EVEN_ODDS)) * Math.exp(logits[row] - pooled);
+    for (const row of rows)
+      gradient[row] = ROW_WEIGHT * sign * logistic(sign * (pooled - EVEN_ODDS)) * Math.exp(logits[row] - pooled);
   }
   return customLoss(nodeLogits, total, gradient);
 }

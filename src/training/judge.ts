@@ -20,7 +20,10 @@ export function judge(
     const examples = run.map((index) => corpus.example(index));
     for (const [at, { score, weights }] of assess(examples.map(({ encoded }) => encoded)).entries()) {
       if (Number.isNaN(score)) throw new UserError("the model gave a score that is not a number");
-      results.set(run[at], { score, hits: corpus.entries[run[at]].teaches === "hazards" ? undefined : hitsOf(examples[at], weights) });
+      results.set(run[at], {
+        score,
+        hits: corpus.entries[run[at]].teaches === "hazards" ? undefined : hitsOf(examples[at], weights),
+      });
     }
   }
   return indices.map((index) => {

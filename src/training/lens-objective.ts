@@ -6,8 +6,10 @@ import { groupBy } from "../metrics/groups.js";
 import { mean } from "../metrics/mean.js";
 import { pairOrder } from "../metrics/pairs.js";
 import { add, customLoss, logistic, type Tensor } from "../tensor/index.js";
+import type { Corpus } from "./corpus/corpus.js";
 import type { Entry } from "./corpus/examples.js";
 import { hazardLoss, hazardPlanner, softplus } from "./hazard-objective.js";
+import { lookalikesOf } from "./lookalikes.js";
 import { pairsOf, sizeMatchedAucOf, topKOf } from "./measures.js";
 import type { Lesson, Objective, Unit } from "./objective.js";
 
@@ -21,7 +23,8 @@ const FARTHEST_BIN = 3;
 export const lensObjective: Objective<LensSettings> = {
   decoupledDecay: true,
 
-  planner(entries: readonly Entry[], training: readonly number[], settings: LensSettings): (random: Random) => Unit[] {
+  planner(corpus: Corpus, training: readonly number[], settings: LensSettings): (random: Random) => Unit[] {
+    const { entries } = corpus;
     const usable = new Set(training);
     const real = training.filter((index) => !entries[index].teaches);
     const positives = real.filter((index) => entries[index].label === 1);
@@ -39,9 +42,19 @@ export const lensObjective: Objective<LensSettings> = {
       return [];
     }
 
-    const withFix = (index: number): number[] => (entries[index].role === "before" && usable.has(index + 1) ? [index, index + 1] : [index]);
+    const lookalikes = settings.lookalikes > 0 ? lookalikesOf(corpus, positives, negatives) : undefined;
+    function against(index: number, random: Random): number[] {
+      const alike = lookalikes?.get(index) ?? [];
+      const draw = (neighbour: boolean): number[] =>
+        alike.length > 0 && random.next() < settings.lookalikes
+          ? [random.pick(alike)]
+          : match(entries[index], neighbour, random);
+      return [...draw(true), ...draw(false)];
+    }
+    const withFix = (index: number): number[] =>
+      entries[index].role === "before" && usable.has(index + 1) ? [index, index + 1] : [index];
     return (random) => {
-      const flaws = positives.map((index) => [...withFix(index), ...match(entries[index], true, random), ...match(entries[index], false, random)]);
+      const flaws = positives.map((index) => [...withFix(index), ...against(index, random)]);
       const made = random.shuffle([...injected]).slice(0, settings.injected * positives.length);
       return random.shuffle([...flaws, ...made.map(withFix), ...drawHazards(random)]);
     };
@@ -103,7 +116,10 @@ function patchLoss({ entries, examples, batch, output }: Lesson): Tensor {
     total -= Math.log(joint);
     const isPatch = new Set(patch);
     // A statement's share is split among its own node and those of its hazards.
-    const byNode = sharesOf({ ...encoded, statementOf: encoded.statementOf.map((of, node) => (of < 0 ? of : node)) }, logits);
+    const byNode = sharesOf(
+      { ...encoded, statementOf: encoded.statementOf.map((of, node) => (of < 0 ? of : node)) },
+      logits,
+    );
     for (const [node, statement] of encoded.statementOf.entries()) {
       gradient[first + node] = byNode[node] * (isPatch.has(statement) ? 1 - 1 / joint : 1);
     }

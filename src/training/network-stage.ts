@@ -26,7 +26,7 @@ export const networkStage: Stage = {
       settings,
       decoupledDecay: objective.decoupledDecay,
       trains: (name) => objective.trains?.(name) ?? true,
-      plan: objective.planner(corpus.entries, training, settings),
+      plan: objective.planner(corpus, training, settings),
       async learn(batch, seed) {
         const tasks = deal(batch, (unit) => learner.nodesIn(unit), team.size).map(
           (hand, thread): Task => ({ kind: "learn", units: hand, seed: join(seed, thread) }),

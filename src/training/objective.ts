@@ -3,6 +3,7 @@ import type { Output } from "../detectors/detector.js";
 import type { TrainingSettings } from "../detectors/settings.js";
 import type { Batch } from "../features/batch.js";
 import type { Tensor } from "../tensor/index.js";
+import type { Corpus } from "./corpus/corpus.js";
 import type { Entry, Example } from "./corpus/examples.js";
 import type { Judged } from "./measures.js";
 
@@ -27,7 +28,7 @@ export interface Objective<Values extends TrainingSettings = TrainingSettings> {
   /** Whether the network stage changes a parameter. It changes all by default. */
   trains?(name: string): boolean;
   /** Given the numbers of the functions to train on, gives a function that draws an epoch's units in order. */
-  planner(entries: readonly Entry[], training: readonly number[], settings: Values): (random: Random) => Unit[];
+  planner(corpus: Corpus, training: readonly number[], settings: Values): (random: Random) => Unit[];
   /** The sum over the lesson's units. */
   loss(lesson: Lesson, settings: Values): Tensor;
   /** The figure on the validation split that picks the best epoch. Higher is better. */

@@ -19,7 +19,7 @@ export const publishedObjective: Objective<PublishedSettings> = {
   wholePairs: true,
   trains: (name) => name !== WORD_VECTORS && name !== OFFSET && !name.startsWith(SECOND_STAGE),
 
-  planner(entries, training, { balance }) {
+  planner({ entries }, training, { balance }) {
     const classes = [0, 1].map((label) => training.filter((index) => entries[index].label === label));
     const rarer = Math.min(classes[0].length, classes[1].length);
     return (random) => {

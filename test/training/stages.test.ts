@@ -81,7 +81,7 @@ test("an epoch is balanced, and keeps a function beside its fix", () => {
   ) as Entry[];
   const epochOf = (count: number, balance: boolean) =>
     publishedObjective
-      .planner(entries, [...entries.keys()].slice(0, count), { balance } as PublishedSettings)(new Random(1))
+      .planner({ entries }, [...entries.keys()].slice(0, count), { balance } as PublishedSettings)(new Random(1))
       .flat();
   const pairs = epochOf(20, true);
   expect(pairs.filter((index, at) => index % 2 === 0 && pairs[at + 1] === index + 1)).toHaveLength(10);

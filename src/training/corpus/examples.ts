@@ -56,7 +56,11 @@ export function shortHash({ tokens }: SourceFunction): string {
 }
 
 /** A function's graph, or why it has none. */
-export async function graphOfCode(code: string, language: Language | "header", context?: string): Promise<FunctionGraph | string> {
+export async function graphOfCode(
+  code: string,
+  language: Language | "header",
+  context?: string,
+): Promise<FunctionGraph | string> {
   try {
     const source = await parseLoneFunction(code, language, context);
     return source ? buildGraph(source) : "no function was found in it";
@@ -73,7 +77,11 @@ export async function prepareRow(row: Row, encoder: Encoder): Promise<PreparedFu
     return [prepare(row, row.role, row.label, graph, flawed, encoder)];
   }
   const before = await graphOfCode(row.before, languageOf(row), row.context);
-  const after = await graphOfCode(row.after, typeof before === "string" ? languageOf(row) : before.source.language, row.context);
+  const after = await graphOfCode(
+    row.after,
+    typeof before === "string" ? languageOf(row) : before.source.language,
+    row.context,
+  );
   const patch = typeof before === "string" || typeof after === "string" ? [] : patchLabels(before, after).statements;
   return [prepare(row, "before", 1, before, patch, encoder), prepare(row, "after", 0, after, [], encoder)];
 }

@@ -1,0 +1,75 @@
+import type { ClonedFunction } from "../clones/clone.js";
+import type { NetworkModel } from "../detectors/model.js";
+import { lensExplainer } from "../explainers/lens/explainer.js";
+import { type Flaw, flawsOf } from "../explainers/lens/flaws.js";
+import type { FunctionGraph } from "../graph/types.js";
+import { mean } from "../metrics/mean.js";
+import { dice } from "../metrics/overlap.js";
+import { rounded, storedFlaw } from "../scan/detail.js";
+import { findingOf } from "../scan/findings.js";
+import type { Setting } from "../scan/project.js";
+import type { Finding } from "../scan/types.js";
+import type { ParsedSource } from "../source/parse.js";
+
+/** A file's text, and where it lies. */
+export interface Origin {
+  readonly path: string;
+  readonly real?: string;
+  readonly text: string;
+  readonly setting?: Setting;
+}
+
+const SEEDS = [1, 2, 3];
+/** The fifteenth deletes statements, which may be the very ones that are flagged. */
+const TRANSFORMS = Array.from({ length: 14 }, (_, at) => at + 1);
+
+function flawsIn(model: NetworkModel, graph: FunctionGraph): Flaw[] {
+  const subject = { graph, encoded: model.encoder.encode(graph) };
+  const scores = lensExplainer.explain(model, subject).scores ?? new Float32Array(graph.nodes.length);
+  return flawsOf(model, subject, scores, model.thresholds[graph.source.language]);
+}
+
+/** The best Dice coefficient between a flaw's statements and those of a flaw of the same CWE in a clone. */
+function agreementWith(model: NetworkModel, flaw: Flaw, { graph, origins }: ClonedFunction): number {
+  const own = new Set(flaw.steps.map(({ node }) => node));
+  const alike = flawsIn(model, graph).filter(({ cwe }) => cwe === flaw.cwe);
+  return Math.max(
+    0,
+    ...alike.map(({ steps }) => dice([...own], [...new Set(steps.map(({ node }) => origins[node]))]) ?? 1),
+  );
+}
+
+/** Gives a function that makes the findings of a flagged function of the file. The file is rewritten at its first use. */
+export function trustedFindings(
+  origin: Origin,
+  parsed: ParsedSource,
+  model: NetworkModel,
+): (graph: FunctionGraph) => Promise<Finding[]> {
+  let copies: (readonly ClonedFunction[])[] | undefined;
+  async function rewritten(): Promise<(readonly ClonedFunction[])[]> {
+    const { cloneSource } = await import("../clones/clone.js");
+    const all: (readonly ClonedFunction[])[] = [];
+    for (const seed of SEEDS) {
+      const { functions } = await cloneSource(origin.text, parsed.language, { transforms: TRANSFORMS, seed });
+      origin.setting?.place(
+        functions.map(({ graph }) => graph.source),
+        origin.real,
+      );
+      all.push(functions);
+    }
+    return all;
+  }
+  return async (graph) => {
+    if (!model.encoder.readsFacts) return [];
+    copies ??= await rewritten();
+    const clones = copies.flatMap((functions) => functions[parsed.functions.indexOf(graph.source)] ?? []);
+    // A function that no rewrite applies to would agree with itself for no good reason.
+    const changed = clones.filter(({ sites }) => Object.values(sites).some((count) => count > 0));
+    return flawsIn(model, graph).map((flaw) => {
+      const stored = storedFlaw(graph, flaw, origin.real);
+      const finding = findingOf(origin.path, { ...stored, anchor: `${stored.anchor}:0` });
+      const agreement = mean(changed.map((clone) => agreementWith(model, flaw, clone)));
+      return { ...finding, trust: { ...finding.trust, cloneAgreement: agreement && rounded(agreement) } };
+    });
+  };
+}

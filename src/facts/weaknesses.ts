@@ -1,0 +1,116 @@
+export type Severity = "low" | "medium" | "high";
+
+export interface Weakness {
+  readonly title: string;
+  /** How bad it usually is when it is real. */
+  readonly severity: Severity;
+  /** The usual fix. */
+  readonly fix: string;
+}
+
+const BOUND = "Test the index or length against the buffer's size first, leaving room for a terminator.";
+
+function weakness(title: string, severity: Severity, fix: string): Weakness {
+  return { title, severity, fix };
+}
+
+/** Every CWE that a finding can name, by its number. */
+export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
+  [
+    22,
+    weakness(
+      "path traversal",
+      "high",
+      "Resolve the path to its canonical form, and check that it lies under the intended folder.",
+    ),
+  ],
+  [
+    78,
+    weakness(
+      "command injection",
+      "high",
+      "Run a fixed program with separate arguments and no shell, and allow only known values.",
+    ),
+  ],
+  [79, weakness("cross-site scripting", "high", "Escape the value for the place in the page where it is written.")],
+  [89, weakness("SQL injection", "high", "Keep the SQL text constant, and pass the value as a bound parameter.")],
+  [90, weakness("LDAP injection", "high", "Pass the value as a filter argument, or escape it for LDAP.")],
+  [94, weakness("code injection", "high", "Choose from a fixed list, and never evaluate or load what a user names.")],
+  [121, weakness("stack buffer overflow", "high", BOUND)],
+  [122, weakness("heap buffer overflow", "high", BOUND)],
+  [124, weakness("buffer underwrite", "high", "Test that the index or offset is not negative first.")],
+  [125, weakness("out-of-bounds read", "medium", BOUND)],
+  [
+    134,
+    weakness(
+      "uncontrolled format string",
+      "high",
+      'Use a constant format, such as "%s", and pass the text as an argument.',
+    ),
+  ],
+  [
+    190,
+    weakness(
+      "integer overflow",
+      "medium",
+      "Test the operands against the type's limit first, or use checked arithmetic.",
+    ),
+  ],
+  [
+    191,
+    weakness("integer underflow", "medium", "Test that the first operand is at least the second before subtracting."),
+  ],
+  [327, weakness("broken cipher", "medium", "Use an authenticated cipher, such as AES in GCM mode.")],
+  [328, weakness("weak hash", "medium", "Use SHA-256 or better, and for passwords a slow hash such as Argon2.")],
+  [
+    330,
+    weakness(
+      "predictable random numbers",
+      "low",
+      "Use SecureRandom for tokens, keys and anything else that must not be guessed.",
+    ),
+  ],
+  [369, weakness("division by zero", "medium", "Test the divisor for zero first.")],
+  [401, weakness("memory leak", "low", "Release the block on every way out, or give it an owner that does.")],
+  [415, weakness("double free", "high", "Free the block in one place, and set the pointer to null afterwards.")],
+  [
+    416,
+    weakness(
+      "use after free",
+      "high",
+      "Finish with the block before freeing it, and set the pointer to null afterwards.",
+    ),
+  ],
+  [
+    457,
+    weakness(
+      "use of an uninitialised value",
+      "medium",
+      "Give it a value where it is declared, or on every path to this use.",
+    ),
+  ],
+  [476, weakness("null dereference", "medium", "Test for null before the first use, and leave on that path.")],
+  [501, weakness("trust boundary violation", "medium", "Validate the value before it is stored in the session.")],
+  [
+    502,
+    weakness(
+      "unsafe deserialisation",
+      "high",
+      "Use a data format with no class names, or an ObjectInputFilter that lists the allowed classes.",
+    ),
+  ],
+  [601, weakness("open redirect", "medium", "Redirect only to local paths or to a fixed list of hosts.")],
+  [611, weakness("XML external entities", "high", "Turn on the factory's disallow-doctype-decl feature.")],
+  [614, weakness("cookie without Secure", "low", "Call setSecure(true) before adding the cookie.")],
+  [
+    643,
+    weakness(
+      "XPath injection",
+      "high",
+      "Keep the expression constant, and pass the value through a variable resolver.",
+    ),
+  ],
+  [787, weakness("out-of-bounds write", "high", BOUND)],
+  [789, weakness("unbounded allocation", "medium", "Refuse sizes above a fixed limit.")],
+  [918, weakness("server-side request forgery", "high", "Request only from a fixed list of hosts.")],
+]);
