@@ -72,6 +72,5 @@ execFileSync(process.execPath, ["scripts/install.js"], { stdio: "inherit" });
 await bundle();
 await bundleCommand();
 writeStamps();
-if (!process.env.NOBC) await saveBytecode();
-if (process.env.NOBC) process.exit(0);
+await saveBytecode();
 emitTypes();

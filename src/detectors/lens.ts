@@ -50,7 +50,7 @@ interface Pooling {
 const KINDS = Object.keys(EDGE_TYPES).length;
 const TWO_WAY_KINDS = EDGE_TYPES.harm;
 /** A hazard of a sort that training never met counts for nothing. */
-const HAZARD_START = -3;
+export const HAZARD_START: number = -3;
 const DEAD_SHIFT = -12;
 const USUAL_TOKENS = 256;
 const MOST_TELLING_TOKENS = 2048;

@@ -87,7 +87,8 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
       if (given.text !== undefined || given.isExact) continue;
       const value = taintOf(frame, given);
       frame.note(Use.sink, value);
-      const isConstant = !(value.flags & F.ORIGINS & ~F.CONSTANT);
+      // A parameter that is passed on whole is the caller's business. Joined to text, it is taken for mere data.
+      const isJoined = (value.flags & (F.PARAMETER | F.CONSTANT | F.UNTRUSTED)) === (F.PARAMETER | F.CONSTANT);
       if (value.danger & F.dangerBit(danger)) {
         if (danger === "path" && frame.warningsBehind(danger, value).length > 0) continue;
         frame.warn(
@@ -97,8 +98,8 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
           [value.trail],
           value.flags & F.RESULT && frame.isJava ? "through unknown code" : "",
         );
-      } else if (!isConstant && value.flags & F.PARAMETER && !(value.flags & F.UNTRUSTED)) {
-        frame.warn(danger, "unchecked", call.name, [value.trail], value.flags & F.CONSTANT ? "joined to text" : "");
+      } else if (isJoined) {
+        frame.warn(danger, "unchecked", call.name, [value.trail], "joined to text");
       }
     }
   }

@@ -27,8 +27,9 @@ export function findingOf(path: string, { cwe, line, column, steps, scoreWithout
     column,
     fingerprint: createHash("sha256").update(`${path}\0${anchor}`).digest("hex").slice(0, 32),
     steps: steps.map((step) => ({
-      ...step,
       path: step.path === undefined ? path : posix.join(posix.dirname(path), step.path),
+      line: step.line,
+      message: step.message,
     })),
     fix: weakness?.fix ?? null,
     trust: scoreWithout === undefined ? {} : { scoreWithout },

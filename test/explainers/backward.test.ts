@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import type { Network } from "../../src/detectors/detector.js";
+import { HAZARD_START } from "../../src/detectors/lens.js";
 import { deepLiftByNode } from "../../src/explainers/deeplift.js";
 import { embed, featuresOf, sumRows } from "../../src/explainers/embedded.js";
 import { gnnLrp } from "../../src/explainers/gnn-lrp/explainer.js";
@@ -7,6 +8,7 @@ import { relevanceByLayer, withTrace } from "../../src/explainers/gnn-lrp/trace.
 import { searchWalks } from "../../src/explainers/gnn-lrp/walks.js";
 import { activationsByNode } from "../../src/explainers/gradcam.js";
 import { PRESETS } from "../../src/explainers/settings.js";
+import type { StatementGraph } from "../../src/features/statement-graph.js";
 import { Engine, Gcn, gcnLinks, linear, ParameterStore, relu, segmentMax } from "../../src/tensor/index.js";
 import { Tape } from "../../src/tensor/tape.js";
 import { idOf } from "../support/graphs.js";
@@ -34,16 +36,15 @@ function expectNear(actual: ArrayLike<number>, expected: ArrayLike<number>) {
 }
 
 describe.each(Object.keys(ARCHITECTURES) as Architecture[])("on %s", (architecture) => {
-  /** The part of the logit that the pool passes on. The rest of a soft maximum is its weights' entropy. */
+  /** The part of the logit that the pool passes on. The rest of a soft maximum is its weights' entropy and fixed shifts. */
   function passedOn({ model, subject }: Awaited<ReturnType<typeof randomModel>>) {
     if (architecture !== "lens") return logitOf(model, subject.encoded);
-    const embedded = embed(model, [subject.encoded]);
-    const logits = model.engine
-      .scope(() => [
-        ...(model.network.forward(embedded.batch, featuresOf(model.engine, embedded)).nodeLogits?.read() ?? []),
-      ])
-      .slice(1, -1);
-    return sum(logits.map((logit) => logit * Math.exp(logit))) / sum(logits.map(Math.exp));
+    const { statementOf, firstHazard } = subject.encoded as StatementGraph;
+    const [{ nodeLogits }] = model.assessEncoded([subject.encoded]);
+    const pooled = [...statementOf.keys()].filter((node) => statementOf[node] >= 0);
+    const learned = (node) => nodeLogits[node] - (node < firstHazard ? -Math.log(firstHazard - 2) : HAZARD_START);
+    const weights = pooled.map((node) => Math.exp(nodeLogits[node]));
+    return sum(pooled.map((node, at) => learned(node) * weights[at])) / sum(weights);
   }
 
   test("DeepLIFT adds up to the difference from blank features", async () => {

@@ -29,7 +29,7 @@ export const TINY = "void g(char *p) { int n = read(p); if (n) free(p); }";
 
 const SMALL = { width: 12, embedding: 6 };
 export const ARCHITECTURES = {
-  lens: { width: 12, steps: 2 },
+  lens: { width: 12, steps: 2, sizePrior: 0, shift: 0 },
   devign: { ...SMALL, steps: 2 },
   reveal: { ...SMALL, steps: 2, hidden: 16 },
   ivdetect: SMALL,

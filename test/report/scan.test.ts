@@ -23,7 +23,22 @@ function resultWith({ path = "a.c", name = "copy", reason = "binary" } = {}) {
           { node: 5, line: 7, endLine: 8, column: 2, weight: 0.6 },
           { node: 1, line: 3, endLine: 3, column: 2, weight: 0.25 },
         ],
-        findings: [{ cwe: null, severity: "high", line: 7, fingerprint: "f", steps: [] }],
+        findings: [
+          {
+            cwe: "CWE-787",
+            title: "out-of-bounds write",
+            severity: "high",
+            line: 7,
+            column: 2,
+            fingerprint: "f",
+            steps: [
+              { path, line: 3, message: reason },
+              { path: "b.c", line: 9, message: "It is copied." },
+            ],
+            fix: "Test it.",
+            trust: { scoreWithout: 0.2 },
+          },
+        ],
       },
       { ...listed, startLine: 11, endLine: 11, parse: "partial", score: 0.1, flagged: false, statements: [] },
     ],
@@ -37,7 +52,13 @@ async function text(result, source = SOURCE, colour = false) {
 }
 
 test("text shows each function's statements in context, then what was skipped", async () => {
-  expect(await text(resultWith())).toBe(`a.c:7:2: warning: possible vulnerability in copy (high severity, score 0.900)
+  expect(
+    await text(resultWith()),
+  ).toBe(`a.c:7:2: warning: out-of-bounds write in copy (CWE-787, high severity, score 0.900)
+  1. line 3: binary
+  2. b.c:9: It is copied.
+  Fix: Test it.
+  Trust: Without these statements the score goes from 0.90 to 0.20.
        2 | {
   0.25 3 |     int n = size();
        4 |     a();

@@ -19,7 +19,7 @@ const cwesOf = ({ functions }) => functions.flatMap(({ findings }) => findings.m
 
 test("a flow into another file is reported as a path, at the call", async () => {
   const root = repository({ "app/serve.c": CALLER, "lib/run.c": RUNS });
-  const [{ name, findings }] = (await scan([root])).functions;
+  const [{ name, score, findings }] = (await scan([root])).functions;
   const [caller, callee] = ["app/serve.c", "lib/run.c"].map((path) => relative(".", join(root, path)));
   expect(name).toBe("serve");
   expect(findings).toMatchObject([{ cwe: "CWE-78", severity: "high", line: 4, fix: expect.stringContaining("shell") }]);
@@ -28,7 +28,7 @@ test("a flow into another file is reported as a path, at the call", async () => 
     `${caller}:4`,
     `${callee}:2`,
   ]);
-  expect(findings[0].trust.scoreWithout).toBeLessThan(0.7);
+  expect(findings[0].trust.scoreWithout).toBeLessThan(score - 0.1);
 });
 
 test("a function scores the same whether its file, its project or `explain` is asked", async () => {

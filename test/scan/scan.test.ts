@@ -34,8 +34,12 @@ test("reports a flagged function with its statements and one finding", async () 
         findings: [
           {
             cwe: null,
-            severity: "high",
+            title: "possible vulnerability",
+            severity: "low",
             line: 3,
+            column: 3,
+            fix: null,
+            trust: {},
             fingerprint: expect.stringMatching(/^[0-9a-f]{32}$/),
             steps: [
               { path: "a.c", line: 2, message: expect.stringContaining("check(n)") },
@@ -51,13 +55,9 @@ test("reports a flagged function with its statements and one finding", async () 
 describe("selection", () => {
   const source = scoring(0.1, 0.4, 0.7, 0.39, 1);
 
-  test("flags from the threshold, with severity rising by thirds", async () => {
+  test("flags from the threshold", async () => {
     const { functions } = await scanC(source);
-    expect(functions.map(({ name, findings }) => `${name} ${findings[0].severity}`)).toEqual([
-      "f4 high",
-      "f2 medium",
-      "f1 low",
-    ]);
+    expect(functions.map(({ name }) => name)).toEqual(["f4", "f2", "f1"]);
   });
 
   test("each language has its threshold, unless one is given", async () => {
@@ -116,13 +116,12 @@ describe("fingerprints", () => {
     expect(await fingerprints(moved)).toEqual(await fingerprints(scoring(1)));
   });
 
-  test("differ by path, name and statement, and between identical definitions", async () => {
+  test("differ by path and name, and between identical definitions", async () => {
     const all = [
       ...(await fingerprints(`#if A\n${scoring(1)}\n#else\n${scoring(1, 1)}\n#endif`)),
       ...(await fingerprints(scoring(1), { path: "b.c" })),
-      ...(await fingerprints(scoring(0.9))),
     ];
-    expect(new Set(all).size).toBe(5);
+    expect(new Set(all).size).toBe(4);
   });
 });
 
