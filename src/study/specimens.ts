@@ -15,6 +15,8 @@ export interface TestFunction {
   readonly label: 0 | 1;
   readonly code: string;
   readonly language: Language;
+  /** The helpers and constants that it uses, for a detector that follows calls. */
+  readonly context?: string;
   readonly hash: string;
 }
 
@@ -56,7 +58,15 @@ export async function readTestSplit(
       ids.add(id);
       if (typeof graph === "string") continue;
       const { language } = graph.source;
-      const tested = { id, group: row.group, label, code, language, hash: shortHash(graph.source) };
+      const tested = {
+        id,
+        group: row.group,
+        label,
+        code,
+        language,
+        context: row.context,
+        hash: shortHash(graph.source),
+      };
       functions.push(tested);
       const statements = graph.nodes.filter(isStatement).length;
       if (label === 0 || !isOfSize(graph, settings)) continue;
@@ -74,14 +84,15 @@ export async function readTestSplit(
 
 /** The graphs that a PGExplainer learns from: vulnerable functions of the training split, sized like the specimens. */
 export async function readLessons(dataset: Dataset, settings: StudySettings): Promise<FunctionGraph[]> {
-  const vulnerable: { id: string; code: string; language: Language | "header" }[] = [];
+  const vulnerable: { id: string; code: string; language: Language | "header"; context?: string }[] = [];
   for await (const row of dataset.rows()) {
     if (row.split !== "train" || (row.role !== "pair" && row.label === 0)) continue;
-    vulnerable.push({ id: row.id, code: row.role === "pair" ? row.before : row.code, language: languageOf(row) });
+    const code = row.role === "pair" ? row.before : row.code;
+    vulnerable.push({ id: row.id, code, language: languageOf(row), context: row.context });
   }
   const graphs: FunctionGraph[] = [];
-  for (const { code, language } of inSeededOrder(vulnerable, settings.seed)) {
-    const graph = await graphOfCode(code, language);
+  for (const { code, language, context } of inSeededOrder(vulnerable, settings.seed)) {
+    const graph = await graphOfCode(code, language, context);
     if (typeof graph !== "string" && isOfSize(graph, settings) && graphs.push(graph) === settings.pgFunctions) break;
   }
   return graphs;

@@ -13,16 +13,19 @@ export interface Version {
   readonly origins?: Int32Array;
 }
 
-export async function originalOf({ id, code, language }: TestFunction): Promise<Version> {
-  const graph = await graphOfCode(code, language);
+export async function originalOf({ id, code, language, context }: TestFunction): Promise<Version> {
+  const graph = await graphOfCode(code, language, context);
   if (typeof graph === "string") throw new UserError(`cannot read ${id}: ${graph}`);
   return { code, graph };
 }
 
 /** One seed serves all levels, so each clone extends the one before. */
-function cloneOf({ id, code, language }: TestFunction, level: CloneLevel, seed: number): Promise<Version> {
+async function cloneOf(specimen: TestFunction, level: CloneLevel, seed: number): Promise<Version> {
+  const { id, code, language, context } = specimen;
   const transforms = Array.from({ length: level }, (_, at) => at + 1);
-  return cloneFunction(code, language, { transforms, seed: seedFor(seed, id) });
+  const clone = await cloneFunction(code, language, { transforms, seed: seedFor(seed, id) });
+  // The clone must see the same callees as the original.
+  return context === undefined ? clone : { ...clone, ...(await originalOf({ ...specimen, code: clone.code })) };
 }
 
 /** A clone for each level, or none for a function that nothing can rewrite, which would only flatter robustness. */
