@@ -7,7 +7,7 @@ import { type Content, details, type Html, html, table } from "./html.js";
 const NONE = "–";
 const PERFORMANCE = ["F1", "Precision", "Recall", "AUC"];
 
-function withInterval(value?: number | null, low?: number | null, high?: number | null): Content {
+export function withInterval(value?: number | null, low?: number | null, high?: number | null): Content {
   if (value == null) return NONE;
   const interval = low != null && high != null && html`<br><small>${low.toFixed(3)} to ${high.toFixed(3)}</small>`;
   return html`${value.toFixed(3)}${interval}`;
