@@ -6,6 +6,7 @@ import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
 import { registerExplain } from "./explain.js";
+import { registerFactors } from "./factors.js";
 import { registerGraph } from "./graph.js";
 import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
@@ -41,6 +42,7 @@ async function createProgram(): Promise<Command> {
   registerEvaluate(program);
   registerCalibrate(program);
   registerStudy(program);
+  registerFactors(program);
   // Listing the settings loads every detector, which no other command should wait for.
   if (process.argv.includes("train")) await (await import("./settings.js")).addSettingOptions(train);
   return program;

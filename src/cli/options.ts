@@ -31,3 +31,8 @@ export function libraryOption(): Option {
   const more = (file: string, files: string[] = []): string[] => [...files, file];
   return new Option("--library <file>", "a description of further library calls; may be repeated").argParser(more);
 }
+
+/** For an option that takes names separated by commas, and may be repeated. */
+export function nameList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.trim().split(/\s*,\s*/)];
+}

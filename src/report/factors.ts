@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { writeAtomically } from "../base/atomic.js";
+import type { FactorsResults } from "../factors/results.js";
+import { constructSections } from "./factors-constructs.js";
+import { similaritySections } from "./factors-similarity.js";
+import { html } from "./html.js";
+import { htmlPage } from "./html-page.js";
+
+const DECK = "Assessment of Software Vulnerability Contributing Factors using XAI";
+
+/** Writes results.json and report.html into a folder. */
+export async function writeFactors(results: FactorsResults, folder: string): Promise<void> {
+  await writeAtomically(join(folder, "results.json"), `${JSON.stringify(results)}\n`);
+  await writeAtomically(join(folder, "report.html"), await factorsAsHtml(results));
+}
+
+async function factorsAsHtml(results: FactorsResults): Promise<string> {
+  const { datasets, preset, seed, warnings } = results;
+  const lead = html`<p>Which constructs and tokens drive a classifier, by the methods of the slide deck <cite>${DECK}</cite>.
+Data: ${datasets.map(({ name }) => name).join(", ")}. Preset: ${preset}. Seed: ${seed}.</p>
+${warnings.map((warning) => html`<p class="warning">${warning}</p>\n`)}`;
+  const sections = [...(await constructSections(datasets)), ...(await similaritySections(results))];
+  return htmlPage({ title: "Contributing factors", lead, sections });
+}
