@@ -15,6 +15,7 @@ import { constructFactors } from "./syntax/masking.js";
 import { READINGS, type Reading } from "./syntax/paths.js";
 import { type Pipeline, pipelineOf } from "./syntax/pipeline.js";
 import { retrainingFactors } from "./syntax/retraining.js";
+import { textFactors } from "./text/run.js";
 import { warningsOf } from "./warnings.js";
 
 export interface FactorsOptions {
@@ -45,6 +46,7 @@ interface PartInput {
 
 const PARTS: { readonly [Name in PartName]: (input: PartInput) => Promise<PartResults[Name]> } = {
   constructs: async ({ pipeline, mask }) => constructFactors(await pipeline(), mask),
+  text: ({ set, run }) => textFactors(set, run),
   retraining: async ({ pipeline, mask }) => retrainingFactors(await pipeline(), mask),
   detectors: ({ set, settings, run }) => detectorFactors(set, settings, run),
 };

@@ -5,10 +5,12 @@ import type { CweGroups } from "./similarity/groups.js";
 import type { Similarity } from "./similarity/similarity.js";
 import type { ConstructFactors } from "./syntax/masking.js";
 import type { RetrainingFactors } from "./syntax/retraining.js";
+import type { TextResults } from "./text/run.js";
 
 /** What each part finds in one data set. */
 export interface PartResults {
   readonly constructs: ConstructFactors;
+  readonly text: TextResults;
   readonly retraining: RetrainingFactors;
   readonly detectors: DetectorFactors;
 }

@@ -1,12 +1,12 @@
 import type { DatasetFactors } from "./results.js";
 import type { SampleSet } from "./samples.js";
 
-/** Balanced accuracy below this is hardly better than a coin's. */
+/** Balanced accuracy or AUC below this is hardly better than a coin's. */
 const WEAK_DETECTION = 0.6;
 const MOST_NAMED = 12;
 
 /** What a reader must know before trusting a data set's figures. */
-export function warningsOf({ name, constructs }: DatasetFactors, { straddling }: SampleSet): string[] {
+export function warningsOf({ name, constructs, text }: DatasetFactors, { straddling }: SampleSet): string[] {
   const warnings: string[] = [];
   const dropped = straddling + (constructs?.data.copies ?? 0);
   if (dropped > 0)
@@ -20,6 +20,12 @@ export function warningsOf({ name, constructs }: DatasetFactors, { straddling }:
         `TextCNN hardly tells vulnerable from safe functions (balanced accuracy ${detection.toFixed(2)}), so its profile says little about flaws`,
       );
     }
+  }
+  if (text && "skipped" in text) warnings.push(`text factors were not measured: ${text.skipped}`);
+  else if (text && (text.reference.retrained.auc?.value ?? 0) < WEAK_DETECTION) {
+    warnings.push(
+      "the text Transformer hardly tells vulnerable from safe functions, so its factors say little about flaws",
+    );
   }
   return warnings.map((warning) => `${name}: ${warning}`);
 }

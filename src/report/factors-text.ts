@@ -1,3 +1,4 @@
+import type { DatasetFactors } from "../factors/results.js";
 import { type AgreementResults, LEAST_FUNCTIONS, type Measure } from "../factors/text/agreement.js";
 import type { BandResults, Deletion } from "../factors/text/bands.js";
 import { LEAST_GAP, type Telltale } from "../factors/text/leaks.js";
@@ -8,6 +9,7 @@ import { TOKEN_TYPES, type Token, textOf, typeOf } from "../factors/text/tokens.
 import type { Estimate } from "../metrics/bootstrap.js";
 import { type Chart, renderChart } from "./chart.js";
 import { type Content, details, figure, type Html, html, table } from "./html.js";
+import type { Section } from "./html-page.js";
 import { withInterval } from "./study-tables.js";
 
 const TOP_TOKENS = 15;
@@ -56,13 +58,13 @@ ${table(["Model", ...SCORE_HEADS], rows)}`;
 function viewTables({ lengths, types, shares }: TextFactors): Html {
   const cells = ({ retrained, fixed }: ViewResults): Content[] => [...scoreCells(retrained), estimateCell(fixed.auc)];
   const absent = (["comments", "imports"] as const).filter((type) => shares[type] === 0);
-  return html`<h4>Input length</h4>
+  return html`<h3>Input length</h3>
 <p>Each row is a model trained on that input. The reference model is only tested on it.</p>
 ${table(
   ["Tokens", "Functions cut", ...SCORE_HEADS, FIXED_HEAD, `AUC on functions over ${lengths[0].length} tokens`],
   lengths.map((view) => [view.length, percent(view.cut), ...cells(view), estimateCell(view.longAuc)]),
 )}
-<h4>Token type</h4>
+<h3>Token type</h3>
 ${absent.map((type) => html`<p class="warning">The data set has no ${type}. Import it with <code>--keep-${type}</code> to measure them, if its source has any.</p>`)}
 ${table(
   ["Types shown", ...SCORE_HEADS, FIXED_HEAD],
@@ -156,7 +158,15 @@ export async function textFactorsAsHtml(results: TextResults): Promise<Html> {
   const caption =
     "How far the true class's logit moves when one tenth of the tokens is deleted from the intact function.";
   return html`${overview(results)}${viewTables(results)}
-<h4>Where the label leaks</h4>${leakVerdicts(results)}${telltaleTable(results.telltales)}
-<h4>Attention bands</h4>${figure(await renderChart(bandChart(results.bands)), caption)}${details("Each band's scores", bandTable(results.bands))}
-<h4>Attention against SHAP and PredDiff</h4>${agreementTables(results.agreement)}`;
+<h3>Where the label leaks</h3>${leakVerdicts(results)}${telltaleTable(results.telltales)}
+<h3>Attention bands</h3>${figure(await renderChart(bandChart(results.bands)), caption)}${details("Each band's scores", bandTable(results.bands))}
+<h3>Attention against SHAP and PredDiff</h3>${agreementTables(results.agreement)}`;
+}
+
+export async function textSections(datasets: readonly DatasetFactors[]): Promise<Section[]> {
+  const sections: Section[] = [];
+  for (const { name, text } of datasets) {
+    if (text) sections.push({ title: `RQ1: text factors in ${name}`, body: await textFactorsAsHtml(text) });
+  }
+  return sections;
 }

@@ -3,6 +3,7 @@ import { writeAtomically } from "../base/atomic.js";
 import type { FactorsResults } from "../factors/results.js";
 import { constructSections } from "./factors-constructs.js";
 import { similaritySections } from "./factors-similarity.js";
+import { textSections } from "./factors-text.js";
 import { html } from "./html.js";
 import { htmlPage } from "./html-page.js";
 
@@ -19,6 +20,10 @@ async function factorsAsHtml(results: FactorsResults): Promise<string> {
   const lead = html`<p>Which constructs and tokens drive a classifier, by the methods of the slide deck <cite>${DECK}</cite>.
 Data: ${datasets.map(({ name }) => name).join(", ")}. Preset: ${preset}. Seed: ${seed}.</p>
 ${warnings.map((warning) => html`<p class="warning">${warning}</p>\n`)}`;
-  const sections = [...(await constructSections(datasets)), ...(await similaritySections(results))];
+  const sections = [
+    ...(await textSections(datasets)),
+    ...(await constructSections(datasets)),
+    ...(await similaritySections(results)),
+  ];
   return htmlPage({ title: "Contributing factors", lead, sections });
 }

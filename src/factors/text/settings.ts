@@ -54,7 +54,7 @@ export const TEXT_PRESETS: Readonly<Record<PresetName, TextSettings>> = {
     train: 2000,
     valid: 200,
     test: 600,
-    explained: 40,
-    orders: 2,
+    explained: 30,
+    orders: 6,
   },
 };
