@@ -6,7 +6,7 @@ import { NUMBER_TYPES, type NumberType, promoted } from "./numbers.js";
 import { combine, product, sum } from "./ranges.js";
 import { arithmeticTypeOf, elementOf, isIndirect, numberTypeOf, simpleName, sizeOfType, typeOf } from "./types.js";
 import { Use } from "./uses.js";
-import { derived, tainted, textOf, type Value } from "./value.js";
+import { derived, tainted, textOf, unknown, type Value } from "./value.js";
 
 export interface Operand {
   readonly expression: Expression;
@@ -19,7 +19,7 @@ const LONGEST_TEXT = 400;
 /** The result of a binary operator that is not a comparison, with a warning if it can wrap or divide by zero. */
 export function operate(frame: Frame, operator: string, left: Operand, right: Operand): Value {
   const [a, b] = [left.value, right.value];
-  if (operator === "+" && isConcatenation(frame, left, right)) return concatenation(frame, a, b);
+  if (operator === "+" && isConcatenation(frame, left, right)) return concatenation(frame, left, right);
   if ((operator === "+" || operator === "-") && (a.targets || a.text !== undefined))
     return offset(frame, operator, left, b);
   if (operator === "+" && b.targets) return offset(frame, operator, right, a);
@@ -49,13 +49,17 @@ function isConcatenation(frame: Frame, left: Operand, right: Operand): boolean {
   return isString(left) || isString(right);
 }
 
-function concatenation(frame: Frame, a: Value, b: Value): Value {
+function concatenation(frame: Frame, left: Operand, right: Operand): Value {
+  const [a, b] = [left.value, right.value];
   if (a.text !== undefined && b.text !== undefined && a.text.length + b.text.length <= LONGEST_TEXT)
     return textOf(a.text + b.text);
   // A number, once printed, cannot hold a quote.
-  const [first, second] = [a, b].map((part) =>
-    derived(taintOf(frame, part), part.danger === F.NUMBER_DANGER ? 0 : F.ALL_DANGERS),
-  );
+  const [first, second] = [left, right].map(({ expression, value }) => {
+    const isNumber =
+      value.danger === F.NUMBER_DANGER ||
+      (expression.kind === "name" && (numberTypeOf(frame, expression.variable?.type)?.bytes ?? 0) >= 4);
+    return isNumber ? unknown(F.CONSTANT) : derived(taintOf(frame, value));
+  });
   const value = tainted(first, second).copy();
   if (!frame.isJava) value.type = "string";
   return value;
@@ -104,7 +108,13 @@ function checkDivisor(frame: Frame, { expression, value }: Operand): void {
   const explicit = value.flags & F.ZERO ? (value.flags & F.NONZERO ? "possible" : "certain") : undefined;
   const evidence = isUntested && value.danger ? originOf(value) : (explicit ?? (isUntested ? "unchecked" : undefined));
   if (!evidence || (evidence === "unchecked" && !(value.flags & ~F.CONSTANT & F.ORIGINS))) return;
-  frame.warn("zero-divisor", evidence, frame.spell(expression), [value.trail], value.flags & F.LOOPED ? "looped" : "");
+  frame.warn(
+    "zero-divisor",
+    evidence,
+    frame.spell(expression),
+    [value.trail],
+    value.flags & F.LOOPED ? "looped" : value.flags & F.DECODED ? "decoded" : "",
+  );
 }
 
 /** An operand within its type's range, or undefined if it cannot be blamed for an overflow. */

@@ -44,7 +44,7 @@ function overKind({ isWrite }: Reach, buffer: Cell | undefined): HazardKind {
 function warn(frame: Frame, reach: Reach, buffer: Cell | undefined, kind: HazardKind, evidence: Evidence): void {
   const { pointer, end, form } = reach;
   const size = !buffer ? "unknown size" : buffer.size?.isExact ? "fixed size" : "varying size";
-  const circumstance = `${form}, ${size}${end.flags & F.LOOPED ? ", looped" : ""}`;
+  const circumstance = `${form}, ${size}${end.flags & F.LOOPED ? ", looped" : end.flags & F.DECODED ? ", decoded" : ""}`;
   const moved = pointer.low < 0 ? pointer.trail : undefined;
   frame.warn(kind, evidence, reach.subject(), [buffer?.origin, moved, end.trail], circumstance);
 }

@@ -98,6 +98,8 @@ function checkSinks(frame: Frame, call: Invocation, sinks: NonNullable<Rule["sin
           [value.trail],
           value.flags & F.RESULT && frame.isJava ? "through unknown code" : "",
         );
+      } else if (danger === "format" && value.flags & F.PARAMETER && call.values.at(-1)?.value === given) {
+        frame.warn(danger, "unchecked", call.name, [], "no arguments");
       } else if (isJoined) {
         frame.warn(danger, "unchecked", call.name, [value.trail], "joined to text");
       }

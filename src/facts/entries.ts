@@ -1,5 +1,4 @@
 import type { Macro } from "../source/outline.js";
-import type { Token } from "../source/syntax.js";
 import type { Definition, SourceUnit } from "../source/unit.js";
 import type { Library } from "./library.js";
 
@@ -10,8 +9,8 @@ export type NameKind = "function" | "macro" | "record" | "alias" | "variable" | 
 /** A function that may give untrusted data, a block or a constant, or release what it is given. */
 export const NOTABLE: number = 1;
 
-const LONGEST_NOTABLE = 700;
-const LONGEST_TRIVIAL = 32;
+/** The most tokens of a function that is followed for each reason. */
+const LONGEST = { input: 700, memory: 160, trivial: 32 };
 /** Headers with more are tables of registers. */
 const MOST_MACROS = 2000;
 const ASSIGNING = /^([-+*/%&|^]?=|<<=|>>>?=|\+\+|--)$/;
@@ -26,26 +25,36 @@ export function keyOf(kind: NameKind, name: string): number {
   return (hash ^ (hash << 16)) & ~NOTABLE;
 }
 
-function mentions(word: string, { notable: words }: Library): boolean {
-  return words.has(word) || (word.length > 3 && word.charCodeAt(1) < 97 && words.has(word.toLowerCase()));
+function reasonIn(word: string, { notable: words }: Library): "input" | "memory" | undefined {
+  return words.get(word) ?? (word.length > 3 && word.charCodeAt(1) < 97 ? words.get(word.toLowerCase()) : undefined);
 }
 
 export function isNotable(definition: Definition, library: Library): boolean {
-  let answer = notable.get(definition);
-  if (answer === undefined) {
-    const { site, configuration, unit } = definition;
-    const body = site.last - site.body > LONGEST_NOTABLE ? [] : configuration.tokens.slice(site.body, site.last);
-    const isTrivial = body.length > 0 && body.length <= LONGEST_TRIVIAL && !body.some(({ text }) => text === "->");
-    const manages = ({ text }: Token): boolean => unit.language === "cpp" && (text === "new" || text === "delete");
-    answer =
-      isTrivial || body.some((token) => (token.kind === "identifier" ? mentions(token.text, library) : manages(token)));
-    notable.set(definition, answer);
-  }
+  const answer = notable.get(definition) ?? isWorthFollowing(definition, library);
+  notable.set(definition, answer);
   return answer;
 }
 
+function isWorthFollowing({ site, configuration, unit }: Definition, library: Library): boolean {
+  const length = site.last - site.body;
+  if (length > LONGEST.input) return false;
+  let [hasCall, hasArrow] = [false, false];
+  for (let at = site.body; at < site.last; at++) {
+    const { kind, text } = configuration.tokens[at];
+    const isManaging = unit.language === "cpp" && (text === "new" || text === "delete");
+    const reason = kind === "identifier" ? reasonIn(text, library) : isManaging ? "memory" : undefined;
+    if (reason && length <= LONGEST[reason]) return true;
+    hasCall ||= kind === "identifier" && configuration.tokens[at + 1].text === "(";
+    hasArrow ||= text === "->";
+  }
+  // A short function may give a constant, or be a thin layer over a source.
+  return (
+    length <= LONGEST.trivial && !hasArrow && (!hasCall || site.parameters.length === 0 || unit.language === "java")
+  );
+}
+
 export function isNotableMacro({ parameters, body }: Macro, library: Library): boolean {
-  return parameters?.length === 0 || body.some((word) => mentions(word, library));
+  return parameters?.length === 0 || body.some((word) => reasonIn(word, library));
 }
 
 /** The names that a file assigns or takes the address of, other than where it declares them. */

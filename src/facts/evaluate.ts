@@ -162,6 +162,8 @@ function addressOf(frame: Frame, operand: Expression): Value {
   }
   const cell = locate(frame, operand, { mode: "address", whole: operand });
   // The address of a field lets others reach the whole block.
+  if (operand.kind === "member" && operand.arrow && operand.object.kind === "name")
+    handOn(frame, evaluate(frame, operand.object), F.LENT);
   for (let whole = cell.parent; whole; whole = whole.parent)
     if (whole.storage === "heap") handOn(frame, pointerTo(whole), F.LENT);
   return pointerTo(cell);

@@ -12,7 +12,7 @@ export const REMOTE: number = 1 << 4;
 /** The environment, the command line, the console, a file or a database. */
 export const LOCAL: number = 1 << 5;
 export const RANDOM: number = 1 << 6;
-/** A byte order was converted, as is done to data from outside. */
+/** It was parsed from text or converted from a byte order, as data from outside is. */
 export const DECODED: number = 1 << 7;
 export const UNTRUSTED: number = REMOTE | LOCAL | RANDOM;
 export const ORIGINS: number = PARAMETER | CONSTANT | RESULT | OUTSIDE | UNTRUSTED | DECODED;

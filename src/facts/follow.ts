@@ -24,38 +24,45 @@ const DEEPEST_NOTABLE_CALL = 2;
 const LONGEST_MACRO = 80;
 const SUSPECT_CONTENT = F.FREED | F.OWNED | F.UNTERMINATED | F.UNSAFE;
 
-function isSuspect(frame: Frame, value: Value, depth: number = 0): boolean {
-  if (value.danger || (value.flags & F.UNSET && depth === 0)) return true;
-  if (value.isExact) return value.trail !== undefined && value.trail.verb !== "found null" && !(value.flags & F.LOOPED);
-  return depth < 3 && targetsOf(value).some((target) => holdsSuspect(frame, target, depth));
+/** How much a value calls for a look at what is done with it, as the most tokens of a callee that are worth running. */
+const [NO_CONCERN, MILD, GRAVE] = [0, 260, 2000];
+
+function concernOf(frame: Frame, value: Value, depth: number = 0): number {
+  if (value.danger) return GRAVE;
+  if (value.flags & F.UNSET && depth === 0) return MILD;
+  if (value.isExact)
+    return value.trail && value.trail.verb !== "found null" && !(value.flags & F.LOOPED) ? MILD : NO_CONCERN;
+  let concern = NO_CONCERN;
+  if (depth < 3) for (const target of targetsOf(value)) concern = Math.max(concern, concernIn(frame, target, depth));
+  return concern;
 }
 
-function holdsSuspect(frame: Frame, cell: Cell, depth: number): boolean {
+function concernIn(frame: Frame, cell: Cell, depth: number): number {
   const { state } = frame.analysis;
   const content = state.get(cell);
-  if (content.danger || content.flags & SUSPECT_CONTENT || (cell.size?.isExact && cell.storage !== "outside"))
-    return true;
-  if (cell.storage === "outside") return false;
-  if (isSuspect(frame, content, depth + 1)) return true;
-  for (const child of cell.children?.values() ?? [])
-    if (isSuspect(frame, state.written(child) ?? NOTHING, depth + 1)) return true;
-  return false;
+  if (content.danger) return GRAVE;
+  let concern =
+    content.flags & SUSPECT_CONTENT || (cell.size?.isExact && cell.storage !== "outside") ? MILD : NO_CONCERN;
+  if (cell.storage === "outside") return concern;
+  for (const part of [cell, ...(cell.children?.values() ?? [])]) {
+    concern = Math.max(concern, concernOf(frame, state.written(part) ?? NOTHING, depth + 1));
+  }
+  return concern;
 }
 
-function passesSuspect(frame: Frame, { values, receiver }: Invocation, self: Cell): boolean {
+function concernOfCall(frame: Frame, { values, receiver }: Invocation, self: Cell): number {
   const { state, watched, world } = frame.analysis;
-  if (
-    values.some(
-      ({ value }) =>
-        isSuspect(frame, value) || (frame.isJava && value.text !== undefined && isAlgorithm(frame, value.text)),
-    )
-  )
-    return true;
-  if (receiver && isSuspect(frame, receiver)) return true;
-  // A callee with no arguments gets its input from globals or fields.
-  const isShared = ({ parent }: Cell): boolean => parent === world || parent === self;
-  const counts = (value: Value): boolean => (values.length === 0 ? isSuspect(frame, value) : value.danger !== 0);
-  return watched.some((cell) => isShared(cell) && counts(state.get(cell)));
+  let concern = receiver ? concernOf(frame, receiver) : NO_CONCERN;
+  for (const { value } of values) {
+    const namesAlgorithm = frame.isJava && value.text !== undefined && isAlgorithm(frame, value.text);
+    concern = Math.max(concern, namesAlgorithm ? GRAVE : concernOf(frame, value));
+  }
+  // A callee also gets input from globals and fields, above all when it takes no arguments.
+  for (const cell of watched) {
+    const value = cell.parent === world || cell.parent === self ? state.get(cell) : NOTHING;
+    if (value.danger || values.length === 0) concern = Math.max(concern, concernOf(frame, value));
+  }
+  return concern;
 }
 
 function isAlgorithm({ analysis }: Frame, text: string): boolean {
@@ -78,11 +85,11 @@ export function follow(
 ): Value | undefined {
   const { analysis } = frame;
   if (analysis.fuel <= 0 || frame.depth >= DEEPEST_CALL) return undefined;
-  const isPassing = passesSuspect(frame, call, self);
+  const longest = concernOfCall(frame, call, self);
   const canGive = frame.depth < DEEPEST_NOTABLE_CALL && (call.isUsed || (call.values.length > 0 && !frame.isJava));
-  if (!isPassing && !canGive) return undefined;
+  if (longest === NO_CONCERN && !canGive) return undefined;
   const callee = analysis.surroundings.callee(
-    { name, owners, arity: call.values.length, isMethod, mustBeNotable: !isPassing },
+    { name, owners, arity: call.values.length, isMethod, longest },
     frame.unit,
   );
   if (!callee || isRunning(frame, callee.source)) return undefined;
@@ -148,7 +155,10 @@ export function expandMacro(
 ): Value | undefined {
   const [{ parameters, body }] = macros;
   if (macros.length > 1 || parameters?.length !== call.values.length || body.length > LONGEST_MACRO) return undefined;
-  if (body.some((word) => word === ";" || word === "#") || !(isNotable || passesSuspect(frame, call, frame.self)))
+  if (
+    body.some((word) => word === ";" || word === "#") ||
+    !(isNotable || concernOfCall(frame, call, frame.self) > NO_CONCERN)
+  )
     return undefined;
   const cells = call.values.map(({ value, cell }) => {
     const own = cell ?? new Cell("frame", "");

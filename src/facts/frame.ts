@@ -14,8 +14,6 @@ import { NOTHING, unknown, type Value } from "./value.js";
 const LONGEST_TRAIL = 12;
 const MOST_NOTES = 48;
 const MOST_HAZARDS = 256;
-/** One `free` or allocation is one flaw, however many statements suffer from it. */
-const ONCE_PER_CAUSE: ReadonlySet<HazardKind> = new Set(["use-after-free", "leak", "unterminated"]);
 
 /** The analysis of one function, with the calls that it follows. */
 export class Analysis {
@@ -126,7 +124,7 @@ export class Frame {
       const comesFromOutside = causes.some((trail) => eventsOf(trail)[0].call !== call);
       if (!comesFromOutside || evidence === "unchecked") return;
     }
-    const key = `${(ONCE_PER_CAUSE.has(kind) ? causes.at(-1) : undefined)?.node ?? analysis.node} ${kind}`;
+    const key = `${causeOf(kind, causes) ?? analysis.node} ${kind}`;
     const known = analysis.hazards.get(key);
     if (known ? EVIDENCE.indexOf(known.evidence) <= EVIDENCE.indexOf(evidence) : analysis.hazards.size >= MOST_HAZARDS)
       return;
@@ -155,4 +153,14 @@ export class Frame {
 /** The evidence that an untrusted value gives. */
 export function originOf({ flags }: Value): Evidence {
   return flags & REMOTE ? "remote" : flags & LOCAL ? "local" : flags & RANDOM ? "random" : "unchecked";
+}
+
+/** One `free`, allocation or unchecked number is one flaw, however many statements suffer from it. */
+function causeOf(kind: HazardKind, causes: readonly Trail[]): string | undefined {
+  const [first, last] = [causes[0], causes[causes.length - 1]];
+  if (!last) return undefined;
+  if (kind === "use-after-free" || kind === "leak" || kind === "unterminated") return `from ${last.node}`;
+  if (kind === "uninitialised") return `from ${last.node} ${last.subject}`;
+  if (kind === "overflow" || kind === "underflow") return `from ${eventsOf(last)[0].node}`;
+  return causes.length > 1 ? `from ${first.node} and ${eventsOf(last)[0].node}` : undefined;
 }

@@ -58,6 +58,7 @@ export const HAZARD_KINDS = {
   "lost-on-failure": { cwe: 401, harm: "If % fails, its null overwrites the only pointer to the old block." },
   "double-free": { cwe: 415, harm: "% frees it again." },
   "use-after-free": { cwe: 416, harm: "% is used after it was freed." },
+  dangling: { cwe: 562, harm: "This returns the address of %, which ends with the function." },
   uninitialised: { cwe: 457, harm: "% is read before it is set." },
   "null-dereference": { cwe: 476, harm: "% is dereferenced while it can be null." },
   "unchecked-result": { cwe: 476, harm: "% is dereferenced with no test for null." },

@@ -60,8 +60,8 @@ export class Library {
   private readonly supertypes: Table<string> = new Table();
   private readonly annotations: Table<"remote" | "local"> = new Table();
   private readonly weak: Record<"cipher" | "hash", Set<string>> = { cipher: new Set(), hash: new Set() };
-  /** The words whose mention makes a function worth following for what it gives or releases. */
-  readonly notable: Set<string> = new Set();
+  /** The words whose mention makes a function worth following: for the input that it reads, or the memory it manages. */
+  readonly notable: Map<string, "input" | "memory"> = new Map();
 
   constructor(sections: readonly Section[]) {
     for (const section of sections) {
@@ -79,8 +79,8 @@ export class Library {
     }
     for (const [name, { source, allocates, frees }] of this.calls.entries()) {
       const [first, second] = name.split(".");
-      if ((source && source !== "decoded") || allocates || frees !== undefined)
-        this.notable.add(second === "new" ? first : (second ?? first));
+      const reason = source && source !== "decoded" ? "input" : allocates || frees !== undefined ? "memory" : undefined;
+      if (reason) this.notable.set(second === "new" ? first : (second ?? first), reason);
     }
   }
 
@@ -135,9 +135,9 @@ export class Library {
     return this.annotations.exactly(name);
   }
 
-  /** A cipher is named by its algorithm and its mode, either of which can be weak. */
+  /** A cipher is named by its algorithm and its mode, either of which can be weak. The default mode is ECB. */
   isWeak(kind: "cipher" | "hash", algorithm: string): boolean {
-    const [name, mode] = algorithm.toUpperCase().split("/");
+    const [name, mode = "ECB"] = algorithm.toUpperCase().split("/");
     return this.weak[kind].has(name) || this.weak[kind].has(`${name}/${mode}`);
   }
 }

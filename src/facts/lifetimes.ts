@@ -40,7 +40,13 @@ function checkSize(frame: Frame, by: string, size: Value): void {
   if (!(size.flags & F.NO_UPPER) || size.flags & F.MEASURED || size.high < 2 ** 24) return;
   const evidence = size.danger & F.NUMBER_DANGER ? originOf(size) : "unchecked";
   if (size.flags & F.COMPUTED)
-    frame.warn("size-overflow", evidence, by, [size.trail], size.form ? "" : "several factors");
+    frame.warn(
+      "size-overflow",
+      evidence,
+      by,
+      [size.trail],
+      size.flags & F.DECODED ? "decoded" : size.form ? "" : "several factors",
+    );
   else if (evidence !== "unchecked") frame.warn("huge-allocation", evidence, by, [size.trail]);
 }
 
@@ -100,6 +106,14 @@ export function handOn(frame: Frame, { targets }: Value, how: number = F.HANDED_
     handOn(frame, content, how, depth + 1);
     for (const child of target.children?.values() ?? []) handOn(frame, state.get(child), how, depth + 1);
   }
+}
+
+/** Call for a value that the analysed function returns. */
+export function checkReturned(frame: Frame, { targets, flags }: Value): void {
+  const local = flags & F.AGGREGATE ? undefined : targets?.find(({ storage, size }) => storage === "frame" && size);
+  // C++ may make a string of the array.
+  if (local && frame.source.language === "c")
+    frame.warn("dangling", targets?.length === 1 ? "certain" : "possible", local.name, [local.origin]);
 }
 
 /** Call on each way out of the analysed function. */

@@ -50,6 +50,9 @@ export function resultOf(frame: Frame, call: Invocation, rule: Rule, input: Valu
       return load(frame, call, first);
     case "property":
       return property(frame, call, first, values[1]);
+    case "filter":
+      // A pattern that drops everything outside a set of characters leaves only those.
+      return /^(\[\^[\w -]+\]|\\[WD])[+*]?$/.test(first.text ?? "") ? unknown(F.RESULT) : inputsOf(frame, call);
     case "clean":
     case "failed":
     case "present":
@@ -65,10 +68,10 @@ function copiedTo({ values }: Invocation, { copies, copiesString }: Rule): Value
   return (to === undefined ? undefined : values[to]?.value) ?? unknown(F.RESULT);
 }
 
-function numberFrom(text: Value, { range, source }: Rule): Value {
+function numberFrom(text: Value, { range }: Rule): Value {
   const number = derived(text, F.NUMBER_DANGER);
   if (range) [number.low, number.high] = range;
-  if (!source && !number.danger) number.flags |= F.RESULT;
+  if (!number.danger) number.flags |= F.DECODED;
   return number;
 }
 

@@ -26,7 +26,7 @@ const rule = z
     returns: z.string(),
     value: z.enum([
       ..."same number length size count clean part abs sqrt min max failed present".split(" "),
-      ..."elements resource property loads wraps".split(" "),
+      ..."elements filter resource property loads wraps".split(" "),
     ]),
     range: z.tuple([z.number(), z.number()]),
     mutates: z.boolean(),

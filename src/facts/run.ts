@@ -5,7 +5,7 @@ import { branch } from "./conditions.js";
 import { evaluate } from "./evaluate.js";
 import { LOOPED, RESULT } from "./flags.js";
 import type { Frame } from "./frame.js";
-import { checkLeaks, handOn } from "./lifetimes.js";
+import { checkLeaks, checkReturned, handOn } from "./lifetimes.js";
 import { enterLoop, forgetNamed, widen } from "./loops.js";
 import { store } from "./memory.js";
 import { finishObjects } from "./objects.js";
@@ -27,8 +27,8 @@ export class Run {
   /** By node, the state of the paths that wait to enter it. */
   private readonly waiting: (State | undefined)[];
   private exit: State | undefined = undefined;
-  /** While a loop's head is run for the last time, paths into these places are dropped. */
-  private closed = { first: 0, last: -1 };
+  /** While a loop's head is run, only the paths into its body may be wanted, or only those out of the loop. */
+  private gate: { readonly head: number; readonly end: number; readonly lets: "in" | "out" } | undefined = undefined;
 
   constructor(
     private readonly frame: Frame,
@@ -63,19 +63,21 @@ export class Run {
     const entering = waiting[id] as State;
     enterLoop(frame, entering, assigned);
     const before = entering.fork();
-    const turn = (): void => {
+    if (depth <= DEEPEST_PEELED_LOOP) {
       this.step(head);
       this.stretch(head + 1, end, depth);
-    };
-    if (depth <= DEEPEST_PEELED_LOOP) turn();
+    }
     const again = waiting[id];
     if (!again || (depth <= DEEPEST_PEELED_LOOP && this.leavesAtOnce(head, end, again))) return;
+    const afterFirst = again.fork();
     widen(frame, before, again, assigned);
-    turn();
-    const last = waiting[id];
-    if (!last) return;
-    widen(frame, before, last, assigned);
-    this.leave(head, end);
+    // The loop is left from where a turn ends, which its tests have bounded, and not from the widened state.
+    const isTest = schedule.nodes[id].kind === "loop" || schedule.nodes[id].kind === "condition";
+    if (isTest) this.through(head, end, "in");
+    else this.step(head);
+    this.stretch(head + 1, end, depth);
+    waiting[id] = isTest ? merge(waiting[id], afterFirst) : undefined;
+    this.through(head, end, "out");
   }
 
   /** A loop whose test fails after its first turn needs no other. */
@@ -85,14 +87,14 @@ export class Run {
     if (node.kind !== "loop" || !isSimpleTest(test) || node.syntax?.kind === "foreach") return false;
     this.frame.analysis.state = state.fork();
     if (branch(this.frame, test)[0]) return false;
-    this.leave(head, end);
+    this.through(head, end, "out");
     return true;
   }
 
-  private leave(head: number, end: number): void {
-    this.closed = { first: head, last: end };
+  private through(head: number, end: number, lets: "in" | "out"): void {
+    this.gate = { head, end, lets };
     this.step(head);
-    this.closed = { first: 0, last: -1 };
+    this.gate = undefined;
   }
 
   private step(place: number): void {
@@ -136,7 +138,10 @@ export class Run {
     if (node.syntax?.kind === "yield") frame.yielded = either(frame.yielded, value);
     if (node.kind !== "return") return;
     frame.note(Use.returned, value);
-    if (frame.depth === 0) handOn(frame, value);
+    if (frame.depth === 0) {
+      checkReturned(frame, value);
+      handOn(frame, value);
+    }
     frame.result = either(frame.result, value);
   }
 
@@ -196,7 +201,8 @@ export class Run {
 
   private send(to: number, state: State): void {
     const place = this.schedule.places[to];
-    if (place >= this.closed.first && place <= this.closed.last) return;
+    const { gate } = this;
+    if (gate && (place >= gate.head && place <= gate.end) !== (gate.lets === "in")) return;
     if (this.schedule.nodes[to].kind !== "exit") this.waiting[to] = merge(this.waiting[to], state);
     else if (this.frame.depth > 0) this.exit = merge(this.exit, state);
     else {

@@ -45,10 +45,10 @@ export interface CalleeQuery {
   readonly arity: number;
   /** It is called on an object or a class, so a function of the same name outside `owners` is no match. */
   readonly isMethod: boolean;
-  readonly mustBeNotable: boolean;
+  /** A callee with more tokens than this is wanted only if it is notable. */
+  readonly longest: number;
 }
 
-const LONGEST_CALLEE = 3000;
 const MOST_EXPRESSIONS = 20_000;
 
 const callees = new WeakMap<Definition, Callee | null>();
@@ -154,15 +154,18 @@ export class Surroundings {
   }
 
   callee(query: CalleeQuery, unit: SourceUnit | undefined): Callee | undefined {
-    const { name, owners, arity, mustBeNotable } = query;
-    return this.remembered(unit, 4, `${owners[owners.length - 1]}.${name} ${arity} ${mustBeNotable}`, () => {
+    const { name, owners, arity, longest } = query;
+    return this.remembered(unit, 4, `${owners[owners.length - 1]}.${name} ${arity} ${longest}`, () => {
       const definition = this.definitionFor(query, unit);
-      return definition && (!mustBeNotable || isNotable(definition, this.library)) ? calleeOf(definition) : undefined;
+      if (!definition) return undefined;
+      const isWanted = definition.site.last - definition.site.body <= longest || isNotable(definition, this.library);
+      return isWanted ? calleeOf(definition) : undefined;
     });
   }
 
   private definitionFor(query: CalleeQuery, unit: SourceUnit | undefined, depth: number = 0): Definition | undefined {
-    const { name, owners, isMethod, mustBeNotable } = query;
+    const { name, owners, isMethod } = query;
+    const mustBeNotable = query.longest === 0;
     const scopes = isMethod ? owners.toReversed() : [...owners.toReversed(), ""];
     for (const owner of scopes) {
       const here = unit && fitting(unit, owner, query);
@@ -236,9 +239,9 @@ function parsed(definition: Definition): SourceFunction | undefined {
 }
 
 function calleeOf(definition: Definition): Callee | undefined {
-  const { site, unit } = definition;
+  const { unit } = definition;
   if (!callees.has(definition)) {
-    const source = site.last - site.first <= LONGEST_CALLEE ? parsed(definition) : undefined;
+    const source = parsed(definition);
     const flow = source && buildControlFlow(source);
     const isFinal =
       source?.tokens.slice(0, source.signature.last).some(({ text }) => /^(static|private|final)$/.test(text)) ?? false;

@@ -26,10 +26,12 @@ export function validate(frame: Frame, { callee, arguments: values }: Call, outc
 
 const VIEWS = /^(getCanonical\w+|toPath|toRealPath|toAbsolutePath|normalize|toString|trim|to(Lower|Upper)Case|c_str)$/;
 
-/** `file` in `file.getCanonicalPath()`. */
+/** `file` in `file.getCanonicalPath()`, and `text` in `pattern.matcher(text)`. */
 function variableBehind(frame: Frame, expression: Expression): Cell | undefined {
   if (expression.kind === "name") return expression.variable && frame.cellOf(expression.variable);
   if (expression.kind !== "call" || expression.callee.kind !== "member") return undefined;
+  if (expression.callee.field === "matcher" && expression.arguments.length === 1)
+    return variableBehind(frame, expression.arguments[0]);
   return VIEWS.test(expression.callee.field) ? variableBehind(frame, expression.callee.object) : undefined;
 }
 

@@ -99,6 +99,14 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
       "Use a data format with no class names, or an ObjectInputFilter that lists the allowed classes.",
     ),
   ],
+  [
+    562,
+    weakness(
+      "return of a stack address",
+      "high",
+      "Return a block from the heap, or fill a buffer that the caller gives.",
+    ),
+  ],
   [601, weakness("open redirect", "medium", "Redirect only to local paths or to a fixed list of hosts.")],
   [611, weakness("XML external entities", "high", "Turn on the factory's disallow-doctype-decl feature.")],
   [614, weakness("cookie without Secure", "low", "Call setSecure(true) before adding the cookie.")],

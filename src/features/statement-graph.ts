@@ -1,11 +1,12 @@
 import { type Facts, factsOf } from "../facts/facts.js";
 import { cweOf, type Hazard } from "../facts/hazards.js";
 import { eventsOf } from "../facts/trail.js";
-import { type FunctionGraph, type GraphEdge, isStatement } from "../graph/types.js";
+import { type FunctionGraph, isStatement } from "../graph/types.js";
 import { type Encoded, type Encoder, NO_STATEMENT } from "./encoded.js";
 import { addHazardTerms, addNoteTerms } from "./fact-terms.js";
+import { Places } from "./place-terms.js";
 import { addStatementTerms } from "./statement-terms.js";
-import { join, type Term, termOf } from "./terms.js";
+import { type Term, termOf } from "./terms.js";
 
 /** A hazard's node sends a `harm` edge to its statement, and a `cause` edge to each one on the way there. */
 export const EDGE_TYPES = { cfg: 0, data: 1, control: 2, harm: 3, cause: 4 } as const;
@@ -20,28 +21,27 @@ export interface StatementGraph extends Encoded {
 }
 
 const DEAD = termOf("dead");
-const PLACE = termOf("place");
-
-function bucket(count: number): number {
-  return 32 - Math.clz32(count);
-}
 
 function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph {
   const { nodes, source } = graph;
   const hazards = facts?.hazards ?? [];
   const isLive = (node: number): boolean => !facts || facts.notes[node] !== undefined || node === nodes.length - 1;
   const edges = graph.edges.filter(({ from, to }) => isLive(from) && isLive(to));
-  const places = placesOf(graph, edges);
+  const own = nodes.map((node) => {
+    const terms: Term[] = [];
+    if (isLive(node.id)) addStatementTerms(terms, source, node);
+    return terms;
+  });
+  const places = new Places(graph, edges, own);
 
   const terms: Term[] = [];
   const termOffsets = new Int32Array(nodes.length + hazards.length + 1);
   const statementOf = new Int32Array(nodes.length + hazards.length);
   for (const node of nodes) {
     if (isLive(node.id)) {
-      addStatementTerms(terms, source, node);
+      for (const term of own[node.id]) terms.push(term);
       addNoteTerms(terms, facts?.notes[node.id] ?? []);
-      for (let at = 0; at < PLACE_TRAITS; at++)
-        terms.push(join(PLACE + at, bucket(places[node.id * PLACE_TRAITS + at])));
+      places.addTerms(terms, node.id);
     } else terms.push(DEAD);
     termOffsets[node.id + 1] = terms.length;
     statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
@@ -74,30 +74,6 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
     dead: new Int32Array(nodes.filter(({ id }) => !isLive(id)).map(({ id }) => id)),
     tokens: source.tokens.length,
   };
-}
-
-const PLACE_TRAITS = 5;
-
-/** For each node: its data edges in and out, the nodes that it controls, and the tests and calls before it. */
-function placesOf({ nodes }: FunctionGraph, edges: readonly GraphEdge[]): Int32Array {
-  const places = new Int32Array(nodes.length * PLACE_TRAITS);
-  const isLinked = new Uint8Array(nodes.length);
-  for (const { from, to, kind } of edges) {
-    if (kind === "control") places[from * PLACE_TRAITS + 2]++;
-    if (kind !== "data") continue;
-    places[to * PLACE_TRAITS]++;
-    places[from * PLACE_TRAITS + 1]++;
-    isLinked[to] = 1;
-  }
-  let [tests, uses] = [0, 0];
-  for (const { id, kind } of nodes) {
-    places[id * PLACE_TRAITS + 3] = tests;
-    places[id * PLACE_TRAITS + 4] = uses;
-    // A statement that reads no value is left out, since rewrites add and split those.
-    uses += isLinked[id];
-    if (kind === "condition" || kind === "loop" || kind === "switch") tests += isLinked[id];
-  }
-  return places;
 }
 
 /** The other statements of the function that lead to a hazard. */

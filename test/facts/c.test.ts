@@ -190,3 +190,15 @@ test.each([
 test("C++: a smart pointer takes charge of its block", async () => {
   expect(await hazardsIn(body("std::unique_ptr<int> p(new int); Widget *w = new Widget(parent);"), "cpp")).toEqual([]);
 });
+
+test("a counter keeps its loop's bound when another test ends the loop", async () => {
+  const reading = (bound) =>
+    body(`char b[32]; int c, i = 0; while ((c = getchar()) != EOF && i < ${bound}) b[i++] = c; b[i] = 0;`);
+  expect(await hazardsIn(reading(31), "c", { all: true })).toEqual([]);
+  expect(await hazardsIn(reading(32), "c", { all: true })).toEqual(["stack-overflow loose"]);
+});
+
+test("a local array's address is not to be returned", async () => {
+  expect(await hazardsIn('char *f(void) { char b[4] = "a"; return b; }')).toEqual(["dangling certain"]);
+  expect(await hazardsIn('char *f(void) { static char b[4] = "a"; return b; }')).toEqual([]);
+});
