@@ -1,0 +1,122 @@
+// Scores `scan` on OWASP Benchmark, on Juliet's held-out families, or on ordinary code.
+//   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...]    where the model `facts` is the analysis alone
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { cacheFolder } from "../src/cli/cache.js";
+import { julietSplit } from "../src/data/import/suites/index.js";
+import { bootstrap } from "../src/metrics/bootstrap.js";
+import { groupBy } from "../src/metrics/groups.js";
+import { mean } from "../src/metrics/mean.js";
+import { scan } from "../src/scan/scan.js";
+import { type Found, findingsOf } from "./findings.js";
+
+interface Outcome {
+  /** What is resampled for the interval. */
+  readonly group: string;
+  readonly category: string;
+  readonly isReal: boolean;
+  readonly isFound: boolean;
+}
+
+const RENUMBERED: Readonly<Record<number, number>> = {
+  23: 22,
+  36: 22,
+  80: 79,
+  81: 79,
+  83: 79,
+  338: 330,
+  126: 125,
+  127: 125,
+};
+const MEASURED = {
+  java: [22, 78, 79, 89, 90, 327, 328, 330, 614, 643],
+  c: [78, 121, 122, 125, 134, 190, 369, 401, 415, 416, 457, 476],
+};
+const JULIET_FILE = /^(CWE(\d+)_.*?)_(\d\d)([a-e]|_\w+)?\.(c|cpp|h|java)$/;
+
+function ratesOf(outcomes: readonly Outcome[]): [number | undefined, number | undefined] {
+  const rate = (isReal: boolean): number | undefined =>
+    mean(outcomes.filter((one) => one.isReal === isReal).map(({ isFound }) => 100 * Number(isFound)));
+  return [rate(true), rate(false)];
+}
+
+/** The mean over categories of the true-positive rate less the false-positive rate. */
+function scoreOf(outcomes: readonly Outcome[]): number | undefined {
+  const rates = [...groupBy(outcomes, ({ category }) => category).values()].map(ratesOf);
+  return mean(rates.map(([found, wrong]) => (found === undefined || wrong === undefined ? undefined : found - wrong)));
+}
+
+function report(title: string, outcomes: readonly Outcome[]): void {
+  const { value, interval } = bootstrap(outcomes, scoreOf, { resamples: 300 }) ?? {};
+  const categories = Array.from(
+    groupBy(outcomes, ({ category }) => category),
+    ([name, own]) =>
+      `${name} ${ratesOf(own)
+        .map((rate) => rate?.toFixed(0))
+        .join("/")}`,
+  );
+  console.log(
+    `${title}: ${value?.toFixed(1)} (${interval?.low.toFixed(1)} to ${interval?.high.toFixed(1)}), ${outcomes.length} verdicts`,
+  );
+  console.log(`  found/wrong %: ${categories.sort().join(", ")}`);
+}
+
+async function owasp(tree: string, model: string): Promise<void> {
+  const found = groupBy(await findingsOf([tree], tree, model, cacheFolder(true)), ({ path }) =>
+    basename(path, ".java"),
+  );
+  const rows = readFileSync(join(tree, "expectedresults-1.2.csv"), "utf8").trim().split(/\r?\n/).slice(1);
+  const outcomes = rows.map((row): Outcome => {
+    const [group, category, real, cwe] = row.split(",");
+    return {
+      group,
+      category,
+      isReal: real === "true",
+      isFound: found.get(group)?.some((one) => one.cwe === Number(cwe)) ?? false,
+    };
+  });
+  report(`${model}, all cases`, outcomes);
+  report(
+    `${model}, even-numbered`,
+    outcomes.filter(({ group }) => Number(group.at(-1)) % 2 === 0),
+  );
+}
+
+/** A case gives two verdicts: whether its bad functions have a finding of its CWE, and whether its good ones do. */
+async function juliet(tree: string, model: string): Promise<void> {
+  const caseOf = (path: string) => {
+    const [, family, number, variant, part = "", extension] = JULIET_FILE.exec(basename(path)) ?? [];
+    const cwe = RENUMBERED[Number(number)] ?? Number(number);
+    const isMeasured = MEASURED[extension === "java" ? "java" : "c"].includes(cwe) && julietSplit(family) === "test";
+    return isMeasured ? { id: `${family}_${variant}`, family, cwe, part } : undefined;
+  };
+  const files = readdirSync(tree, { recursive: true, encoding: "utf8" })
+    .filter(caseOf)
+    .map((path) => join(tree, path));
+  const found = groupBy(await findingsOf(files, tree, model, cacheFolder(true)), ({ path }) => caseOf(path)?.id);
+  const cases = [...groupBy(files, (path) => caseOf(path)?.id).values()].flatMap(([path]) => caseOf(path) ?? []);
+  const isOfSide = ({ name, path }: Found, isReal: boolean): boolean =>
+    (isReal ? /bad/i : /good/i).test(name + caseOf(path)?.part);
+  for (const needsCwe of [true, false]) {
+    const outcomes = cases.flatMap(({ id, family, cwe }) =>
+      [true, false].map((isReal): Outcome => {
+        const isFound = found.get(id)?.some((one) => isOfSide(one, isReal) && (!needsCwe || one.cwe === cwe)) ?? false;
+        return { group: family, category: String(cwe), isReal, isFound };
+      }),
+    );
+    report(`${model}, ${needsCwe ? "the CWE matching" : "any finding"}`, outcomes);
+  }
+}
+
+async function rate(tree: string, model: string): Promise<void> {
+  const flagged = new Set(
+    (await findingsOf([tree], tree, model, cacheFolder(true))).map(({ path, name }) => `${path} ${name}`),
+  );
+  const { summary } = await scan([tree], { root: tree, cache: cacheFolder(true) });
+  console.log(`${model}: ${flagged.size} names among ${summary.functions} functions`);
+}
+
+const [suite, tree, ...models] = process.argv.slice(2);
+const run = new Map(Object.entries({ owasp, juliet, rate })).get(suite);
+if (!run || !tree) throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...]");
+for (const model of models.length > 0 ? models : ["lens"]) await run(tree, model);
