@@ -92,7 +92,8 @@ export async function detectorFactors(
       const own = await run.step(`${cwe} ${at}`, () => attributeAll(models, sample, source, run.seed + at));
       if (own.length > 0) attributions.push(own);
     }
-    byCwe.set(cwe, attributions);
+    if (attributions.length === chosen.length) byCwe.set(cwe, attributions);
+    else leftOut.push({ cwe, functions: attributions.length, reason: "too few" });
   }
   const detectors = (byCwe.size > 0 ? models : []).map(({ name, hash }, at) => {
     const own = new Map([...byCwe].map(([cwe, all]) => [cwe, all.map((ofModels) => ofModels[at])]));

@@ -52,6 +52,7 @@ const PARTS: { readonly [Name in PartName]: (input: PartInput) => Promise<PartRe
 };
 const PART_NAMES = Object.keys(PARTS) as PartName[];
 const MASKING_PARTS: readonly PartName[] = ["constructs", "retraining"];
+const SETTINGS_KEY = "settings of the work on constructs";
 
 function checkChoice(kind: string, choice: string, names: readonly string[]): void {
   if (!names.includes(choice))
@@ -69,14 +70,17 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   const groups = options.groups ? checkedGroups(options.groups, "the groups") : DECK_GROUPS;
   const sets = await loadAll(paths);
   // Every refusal comes before any work.
-  if (parts.some((part) => [...MASKING_PARTS, "detectors"].includes(part)))
-    for (const set of sets) chooseCwes(set, settings);
+  const isSyntactic = parts.some((part) => part !== "text");
+  if (isSyntactic) for (const set of sets) chooseCwes(set, settings);
   const job: Job = { journal: await Journal.open(output, "factors"), preset, seed, onProgress };
   const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   job.journal.claim("run", { preset, seed, "vulnlens version": version });
-  job.journal.claim("syntactic work", { ...settings });
   for (const { name, hash } of sets) job.journal.claim(`data set ${name}`, { rows: hash });
   if (parts.some((part) => MASKING_PARTS.includes(part))) job.journal.claim("masking", { mask });
+  if (isSyntactic) {
+    job.journal.claim("work on constructs", { ...settings });
+    job.journal.put(SETTINGS_KEY, settings);
+  }
 
   for (const set of sets) {
     let made: Promise<Pipeline> | undefined;
@@ -86,10 +90,9 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
     };
     for (const part of PART_NAMES.filter((name) => parts.includes(name))) {
       const run = partRun(job, `${part} part of ${set.name}`);
-      const work = (): Promise<unknown> => PARTS[part]({ set, run, settings, mask, pipeline });
       // The bundled models can change between runs, which only the part itself can tell.
-      if (part === "detectors") job.journal.put(resultKey(part, set), await work());
-      else if (!job.journal.has(resultKey(part, set))) job.journal.put(resultKey(part, set), await work());
+      if (part !== "detectors" && job.journal.has(resultKey(part, set))) continue;
+      job.journal.put(resultKey(part, set), await PARTS[part]({ set, run, settings, mask, pipeline }));
     }
   }
 
@@ -104,7 +107,16 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   );
   const similarity = ranked.length > 1 ? METHODS.map((method) => similarityOf(ranked, method, groups, seed)) : [];
   const warnings = datasets.flatMap((dataset, at) => warningsOf(dataset, sets[at]));
-  return { schemaVersion: 1, preset, seed, settings, datasets, groups, similarity, warnings };
+  return {
+    schemaVersion: 1,
+    preset,
+    seed,
+    settings: journal.get(SETTINGS_KEY),
+    datasets,
+    groups,
+    similarity,
+    warnings,
+  };
 }
 
 function resultKey(part: PartName, { name }: SampleSet): string {

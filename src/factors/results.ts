@@ -27,7 +27,8 @@ export interface FactorsResults {
   readonly schemaVersion: 1;
   readonly preset: PresetName;
   readonly seed: number;
-  readonly settings: SyntaxSettings;
+  /** Those of every part but `text`. Absent while no other has run. */
+  readonly settings?: SyntaxSettings;
   readonly datasets: readonly DatasetFactors[];
   readonly groups: CweGroups;
   /** One for each method, or none while fewer than two CWEs have a profile. */

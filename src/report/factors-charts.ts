@@ -19,7 +19,8 @@ export function contributionBars(contributions: readonly Contribution[]): Chart 
   const y = { field: "name", type: "nominal", title: null, scale: { domain: ranking(contributions, "shap") } } as const;
   return {
     description: "Contributions by SHAP and by Mean-Centroid PredDiff",
-    data: { values: [...contributions] },
+    // Vega marks the objects that it is given.
+    data: { values: contributions.map((one) => ({ ...one })) },
     hconcat: (["shap", "meanCentroid"] as const).map((method, at) => ({
       width: 280,
       height: { step: 15 },
