@@ -1,0 +1,16 @@
+import type { ScanResult } from "../scan/types.js";
+
+export interface ReportContext {
+  /** Results hold no source, so a report that shows some reads it again. */
+  readonly readSource: (path: string) => Promise<string>;
+  readonly colour: boolean;
+}
+
+type Report = string | Iterable<string> | AsyncIterable<string>;
+type Format = (result: ScanResult, context: ReportContext) => Promise<Report>;
+
+/** Each is a value of `--format` and has a `--NAME-output` option. Its code loads only when it is used. */
+export const SCAN_FORMATS: Readonly<Record<string, Format>> = {
+  text: async (result, context) => (await import("../report/scan-text.js")).scanAsText(result, context),
+  json: async (result) => (await import("../report/scan-json.js")).scanAsJson(result),
+};
