@@ -9,7 +9,8 @@ import type { SettingFlags } from "./settings.js";
 import { statusLine } from "./status.js";
 
 interface TrainFlags extends SettingFlags {
-  readonly detector: string;
+  readonly detector?: string;
+  readonly from?: string;
   readonly output: string;
   readonly jobs?: number;
   readonly cache: boolean;
@@ -20,7 +21,8 @@ export function registerTrain(program: Command): Command {
     .command("train")
     .description("train a detector on data sets; run it again to resume")
     .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files")
-    .addOption(new Option("--detector <name>", "the architecture").choices(DETECTOR_NAMES).default("lens"))
+    .addOption(new Option("--detector <name>", "the architecture (default: lens)").choices(DETECTOR_NAMES))
+    .option("--from <model>", "fine-tune this lens model, bundled or a file, with gentler default settings")
     .requiredOption("--output <file>", "the model file to write")
     .option("--config <file>", "a JSON object of settings, which options override")
     .option("--jobs <n>", "the threads to use (default: one per core, up to 8)", positiveInteger)
@@ -28,7 +30,8 @@ export function registerTrain(program: Command): Command {
     .action(runTrain);
 }
 
-async function runTrain(paths: string[], { detector, output, jobs, cache, ...flags }: TrainFlags): Promise<void> {
+async function runTrain(paths: string[], given: TrainFlags): Promise<void> {
+  const { detector, from, output, jobs, cache, ...flags } = given;
   if (/\.jsonl(\.gz)?$/i.test(output)) throw new UserError(`cannot write ${output}: it has the name of a data set`);
   const [{ train }, { settingsFrom }] = await Promise.all([import("../training/train.js"), import("./settings.js")]);
   const status = statusLine();
@@ -36,17 +39,23 @@ async function runTrain(paths: string[], { detector, output, jobs, cache, ...fla
     status.clear();
     writeMessage(message);
   };
+  let validates = true;
   const { best } = await train(paths, {
     detector,
+    from,
     output,
     jobs,
     settings: await settingsFrom(flags),
     cache: cacheFolder(cache),
     onRows: (done) => status.show(`building graphs: ${done} rows`),
-    onStart: (counts) => say(describe(counts)),
+    onStart(counts) {
+      validates = counts.validates;
+      say(describe(counts));
+      if (!validates) say("too few flaws to validate on, so the epoch with the lowest loss will be kept");
+    },
     onStep: (epoch, done, total, stage) => status.show(`${stage}, epoch ${epoch}: step ${done} of ${total}`),
     onEpoch: ({ epoch, loss, merit }, stage) =>
-      say(`${stage}, epoch ${epoch}: loss ${loss.toFixed(4)}, validation ${merit.toFixed(4)}`),
+      say(`${stage}, epoch ${epoch}: loss ${loss.toFixed(4)}${validates ? `, validation ${merit.toFixed(4)}` : ""}`),
   }).finally(status.clear);
   say(`wrote ${output} with the weights of epoch ${best.epoch}`);
 }

@@ -19,7 +19,9 @@ export interface ModelDescription {
   readonly vocabulary: string;
   /** `scan` flags from these scores. */
   readonly thresholds: Readonly<Record<Language, number>>;
-  /** The hash of each training data set. */
+  /** The hash of the model that this one was fine-tuned from. */
+  readonly base?: string;
+  /** The hash of each training data set, with those of the base first. */
   readonly data: readonly string[];
   /** The short hashes of the functions trained on, run together. */
   readonly trainedOn: string;

@@ -16,6 +16,8 @@ export interface RunIdentity {
   readonly settings: Settings;
   /** A hash of the vocabulary, which changes when the same data parses otherwise. */
   readonly vocabulary: string;
+  /** The hash of the model that is being fine-tuned. */
+  readonly base?: string;
 }
 
 export interface EpochRecord {
@@ -75,6 +77,7 @@ export function readCheckpoint(path: string, identity: RunIdentity): Checkpoint 
 
 function differenceOf(stored: RunIdentity, wanted: RunIdentity): string | undefined {
   if (stored.detector !== wanted.detector) return `another detector (${stored.detector})`;
+  if (stored.base !== wanted.base) return "another model to start from";
   if (!isDeepStrictEqual(stored.data, wanted.data)) return "other data";
   const changed = Object.keys(wanted.settings).filter((key) => stored.settings[key] !== wanted.settings[key]);
   if (changed.length > 0) {

@@ -4,17 +4,18 @@ import { checkWritable, writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads } from "../base/pool.js";
-import { encodeModel, LANGUAGES, type ModelDescription, packTerms } from "../detectors/model-file.js";
+import { encodeModel, LANGUAGES, type ModelDescription, packTerms, unpackTerms } from "../detectors/model-file.js";
 import { detectorNamed } from "../detectors/registry.js";
 import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
-import { TermCounter, type Vocabulary } from "../features/vocabulary.js";
+import { TermCounter, Vocabulary } from "../features/vocabulary.js";
 import { groupBy } from "../metrics/groups.js";
 import { thresholdForShare } from "../metrics/thresholds.js";
 import type { Language } from "../source/syntax.js";
 import { type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Corpus } from "./corpus/corpus.js";
-import type { Entry } from "./corpus/examples.js";
+import { type Entry, HASH_LENGTH } from "./corpus/examples.js";
 import { type CorpusOptions, withCorpus } from "./corpus/open.js";
+import { canPickEpoch, readBase, tuningSettings, tuningStage } from "./fine-tuning.js";
 import { bestOf } from "./fit.js";
 import { Learner, type LearnerSetup } from "./learner.js";
 import type { Judged } from "./measures.js";
@@ -26,6 +27,8 @@ import { Team } from "./team.js";
 export interface TrainOptions extends CorpusOptions, StageEvents {
   /** `lens` by default. */
   readonly detector?: string;
+  /** A lens model to fine-tune, by name or path. It gives the first weights, the settings and the vocabulary. */
+  readonly from?: string;
   /** The model file. Until it is written, the run's checkpoint lies beside it. */
   readonly output: string;
   /** Those left out have the detector's defaults. */
@@ -40,6 +43,8 @@ export interface TrainingCounts {
   /** Functions of those two splits that were left out, by cause. */
   readonly unparsed: number;
   readonly oversized: number;
+  /** False when fine-tuning has too few validation flaws, so that the training loss picks the epoch. */
+  readonly validates: boolean;
   /** The stage that a checkpoint was made in, and its epochs that were done. Undefined when there was none. */
   readonly resumedStage?: string;
   readonly resumedEpochs?: number;
@@ -63,39 +68,53 @@ const FEWEST_FOR_THRESHOLD = 100;
 /** Trains on the data sets' `train` rows, stops early on their `valid` rows, and never looks at the rest. */
 export async function train(paths: readonly string[], options: TrainOptions): Promise<TrainResult> {
   const { output, jobs = defaultThreads() } = options;
+  const base = options.from === undefined ? undefined : await readBase(options.from, options.detector);
   const detector = await detectorNamed(options.detector ?? "lens");
-  const settings = resolveSettings(detector.settings, options.settings ?? {}, detector.name);
+  const given = options.settings ?? {};
+  const settings = resolveSettings(detector.settings, base ? tuningSettings(base, given) : given, detector.name);
   const { objective, stages } = recipeFor(detector.name);
   const checkpointPath = `${output}.checkpoint`;
   checkWritable(output);
   checkWritable(checkpointPath);
 
   return withCorpus(paths, ["train", "valid"], { detector: detector.name, settings }, options, async (corpus, data) => {
-    const { training, validation, counts } = chooseFunctions(corpus, settings, objective.wholePairs);
-    const vocabulary = vocabularyOf(corpus, training, settings);
+    const { training, validation, counts } = chooseFunctions(corpus, settings, !!base, objective.wholePairs);
+    const vocabulary = base
+      ? new Vocabulary(unpackTerms(base.description.vocabulary))
+      : vocabularyOf(corpus, training, settings);
     const { terms } = vocabulary;
     const features = detector.encoder(settings).name;
     const termsHash = createHash("sha256").update(terms).digest("hex");
-    const identity: RunIdentity = { detector: detector.name, features, data, settings, vocabulary: termsHash };
+    const identity: RunIdentity = {
+      detector: detector.name,
+      features,
+      data: [...(base?.description.data ?? []), ...data],
+      settings,
+      vocabulary: termsHash,
+      ...(base && { base: base.checksum }),
+    };
     const resumed = readCheckpoint(checkpointPath, identity);
     options.onStart?.({ ...counts, resumedStage: resumed?.stage, resumedEpochs: resumed?.history.length });
 
     const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
     const learner = await Learner.create(setup, corpus);
+    if (base) learner.store.load(base.tensors);
     const team = await Team.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
     try {
       const run = { corpus, training, validation, vocabulary, settings, learner, team };
-      const histories = await runStages(stages, run, {
+      const histories = await runStages(base ? [tuningStage] : stages, run, {
         ...options,
         resumed,
         save: (checkpoint) => writeCheckpoint(checkpointPath, identity, checkpoint),
       });
       const languages = validation.map((index) => corpus.entries[index].language);
+      const inherited = base?.description.trainedOn.match(new RegExp(`.{${HASH_LENGTH}}`, "g")) ?? [];
       const description: ModelDescription = {
         ...identity,
         vocabulary: packTerms(terms),
-        thresholds: thresholdsOf(await judgeAll(team, validation), languages),
-        trainedOn: [...new Set(training.map((index) => corpus.entries[index].hash))].sort().join(""),
+        // The base's thresholds were set against its hazards' scores, which fine-tuning keeps.
+        thresholds: base?.description.thresholds ?? thresholdsOf(await judgeAll(team, validation), languages),
+        trainedOn: [...new Set([...inherited, ...training.map((index) => corpus.entries[index].hash)])].sort().join(""),
       };
       await writeAtomically(output, encodeModel({ description, tensors: learner.store.save() }));
       await rm(checkpointPath, { force: true });
@@ -110,6 +129,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
 function chooseFunctions(
   corpus: Corpus,
   { maxNodes }: TrainingSettings,
+  isTuning: boolean,
   wholePairs: boolean = false,
 ): { training: number[]; validation: number[]; counts: TrainingCounts } {
   const { entries } = corpus;
@@ -120,10 +140,11 @@ function chooseFunctions(
   };
   const [training, validation] = ["train", "valid"].map((wanted) => {
     const inSplit = corpus.select(({ split }) => split === wanted);
-    if (inSplit.length === 0) throw new UserError(`the data has no rows with "split": "${wanted}"`);
     const chosen = inSplit.filter((index) =>
       sidesOf(index).every(({ failure, nodes }) => !failure && nodes <= maxNodes),
     );
+    if (isTuning && wanted === "valid") return chosen;
+    if (inSplit.length === 0) throw new UserError(`the data has no rows with "split": "${wanted}"`);
     for (const [label, name] of ["safe", "vulnerable"].entries()) {
       if (!chosen.some((index) => corpus.entries[index].label === label)) {
         throw new UserError(`the ${wanted} split has no ${name} function that parses and is within maxNodes`);
@@ -133,10 +154,11 @@ function chooseFunctions(
   });
   const unparsed = corpus.select((_, index) => sidesOf(index).some(({ failure }) => failure)).length;
   const oversized = corpus.entries.length - unparsed - training.length - validation.length;
+  const validates = !isTuning || canPickEpoch(corpus, validation);
   return {
     training,
     validation,
-    counts: { training: training.length, validation: validation.length, unparsed, oversized },
+    counts: { training: training.length, validation: validation.length, unparsed, oversized, validates },
   };
 }
 
