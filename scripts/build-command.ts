@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
@@ -9,11 +9,16 @@ const FOR_NODE: BuildOptions = { bundle: true, platform: "node", target: "node20
 
 /** V8 compiles a function when it is first called, so the bytecode is saved after a real scan. */
 const REHEARSAL = `
-  import { writeFileSync } from "node:fs";
+  import { renameSync, writeFileSync } from "node:fs";
+  import { fileURLToPath } from "node:url";
   import { loadCommand } from "./src/cli/compiled.js";
   const { script, bytecodePath, run } = loadCommand();
-  process.on("exit", () => {
+  const examples = fileURLToPath(new URL("../examples", import.meta.url));
+  process.argv.push("scan", examples, "--root", examples, "--top", "3", "--no-cache");
+  process.on("exit", (code) => {
+    if (code > 1) return;
     writeFileSync(bytecodePath + ".tmp", script.createCachedData());
+    renameSync(bytecodePath + ".tmp", bytecodePath);
     process.exitCode = 0;
   });
   run();`;
@@ -74,15 +79,10 @@ function licenceOf(name: string): string {
   return `${name}\n\n${files.map((file) => readFileSync(join(folder, file), "utf8")).join("\n")}`;
 }
 
-/** Call once the rest of dist/ is built. */
+/** Call once the rest of dist/ is built. The rehearsal ships, and the bytecode does not: each install saves its own. */
 export async function saveBytecode(): Promise<void> {
   const outfile = "dist/rehearsal.js";
   await build({ ...FOR_NODE, stdin: { contents: REHEARSAL, resolveDir: "." }, outfile, format: "esm" });
-  const args = [outfile, "scan", "examples", "--top", "3", "--no-cache"];
-  const { status } = spawnSync(process.execPath, args, { stdio: ["ignore", "ignore", "inherit"] });
-  rmSync(outfile);
+  const { status } = spawnSync(process.execPath, [outfile], { stdio: ["ignore", "ignore", "inherit"] });
   if (status !== 0) throw new Error("the built command did not run");
-  for (const name of readdirSync("dist").filter((found) => found.endsWith(".bytecode.tmp"))) {
-    renameSync(join("dist", name), join("dist", name.replace(/\.tmp$/, "")));
-  }
 }
