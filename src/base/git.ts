@@ -20,7 +20,14 @@ export interface Commit {
   readonly message: string;
 }
 
+export interface TreeEntry {
+  readonly path: string;
+  readonly id: string;
+  readonly kind: "file" | "link" | "submodule";
+}
+
 const MAX_LISTING_BYTES = 2 ** 28;
+const MAX_BLOBS_BYTES = 2 ** 30;
 const SAFE_OPTIONS = [
   "--no-pager",
   "--no-replace-objects",
@@ -85,23 +92,72 @@ export class Repository {
     return this.run(["cat-file", "blob", id], maxBytes);
   }
 
+  /** The contents of many blobs, from one process. */
+  async blobs(ids: readonly string[]): Promise<Buffer[]> {
+    if (ids.length === 0) return [];
+    const lacking = (cause: string): UserError =>
+      new UserError(`cannot read an earlier version of a file, which a partial clone may lack (${cause})`);
+    const batch = await this.run(["cat-file", "--batch"], MAX_BLOBS_BYTES, `${ids.join("\n")}\n`).catch((error) => {
+      throw lacking(error.message);
+    });
+    let at = 0;
+    return ids.map((id) => {
+      const start = batch.indexOf("\n", at) + 1;
+      const [, type, size] = batch.toString("latin1", at, start).split(" ");
+      if (type !== "blob") throw lacking(`${id} is missing`);
+      at = start + Number(size) + 1;
+      return batch.subarray(start, at - 1);
+    });
+  }
+
+  async mergeBase(a: string, b: string): Promise<string | undefined> {
+    return this.text("merge-base", a, b).catch(() => undefined);
+  }
+
+  async isShallow(): Promise<boolean> {
+    return (await this.text("rev-parse", "--is-shallow-repository")) === "true";
+  }
+
+  /** Everything in a commit but its folders. */
+  async tree(commit: string): Promise<TreeEntry[]> {
+    const listing = await this.text("ls-tree", "-r", "-z", "--full-tree", commit);
+    return Array.from(listing.matchAll(/(\d+) (\w+) (\w+)\t([^\0]*)\0/g), ([, mode, type, id, path]) => ({
+      path,
+      id,
+      kind: type === "commit" ? "submodule" : mode.startsWith("100") ? "file" : "link",
+    }));
+  }
+
+  /** The tracked files that a sparse checkout leaves out of the work tree. */
+  async sparsePaths(): Promise<Set<string>> {
+    const entries = (await this.text("ls-files", "-t", "-z")).split("\0");
+    return new Set(entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2)));
+  }
+
   private async text(...words: string[]): Promise<string> {
     return (await this.run(words, MAX_LISTING_BYTES)).toString().trim();
   }
 
-  private run(words: readonly string[], maxBuffer: number): Promise<Buffer> {
+  private run(words: readonly string[], maxBuffer: number, input?: string): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const options = { encoding: "buffer", env: environment(), maxBuffer, windowsHide: true } as const;
-      execFile("git", [...SAFE_OPTIONS, "-C", this.path, ...words], options, (error, stdout, stderr) => {
-        if (!error) resolve(stdout);
-        else if (error.code === "ENOENT") reject(new UserError("git is not installed, or not on the PATH"));
-        else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
-          reject(new UserError(`larger than ${maxBuffer / 2 ** 20} MB`));
-        } else {
-          const cause = /^(?:fatal|error): (.*)/m.exec(stderr.toString())?.[1] ?? `git ${words[0]} failed`;
-          reject(new UserError(`${this.path}: ${cause}`));
-        }
-      });
+      const { stdin } = execFile(
+        "git",
+        [...SAFE_OPTIONS, "-C", this.path, ...words],
+        options,
+        (error, stdout, stderr) => {
+          if (!error) resolve(stdout);
+          else if (error.code === "ENOENT") reject(new UserError("git is not installed, or not on the PATH"));
+          else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+            reject(new UserError(`larger than ${maxBuffer / 2 ** 20} MB`));
+          } else {
+            const cause = /^(?:fatal|error): (.*)/m.exec(stderr.toString())?.[1] ?? `git ${words[0]} failed`;
+            reject(new UserError(`${this.path}: ${cause}`));
+          }
+        },
+      );
+      // If git ends before it has read all, its own error is the one to report.
+      stdin?.on("error", () => {}).end(input);
     });
   }
 }

@@ -8,6 +8,7 @@ import { registerEvaluate } from "./evaluate.js";
 import { registerExplain } from "./explain.js";
 import { registerFactors } from "./factors.js";
 import { registerGraph } from "./graph.js";
+import { registerMerge } from "./merge.js";
 import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
 import { registerScan } from "./scan.js";
@@ -33,6 +34,7 @@ async function createProgram(): Promise<Command> {
       outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
     });
   registerScan(program);
+  registerMerge(program);
   registerExplain(program);
   registerGraph(program);
   registerMutate(program);

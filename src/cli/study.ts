@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
+import { parseShard, type Shard } from "../base/shard.js";
 import type { PresetName, StudySettings } from "../study/presets.js";
-import { parseShard, type Shard } from "../study/shard.js";
 import { cacheFolder } from "./cache.js";
 import { fraction, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";

@@ -1,4 +1,4 @@
-import type { ScannedFunction, ScanResult, Skipped } from "../scan/types.js";
+import type { ScannedFunction, ScanResult, ScanSummary, Skipped } from "../scan/types.js";
 import { excerpt } from "./excerpt.js";
 import { findingLines, scoreOf } from "./finding-text.js";
 import { neutralise, type Paint, painter } from "./terminal.js";
@@ -53,13 +53,30 @@ function skippedLine({ path, name, line, reason }: Skipped, paint: Paint): strin
   return `${paint("bold", `${place}:`)} ${paint("yellow", "skipped:")} ${why}`;
 }
 
-function summaryLine({ summary, skipped }: ScanResult): string {
+export function summaryLine({ summary, skipped, shard }: ScanResult): string {
   const functions = skipped.filter((entry) => entry.name !== undefined).length;
-  return (
-    `Flagged ${summary.flagged} of ${count(summary.functions, "function")} in ${count(summary.files, "file")}; ` +
-    `${summary.partial} parsed in part. ` +
-    `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`
-  );
+  return [
+    shard && `Shard ${shard.index}/${shard.count}.`,
+    `Flagged ${summary.flagged} of ${count(summary.functions, "function")} in ${count(summary.files, "file")};`,
+    `${summary.partial} parsed in part.`,
+    `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`,
+    hiddenSentence(summary),
+    summary.excluded > 0 && `Excluded ${count(summary.excluded, "file")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Counts the findings that are not reported, if there are any. */
+export function hiddenSentence({ suppressed, baselined, preexisting }: ScanSummary): string | undefined {
+  const parts = [
+    suppressed > 0 && `${suppressed} suppressed in comments`,
+    baselined > 0 && `${baselined} in the baseline`,
+    preexisting > 0 && `${preexisting} already in the merge base`,
+  ].filter(Boolean);
+  return parts.length > 0
+    ? `Hid ${count(suppressed + baselined + preexisting, "finding")}: ${parts.join(", ")}.`
+    : undefined;
 }
 
 function count(amount: number, noun: string): string {

@@ -10,6 +10,7 @@ import type { Detail } from "./detail.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey } from "./keys.js";
 import { detailUnder, type Plan, thresholdFor } from "./plan.js";
+import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 export interface FunctionAnalysis {
   readonly name: string;
@@ -30,7 +31,11 @@ interface SkippedFunction {
 
 /** Plain data that depends on a file's text and language, the plan, and what the file uses of its project. */
 export type FileAnalysis =
-  | { readonly functions: readonly FunctionAnalysis[]; readonly skipped: readonly SkippedFunction[] }
+  | {
+      readonly functions: readonly FunctionAnalysis[];
+      readonly skipped: readonly SkippedFunction[];
+      readonly suppressions?: readonly Suppression[];
+    }
   | { readonly failure: string };
 
 /** What the cache keeps. */
@@ -55,6 +60,7 @@ interface Graphs {
   readonly key?: string;
   readonly real?: string;
   readonly view?: ProjectView;
+  readonly suppressions?: readonly Suppression[];
 }
 
 /** One analysis per file. The files go through the model together, and one that fails does not affect the others. */
@@ -64,15 +70,16 @@ export async function analyseFiles(
   scanKey?: string,
 ): Promise<FreshAnalysis[]> {
   const files: (Graphs | { failure: string })[] = [];
-  for (const { path, real, language } of sources) {
+  for (const { path, real, language, text: given } of sources) {
     try {
-      const text = await readSource(path);
+      const text = given ?? (await readSource(path));
       const parsed = await parseSource(text, language);
       const view = plan.setting?.place(parsed.functions, real);
       files.push({
         ...graphsOf(parsed, scanKey && fileKey(scanKey, language, text, plan.setting?.pathOf(real))),
         real,
         view,
+        suppressions: suppressionsIn(text, parsed.language),
       });
     } catch (error) {
       files.push({ failure: messageOf(error) });
@@ -88,15 +95,21 @@ export async function analyseFiles(
     const analysis = summarise(file, verdicts, plan);
     return {
       analysis,
-      dependencies: scanKey ? file.view?.dependencies() : undefined,
+      dependencies: file.view?.dependencies(),
       key: allAssessed ? file.key : undefined,
     };
   });
 }
 
-export function analyseParsed(parsed: Parsed, plan: Plan, real?: string): FileAnalysis {
+/** With `suppressions`, a collector hides the findings that they cover. */
+export function analyseParsed(
+  parsed: Parsed,
+  plan: Plan,
+  real?: string,
+  suppressions?: readonly Suppression[],
+): FileAnalysis {
   plan.setting?.place(parsed.functions, real);
-  const file = { ...graphsOf(parsed), real };
+  const file = { ...graphsOf(parsed), real, suppressions };
   return summarise(file, assess(file.graphs, plan.model), plan);
 }
 
@@ -158,5 +171,5 @@ function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
     const detail = isWanted ? distinct(detailUnder(plan, graph, verdict, file.real)) : undefined;
     functions.push({ name, language, startLine, endLine, parse, score: verdict.score, detail });
   }
-  return { functions, skipped };
+  return { functions, skipped, suppressions: file.suppressions };
 }

@@ -5,6 +5,7 @@ import type { Flaw } from "../explainers/lens/flaws.js";
 import { pathOfUnit } from "../facts/project.js";
 import { codeOf, tokensOf } from "../graph/code.js";
 import { type FunctionGraph, isStatement } from "../graph/types.js";
+import { shortHash } from "./known.js";
 import type { RankedStatement } from "./types.js";
 
 /** How many statements a function is reported with, unless all are asked for. */
@@ -21,6 +22,9 @@ export interface StoredFinding {
   readonly scoreWithout?: number;
   /** Names it within its file, without line numbers. */
   readonly anchor: string;
+  /** For a traced flaw: hashes of its statement, and of the statements around that. */
+  readonly statement?: string;
+  readonly context?: string;
 }
 
 /** What a report needs of a function beyond its score. */
@@ -66,6 +70,13 @@ function anchorOf(graph: FunctionGraph, traced?: Flaw): string {
     .digest("base64url");
 }
 
+function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "statement" | "context"> {
+  const [before, own, after] = [node - 1, node, node + 1].map(
+    (at) => graph.nodes[at] && tokensOf(graph, graph.nodes[at]).map(({ text }) => text),
+  );
+  return { statement: shortHash(own), context: shortHash([graph.source.owners, before, after]) };
+}
+
 /** `real` is the path of the function's own file. */
 export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | undefined): StoredFinding {
   const { line, column } = graph.nodes[graph.nodes.length > 2 ? flaw.node : 0];
@@ -80,6 +91,7 @@ export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | unde
     steps,
     scoreWithout: rounded(flaw.scoreWithout),
     anchor: anchorOf(graph, flaw.isTraced ? flaw : undefined),
+    ...(flaw.isTraced ? hashesAround(graph, flaw.node) : {}),
   };
 }
 

@@ -16,6 +16,8 @@ export interface SourceFile {
   readonly real: string;
   readonly language: Language | "header";
   readonly bytes: number;
+  /** Analysed in place of what is on disk. */
+  readonly text?: string;
 }
 
 export interface Discovery {

@@ -1,6 +1,7 @@
 import { Cache } from "../base/cache.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads, runJob } from "../base/pool.js";
+import type { Dependencies } from "../facts/project.js";
 import { readSource } from "../source/files.js";
 import { analyseFiles, type FileAnalysis, type FreshAnalysis, type KeptAnalysis } from "./analyse.js";
 import type { SourceFile } from "./discover.js";
@@ -30,7 +31,7 @@ export async function analyseAll(
   files: readonly SourceFile[],
   plan: Plan,
   options: ScanOptions,
-  onFile: (path: string, analysis: FileAnalysis) => void,
+  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Dependencies) => void,
 ): Promise<void> {
   // The caller's own explainer has no hash to key its results by, and like a loaded model it cannot cross threads.
   const hasOwnExplainer = typeof options.explainer === "object";
@@ -39,8 +40,8 @@ export async function analyseAll(
   const key = cache && scanKey(plan);
   const model = typeof options.model === "string" ? options.model : plan.model.name;
   let done = 0;
-  function record(file: SourceFile, analysis: FileAnalysis): void {
-    onFile(file.path, analysis);
+  function record(file: SourceFile, { analysis, dependencies }: KeptAnalysis): void {
+    onFile(file, analysis, dependencies);
     options.onProgress?.(++done, files.length);
   }
 
@@ -69,9 +70,9 @@ export async function analyseAll(
     sizePerThread: BYTES_PER_THREAD,
     onResult: (file, fresh) => {
       if (fresh.key) cache?.set(fresh.key, { analysis: fresh.analysis, dependencies: fresh.dependencies });
-      record(file, fresh.analysis);
+      record(file, fresh);
     },
-    onCrash: (file, reason) => record(file, { failure: `its worker crashed: ${reason}` }),
+    onCrash: (file, reason) => record(file, { analysis: { failure: `its worker crashed: ${reason}` } }),
   }).finally(() => cache?.close());
 }
 
@@ -81,10 +82,10 @@ async function lookUp(
   scan: string,
   file: SourceFile,
   { setting }: Plan,
-): Promise<FileAnalysis | undefined> {
-  const text = await readSource(file.path).catch(() => undefined);
+): Promise<KeptAnalysis | undefined> {
+  const text = file.text ?? (await readSource(file.path).catch(() => undefined));
   const kept =
     text === undefined ? text : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, setting?.pathOf(file.real)));
   const used = kept?.dependencies;
-  return !used || setting?.project?.digestOf(used) === used.digest ? kept?.analysis : undefined;
+  return !used || setting?.project?.digestOf(used) === used.digest ? kept : undefined;
 }

@@ -7,13 +7,20 @@ import type { Finding, ScannedFunction } from "./types.js";
 
 const UNEXPLAINED: Detail = { statements: [], findings: [] };
 
-/** A function as it is reported. */
-export function present(path: string, analysis: FunctionAnalysis, threshold: number, all: boolean): ScannedFunction {
+/** A function as it is reported, with those of its findings that are not hidden. */
+export function present(
+  path: string,
+  analysis: FunctionAnalysis,
+  threshold: number,
+  all: boolean,
+  reported: readonly StoredFinding[] = analysis.detail?.findings ?? [],
+): ScannedFunction {
   const { name, startLine, endLine, parse, score, detail = UNEXPLAINED } = analysis;
   const statements = detail.statements.slice(0, all ? undefined : TOP_STATEMENTS);
-  const findings = detail.findings.map((stored) => findingOf(path, stored));
+  const findings = reported.map((stored) => findingOf(path, stored));
+  const flagged = score >= threshold && findings.length > 0;
   const note = detail.note === undefined ? {} : { note: detail.note };
-  return { path, name, startLine, endLine, parse, score, flagged: score >= threshold, statements, findings, ...note };
+  return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
 }
 
 export function findingOf(path: string, { cwe, line, column, steps, scoreWithout, anchor }: StoredFinding): Finding {

@@ -18,10 +18,15 @@ export interface IndexContext {
 const HEADER = /\.(h|hh|hpp|hxx|h\+\+|ipp|tcc|tpp|inl)$/i;
 
 /** What each file declares. One that cannot be read declares nothing; if it is scanned, the scan gives the reason. */
-export function indexFiles(paths: readonly string[], root: string, libraries: Libraries): FileEntries[] {
+export function indexFiles(
+  paths: readonly string[],
+  root: string,
+  libraries: Libraries,
+  texts?: ReadonlyMap<string, string>,
+): FileEntries[] {
   return paths.map((path) => {
     try {
-      const text = readSourceNow(join(root, path));
+      const text = texts?.get(path) ?? readSourceNow(join(root, path));
       const { declared, assigned } = entriesIn(path, text, libraries);
       const contentHash = createHash("sha256").update(text).digest().readUIntBE(0, 6);
       return { path, contentHash, declared: Int32Array.from(declared), assigned: Int32Array.from(assigned) };

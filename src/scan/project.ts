@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { Cache, cacheKey } from "../base/cache.js";
 import { UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
@@ -15,7 +15,9 @@ import type { SourceFunction } from "../source/syntax.js";
 import { unitOf } from "../source/unit.js";
 import { listProject, type SourceFile } from "./discover.js";
 import { type IndexContext, indexFiles } from "./indexing.js";
-import { rootChoices } from "./root.js";
+import { fileWithin } from "./json-file.js";
+import { OverlaidProject, type Overlay, overlayOf } from "./overlay.js";
+import { fromFolder, holds, rootChoices } from "./root.js";
 
 export interface ProjectOptions {
   /** The folder whose files the scanned ones may call into. By default it is their git repository. */
@@ -35,6 +37,7 @@ export interface ProjectOptions {
 /** Plain data, from which each thread makes its own `Setting`. */
 export interface SettingData {
   readonly index?: ProjectIndex;
+  readonly overlay?: Overlay;
   readonly libraryFiles: readonly LibraryFile[];
 }
 
@@ -47,14 +50,42 @@ export class Setting {
   readonly project: Project | undefined;
   private readonly libraries: Libraries;
 
-  constructor(readonly data: SettingData) {
-    this.project = data.index && new Project(data.index);
+  /** Only the thread that made the index has the `entries` that it was made from. */
+  constructor(
+    readonly data: SettingData,
+    private readonly entries: readonly FileEntries[] = [],
+  ) {
+    this.project =
+      data.index && (data.overlay ? new OverlaidProject(data.index, data.overlay) : new Project(data.index));
     this.libraries = new Libraries(data.libraryFiles);
   }
 
   /** From the root, with forward slashes. */
   pathOf(real: string): string {
-    return fromRoot(this.project?.index.root ?? "", real);
+    return fromFolder(this.project?.index.root ?? "", real);
+  }
+
+  /** The absolute paths of the project's files. */
+  files(): string[] {
+    return this.entries.map(({ path }) => join(this.data.index?.root ?? "", path));
+  }
+
+  /** The same project with other texts for some files, and without some. Paths are absolute. */
+  with(texts: ReadonlyMap<string, string>, without: Iterable<string> = []): Setting {
+    if (!this.data.index) return this;
+    const { root } = this.data.index;
+    const replaced = new Set([...texts.keys(), ...without].map((real) => this.pathOf(real)));
+    const known = new Set(this.files());
+    const shared = new Map(
+      [...texts]
+        .filter(
+          ([real, text]) => (known.has(real) || holds(root, real)) && Buffer.byteLength(text) <= LONGEST_SHARED_FILE,
+        )
+        .map(([real, text]) => [this.pathOf(real), text]),
+    );
+    const kept = this.entries.filter(({ path }) => !replaced.has(path));
+    const index = buildIndex(root, [...kept, ...indexFiles([...shared.keys()], root, this.libraries, shared)]);
+    return new Setting({ ...this.data, index, overlay: overlayOf(shared) });
   }
 
   /** Lets a parsed file's functions see their project. The view then tells what they took from it. */
@@ -65,10 +96,6 @@ export class Setting {
     if (unit) situate(functions[0], this.libraries, view);
     return view;
   }
-}
-
-function fromRoot(root: string, real: string): string {
-  return relative(root, real).replaceAll(sep, "/");
 }
 
 export async function readLibraries(paths: readonly string[]): Promise<LibraryFile[]> {
@@ -94,13 +121,11 @@ export async function openSetting(
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
     const listed = await listProject(root, limit);
     if (!listed) continue;
-    const own = join(root, OWN_LIBRARY);
-    const libraryFiles = await readLibraries([...(existsSync(own) ? [own] : []), ...(options.libraries ?? [])]);
-    const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromRoot(root, real)));
-    return new Setting({
-      index: buildIndex(root, await entriesFor([...files], { root, libraryFiles }, options)),
-      libraryFiles,
-    });
+    const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
+    const libraryFiles = await readLibraries([...own, ...(options.libraries ?? [])]);
+    const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromFolder(root, real)));
+    const entries = await entriesFor([...files], { root, libraryFiles }, options);
+    return new Setting({ index: buildIndex(root, entries), libraryFiles }, entries);
   }
   return new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
 }

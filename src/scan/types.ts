@@ -1,6 +1,8 @@
+import type { Shard } from "../base/shard.js";
 import type { Model } from "../detectors/model.js";
 import type { Explainer } from "../explainers/explainer.js";
 import type { Severity } from "../facts/weaknesses.js";
+import type { Config } from "./config.js";
 import type { ProjectOptions } from "./project.js";
 
 export type { Severity };
@@ -54,6 +56,7 @@ export interface ScannedFunction {
   readonly parse: "full" | "partial";
   /** From 0 to 1. It ranks functions, and is not a probability. */
   readonly score: number;
+  /** It has a finding that is reported: its score reaches the threshold, and not all its findings are hidden. */
   readonly flagged: boolean;
   /** Most important first. */
   readonly statements: readonly RankedStatement[];
@@ -76,12 +79,33 @@ export interface ScanSummary {
   functions: number;
   partial: number;
   flagged: number;
+  /** The reported findings. */
+  severities: Record<Severity, number>;
+  /** Findings hidden by a `vulnlens-ignore` comment. */
+  suppressed: number;
+  /** Other findings, hidden by the baseline. */
+  baselined: number;
+  /** Other findings, hidden by `diff` since the merge base has them too. */
+  preexisting: number;
+  /** Files left out by `exclude`, the config file or `.vulnlensignore`. */
+  excluded: number;
+}
+
+/** Tells which reports make up one scan. */
+export interface ShardStamp extends Shard {
+  /** A hash of the files of all the shards, and of their project. */
+  readonly source: string;
+  /** A hash of the build and of the options that affect a result. */
+  readonly settings: string;
+  readonly top?: number;
 }
 
 /** What `--format json` prints. */
 export interface ScanResult {
   readonly schemaVersion: 1;
   readonly model: { readonly name: string; readonly hash: string };
+  /** Only in the report of one shard. */
+  readonly shard?: ShardStamp;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
   /** Highest score first. */
@@ -107,6 +131,15 @@ export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libr
 
 /** A loaded model or an explainer object cannot cross threads, so with one the scan stays on the calling thread. */
 export interface ScanOptions extends SourceScanOptions, ProjectOptions {
+  /** Report only the findings that are new since the merge base of HEAD and this commit. */
+  readonly diff?: string;
+  /** A file of known findings to hide. `false` overrides the config's. */
+  readonly baseline?: string | false;
+  /** Files not to report on, in the syntax of .gitignore. */
+  readonly exclude?: readonly string[];
+  readonly shard?: Shard;
+  /** From `findConfig` or `readConfig`. The other options come first, and lists add to its own. */
+  readonly config?: Config;
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }

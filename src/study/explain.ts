@@ -1,3 +1,4 @@
+import { shareOf } from "../base/shard.js";
 import { BASELINES } from "../explainers/registry.js";
 import { groupBy } from "../metrics/groups.js";
 import { type Cohorts, variantsNeeded } from "./cohorts.js";
@@ -5,7 +6,6 @@ import { digestOf } from "./journal.js";
 import { limitOf } from "./presets.js";
 import type { StudyRun } from "./run.js";
 import type { Participant } from "./series.js";
-import { shareOf } from "./shard.js";
 import type { Specimen } from "./specimens.js";
 import type { Equipment, Request } from "./tasks.js";
 import type { Trials } from "./trial.js";

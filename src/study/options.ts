@@ -1,4 +1,5 @@
 import { UserError } from "../base/errors.js";
+import type { Shard } from "../base/shard.js";
 import type { Detector } from "../detectors/detector.js";
 import { DETECTOR_NAMES, detectorNamed, registerDetector } from "../detectors/registry.js";
 import type { Settings } from "../detectors/settings.js";
@@ -9,7 +10,6 @@ import { byDetector } from "./models.js";
 import { NAME, NAME_RULE, type OutsideWork } from "./outside-file.js";
 import type { PresetName, StudySettings } from "./presets.js";
 import type { Progress } from "./runner.js";
-import type { Shard } from "./shard.js";
 
 export interface OwnExplainer extends Explainer {
   /** Its explanations are made again when this or the text of `explain` changes. */

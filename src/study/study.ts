@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
 import { defaultThreads } from "../base/pool.js";
+import { checkShard, shareOf } from "../base/shard.js";
 import { type Dataset, openDataset } from "../data/dataset.js";
 import { BASELINES, explainerNamed } from "../explainers/registry.js";
 import { PRESETS as EXPLAINER_PRESETS, type ExplainerSettings, settingsOf } from "../explainers/settings.js";
@@ -16,7 +17,6 @@ import { studySettings } from "./presets.js";
 import type { StudyResults } from "./results.js";
 import type { StudyRun } from "./run.js";
 import { taskRunner } from "./runner.js";
-import { checkShard, shareOf } from "./shard.js";
 import { readTestSplit, type TestSplit } from "./specimens.js";
 import { type Findings, summarise } from "./summary.js";
 import { PERCENTS } from "./variants.js";

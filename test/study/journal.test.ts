@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { parseShard, shareOf } from "../../src/base/shard.js";
 import { Journal } from "../../src/study/journal.js";
-import { parseShard, shareOf } from "../../src/study/shard.js";
 import { place, written } from "./support.js";
 
 const fileOf = (name) => place(name, "work", readdirSync(place(name, "work"))[0]);

@@ -1,4 +1,4 @@
-import { UserError } from "../base/errors.js";
+import { UserError } from "./errors.js";
 
 /** One of `count` parts of a job. `index` counts from 1. */
 export interface Shard {

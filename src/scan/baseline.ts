@@ -1,0 +1,68 @@
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { writeAtomically } from "../base/atomic.js";
+import { UserError } from "../base/errors.js";
+import { readJson } from "./json-file.js";
+import type { KnownFlaw } from "./known.js";
+import { compareText } from "./order.js";
+import { fromFolder } from "./root.js";
+import { checkVersion } from "./validate.js";
+
+/** Known flaws by the absolute path of their file. */
+export type Baseline = ReadonlyMap<string, readonly KnownFlaw[]>;
+
+interface Entry extends KnownFlaw {
+  readonly path: string;
+}
+
+interface BaselineFile {
+  readonly format: typeof FORMAT;
+  readonly schemaVersion: 1;
+  /** Paths count from the top of the git repository or, for a project outside any, from this file's folder. */
+  readonly relativeTo: "repository" | "file";
+  readonly findings: readonly Entry[];
+}
+
+const FORMAT = "vulnlens-baseline";
+
+// By hand, since loading a schema library would take longer than scanning a small file.
+function isEntry(value: unknown): value is Entry {
+  const { path, function: name, cwe, statement, steps, context } = Object(value);
+  return [path, name, cwe === null ? "" : cwe, statement, steps, context].every((text) => typeof text === "string");
+}
+
+function folderOf(path: string): string {
+  return realpathSync.native(dirname(path));
+}
+
+/** `root` is the project's repository, or its root in a copy that has none. */
+export function readBaseline(path: string, root: string): Baseline {
+  const stored = readJson(path);
+  const { format, relativeTo, findings }: Partial<BaselineFile> = Object(stored);
+  if (format !== FORMAT) throw new UserError(`${path} is not a baseline; make one with --write-baseline`);
+  checkVersion(stored, path);
+  if (!(Array.isArray(findings) && findings.every(isEntry) && (relativeTo === "repository" || relativeTo === "file"))) {
+    throw new UserError(`the baseline ${path} is damaged; make it again with --write-baseline`);
+  }
+  const folder = relativeTo === "file" ? folderOf(path) : root;
+  const baseline = new Map<string, KnownFlaw[]>(findings.map((entry) => [resolve(folder, entry.path), []]));
+  for (const entry of findings) baseline.get(resolve(folder, entry.path))?.push(entry);
+  return baseline;
+}
+
+/** One sorted line for each finding, so that a review of the file shows what came and went. */
+export async function saveBaseline(path: string, baseline: Baseline, repository: string | undefined): Promise<void> {
+  const folder = repository ?? folderOf(path);
+  const lines = [...baseline]
+    .flatMap(([real, flaws]) =>
+      flaws.map((flaw) => `\n    ${JSON.stringify({ path: fromFolder(folder, real), ...flaw })}`),
+    )
+    .sort(compareText);
+  const head: Omit<BaselineFile, "findings"> = {
+    format: FORMAT,
+    schemaVersion: 1,
+    relativeTo: repository === undefined ? "file" : "repository",
+  };
+  const keys = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
+  await writeAtomically(path, `{\n${keys.join("")}  "findings": [${lines.join(",")}\n  ]\n}\n`);
+}

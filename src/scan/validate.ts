@@ -1,0 +1,19 @@
+import type { z } from "zod";
+import { UserError } from "../base/errors.js";
+import { spellingErrors } from "../base/spelling.js";
+
+export function checkVersion(stored: unknown, path: string): void {
+  const version = Object(stored).schemaVersion;
+  if (typeof version === "number" && version > 1) {
+    throw new UserError(`${path} has version ${version}, which needs a newer vulnlens`);
+  }
+}
+
+/** `kind` is what the file should be, such as "a valid config file". */
+export function validate<Value>(schema: z.ZodType<Value>, stored: unknown, path: string, kind: string): Value {
+  checkVersion(stored, path);
+  const checked = schema.safeParse(stored, { error: spellingErrors });
+  if (checked.success) return checked.data;
+  const [{ path: keys, message }] = checked.error.issues;
+  throw new UserError(`${path} is not ${kind}: ${keys.length > 0 ? `${keys.join(".")}: ` : ""}${message}`);
+}
