@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import type { Stamps } from "../src/base/stamps.js";
 import { bundleCommand, saveBytecode } from "./build-command.js";
 import { buildKernels } from "./build-kernels.js";
+import { bundlePage } from "./build-page.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
 const FRONT_END = ["src/source", "src/graph", "src/facts", "library", "src/data", "src/features"];
@@ -71,6 +72,7 @@ await buildKernels();
 execFileSync(process.execPath, ["scripts/install.js"], { stdio: "inherit" });
 await bundle();
 await bundleCommand();
+await bundlePage();
 writeStamps();
 await saveBytecode();
 emitTypes();

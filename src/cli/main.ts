@@ -8,6 +8,7 @@ import { registerEvaluate } from "./evaluate.js";
 import { registerExplain } from "./explain.js";
 import { registerFactors } from "./factors.js";
 import { registerGraph } from "./graph.js";
+import { registerLsp } from "./lsp.js";
 import { registerMerge } from "./merge.js";
 import { registerMutate } from "./mutate.js";
 import { writeMessage } from "./output.js";
@@ -38,6 +39,7 @@ async function createProgram(): Promise<Command> {
   registerExplain(program);
   registerGraph(program);
   registerMutate(program);
+  registerLsp(program);
   registerData(program);
   const train = registerTrain(program);
   registerTrainExplainer(program);

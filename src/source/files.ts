@@ -15,6 +15,8 @@ const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
   ),
 ]);
 
+export const SOURCE_EXTENSIONS: readonly string[] = [...EXTENSIONS.keys()];
+
 export function languageOfPath(path: string): Language | "header" | undefined {
   const extension = extname(path);
   // On Unix `.C` is C++, and on Windows it is C in capitals.

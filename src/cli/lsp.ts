@@ -1,0 +1,40 @@
+import { type Command, Option } from "commander";
+import { cacheFolder } from "./cache.js";
+import { fraction, libraryOption, rootOption } from "./options.js";
+
+interface LspFlags {
+  readonly config?: string;
+  readonly baseline?: string | false;
+  readonly model?: string;
+  readonly threshold?: number;
+  readonly root?: string;
+  readonly library?: string[];
+  readonly cache: boolean;
+}
+
+export function registerLsp(program: Command): void {
+  program
+    .command("lsp")
+    .description("serve findings to an editor, by the Language Server Protocol on standard input and output")
+    .option("--config <file>", "a config file to use instead of the project's own")
+    .option("--baseline <file>", "hide the known findings in a file")
+    .option("--no-baseline", "hide none, whatever the config file says")
+    .option("--model <model>", "a bundled model's name or a model file (default: lens)")
+    .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
+    .addOption(rootOption())
+    .addOption(libraryOption())
+    .option("--no-cache", "neither use nor keep the project's index")
+    // Clients add these unasked. The protocol's library reads the second itself.
+    .addOption(new Option("--stdio").hideHelp())
+    .addOption(new Option("--clientProcessId <id>").hideHelp())
+    .action(runLsp);
+}
+
+async function runLsp({ cache, library, ...options }: LspFlags): Promise<void> {
+  const [{ createConnection }, { Server }] = await Promise.all([
+    import("vscode-languageserver/node"),
+    import("../lsp/server.js"),
+  ]);
+  const connection = createConnection(process.stdin, process.stdout);
+  new Server(connection, { ...options, libraries: library, cache: cacheFolder(cache) }).listen();
+}

@@ -1,0 +1,97 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { loadModel } from "../detectors/model.js";
+import { analyseParsed } from "../scan/analyse.js";
+import { type Baseline, readBaseline } from "../scan/baseline.js";
+import { Collector } from "../scan/collector.js";
+import { findConfig, readConfig } from "../scan/config.js";
+import { type Exclusions, exclusionsFor } from "../scan/exclusions.js";
+import { IgnoreRules } from "../scan/gitignore.js";
+import { explainerFor, type Plan, readsFacts } from "../scan/plan.js";
+import { openSetting, type ProjectOptions } from "../scan/project.js";
+import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/root.js";
+import { suppressionsIn } from "../scan/suppressions.js";
+import type { ScannedFunction, Skipped } from "../scan/types.js";
+import { MAX_FILE_BYTES } from "../source/limits.js";
+import { parseSource } from "../source/parse.js";
+import type { Language } from "../source/syntax.js";
+
+export interface WorkspaceOptions extends Pick<ProjectOptions, "root" | "libraries" | "cache"> {
+  /** A config file to use instead of the project's own. */
+  readonly config?: string;
+  /** `false` overrides the config's. */
+  readonly baseline?: string | false;
+  readonly model?: string;
+  readonly threshold?: number;
+}
+
+/** What is to be shown for one file. Its paths count from `root`. */
+export interface FileReport {
+  readonly root: string;
+  readonly functions: readonly ScannedFunction[];
+  readonly skipped: readonly Omit<Skipped, "path">[];
+}
+
+/** A path with its links resolved, as far as it exists: a new file is not on disk until it is saved. */
+export function realPlace(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync.native(path)
+    : join(realPlace(dirname(path)), basename(path));
+}
+
+/** What `scan` would be given to report on this file: the editor's folder, or else its repository, or the file. */
+export function scanPathOf(real: string, folders: readonly string[]): string {
+  const repository = repositoryOf(dirname(real));
+  const around = folders.filter((folder) => holds(folder, real) && repositoryOf(folder) === repository);
+  return around.sort((a, b) => b.length - a.length)[0] ?? repository ?? real;
+}
+
+/** A scan of one path, held open: its config, model and index as they were when it was opened. */
+export class Workspace {
+  private constructor(
+    private readonly path: string,
+    private readonly root: string,
+    private readonly plan: Plan,
+    private readonly exclusions: Exclusions,
+    private readonly baseline: Baseline | undefined,
+  ) {}
+
+  static async open(path: string, options: WorkspaceOptions): Promise<Workspace> {
+    const config = await (options.config === undefined ? findConfig([path], options.root) : readConfig(options.config));
+    const root = projectFolder([path], options.root);
+    const known = options.baseline ?? config?.baseline;
+    const baseline = known ? readBaseline(known, repositoryOf(commonFolder([path])) ?? root) : undefined;
+    const model = await loadModel(options.model ?? config?.model ?? "lens");
+    const libraries = [...(config?.libraries ?? []), ...(options.libraries ?? [])];
+    const setting = readsFacts(model) ? await openSetting([path], [], { ...options, libraries }) : undefined;
+    const explainer = await explainerFor(model, config?.explainer);
+    const plan = { model, explainer, setting, threshold: options.threshold ?? config?.threshold };
+    return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline);
+  }
+
+  /** The findings in `text`, as if it were saved as `real`. */
+  async check(real: string, text: string, language: Language | "header"): Promise<FileReport> {
+    const nothing = { root: this.root, functions: [], skipped: [] };
+    if (this.exclusions.has(real) || this.isGitIgnored(real)) return nothing;
+    if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
+      return { ...nothing, skipped: [{ reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB` }] };
+    }
+    const parsed = await parseSource(text, language);
+    const analysis = analyseParsed(parsed, this.plan, real, suppressionsIn(text, parsed.language));
+    const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
+    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.get(real) });
+    const { functions, skipped } = collector.result();
+    return { root: this.root, functions, skipped };
+  }
+
+  private isGitIgnored(real: string): boolean {
+    if (real === this.path) return false;
+    let [place, rules] = [this.path, IgnoreRules.inside(this.path, () => {})];
+    for (const name of fromFolder(this.path, real).split("/")) {
+      place = join(place, name);
+      if (rules.ignores(place, place !== real)) return true;
+      if (place !== real) rules = rules.enter(place);
+    }
+    return false;
+  }
+}
