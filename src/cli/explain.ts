@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import type { ExplainOptions } from "../explain/explain.js";
@@ -33,7 +34,7 @@ export function registerExplain(program: Command): void {
     .description("show the statements behind each function's score, by one method or by all side by side")
     .argument("<file>", "a C, C++ or Java file")
     .option("--function <name>", "only the functions of this name")
-    .option("--model <model>", "a bundled model's name or a model file", "lens")
+    .option("--model <model>", "a bundled model's name or a model file (default: the config file's, or lens)")
     .addOption(
       new Option("--explainer <name>", "what ranks the statements (default: the model's)").choices([
         ...EXPLAINER_NAMES,
@@ -61,8 +62,13 @@ async function runExplain(file: string, { format, output, library, ...options }:
     if (languageOfPath(output)) throw new UserError(`cannot write ${output}: it has the name of a source file`);
     checkWritable(output);
   }
+  // Only what changes a score, which must be the one that `scan` gives.
+  const config = existsSync(file)
+    ? await (await import("../scan/config.js")).findConfig([file], options.root)
+    : undefined;
+  const [model, libraries] = [options.model ?? config?.model, [...(config?.libraries ?? []), ...(library ?? [])]];
   const result = await withProgress("functions", (onProgress) =>
-    explain(file, { ...options, libraries: library, cache: cacheFolder(true), onProgress }),
+    explain(file, { ...options, model, libraries, cache: cacheFolder(true), onProgress }),
   );
   for (const { explainer, reason } of result.unavailable) writeMessage(`left out ${explainer}: ${reason}`);
   for (const { name, line, reason } of result.skipped) writeMessage(`${file}:${line}: skipped ${name}: ${reason}`);

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { UserError } from "../base/errors.js";
+import { suggestion } from "../base/spelling.js";
 import { causeOf } from "../base/system-error.js";
 import { DETECTOR_NAMES, detectorNamed } from "../detectors/registry.js";
 import type { Setting, Settings, SettingValue } from "../detectors/settings.js";
@@ -44,5 +45,11 @@ async function readConfig(path: string): Promise<Settings> {
     throw new UserError(`cannot read ${path}: ${causeOf(error)}`);
   }
   if (Object(stored) !== stored || Array.isArray(stored)) throw new UserError(`${path} must hold one JSON object`);
+  const detectors = await Promise.all(DETECTOR_NAMES.map(detectorNamed));
+  const keys = detectors.flatMap(({ settings }) => Object.keys(settings));
+  const unknown = Object.keys(stored as Settings).find((key) => !keys.includes(key));
+  // With no name near, the detector lists its own.
+  const nearest = unknown && suggestion(unknown, keys);
+  if (nearest) throw new UserError(`${path}: there is no setting "${unknown}"${nearest}`);
   return stored as Settings;
 }

@@ -4,6 +4,7 @@ import type { Dependencies, ProjectView } from "../facts/project.js";
 import { buildGraph } from "../graph/build.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { readSource } from "../source/files.js";
+import { LimitError } from "../source/limits.js";
 import { parseSource } from "../source/parse.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
 import type { Detail } from "./detail.js";
@@ -136,8 +137,9 @@ function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts {
   try {
     assessments = model.assess(graphs);
   } catch (error) {
-    // A UserError is about the model, and would be as true of every other function.
-    if (error instanceof UserError) throw error;
+    if (error instanceof LimitError && graphs.length === 1) return new Map([[graphs[0], error.message]]);
+    // Any other UserError is about the model, and would be as true of every other function.
+    if (error instanceof UserError && !(error instanceof LimitError)) throw error;
     if (graphs.length === 1) return new Map([[graphs[0], `the model failed on it: ${messageOf(error)}`]]);
     return new Map(graphs.flatMap((graph) => [...assess([graph], model)]));
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 
@@ -32,7 +32,8 @@ export class IgnoreRules {
     const inherited = isRepository(folder) ? [] : this.layers.map((layer) => admit(layer, folder));
     const file = join(folder, ".gitignore");
     try {
-      if (existsSync(file) && statSync(file).isFile()) {
+      // Git follows no link here either.
+      if (existsSync(file) && lstatSync(file).isFile()) {
         const rules = emptyRules().add(readFileSync(file, "utf8"));
         inherited.unshift({ base: join(folder, sep), rules });
       }

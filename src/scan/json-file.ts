@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
@@ -28,7 +28,7 @@ export function readJson(path: string, read: (path: string) => string = readSour
 /** A file that a scanned tree names or brings. The tree is untrusted, so neither `..` nor a link may lead out of it. */
 export function fileWithin(folder: string, path: string, from: string = folder): string {
   const named = resolve(from, path);
-  const real = holds(folder, named) ? inFile(path, () => realpathSync.native(named)) : named;
+  const real = holds(folder, named) && existsSync(named) ? realpathSync.native(named) : named;
   if (!holds(folder, real)) throw new UserError(`${path} leads outside the project`);
   return real;
 }

@@ -4,20 +4,21 @@ import { Cache, cacheKey } from "../base/cache.js";
 import { UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads, runJob } from "../base/pool.js";
+import { spellingErrors } from "../base/spelling.js";
 import { buildStamps } from "../base/stamps.js";
 import { situate } from "../facts/facts.js";
 import { Libraries } from "../facts/library.js";
 import { LONGEST_SHARED_FILE, Project, ProjectView } from "../facts/project.js";
 import { buildIndex, type FileEntries, type ProjectIndex } from "../facts/project-index.js";
 import type { LibraryFile } from "../facts/rules.js";
-import { readSourceNow } from "../source/files.js";
 import type { SourceFunction } from "../source/syntax.js";
 import { unitOf } from "../source/unit.js";
 import { listProject, type SourceFile } from "./discover.js";
 import { type IndexContext, indexFiles } from "./indexing.js";
-import { fileWithin } from "./json-file.js";
+import { fileWithin, readJson } from "./json-file.js";
 import { OverlaidProject, type Overlay, overlayOf } from "./overlay.js";
 import { fromFolder, holds, rootChoices } from "./root.js";
+import { describeIssue } from "./validate.js";
 
 export interface ProjectOptions {
   /** The folder whose files the scanned ones may call into. By default it is their git repository. */
@@ -100,14 +101,12 @@ export class Setting {
 
 export async function readLibraries(paths: readonly string[]): Promise<LibraryFile[]> {
   if (paths.length === 0) return [];
-  const { checkLibraryFile } = await import("../facts/rules.js");
+  const { checkLibraryFile, libraryFileSchema } = await import("../facts/rules.js");
   return paths.map((path) => {
-    let stored: unknown;
-    try {
-      stored = JSON.parse(readSourceNow(path));
-    } catch (error) {
-      throw new UserError(`${path}: ${error instanceof UserError ? error.message : "not valid JSON"}`);
-    }
+    const stored = readJson(path);
+    const { error } = libraryFileSchema.safeParse(stored, { error: spellingErrors });
+    const misspelt = error?.issues.find(({ code }) => code === "unrecognized_keys" || code === "invalid_value");
+    if (misspelt) throw new UserError(`${path}: ${describeIssue(misspelt)}`);
     return checkLibraryFile(stored, path);
   });
 }

@@ -64,13 +64,14 @@ async function scanFiles(
     base && (await changeSince(base, [...found.map(({ real }) => real), ...(plan.setting?.files() ?? [])]));
 
   const collector = new Collector(plan.model, options);
-  for (const entry of scope.skipped) collector.skip(entry);
+  // With no source changed, nothing can be new.
+  const isIdle = change?.before.size === 0 && change.added.size === 0 && !all && top === undefined;
+  if (!isIdle) for (const entry of scope.skipped) collector.skip(entry);
   collector.exclude(scope.excluded);
   const add = (file: SourceFile, analysis: FileAnalysis, preexisting?: readonly KnownFlaw[]): void =>
     collector.add(file.path, analysis, { baselined: baselined(file, analysis), preexisting });
   if (!change) await analyseAll(files, plan, options, (file, analysis) => add(file, analysis));
-  else if (change.before.size + change.added.size > 0 || all || top)
-    await analyseChange(files, plan, change, options, add);
+  else if (!isIdle) await analyseChange(files, plan, change, options, add);
 
   const result = await explainTop(collector.result(), plan, options, (deeper, again, listed) => {
     const chosen = files.filter(({ path }) => listed.has(path));

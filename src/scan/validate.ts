@@ -14,6 +14,9 @@ export function validate<Value>(schema: z.ZodType<Value>, stored: unknown, path:
   checkVersion(stored, path);
   const checked = schema.safeParse(stored, { error: spellingErrors });
   if (checked.success) return checked.data;
-  const [{ path: keys, message }] = checked.error.issues;
-  throw new UserError(`${path} is not ${kind}: ${keys.length > 0 ? `${keys.join(".")}: ` : ""}${message}`);
+  throw new UserError(`${path} is not ${kind}: ${describeIssue(checked.error.issues[0])}`);
+}
+
+export function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  return path.length > 0 ? `${path.join(".")}: ${message}` : message;
 }

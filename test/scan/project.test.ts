@@ -86,6 +86,6 @@ test("a project describes its own libraries, and a mistake in that is named", as
     });
   expect(cwesOf(await scan([described({ sinks: { sql: 0 } })]))).toEqual(["CWE-89"]);
   await expect(scan([described({ sink: { sql: 0 } })])).rejects.toThrow(
-    /vulnlens.library.json: "c.calls.run": Unrecognized key: "sink"/,
+    /vulnlens.library.json: c.calls.run: unknown key "sink"; did you mean "sinks"\?/,
   );
 });

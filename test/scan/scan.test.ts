@@ -16,7 +16,17 @@ test("reports a flagged function with its statements and one finding", async () 
   expect(result).toEqual({
     schemaVersion: 1,
     model: { name: "fake", hash: "0" },
-    summary: { files: 1, functions: 2, partial: 0, flagged: 1 },
+    summary: {
+      files: 1,
+      functions: 2,
+      partial: 0,
+      flagged: 1,
+      severities: { high: 0, medium: 0, low: 1 },
+      suppressed: 0,
+      baselined: 0,
+      preexisting: 0,
+      excluded: 0,
+    },
     skipped: [],
     functions: [
       {
