@@ -27,11 +27,15 @@ import {
   type Value,
 } from "./value.js";
 
+/** An expression takes about as long as this many reads. */
+const STEPS_PER_EXPRESSION = 8;
+
 const [FALSE, TRUE, EITHER] = [exactly(0), exactly(1), between(0, 1)];
 const LONGEST_LIST = 64;
 
 /** What is known of an expression's value. It runs the expression's effects, and warns of its hazards. */
 export function evaluate(frame: Frame, expression: Expression, isUsed: boolean = true): Value {
+  frame.analysis.effort.spend(STEPS_PER_EXPRESSION);
   switch (expression.kind) {
     case "name":
       return expression.variable

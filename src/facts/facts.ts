@@ -1,4 +1,6 @@
 import type { FunctionGraph } from "../graph/types.js";
+import { Effort } from "../source/effort.js";
+import { LimitError } from "../source/limits.js";
 import type { Declarator, SourceFunction } from "../source/syntax.js";
 import { type SourceUnit, unitOf } from "../source/unit.js";
 import * as F from "./flags.js";
@@ -23,7 +25,7 @@ export interface Facts {
 const FUEL = 600;
 
 const surroundingsByUnit = new WeakMap<SourceUnit, Surroundings>();
-const known = new WeakMap<FunctionGraph, Facts>();
+const known = new WeakMap<FunctionGraph, Facts | LimitError>();
 
 /** Lets the functions of a file see their project and its libraries. Without this they see only their own file. */
 export function situate(source: SourceFunction, libraries: Libraries, project?: Neighbourhood): void {
@@ -32,9 +34,17 @@ export function situate(source: SourceFunction, libraries: Libraries, project?: 
     surroundingsByUnit.set(unit, new Surroundings(unit, source.language, libraries.of(source.language), project));
 }
 
+/** Throws a `LimitError` for a function that takes too many steps. */
 export function factsOf(graph: FunctionGraph): Facts {
-  const facts = known.get(graph) ?? analyse(graph);
+  let facts = known.get(graph);
+  try {
+    facts ??= analyse(graph);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    facts = error;
+  }
   known.set(graph, facts);
+  if (facts instanceof LimitError) throw facts;
   return facts;
 }
 
@@ -44,7 +54,7 @@ function analyse({ source, nodes, edges }: FunctionGraph): Facts {
   const surroundings =
     (unit && surroundingsByUnit.get(unit)) ??
     new Surroundings(unit, source.language, BUNDLED_LIBRARIES.of(source.language));
-  const analysis = new Analysis(surroundings, surroundings.library, FUEL);
+  const analysis = new Analysis(surroundings, surroundings.library, FUEL, new Effort(source.tokens.length));
   const frame = new Frame(analysis, source, unit, analysis.world);
   for (const parameter of source.parameters) {
     const cell = frame.cellOf(parameter.variable);

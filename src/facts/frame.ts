@@ -1,3 +1,4 @@
+import type { Effort } from "../source/effort.js";
 import type { Expression, SourceFunction, Variable } from "../source/syntax.js";
 import type { SourceUnit } from "../source/unit.js";
 import { Cell } from "./cell.js";
@@ -17,7 +18,7 @@ const MOST_HAZARDS = 256;
 
 /** The analysis of one function, with the calls that it follows. */
 export class Analysis {
-  state: State = new State();
+  state: State;
   /** The running statement has ended the program, or cannot be passed. */
   hasStopped = false;
   /** The analysed function's running statement. */
@@ -41,7 +42,9 @@ export class Analysis {
     readonly surroundings: Surroundings,
     readonly library: Library,
     fuel: number,
+    readonly effort: Effort,
   ) {
+    this.state = new State(effort);
     this.fuel = fuel;
     this.world.initial = unknown(OUTSIDE);
   }

@@ -60,6 +60,7 @@ export function constantValue(frame: Frame, known: number | "local", name: strin
 /** A macro's text sees the variables of the function that uses it. */
 function capturedCell({ host }: Frame, name: string): Cell | undefined {
   let latest: Cell | undefined;
+  host.analysis.effort.spend(host.cells.size >> 2);
   for (const [variable, cell] of host.cells) if (variable.name === name) latest = cell;
   return latest;
 }

@@ -142,7 +142,9 @@ export class ProjectView implements Neighbourhood {
     private readonly own: SourceUnit,
   ) {
     const includes = own.lexed.directives.filter(({ words }) => words[0] === "include");
-    this.included = new Set(includes.map(({ words }) => /[\w.+-]*(?=[">]?$)/.exec(words.slice(1).join(""))?.[0] ?? ""));
+    this.included = new Set(
+      includes.map(({ words }) => /(?<![\w.+-])[\w.+-]*(?=[">]?$)/.exec(words.slice(1).join(""))?.[0] ?? ""),
+    );
   }
 
   private candidates(kind: NameKind, name: string): number[] {
@@ -188,8 +190,8 @@ export class ProjectView implements Neighbourhood {
     if (found === undefined) return undefined;
     this.files.add(found >> 1);
     const lines =
-      this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$/gm) ?? [];
-    return new Map(Array.from(lines, ([, key, value]) => [key, value]));
+      this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)(?:[ \t]*[=:]|[ \t])(.*)$/gm) ?? [];
+    return new Map(Array.from(lines, ([, key, value]) => [key, value.trim()]));
   }
 
   dependencies(): Dependencies {

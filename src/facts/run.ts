@@ -46,6 +46,7 @@ export class Run {
 
   private stretch(first: number, last: number, depth: number): void {
     const { order, loopEnds } = this.schedule;
+    this.frame.analysis.effort.spend(last + 1 - first);
     for (let place = first; place <= last; place++) {
       const end = Math.min(loopEnds[place], last);
       if (end < 0 || !this.waiting[order[place]] || depth >= DEEPEST_LOOP) this.step(place);

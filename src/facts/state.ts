@@ -1,14 +1,19 @@
+import type { Effort } from "../source/effort.js";
 import type { Cell } from "./cell.js";
 import { NO_LOWER, SET, UNSET } from "./flags.js";
 import { derived, either, NOTHING, type Value } from "./value.js";
 
 const PAGE_BITS = 4;
 const PAGE_SIZE = 1 << PAGE_BITS;
+/** Merging two values makes a third. */
+const STEPS_PER_MERGE = 8;
 
 interface Page {
   /** Only the state with this stamp may change it in place. */
   readonly stamp: object;
   readonly values: (Value | undefined)[];
+  /** Each cell that was written here holds nothing until it is written. */
+  hasOnlyLocals: boolean;
 }
 
 /** The value of every cell at one point. Copies share the pages that neither has changed, so branches are cheap. */
@@ -17,17 +22,20 @@ export class State {
 
   /** `cells` lists the cells by slot, for all the states of one analysis. */
   constructor(
+    private readonly effort: Effort,
     private readonly cells: Cell[] = [],
     private readonly pages: (Page | undefined)[] = [],
   ) {}
 
   fork(): State {
     this.stamp = {};
-    return new State(this.cells, this.pages.slice());
+    this.effort.spend(1 + (this.pages.length >> PAGE_BITS));
+    return new State(this.effort, this.cells, this.pages.slice());
   }
 
   /** Undefined if the cell has not been written on the way here. */
   written({ slot }: Cell): Value | undefined {
+    this.effort.spend(1);
     const page = slot < 0 || slot >> PAGE_BITS >= this.pages.length ? undefined : this.pages[slot >> PAGE_BITS];
     return page?.values[slot & (PAGE_SIZE - 1)];
   }
@@ -49,9 +57,11 @@ export class State {
     while (this.pages.length <= index) this.pages.push(undefined);
     let page = this.pages[index];
     if (page?.stamp !== this.stamp) {
-      page = { stamp: this.stamp, values: page ? page.values.slice() : new Array(PAGE_SIZE).fill(undefined) };
+      const values = page ? page.values.slice() : new Array(PAGE_SIZE).fill(undefined);
+      page = { stamp: this.stamp, values, hasOnlyLocals: page?.hasOnlyLocals ?? true };
       this.pages[index] = page;
     }
+    if (cell.parent || cell.initial !== NOTHING) page.hasOnlyLocals = false;
     page.values[cell.slot & (PAGE_SIZE - 1)] = value;
   }
 
@@ -64,12 +74,17 @@ export class State {
     }
   }
 
-  /** The cells whose values are not the very same in the two states. */
-  differences(other: State): Cell[] {
+  /**
+   * The cells whose values are not the very same in the two states. Without `withOwnLocals`, it may leave out
+   * variables that only this state has, of which a long `switch` gathers thousands.
+   */
+  differences(other: State, withOwnLocals: boolean = true): Cell[] {
     const cells: Cell[] = [];
+    this.effort.spend(Math.max(this.pages.length, other.pages.length) >> PAGE_BITS);
     for (let index = Math.max(this.pages.length, other.pages.length) - 1; index >= 0; index--) {
       const [own, others] = [this.pageAt(index), other.pageAt(index)];
-      if (own === others) continue;
+      if (own === others || (!others && !withOwnLocals && own?.hasOnlyLocals)) continue;
+      this.effort.spend(1);
       for (let at = 0; at < PAGE_SIZE; at++) {
         if (own?.values[at] !== others?.values[at]) cells.push(this.cells[(index << PAGE_BITS) + at]);
       }
@@ -83,7 +98,8 @@ export class State {
 
   /** Becomes the state where this path and another meet. */
   absorb(other: State): this {
-    const cells = this.differences(other);
+    const cells = this.differences(other, false);
+    this.effort.spend(STEPS_PER_MERGE * cells.length);
     // All are read before any is written, since a child may take its value from its parent.
     const values = cells.map((cell) => either(this.get(cell), other.get(cell)));
     for (let at = 0; at < cells.length; at++) this.set(cells[at], values[at]);

@@ -50,20 +50,26 @@ export interface CalleeQuery {
 }
 
 const MOST_EXPRESSIONS = 20_000;
+const LONGEST_ALIAS_CHAIN = 200;
 
 const callees = new WeakMap<Definition, Callee | null>();
 const functionsByName = new WeakMap<SourceUnit, Map<string, Definition[]>>();
 const expressions = new Map<string, SourceFunction | undefined>();
 
-function functionsNamed(unit: SourceUnit, name: string): readonly Definition[] {
+/** Without an owner, those of all owners. */
+function functionsNamed(unit: SourceUnit, name: string, owner?: string): readonly Definition[] {
   let byName = functionsByName.get(unit);
   if (!byName) {
     byName = new Map();
-    for (const definition of unit.definitions)
-      byName.set(definition.site.name, [...(byName.get(definition.site.name) ?? []), definition]);
+    for (const definition of unit.definitions) {
+      const { site } = definition;
+      for (const key of [site.name, `${site.owners.at(-1) ?? ""} ${site.name}`]) {
+        if (!byName.get(key)?.push(definition)) byName.set(key, [definition]);
+      }
+    }
     functionsByName.set(unit, byName);
   }
-  return byName.get(name) ?? [];
+  return byName.get(owner === undefined ? name : `${owner} ${name}`) ?? [];
 }
 
 /** Resolves the names that one file's functions use: in the file where the name stands, and then in its project. */
@@ -133,14 +139,15 @@ export class Surroundings {
     );
   }
 
-  numberType(base: string): NumberType | undefined {
+  numberType(base: string, depth: number = 0): NumberType | undefined {
     if (this.numberTypes.has(base)) return this.numberTypes.get(base);
+    if (depth > LONGEST_ALIAS_CHAIN) return undefined;
     this.numberTypes.set(base, undefined);
     let type = this.library.numberType(base);
     if (!type && this.language !== "java" && /^\w+$/.test(base)) {
       const alias =
         this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
-      type = alias && alias.pointers + alias.dimensions === 0 ? this.numberType(alias.base) : undefined;
+      type = alias && alias.pointers + alias.dimensions === 0 ? this.numberType(alias.base, depth + 1) : undefined;
     }
     this.numberTypes.set(base, type);
     return type;
@@ -219,9 +226,7 @@ function variableIn(unit: SourceUnit, name: string, owners: readonly string[]): 
 }
 
 function fitting(unit: SourceUnit, owner: string | undefined, { name, arity }: CalleeQuery): Definition[] {
-  const named = functionsNamed(unit, name).filter(
-    ({ site }) => owner === undefined || (site.owners.at(-1) ?? "") === owner,
-  );
+  const named = functionsNamed(unit, name, owner);
   const exact = named.filter(({ site }) => site.parameters.length === arity);
   return exact.length > 0 || unit.language === "java"
     ? exact

@@ -1,3 +1,4 @@
+import { Effort } from "../source/effort.js";
 import type { SourceFunction } from "../source/syntax.js";
 import { findAccesses } from "./accesses.js";
 import { filled } from "./digraph.js";
@@ -23,7 +24,7 @@ export function addDataDependence(source: SourceFunction, flow: ControlFlow, edg
     if (from !== to && (next?.from !== from || next.place !== place)) incoming[to] = { from, place, next };
   };
 
-  const versions = new Versions(nodes.length, flow.edges);
+  const versions = new Versions(nodes.length, flow.edges, new Effort(source.tokens.length));
   const reaching = new ReachingDefinitions(versions, report);
   for (const accesses of byVariable(findAccesses({ source, nodes }), versions.tree.enter)) {
     if (accesses.some(isUse) && !accesses.every(isUse)) reaching.connect(accesses);

@@ -1,7 +1,11 @@
+import type { Effort } from "../source/effort.js";
 import { addArc, type Digraph, digraphOf, filled, markReachable } from "./digraph.js";
 import { type DominatorTree, dominatorTree } from "./dominators.js";
 import { type Access, isUse } from "./places.js";
 import type { GraphEdge } from "./types.js";
+
+/** A join is sorted, made and searched. */
+const STEPS_PER_JOIN = 8;
 
 /** A variable's state after one write, or where paths join: static single assignment form. */
 export class Version {
@@ -36,7 +40,11 @@ export class Versions {
   private starts: number[] = [];
   private current: (Version | undefined)[] = [];
 
-  constructor(size: number, flow: readonly GraphEdge[]) {
+  constructor(
+    size: number,
+    flow: readonly GraphEdge[],
+    private readonly effort: Effort,
+  ) {
     const graph = valueFlow(size, flow);
     this.tree = dominatorTree(graph, 0);
     const { parent, enter } = this.tree;
@@ -61,6 +69,7 @@ export class Versions {
     const { frontiers } = this;
     const { parent } = this.tree;
     for (let node = start; node !== parent[join]; node = parent[node]) {
+      this.effort.spend(1);
       const frontier = frontiers[node];
       if (frontier) {
         const last = frontier[frontier.length - 1];
@@ -133,12 +142,14 @@ export class Versions {
       if (!frontier) continue;
       for (const join of frontier) {
         if (this.earliest[join] > lastUse) break;
+        this.effort.spend(1);
         if (this.joinRound[join] === round) continue;
         this.joinRound[join] = round;
         joins.push(join);
         pending.push(join);
       }
     }
+    this.effort.spend(STEPS_PER_JOIN * joins.length);
     const { enter } = this.tree;
     return joins.length > 1 ? joins.sort((a, b) => enter[a] - enter[b]) : joins;
   }

@@ -6,7 +6,7 @@ import { languageOfPath } from "../source/files.js";
 import { parseSource } from "../source/parse.js";
 import type { SourceFunction } from "../source/syntax.js";
 import { ColouredSource } from "./scan-html-source.js";
-import type { Dependences, Listing, Subject } from "./scan-page/data.js";
+import { type Dependences, LINES_OF_CONTEXT, type Listing, type Subject } from "./scan-page/data.js";
 import { neutralise } from "./terminal.js";
 
 export type ReadSource = (path: string) => Promise<string>;
@@ -14,7 +14,6 @@ export type ReadSource = (path: string) => Promise<string>;
 /** Of a longer function, only the lines around its steps and heaviest statements are kept. */
 const LONGEST_LISTING = 600;
 const HEAVIEST = 20;
-const LINES_OF_CONTEXT = 3;
 const MOST_NODES = 400;
 const MOST_EDGES = 3000;
 const LONGEST_LABEL = 80;

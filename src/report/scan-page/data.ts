@@ -1,6 +1,6 @@
 import type { Finding, RankedStatement, ScannedFunction, Severity } from "../../scan/types.js";
 
-/** What the report's writer hands to the page's script. */
+// What the report's writer hands to the page's script.
 
 /** One line of the list: a finding, or a listed function that has none. */
 export interface Row {
@@ -17,6 +17,9 @@ export interface Row {
   readonly line: number;
   readonly score: number;
 }
+
+/** Shown on each side of a step that lies outside its function. */
+export const LINES_OF_CONTEXT: number = 3;
 
 export const INKS = ["plain", "keyword", "literal", "number", "call", "aside"] as const;
 

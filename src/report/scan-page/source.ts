@@ -1,5 +1,5 @@
 import type { Step } from "../../scan/types.js";
-import { INKS, type SourceLine, type Subject } from "./data.js";
+import { INKS, LINES_OF_CONTEXT, type SourceLine, type Subject } from "./data.js";
 import { type Child, element, markCurrent, reveal, shade } from "./dom.js";
 
 function coloured([, text, ...runs]: SourceLine): Child[] {
@@ -21,14 +21,24 @@ export class SourcePane {
   });
   private readonly lines: Map<string, HTMLElement> = new Map();
 
-  constructor({ listings, statements }: Subject, steps: readonly Step[], onPick: (path: string, line: number) => void) {
+  constructor(
+    { listings, statements, startLine, endLine }: Subject,
+    steps: readonly Step[],
+    onPick: (path: string, line: number) => void,
+  ) {
     const sums = new Map<number, number>();
     for (const { line, weight } of statements) sums.set(line, (sums.get(line) ?? 0) + weight);
     const largest = [...sums.values()].reduce((most, sum) => Math.max(most, Math.abs(sum)), Number.MIN_VALUE);
 
-    for (const [file, { path, lines }] of listings.entries()) {
-      // The function's other findings may lead into other files.
-      if (file > 0 && !steps.some((step) => step.path === path)) continue;
+    for (const [file, { path, lines: all }] of listings.entries()) {
+      // The function's other findings may lead into other places.
+      const here = steps.filter((step) => step.path === path);
+      if (file > 0 && here.length === 0) continue;
+      const lines = all.filter(
+        ([number]) =>
+          (file === 0 && number >= startLine && number <= endLine) ||
+          here.some(({ line }) => Math.abs(line - number) <= LINES_OF_CONTEXT),
+      );
       const block = element("div", { class: "listing" }, element("h4", {}, element("span", {}, path)));
       if (lines.length === 0) block.append(element("p", { class: "soft" }, "The file could not be read."));
       for (const [at, line] of lines.entries()) {

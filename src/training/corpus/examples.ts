@@ -7,6 +7,7 @@ import type { Encoded, Encoder } from "../../features/encoded.js";
 import { buildGraph } from "../../graph/build.js";
 import { tokensOf } from "../../graph/code.js";
 import { type FunctionGraph, isStatement } from "../../graph/types.js";
+import { LimitError } from "../../source/limits.js";
 import { parseLoneFunction } from "../../source/parse.js";
 import type { Language, SourceFunction } from "../../source/syntax.js";
 
@@ -117,7 +118,13 @@ function prepare(
   encoder: Encoder,
 ): PreparedFunction {
   if (typeof graph === "string") return failed(row, role, label, graph);
-  const whole = encoder.encode(graph);
+  let whole: Encoded;
+  try {
+    whole = encoder.encode(graph);
+  } catch (error) {
+    if (error instanceof LimitError) return failed(row, role, label, error.message);
+    throw error;
+  }
   const encoded = (row.teaches === "hazards" && encoder.hazardsAlone?.(whole)) || whole;
   const lengths = Int32Array.from(graph.nodes, (node) => (isStatement(node) ? tokensOf(graph, node).length : 0));
   const degrees = new Int32Array(graph.nodes.length);
