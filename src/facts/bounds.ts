@@ -78,7 +78,7 @@ function evidencePastEnd(frame: Frame, { pointer, end, form }: Reach, buffer: Ce
 }
 
 function evidenceBeforeStart({ pointer, start }: Reach): Evidence | undefined {
-  if (!Number.isFinite(pointer.low) || pointer.flags & F.NO_LOWER) return undefined;
+  if (!Number.isFinite(pointer.low) || pointer.flags & (F.NO_LOWER | F.LOOPED)) return undefined;
   const [low, high] = [pointer.low + (start?.low ?? 0), pointer.high + (start?.high ?? 0)];
   if (low >= 0) return undefined;
   if (high < 0) return "certain";

@@ -69,10 +69,14 @@ function unstarred(callee: Expression): Expression {
 
 /** A variable that is not yet set is passed as it is: the callee may be a macro that sets it, or take a reference. */
 export function evaluateArguments(frame: Frame, expressions: readonly Expression[]): Argument[] {
-  return expressions.map((expression) => {
+  return expressions.map((expression, at) => {
     const cell = expression.kind === "name" && expression.variable ? frame.cellOf(expression.variable) : undefined;
     const held = cell && !cell.size && !cell.children ? frame.analysis.state.get(cell) : undefined;
     const argument = held && held.flags & F.UNSET ? { expression, value: held, cell } : evaluateHeld(frame, expression);
+    // A macro may set it before it evaluates the later arguments, which may read it.
+    const isReadLater =
+      held && held.flags & F.UNSET && expressions.slice(at + 1).some(({ first, last }) => last > first + 1);
+    if (isReadLater && cell) frame.analysis.state.set(cell, unknown(F.RESULT));
     if (!argument.value.isExact && argument.value.text === undefined) frame.note(Use.argument, argument.value);
     return argument;
   });

@@ -55,6 +55,8 @@ export function applyRule(frame: Frame, call: Invocation, rule: Rule): Value {
       frame.analysis.state.set(pointeeOf(call.receiver), Object.assign(content.copy(), { text: undefined }));
     return call.receiver;
   }
+  const isTrusted = rule.trusts?.some((start) => call.values[0]?.value.text?.startsWith(start));
+  if (isTrusted) return unknown(F.RESULT);
   const input = rule.source ? inputFrom(frame, call, rule.source) : undefined;
   for (const argument of filled) receive(frame, argument, input ?? inputsOf(frame, call));
   const result = rule.allocates

@@ -4,6 +4,7 @@ import { type Argument, checkSet, type Invocation } from "./calls.js";
 import { Cell } from "./cell.js";
 import * as F from "./flags.js";
 import { Frame } from "./frame.js";
+import { dangerBits } from "./library.js";
 import { softened, store, targetsOf } from "./memory.js";
 import { expand } from "./names.js";
 import { finishObjects } from "./objects.js";
@@ -12,7 +13,7 @@ import type { State } from "./state.js";
 import type { Callee, FoundMacro } from "./surroundings.js";
 import { isIndirect } from "./types.js";
 import { Use } from "./uses.js";
-import { NOTHING, unknown, type Value } from "./value.js";
+import { derived, NOTHING, unknown, type Value } from "./value.js";
 
 /**
  * A call is followed by running the callee on the caller's own state, which is exact for that call. That costs too
@@ -93,8 +94,15 @@ export function follow(
     frame.unit,
   );
   if (!callee || isRunning(frame, callee.source)) return undefined;
-  const result = enter(frame, call, callee, self);
+  const result = sanitisedByName(frame, call, enter(frame, call, callee, self));
   return isFinal || callee.isFinal ? result : softened(frame, result);
+}
+
+/** A helper that is named like a sanitiser is believed, unless it gives back just what it was given. */
+function sanitisedByName(frame: Frame, { name, values }: Invocation, result: Value): Value {
+  const dangers = frame.isJava && result.danger ? frame.analysis.library.anyMethod(name)?.sanitises : undefined;
+  const isUnchanged = values.some(({ value }) => value.form !== undefined && value.form.symbol === result.form?.symbol);
+  return dangers && !isUnchanged ? derived(result, ~dangerBits(dangers)) : result;
 }
 
 function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Callee, self: Cell): Value {

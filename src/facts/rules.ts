@@ -20,6 +20,8 @@ const span = z.strictObject({ at: index, count: factors.optional() });
 const rule = z
   .strictObject({
     source: z.enum(["remote", "local", "random", "decoded"]),
+    /** It is no source when its first argument is a constant that starts with one of these. */
+    trusts: z.array(z.string()),
     into: subject,
     sinks: z.partialRecord(danger, subject),
     sanitises: dangers,

@@ -88,3 +88,15 @@ test("a framework's parameter is untrusted", async () => {
   const text = 'class A { JdbcTemplate jdbc; void f(@RequestParam("q") String q) { jdbc.update("DELETE " + q); } }';
   expect(await hazardsIn(text, "java")).toEqual(["sql remote"]);
 });
+
+test("a helper named like a sanitiser is believed only if it changes the text", async () => {
+  const sanitising = (body) =>
+    inMethod("db.execute(sanitize(v));", `static String sanitize(String s) { return ${body}; }`);
+  expect(await sanitising('s.replace("\'", "")')).toEqual([]);
+  expect(await sanitising("s")).toEqual(["sql remote"]);
+});
+
+test("the runtime's own properties are trusted, and others are not", async () => {
+  expect(await inMethod('new File(System.getProperty("java.io.tmpdir"));')).toEqual([]);
+  expect(await inMethod('new File(System.getProperty("upload.name"));')).toEqual(["path local"]);
+});
