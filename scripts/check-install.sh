@@ -73,14 +73,12 @@ check() (
   quietly "$work/clone/node_modules/.bin/tsc" --strict --exactOptionalPropertyTypes --noUncheckedIndexedAccess \
     --skipLibCheck false --module nodenext --target es2022 use.ts
   quietly node use.js
-  echo "ok: Node $(node --version), npm $(npm --version), ${2%%[+/]*}$([ "$2" != "$tarball" ] || echo tarball), $3"
+  echo "ok: Node $(node --version), npm $(npm --version), $([ "$2" = "$tarball" ] && echo tarball || echo git URL), $3"
 )
 
-# A git install builds the project, so each Node gets only one, with and without a compiler in turn.
-backend=wasm
 for node in "$@"; do
-  check "$node" "$tarball" native
-  check "$node" "$tarball" wasm
-  check "$node" "git+file://$work/clone" $backend
-  [ $backend = wasm ] && backend=native || backend=wasm
+  for package in "$tarball" "git+file://$work/clone"; do
+    check "$node" "$package" native
+    check "$node" "$package" wasm
+  done
 done
