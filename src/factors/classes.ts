@@ -20,6 +20,13 @@ export function classOf({ label, cwe }: Sample, cwes: readonly string[]): number
   return 1 + (at < 0 ? cwes.length : at);
 }
 
+/** Logits about their mean: softmax ignores it, so training leaves it to chance and no contribution should count it. */
+export function centred(logits: ArrayLike<number>): number[] {
+  const values = Array.from(logits);
+  const centre = values.reduce((sum, logit) => sum + logit) / values.length;
+  return values.map((logit) => logit - centre);
+}
+
 export interface ClassScores {
   readonly accuracy: number;
   /** Each class's figure, weighted by its share of the samples. */

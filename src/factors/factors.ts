@@ -16,7 +16,7 @@ import { READINGS, type Reading } from "./syntax/paths.js";
 import { type Pipeline, pipelineOf } from "./syntax/pipeline.js";
 import { retrainingFactors } from "./syntax/retraining.js";
 import { textFactors } from "./text/run.js";
-import { warningsOf } from "./warnings.js";
+import { unrankedWarnings, warningsOf } from "./warnings.js";
 
 export interface FactorsOptions {
   /** The folder for the work done so far and the results. */
@@ -107,6 +107,7 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   );
   const similarity = ranked.length > 1 ? METHODS.map((method) => similarityOf(ranked, method, groups, seed)) : [];
   const warnings = datasets.flatMap((dataset, at) => warningsOf(dataset, sets[at]));
+  if (options.groups) warnings.push(...unrankedWarnings(groups, datasets));
   return {
     schemaVersion: 1,
     preset,

@@ -1,5 +1,6 @@
 import type { DatasetFactors } from "./results.js";
 import type { SampleSet } from "./samples.js";
+import type { CweGroups } from "./similarity/groups.js";
 
 /** Balanced accuracy or AUC below this is hardly better than a coin's. */
 const WEAK_DETECTION = 0.6;
@@ -28,6 +29,21 @@ export function warningsOf({ name, constructs, text }: DatasetFactors, { straddl
     );
   }
   return warnings.map((warning) => `${name}: ${warning}`);
+}
+
+/** A CWE that the user has grouped must not drop out of the comparison unseen. */
+export function unrankedWarnings(groups: CweGroups, datasets: readonly DatasetFactors[]): string[] {
+  const found = datasets.flatMap(({ constructs }) => constructs ?? []);
+  if (found.length === 0) return ["the groups were not used, as CWE similarity needs the constructs part"];
+  const unranked = Object.values(groups)
+    .flat()
+    .filter((cwe) => !found.some(({ cwes }) => cwe in cwes));
+  if (unranked.length === 0) return [];
+  const isLimited = found.some(({ leftOut }) =>
+    leftOut.some(({ cwe, reason }) => reason === "past the limit" && unranked.includes(cwe)),
+  );
+  const advice = isLimited ? "; to profile more CWEs, raise --cwes and use another output folder" : "";
+  return [`these CWEs of the groups have no profile and were not compared: ${listOf(unranked)}${advice}`];
 }
 
 function listOf(cwes: readonly string[]): string {

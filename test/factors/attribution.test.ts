@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../src/base/random.js";
-import { classScores } from "../../src/factors/classes.js";
+import { centred, classScores } from "../../src/factors/classes.js";
 import { kendallDistance, kendallTau } from "../../src/factors/kendall.js";
 import { meanCentroidPredDiff, predDiff } from "../../src/factors/preddiff.js";
 import { attribute, profilesOf } from "../../src/factors/profile.js";
@@ -102,4 +102,8 @@ it("compares rankings, with ties", () => {
 it("weights each class's scores by its size", () => {
   const { precision, recall, f1 } = classScores([0, 0, 0, 1], [0, 0, 1, 1]);
   expect([precision, recall, f1]).toEqual(close([0.875, 0.75, 0.75 * 0.8 + 0.25 * (2 / 3)]));
+});
+
+it("takes no account of the logits' offset", () => {
+  expect(centred([11, 12, 16])).toEqual([-2, -1, 3]);
 });

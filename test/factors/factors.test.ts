@@ -48,6 +48,13 @@ it("names a CWE with too few functions, and does not rank it", () => {
   expect(results.warnings).toContain("<b>planted: left out for too few functions: CWE-77");
 });
 
+it("names the CWEs of the user's groups that have no profile", async () => {
+  const groups = { mine: [22, 23, 77] };
+  expect((await run({ groups })).warnings.at(-1)).toMatch(/no profile and were not compared: CWE-77$/);
+  const limited = await run({ groups, output: freshFolder(), settings: { ...SMALL, epochs: 1, cwes: 1 } });
+  expect(limited.warnings.at(-1)).toMatch(/CWE-23, CWE-77; to profile more CWEs, raise --cwes/);
+});
+
 it("drops held-out functions that share a group or their tokens with a training one", async () => {
   const rows = plantedRows().map((row, at) => ({ ...row, group: `g${at}` }));
   const leaks = [

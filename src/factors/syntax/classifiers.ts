@@ -14,7 +14,7 @@ import {
   type Tensor,
   TransformerLayer,
 } from "../../tensor/index.js";
-import { classScores } from "../classes.js";
+import { centred, classScores } from "../classes.js";
 import type { PartRun } from "../part.js";
 import type { SyntaxSettings } from "../settings.js";
 import type { Corpus, Example } from "./corpus.js";
@@ -65,8 +65,8 @@ export const transformer: Architecture = (store, inputs, { filters: width, words
 };
 
 export interface Classifier {
-  /** One logit for each class. */
-  logits(vectors: Float32Array): Float32Array;
+  /** One logit for each class, centred on zero. */
+  logits(vectors: Float32Array): number[];
   guess(vectors: Float32Array): number;
 }
 
@@ -88,7 +88,7 @@ export async function trainedClassifier(
     for (const [at, input] of inputs.entries()) values.view().set(input, offsets[at] * vectors.width);
     return head.apply(body.pool(values, offsets));
   };
-  const logits = (input: Float32Array): Float32Array => engine.scope(() => forward([input]).read());
+  const logits = (input: Float32Array): number[] => engine.scope(() => centred(forward([input]).view()));
   const guess = (input: Float32Array): number => {
     const all = logits(input);
     return all.indexOf(Math.max(...all));

@@ -8,6 +8,7 @@ import {
   type Tensor,
   TransformerLayer,
 } from "../../tensor/index.js";
+import { centred } from "../classes.js";
 import type { ModelSettings } from "./settings.js";
 import type { Token } from "./tokens.js";
 
@@ -72,11 +73,9 @@ export class TextModel {
     return this.head.apply(this.norm.apply(states));
   }
 
-  /** Centred on zero: softmax ignores their mean, which training therefore leaves to chance. */
+  /** Centred on zero. */
   logits(ids: readonly number[]): number[] {
-    const logits = this.engine.scope(() => Array.from(this.apply(ids).view()));
-    const centre = logits.reduce((sum, logit) => sum + logit) / logits.length;
-    return logits.map((logit) => logit - centre);
+    return this.engine.scope(() => centred(this.apply(ids).view()));
   }
 
   /** The attention that the global token pays to each token in the first and the last layer, averaged over heads. */
