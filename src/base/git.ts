@@ -88,12 +88,12 @@ export class Repository {
       .map(([, , , before, after, path, renamed]) => ({ path: path ?? renamed, before, after }));
   }
 
-  blob(id: string, maxBytes: number): Promise<Buffer> {
+  blob(id: string, maxBytes: number): Promise<Uint8Array> {
     return this.run(["cat-file", "blob", id], maxBytes);
   }
 
   /** The contents of many blobs, from one process. */
-  async blobs(ids: readonly string[]): Promise<Buffer[]> {
+  async blobs(ids: readonly string[]): Promise<Uint8Array[]> {
     if (ids.length === 0) return [];
     const lacking = (cause: string): UserError =>
       new UserError(`cannot read an earlier version of a file, which a partial clone may lack (${cause})`);
