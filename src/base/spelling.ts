@@ -35,6 +35,8 @@ export const spellingErrors: z.core.$ZodErrorMap = (issue) => {
     return `unknown key "${issue.keys[0]}"${suggestion(issue.keys[0], Object.keys(shape))}`;
   }
   if (issue.code !== "invalid_value" || typeof issue.input !== "string") return undefined;
-  const values = issue.values.map(String);
+  const { values } = issue;
+  // For text in place of a number, the schema's own message is the clear one.
+  if (!values.every((value) => typeof value === "string")) return undefined;
   return `"${issue.input}" is not one of ${values.join(", ")}${suggestion(issue.input, values)}`;
 };

@@ -79,7 +79,7 @@ export class Workspace {
     const parsed = await parseSource(text, language);
     const analysis = analyseParsed(parsed, this.plan, real, suppressionsIn(text, parsed.language));
     const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
-    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.get(real) });
+    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.(real) });
     const { functions, skipped } = collector.result();
     return { root: this.root, functions, skipped };
   }

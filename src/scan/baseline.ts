@@ -8,8 +8,8 @@ import { compareText } from "./order.js";
 import { fromFolder } from "./root.js";
 import { checkVersion } from "./validate.js";
 
-/** Known flaws by the absolute path of their file. */
-export type Baseline = ReadonlyMap<string, readonly KnownFlaw[]>;
+/** Gives the known flaws of the file at an absolute path. */
+export type Baseline = (real: string) => readonly KnownFlaw[];
 
 interface Entry extends KnownFlaw {
   readonly path: string;
@@ -45,13 +45,19 @@ export function readBaseline(path: string, root: string): Baseline {
     throw new UserError(`the baseline ${path} is damaged; make it again with --write-baseline`);
   }
   const folder = relativeTo === "file" ? folderOf(path) : root;
-  const baseline = new Map<string, KnownFlaw[]>(findings.map((entry) => [resolve(folder, entry.path), []]));
-  for (const entry of findings) baseline.get(resolve(folder, entry.path))?.push(entry);
-  return baseline;
+  // A checkout on macOS may spell an accented name with other code points than the one that wrote the file.
+  const keyOf = (file: string): string => resolve(folder, file).normalize();
+  const known = new Map<string, KnownFlaw[]>(findings.map((entry) => [keyOf(entry.path), []]));
+  for (const entry of findings) known.get(keyOf(entry.path))?.push(entry);
+  return (real) => known.get(keyOf(real)) ?? [];
 }
 
 /** One sorted line for each finding, so that a review of the file shows what came and went. */
-export async function saveBaseline(path: string, baseline: Baseline, repository: string | undefined): Promise<void> {
+export async function saveBaseline(
+  path: string,
+  baseline: ReadonlyMap<string, readonly KnownFlaw[]>,
+  repository: string | undefined,
+): Promise<void> {
   const folder = repository ?? folderOf(path);
   const lines = [...baseline]
     .flatMap(([real, flaws]) =>

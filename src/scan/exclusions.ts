@@ -21,7 +21,10 @@ interface Layer {
 }
 
 function layerOf({ folder, patterns }: Patterns): Layer {
-  return { folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+  return {
+    folder,
+    rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns.map((pattern) => pattern.normalize())),
+  };
 }
 
 /** `--exclude` patterns count both from the working directory and from the root, and may be written as paths. */
@@ -65,7 +68,9 @@ export class Exclusions {
   /** `real` is absolute and free of links, and need not exist. */
   has(real: string, isFolder: boolean = false): boolean {
     const test = ({ folder, rules }: Layer): { ignored: boolean; unignored: boolean } | undefined =>
-      real !== folder && holds(folder, real) ? rules.test(fromFolder(folder, real) + (isFolder ? "/" : "")) : undefined;
+      real !== folder && holds(folder, real)
+        ? rules.test(fromFolder(folder, real).normalize() + (isFolder ? "/" : ""))
+        : undefined;
     if (this.given.some((layer) => test(layer)?.ignored)) return true;
     for (const layer of this.layersIn(dirname(real))) {
       const verdict = test(layer);

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { UserError } from "../base/errors.js";
+import { messageOf, UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
 import { readSourceNow } from "../source/files.js";
 import { holds } from "./root.js";
@@ -18,10 +18,37 @@ export function readJson(path: string, read: (path: string) => string = readSour
   const text = inFile(path, () => read(path));
   try {
     return JSON.parse(text);
+  } catch {
+    throw new UserError(`${path}: ${text.trim() === "" ? "the file is empty" : `not valid JSON${faultIn(text)}`}`);
+  }
+}
+
+const FAULTS: readonly (readonly [RegExp, string])[] = [
+  [/^$/, "it ends too soon"],
+  [/^\/[/*]|^#/, "JSON has no comments"],
+  [/^<{7}/, "it has a merge conflict"],
+  [/^[\]}]/, "look for a comma with nothing after it"],
+];
+
+/** V8 gives no position for most faults, so this searches for the longest start of the text that could still be JSON. */
+function faultIn(text: string): string {
+  let [sound, broken] = [0, text.length + 1];
+  while (broken - sound > 1) {
+    const middle = Math.floor((sound + broken) / 2);
+    if (mayContinue(text.slice(0, middle))) sound = middle;
+    else broken = middle;
+  }
+  const cause = FAULTS.find(([start]) => start.test(text.slice(sound, sound + 7)))?.[1];
+  return ` at line ${text.slice(0, sound).split(/\r\n?|\n/).length}${cause ? `: ${cause}` : ""}`;
+}
+
+function mayContinue(start: string): boolean {
+  try {
+    JSON.parse(start);
+    return true;
   } catch (error) {
-    const position = /position (\d+)/.exec(causeOf(error))?.[1];
-    const place = position === undefined ? "" : ` at line ${text.slice(0, Number(position)).split("\n").length}`;
-    throw new UserError(`${path}: not valid JSON${place}`);
+    const message = messageOf(error);
+    return message.startsWith("Unexpected end") || Number(/at position (\d+)/.exec(message)?.[1]) >= start.length;
   }
 }
 

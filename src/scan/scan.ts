@@ -28,8 +28,8 @@ export async function scan(paths: readonly string[], given: ScanOptions = {}): P
   const options = settle(paths, given);
   if (typeof options.baseline !== "string") return scanFiles(paths, options, () => []);
   const root = repositoryOf(commonFolder(paths)) ?? projectFolder(paths, options.root);
-  const baseline = readBaseline(options.baseline, root);
-  return scanFiles(paths, options, ({ real }) => baseline.get(real) ?? []);
+  const knownIn = readBaseline(options.baseline, root);
+  return scanFiles(paths, options, ({ real }) => knownIn(real));
 }
 
 /** Records every finding in a baseline file, and returns the result that a scan with that file has. */

@@ -51,7 +51,25 @@ test("a function whose findings are hidden is listed by `top` with its score, bu
 });
 
 test.each([
-  ["{", "not valid JSON"],
+  ["NFC", "NFD"],
+  ["NFD", "NFC"],
+])("a file named in %s is known to a baseline in %s", async (onDisk, inBaseline) => {
+  const root = makeTree({ ["Größe.java".normalize(onDisk)]: KNOWN });
+  const baseline = join(root, "known.json");
+  await writeBaseline([root], baseline);
+  writeFileSync(baseline, readFileSync(baseline, "utf8").normalize(inBaseline));
+  expect((await scan([root], { baseline })).summary).toMatchObject({ flagged: 0, baselined: 1 });
+  const exclude = ["Größe.*".normalize(inBaseline)];
+  await expect(scan([root], { exclude })).rejects.toThrow("(1 excluded)");
+});
+
+test.each([
+  [" \n", "the file is empty"],
+  ['{\n"findings": [', "not valid JSON at line 2: it ends too soon"],
+  ['{\r\n"a": 1,\r\n// why\r\n"b": 2 }', "at line 3: JSON has no comments"],
+  ['{ "findings": [\n{},\n] }', "at line 3: look for a comma"],
+  ['{ "findings": [\n<<<<<<< HEAD\n] }', "at line 2: it has a merge conflict"],
+  ['{\n"a": [true, -1.5e3, "\\u00e9"],\n"b": NaN }', /not valid JSON at line 3$/],
   ["null", "is not a baseline"],
   ['{ "format": "vulnlens-baseline", "schemaVersion": 2 }', "needs a newer vulnlens"],
   ['{ "format": "vulnlens-baseline", "schemaVersion": 1, "relativeTo": "file", "findings": [{}] }', "is damaged"],

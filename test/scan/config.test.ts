@@ -54,6 +54,10 @@ test("a library file's misspelt key is named with the right one", async () => {
   await expect(scan([root])).rejects.toThrow('did you mean "java"?');
 });
 
+test("a number in quotes is not offered as its own correction", async () => {
+  await expect(findConfig([project({ schemaVersion: "1" })])).rejects.toThrow(/schemaVersion: .*expected 1$/);
+});
+
 test("ignore files, the config and `exclude` all leave files out, and count them", async () => {
   const sources = ["a.c", "a_test.c", "gen/b.c", "lib/c.c", "lib/kept.g.c", "lib/d.g.c", "vendor/x/e.c"];
   const root = project(

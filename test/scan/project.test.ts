@@ -71,7 +71,7 @@ test("an algorithm is read from the project's properties", async () => {
 test("two flaws in one function are two findings", async () => {
   const code = `class A { void f(HttpServletRequest in, HttpServletResponse out, Statement db) {
     String v = in.getParameter("q");\n db.execute(v);\n out.getWriter().print(v); } }`;
-  const { functions } = await scan([repository({ "A.java": code })]);
+  const { functions } = await scan([repository({ "A.java": code })], { threshold: 0 });
   expect(functions.flatMap(({ findings }) => findings.map(({ cwe, line }) => `${cwe} ${line}`))).toEqual([
     "CWE-89 3",
     "CWE-79 4",
