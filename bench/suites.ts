@@ -2,6 +2,7 @@
 //   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...]    where the model `facts` is the analysis alone
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { JULIET_ALIASES } from "../scripts/lens-data/juliet-cwes.js";
 import { cacheFolder } from "../src/cli/cache.js";
 import { julietSplit } from "../src/data/import/suites/index.js";
 import { bootstrap } from "../src/metrics/bootstrap.js";
@@ -18,16 +19,6 @@ interface Outcome {
   readonly isFound: boolean;
 }
 
-const RENUMBERED: Readonly<Record<number, number>> = {
-  23: 22,
-  36: 22,
-  80: 79,
-  81: 79,
-  83: 79,
-  338: 330,
-  126: 125,
-  127: 125,
-};
 const MEASURED = {
   java: [22, 78, 79, 89, 90, 327, 328, 330, 614, 643],
   c: [78, 121, 122, 125, 134, 190, 369, 401, 415, 416, 457, 476],
@@ -86,7 +77,7 @@ async function owasp(tree: string, model: string): Promise<void> {
 async function juliet(tree: string, model: string): Promise<void> {
   const caseOf = (path: string) => {
     const [, family, number, variant, part = "", extension] = JULIET_FILE.exec(basename(path)) ?? [];
-    const cwe = RENUMBERED[Number(number)] ?? Number(number);
+    const cwe = JULIET_ALIASES[Number(number)] ?? Number(number);
     const isMeasured = MEASURED[extension === "java" ? "java" : "c"].includes(cwe) && julietSplit(family) === "test";
     return isMeasured ? { id: `${family}_${variant}`, family, cwe, part } : undefined;
   };

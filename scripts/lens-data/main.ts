@@ -18,6 +18,7 @@ import { parseFile } from "../../src/source/files.js";
 import type { SourceFunction } from "../../src/source/syntax.js";
 import { graphOfCode } from "../../src/training/corpus/examples.js";
 import { grafts } from "./grafts.js";
+import { JULIET_ALIASES } from "./juliet-cwes.js";
 
 const list = { type: "string", multiple: true, default: [] as string[] } as const;
 const { values: options } = parseArgs({
@@ -26,18 +27,8 @@ const { values: options } = parseArgs({
 if (!options.fixes || !options.output) throw new Error("give --fixes DIR and --output DIR");
 const { fixes, output } = options;
 
-/** Juliet's CWEs that count as one of ours. */
-const RENUMBERED: Readonly<Record<number, number>> = {
-  23: 22,
-  36: 22,
-  80: 79,
-  81: 79,
-  83: 79,
-  338: 330,
-  126: 125,
-  127: 125,
-  690: 476,
-};
+/** Unchecked results also teach null dereference. */
+const RENUMBERED: Readonly<Record<number, number>> = { ...JULIET_ALIASES, 690: 476 };
 const TAUGHT = {
   java: [22, 78, 79, 89, 90, 327, 328, 330, 614, 643],
   c: [78, 121, 122, 124, 125, 134, 190, 369, 401, 415, 416, 457, 476, 789],

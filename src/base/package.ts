@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
@@ -7,4 +8,8 @@ const root: string = dirname(createRequire(import.meta.url).resolve("vulnlens/pa
 /** The absolute path of a file that ships with the package. */
 export function packagePath(...segments: string[]): string {
   return join(root, ...segments);
+}
+
+export function packageManifest(): { readonly version: string; readonly description: string } {
+  return JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
 }

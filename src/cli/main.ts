@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
-import { packagePath } from "../base/package.js";
+import { packageManifest } from "../base/package.js";
 import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
@@ -21,9 +20,7 @@ const EXIT_ERROR = 2;
 
 /** Each command's file only declares its options here, and imports its body when it runs. */
 async function createProgram(): Promise<Command> {
-  const manifest: { version: string; description: string } = JSON.parse(
-    readFileSync(packagePath("package.json"), "utf8"),
-  );
+  const manifest = packageManifest();
   // Finding the back end loads the native addon, which most commands have no use for.
   const wantsVersion = process.argv.some((argument) => argument === "--version" || argument.startsWith("-V"));
   const backend = wantsVersion ? (await import("../tensor/backends.js")).availableBackends()[0].name : undefined;

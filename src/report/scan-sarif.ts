@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { ArtifactLocation, Location, Log, Message, Notification, Result } from "sarif";
-import { packagePath } from "../base/package.js";
+import { packageManifest } from "../base/package.js";
 import type { Finding, ScannedFunction, ScanResult, Severity, Skipped } from "../scan/types.js";
 import { sentenceCase } from "./cwe.js";
 import { scoreOf, trustSentence } from "./finding-text.js";
@@ -73,7 +72,7 @@ export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): Asy
 }
 
 function logOf({ model, summary }: ScanResult, results: Result[], notifications: Notification[]): Log {
-  const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  const { version } = packageManifest();
   const rules = sarifRules();
   const indices = new Map(rules.map(({ id }, index) => [id, index]));
   return {

@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { packagePath } from "../base/package.js";
+import { packageManifest } from "../base/package.js";
 import { defaultThreads } from "../base/pool.js";
 import { checkShard, shareOf } from "../base/shard.js";
 import { type Dataset, openDataset } from "../data/dataset.js";
@@ -105,7 +104,7 @@ function explainerSettingsOf({ roster, explainerOptions }: StudyRun): Partial<Ex
 
 /** Trained models outlast a change in any of these, and explanations do not. */
 function claimMeasuring(run: StudyRun, { specimens }: TestSplit): void {
-  const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  const { version } = packageManifest();
   run.journal.claim("sample", { ...run.settings, "vulnlens version": version, graphs: digestOf(specimens) });
   for (const [name, own] of Object.entries(explainerSettingsOf(run)))
     run.journal.claim(`explainer ${name}`, { ...own });
