@@ -41,7 +41,7 @@ async function runFactors(paths: string[], { groups: file, cwes, ...flags }: Fac
     import("../factors/similarity/groups.js"),
     import("../report/factors.js"),
   ]);
-  const groups = file === undefined ? undefined : await readGroups(file);
+  const groups = file === undefined ? undefined : readGroups(file);
   const results = await withStages((onProgress) =>
     factors(paths, { ...flags, groups, settings: { cwes }, onProgress }),
   );

@@ -20,6 +20,8 @@ export interface DetectorFactors {
     /** Of the explained functions, which are all vulnerable. */
     readonly meanScore: number;
   })[];
+  /** How many of the explained functions are outside the data set's training split. */
+  readonly heldOut: number;
   /** The CWEs with too few functions that are short enough. */
   readonly leftOut: readonly LeftOut[];
 }
@@ -74,6 +76,7 @@ export async function detectorFactors(
   run.claim(Object.fromEntries(models.map(({ name, hash }) => [`${name} model`, hash])));
   const byCwe = new Map<string, Attribution[][]>();
   const leftOut: LeftOut[] = [];
+  let heldOut = 0;
   for (const cwe of chooseCwes(set, settings).cwes) {
     if (byCwe.size === settings.detectorCwes) break;
     const chosen: [Sample, SourceFunction][] = [];
@@ -92,15 +95,17 @@ export async function detectorFactors(
       const own = await run.step(`${cwe} ${at}`, () => attributeAll(models, sample, source, run.seed + at));
       if (own.length > 0) attributions.push(own);
     }
-    if (attributions.length === chosen.length) byCwe.set(cwe, attributions);
-    else leftOut.push({ cwe, functions: attributions.length, reason: "too few" });
+    if (attributions.length === chosen.length) {
+      byCwe.set(cwe, attributions);
+      heldOut += chosen.filter(([{ split }]) => split !== "train").length;
+    } else leftOut.push({ cwe, functions: attributions.length, reason: "too few" });
   }
   const detectors = (byCwe.size > 0 ? models : []).map(({ name, hash }, at) => {
     const own = new Map([...byCwe].map(([cwe, all]) => [cwe, all.map((ofModels) => ofModels[at])]));
     const meanScore = mean([...own.values()].flat().map(({ intact }) => logistic(intact))) ?? 0;
     return { name, hash, meanScore, ...profilesOf(own) };
   });
-  return { detectors, leftOut };
+  return { detectors, heldOut, leftOut };
 }
 
 /** One attribution for each model, or none if some mask leaves no function to read. */

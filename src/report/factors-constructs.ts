@@ -71,7 +71,8 @@ async function maskingPart(found: ConstructFactors): Promise<Content> {
 ${data.test} for the test below; ${data.unparsed} did not parse. Detection is the balanced accuracy of vulnerable against safe, where chance is 0.5.</p>
 ${table(["Classifier", "Precision", "Recall", "Weighted F1", "Detection"], scores)}
 <h3>Contributions to TextCNN's logit for the true class</h3>
-<p>The model is fixed, and a path is masked when the construct ${READINGS[reading]}.</p>
+<p>The model is fixed, and a path is masked when the construct ${READINGS[reading]}. A construct that masks many paths tends to
+rank high: Kendall's tau between SHAP's ranking and the numbers of paths is ${fixed(found.pathCountAgreement, 2)}.</p>
 ${figure(await renderChart(contributionBars(overall.groups)), "Groups of constructs. Their Shapley values are exact.")}
 ${figure(await renderChart(contributionBars(overall.constructs)), "Constructs. Their Shapley values are sampled.")}
 <h3>By CWE</h3>
@@ -95,10 +96,13 @@ The control is trained again with nothing masked: as much of a figure as the con
 ${tableOf("Group", groups)}${details("By construct", tableOf("Construct", constructs))}`;
 }
 
-async function detectorsPart({ detectors, leftOut }: DetectorFactors): Promise<Content> {
+async function detectorsPart({ detectors, heldOut, leftOut }: DetectorFactors): Promise<Content> {
   const lead = html`<h3>The bundled detectors</h3>${leftOutNote(leftOut)}`;
   if (detectors.length === 0) return lead;
-  const rows = detectors.map(({ name, overall, meanScore }) => [name, ...profileCells(overall), fixed(meanScore, 2)]);
+  const rows = detectors.map(({ name, overall, meanScore }) => {
+    const total = overall.constructs.reduce((sum, { shap }) => sum + shap, 0);
+    return [name, ...profileCells(overall), fixed(meanScore, 2), fixed(total)];
+  });
   const shares = detectors.map(({ name, overall }) => [name, overall.constructs] as const);
   const each: Content[] = [];
   for (const { name, overall, cwes } of detectors) {
@@ -111,7 +115,8 @@ async function detectorsPart({ detectors, leftOut }: DetectorFactors): Promise<C
     each.push(details(name, charts));
   }
   return html`${lead}<p>The names and literals under a construct, up to their own statement, are replaced by unknown names. The functions
-are vulnerable ones of ${Object.keys(detectors[0].cwes).join(", ")}.</p>
+are vulnerable ones of ${Object.keys(detectors[0].cwes).join(", ")}, and ${heldOut} of them are outside the training split.
+The detectors are not trained again here. Where the sum of a detector's contributions is near 0 logits, its shares mean little.</p>
 ${figure(await renderChart(shareMap(shares, "shap")), "The constructs' shares of each detector's contributions, by SHAP.")}
-${table(["Detector", ...PROFILE_HEADS, "Mean score"], rows, 2)}${each}`;
+${table(["Detector", ...PROFILE_HEADS, "Mean score", "Sum of |SHAP|"], rows, 2)}${each}`;
 }

@@ -116,7 +116,7 @@ function bandChart(bands: BandResults): Chart {
     encoding: {
       x: { field: "band", type: "ordinal", title: "band, from least attention to most", axis: { labelAngle: 0 } },
       y: { field: "change", type: "quantitative", title: "PredDiff" },
-      color: { field: "by", title: null, sort: null },
+      color: { field: "by", title: null, sort: null, legend: { labelLimit: 0 } },
     },
   };
 }

@@ -35,6 +35,10 @@ describe("planted constructs", () => {
     expect(ranking(found.cwes["CWE-22"].groups, method)[0]).toBe("expression");
   });
 
+  it("outrank constructs with more paths, so counting paths gives another order", () => {
+    expect(found.pathCountAgreement).toBeLessThan(0.5);
+  });
+
   it("leave a leaf with no part as a branch node, and a large one anywhere on the path", async () => {
     expect(found.overall.constructs.map(({ name }) => name)).not.toContain("name");
     const { datasets } = await run({ output: freshFolder(), mask: "anywhere" });
@@ -116,6 +120,7 @@ it("adds parts to a folder, and reports them all in one page where names stay te
   expect(all.datasets[0].constructs).toEqual(found);
   const profiles = all.datasets[0].detectors?.detectors ?? [];
   expect(profiles.map(({ name }) => name)).toEqual(["lens", "devign", "reveal", "ivdetect", "deepwukong"]);
+  expect(all.datasets[0].detectors?.heldOut).toBe(20);
   for (const { overall } of profiles)
     expect(overall.groups.find(({ name }) => name === "name")?.shap).toBeGreaterThan(0);
   expect(all.similarity[0].items[0].group).toBe("<i>mine");

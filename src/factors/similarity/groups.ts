@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
-import { causeOf } from "../../base/system-error.js";
+import { readJson } from "../../scan/json-file.js";
 import { cweName } from "../samples.js";
 
 /** Sets of CWEs that are held to be alike, by name. */
@@ -40,12 +39,6 @@ export function checkedGroups(value: unknown, label: string): CweGroups {
   return Object.fromEntries(groups);
 }
 
-export async function readGroups(path: string): Promise<CweGroups> {
-  let stored: unknown;
-  try {
-    stored = JSON.parse(new TextDecoder().decode(await readFile(path)));
-  } catch (error) {
-    throw new UserError(`${path}: ${error instanceof SyntaxError ? "not valid JSON in UTF-8" : causeOf(error)}`);
-  }
-  return checkedGroups(stored, path);
+export function readGroups(path: string): CweGroups {
+  return checkedGroups(readJson(path), path);
 }

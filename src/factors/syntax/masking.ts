@@ -1,7 +1,8 @@
 import { Random } from "../../base/random.js";
 import { mean } from "../../metrics/mean.js";
 import { type ClassScores, classScores } from "../classes.js";
-import { type Attribution, attribute, type Profiles, profilesOf } from "../profile.js";
+import { kendallTau } from "../kendall.js";
+import { type Attribution, attribute, type Profile, type Profiles, profilesOf } from "../profile.js";
 import type { LeftOut } from "../selection.js";
 import { type Classifier, textCnn, trainedClassifier, transformer, type Vectors } from "./classifiers.js";
 import type { Construct } from "./constructs.js";
@@ -24,6 +25,8 @@ export interface ConstructFactors extends Profiles {
   readonly classifiers: readonly ClassifierScores[];
   /** For each CWE's explained functions: how many were not trained on, and how many TextCNN names rightly. */
   readonly explained: Readonly<Record<string, { readonly heldOut: number; readonly recognised: number }>>;
+  /** The baseline: Kendall's tau between the constructs' SHAP ranking and the numbers of paths that they mask. */
+  readonly pathCountAgreement?: number;
   readonly leftOut: readonly LeftOut[];
 }
 
@@ -48,7 +51,24 @@ export async function constructFactors(pipeline: Pipeline, reading: Reading): Pr
   }
   const { train, valid, test, classes, unparsed, copies, leftOut } = corpus;
   const data = { train: train.length, valid: valid.length, test: test.length, classes, unparsed, copies };
-  return { reading, data, classifiers, explained, leftOut, ...profilesOf(byCwe) };
+  const profiles = profilesOf(byCwe);
+  const pathCountAgreement = agreementWithCounts(profiles.overall, [...corpus.explained.values()].flat(), reading);
+  return { reading, data, classifiers, explained, pathCountAgreement, leftOut, ...profiles };
+}
+
+function agreementWithCounts(
+  { constructs }: Profile,
+  examples: readonly Example[],
+  reading: Reading,
+): number | undefined {
+  const counts = new Map<string, number>();
+  for (const route of examples.flatMap(({ graph }) => graph.routes)) {
+    for (const construct of maskersOf(route, reading)) counts.set(construct, (counts.get(construct) ?? 0) + 1);
+  }
+  return kendallTau(
+    constructs.map(({ shap }) => shap),
+    constructs.map(({ name }) => counts.get(name) ?? 0),
+  );
 }
 
 /** A word's vector and its context in this function, so that masking a path changes what the classifier reads. */

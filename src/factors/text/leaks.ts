@@ -6,6 +6,8 @@ import { lineWith, type Token, type TokenType, typeOf } from "./tokens.js";
 const TOKENS_PER_TYPE = 5;
 /** The smallest gap that is called a leak. */
 export const LEAST_GAP: number = 0.1;
+/** Differences of shares are exact only to within this. */
+const ROUNDING = 1e-9;
 
 /** A token whose presence goes with a label. It is chosen on the training split, and measured on the test split. */
 export interface Telltale {
@@ -49,7 +51,7 @@ function measure({ train, test }: Corpus, token: Token, marked: 0 | 1): Telltale
     vulnerable: share(held, 1) ?? 0,
     safe: share(held, 0) ?? 0,
     gap,
-    holds: gap?.interval !== undefined && gap.value >= LEAST_GAP && gap.interval.low > 0,
+    holds: gap?.interval !== undefined && gap.value > LEAST_GAP - ROUNDING && gap.interval.low > 0,
     example: { id: example.id, line: lineWith(example, token) },
   };
 }
@@ -57,8 +59,7 @@ function measure({ train, test }: Corpus, token: Token, marked: 0 | 1): Telltale
 /** The tokens of each type that say most about the label on their own. */
 export function findTelltales(corpus: Corpus, types: readonly TokenType[]): Telltale[] {
   const ranked = [...gapsOf(corpus.train)]
-    // Equal shares add up to zero only within rounding.
-    .filter(([, gap]) => Math.abs(gap) > 1e-9)
+    .filter(([, gap]) => Math.abs(gap) > ROUNDING)
     .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
   return types
     .flatMap((type) => ranked.filter(([token]) => typeOf(token) === type).slice(0, TOKENS_PER_TYPE))

@@ -74,25 +74,31 @@ it("clusters by the mean distance between members", () => {
 });
 
 describe("a file of groups", () => {
-  function read(text: string) {
+  function read(text: string | Buffer) {
     const path = join(freshFolder(), "groups.json");
     writeFileSync(path, text);
     return readGroups(path);
   }
 
-  it("may spell a CWE in any usual way", async () => {
-    expect(await read('\uFEFF{"a": ["cwe-022", 23, " CWE 36", "22"]}\r\n')).toEqual({
+  it("may spell a CWE in any usual way", () => {
+    expect(read('\uFEFF{"a": ["cwe-022", 23, " CWE 36", "22"]}\r\n')).toEqual({
       a: ["CWE-22", "CWE-23", "CWE-36"],
     });
   });
 
+  it("may be in UTF-16, as PowerShell saves it", () => {
+    expect(read(Buffer.from('\uFEFF{"é": [22, 23]}', "utf16le"))).toEqual({ é: ["CWE-22", "CWE-23"] });
+  });
+
   it.each([
     ["a,b", /not valid JSON/],
+    ["", /the file is empty/],
+    ['{"a": [22, 23,]}', /at line 1: look for a comma/],
     ["[[22, 23]]", /expected names with lists/],
     ['{"a": ["XSS"]}', /"XSS" in "a" is not a CWE/],
     ['{"a": [1, 2], "b": [2, 3]}', /CWE-2 is in both "a" and "b"/],
     ['{"a": [1]}', /no group has two/],
-  ])("names the fault in %s", async (text, cause) => {
-    await expect(read(text)).rejects.toThrow(cause);
+  ])("names the fault in %s", (text, cause) => {
+    expect(() => read(text)).toThrow(cause);
   });
 });
