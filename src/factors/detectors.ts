@@ -51,7 +51,7 @@ export class TokenMasker {
     for (const [at, { kind, offset, text: own }] of this.source.tokens.entries()) {
       if (!this.maskers[at].some((construct) => masked.has(construct))) continue;
       // Two names could not stand side by side as C's strings can.
-      const continues = kind === "string" && this.source.tokens[at - 1].kind === "string";
+      const continues = kind === "string" && this.source.tokens[at - 1]?.kind === "string";
       text += this.code.slice(copied, offset) + (continues ? "" : `masked${at}_`);
       copied = offset + own.length;
     }

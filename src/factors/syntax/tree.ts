@@ -175,7 +175,7 @@ class TreeBuilder {
         break;
       case "declaration": {
         // Java's `final` lies before the statement's span.
-        const whole = this.tokens[node.first - 1].text === "final" ? { ...node, first: node.first - 1 } : node;
+        const whole = this.tokens[node.first - 1]?.text === "final" ? { ...node, first: node.first - 1 } : node;
         this.contents(whole, this.open("decl_stmt", whole, parent));
         break;
       }

@@ -89,3 +89,9 @@ it("masks the names and literals under a construct, up to their own statement", 
   expect(masker.without(new Set())).toBe(code);
   expect(masker.occurring).not.toContain("block");
 });
+
+it("reads a fragment whose first token is already in its body", async () => {
+  const source = await parse("INDENT\nif (a) { x(); }", "c");
+  expect(source.body.first).toBe(0);
+  expect(new PathFinder({ window: 10, longest: 8, words: 100 }).graphOf(source).words).toContain("x");
+});
