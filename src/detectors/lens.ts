@@ -52,6 +52,7 @@ const TWO_WAY_KINDS = EDGE_TYPES.harm;
 /** A hazard of a sort that training never met counts for nothing. */
 export const HAZARD_START: number = -3;
 const DEAD_SHIFT = -12;
+const USUAL_TERMS = 32;
 const USUAL_TOKENS = 256;
 const MOST_TELLING_TOKENS = 2048;
 
@@ -158,10 +159,10 @@ class LensNetwork implements Network<StatementGraph> {
     return pooling;
   }
 
-  /** Each node's known terms, scaled so that a long statement is no louder than a short one. */
+  /** Each node's known terms, scaled so that a long statement is no louder than a short one, and then its length. */
   private bagsOf(batch: Batch<StatementGraph>): Bags {
     const random = this.embedding.table.engine.tape?.options.random;
-    const ids = new Int32Array(batch.functions.reduce((sum, { terms }) => sum + terms.length, 0));
+    const ids = new Int32Array(batch.functions.reduce((sum, { terms }) => sum + terms.length, batch.nodes));
     const weights = new Float32Array(ids.length);
     const offsets = new Int32Array(batch.nodes + 1);
     let count = 0;
@@ -178,6 +179,11 @@ class LensNetwork implements Network<StatementGraph> {
         }
         const weight = 1 / (kept * Math.sqrt(known));
         for (let at = offsets[node]; at < count; at++) weights[at] = weight;
+        if (own <= firstHazard) {
+          // No term uses this row. Dropout would hide the length, which says much of where fixes land.
+          ids[count] = UNKNOWN;
+          weights[count++] = Math.log((1 + termOffsets[own] - termOffsets[own - 1]) / USUAL_TERMS);
+        }
         offsets[++node] = count;
       }
     }
