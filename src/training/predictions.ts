@@ -64,7 +64,7 @@ async function readScores(path: string): Promise<Map<string, number>> {
         if ((scores.get(id) ?? score) !== score) throw new UserError(`${quoted(id)} has two scores`);
         scores.set(id, score);
       } catch (error) {
-        throw new UserError(`${path}, ${row.at}: ${messageOf(error)}`);
+        throw new UserError(`${row.at}: ${messageOf(error)}`);
       }
     }
     return scores;

@@ -73,6 +73,18 @@ test("takes a merge only when it is listed, and reports commits that are missing
   expect(report.badRows.map(({ at }) => at)).toEqual([`${list}:4`, "--commits"]);
 });
 
+test("reads a list saved with colours, and reports a line whose id is lost", async () => {
+  const { root, git, commit } = makeRepository();
+  commit("Start", { "a.c": FLAWED });
+  const fix = commit("Fix it", { "a.c": FIXED });
+  const text = `Fixes\n${git("log", "-1", "--oneline", "--color")}\n,,\n# later\n1.23E+45,CVE-2021-1000\n`;
+  const list = join(makeTree({ "list.txt": text }), "list.txt");
+  expect(await mined(root, { list })).toMatchObject({
+    pairs: [{ commit: fix }],
+    report: { badRows: [{ at: `${list}:5`, problem: "this line has no commit's id" }] },
+  });
+});
+
 test("names the cause when there is nothing to mine", async () => {
   const { root, git, commit } = makeRepository();
   commit("Start", { "src/a.c": FLAWED });

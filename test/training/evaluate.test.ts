@@ -57,7 +57,7 @@ test("says when every answer is the same, and when predictions are missing", asy
 
 test.each([
   ["id,score\nother,1", /none of the functions' ids, such as "a:before"/],
-  ["id,score\na:before,high", /2: the score "high" is not a number/],
+  ["id,score\na:before,high", /^[^,]*:2: the score "high" is not a number/],
   ["id,score\na:before,1\na:before,0", /has two scores/],
   ["name,value\na,1", /"id" and "score"/],
 ])("refuses %j", async (table, cause) => {

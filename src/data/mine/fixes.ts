@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
 import { readSource } from "../../source/files.js";
@@ -45,11 +46,13 @@ export async function findFixes(
     else if (!found.has(id)) found.set(id, { id, isNamed: true, note });
   };
   for (const [index, line] of (await linesOf(list)).entries()) {
-    // A line with no id is a title or a header. Of several, the longest is least likely to be a date or a count.
-    const [name] = line.trim().startsWith("#")
-      ? []
-      : (line.match(COMMIT_ID) ?? []).toSorted((a, b) => b.length - a.length);
-    if (name) await add(`${list}:${index + 1}`, name, line);
+    if (/^\s*#/.test(line) || !/[\p{L}\p{N}]/u.test(line)) continue;
+    const at = `${list}:${index + 1}`;
+    // Of several ids, the longest is least likely to be a date or a count.
+    const [name] = (line.match(COMMIT_ID) ?? []).toSorted((a, b) => b.length - a.length);
+    if (name) await add(at, name, line);
+    // Before the first id it is a title or a header. Later it may be a fix whose id a spreadsheet took for a number.
+    else if (found.size + missing.length > 0) missing.push({ at, problem: "this line has no commit's id" });
   }
   if (list !== undefined && found.size + missing.length === 0)
     throw new UserError(`${list}: no line has a commit's id`);
@@ -63,7 +66,8 @@ export async function findFixes(
 
 async function linesOf(list: string | undefined): Promise<string[]> {
   try {
-    return list === undefined ? [] : (await readSource(list)).split(/\r\n?|\n/);
+    // `git log` may have been saved with its colours.
+    return list === undefined ? [] : stripVTControlCharacters(await readSource(list)).split(/\r\n?|\n/);
   } catch (error) {
     throw new UserError(`${list}: ${messageOf(error)}`);
   }
