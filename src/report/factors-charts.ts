@@ -72,8 +72,8 @@ export function distanceMap(similarity: Similarity): Chart {
     height: { step },
     mark: { type: "rect", aria: false },
     encoding: {
-      x: { field: "a", type: "nominal", title: null, scale: { domain } },
-      y: { field: "b", type: "nominal", title: null, scale: { domain } },
+      x: { field: "a", type: "nominal", title: null, scale: { domain }, axis: { labelLimit: 0 } },
+      y: { field: "b", type: "nominal", title: null, scale: { domain }, axis: { labelLimit: 0 } },
       color: { field: "distance", type: "quantitative", scale: { scheme: "viridis" } },
     },
   };
@@ -118,7 +118,7 @@ export function dendrogram(similarity: Similarity): Chart {
       {
         data: { values: leaves.filter(({ group }) => group !== undefined) },
         mark: { type: "circle", size: 90, opacity: 1, aria: false },
-        encoding: { x, y, color: { field: "group", type: "nominal" } },
+        encoding: { x, y, color: { field: "group", type: "nominal", legend: { labelLimit: 0 } } },
       },
     ],
   };
