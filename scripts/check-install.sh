@@ -82,3 +82,8 @@ for node in "$@"; do
     check "$node" "$package" wasm
   done
 done
+
+# pre-commit installs a hook in this way.
+quietly npm install --global --install-links --prefix "$work/global" "git+file://$work/clone"
+quietly "$work/global/bin/vulnlens" --version
+echo "ok: a global install from a git URL"
