@@ -44,10 +44,13 @@ export function defaultThreads(): number {
   return Math.min(availableParallelism(), 8);
 }
 
-/** Turns work into a worker module's default export. */
-export function serve<Item, Context, Result>(
+/**
+ * Turns work into a worker module's default export. Await it at the top level, which makes the pool import the module
+ * and not `require` it: under a loader such as tsx, `require` makes second copies of modules that hold state.
+ */
+export async function serve<Item, Context, Result>(
   work: Work<Item, Context, Result>,
-): (request: Request<Item, Context>) => Promise<Reply<Result>> {
+): Promise<(request: Request<Item, Context>) => Promise<Reply<Result>>> {
   let previous: Promise<unknown> = Promise.resolve();
   return ({ items, context }) => {
     // One chunk at a time: the second only waits here.

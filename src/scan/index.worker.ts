@@ -4,7 +4,7 @@ import { type IndexContext, indexFiles } from "./indexing.js";
 
 let libraries: Libraries | undefined;
 
-export default serve(async (files: readonly { path: string }[], { root, libraryFiles }: IndexContext) => {
+export default await serve(async (files: readonly { path: string }[], { root, libraryFiles }: IndexContext) => {
   libraries ??= new Libraries(libraryFiles);
   return indexFiles(
     files.map(({ path }) => path),

@@ -21,7 +21,7 @@ async function planOf({ model: name, explainer, floor, threshold, setting }: Sca
   };
 }
 
-export default serve(async (files: readonly SourceFile[], context: ScanContext) => {
+export default await serve(async (files: readonly SourceFile[], context: ScanContext) => {
   // A worker lives for one scan, so it only ever sees one plan.
   plan ??= await planOf(context);
   // Made here, since the model's file may have been replaced since the scan read it.

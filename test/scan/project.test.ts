@@ -1,8 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { explain } from "../../src/explain/explain.js";
+import { BYTES_PER_THREAD } from "../../src/scan/files.js";
 import { scan } from "../../src/scan/scan.js";
+import { runCli } from "../support/cli.js";
 import { makeTree } from "../support/tree.js";
 
 const CALLER = "void serve(int fd) {\n  char line[64];\n  recv(fd, line, 63, 0);\n  run(line);\n}\n";
@@ -88,4 +92,12 @@ test("a project describes its own libraries, and a mistake in that is named", as
   await expect(scan([described({ sink: { sql: 0 } })])).rejects.toThrow(
     /vulnlens.library.json: c.calls.run: unknown key "sink"; did you mean "sinks"\?/,
   );
+});
+
+test("threads follow calls under a loader that turns modules into CommonJS", () => {
+  const text = `${RUNS}${CALLER}/* ${"padding ".repeat(BYTES_PER_THREAD / 16)} */\n`;
+  const root = repository(Object.fromEntries([1, 2, 3, 4, 5, 6].map((at) => [`${at}.c`, text])));
+  const loader = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+  const { stdout } = runCli(["scan", ".", "--jobs", "2", "--no-cache", "--format", "json"], root, ["--import", loader]);
+  expect(cwesOf(JSON.parse(stdout))).toEqual(Array(6).fill("CWE-78"));
 });

@@ -1,4 +1,4 @@
 import { serve } from "../../base/pool.js";
 import { prepareRows } from "./encoding.js";
 
-export default serve(prepareRows);
+export default await serve(prepareRows);
