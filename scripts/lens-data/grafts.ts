@@ -62,6 +62,10 @@ const C: readonly Graft[] = [
   { cwe: 190, flawed: "free(malloc(ntohl(header$->count) * sizeof(int)));", from: CALLER },
   { cwe: 369, flawed: "use(100 / atoi(given$));", from: CALLER },
   { cwe: 415, flawed: "char *p$ = malloc(8); if (!p$) return; if (failed$()) free(p$); free(p$);", from: CALLER },
+  { cwe: 401, flawed: "char *p$ = malloc(8); if (!p$) return; if (failed$()) return; free(p$);", from: CALLER },
+  { cwe: 416, flawed: "char *p$ = malloc(8); if (!p$) return; if (failed$()) free(p$); *p$ = 0;", from: CALLER },
+  { cwe: 457, flawed: "int n$; if (known$()) n$ = 1; use(n$ + 1);", from: CALLER },
+  { cwe: 121, flawed: "char to$[32]; size_t n$ = count(); memcpy(to$, given$, n$);", from: CALLER },
   { cwe: 562, flawed: "char own$[32] = {0}; if (done$()) return own$;", from: CALLER },
   { cwe: 22, flawed: "unlink($);", from: SOCKET },
   {

@@ -73,7 +73,7 @@ export const lens: Detector<LensSettings, StatementGraph> = {
     sizePrior: real(0, 0, 10, "added to a score's logit for each e-fold of tokens, after training"),
     shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
     ...trainingSettings({
-      epochs: 8,
+      epochs: 5,
       patience: 4,
       batch: 32,
       rate: 2e-3,

@@ -35,6 +35,9 @@ export interface Invocation {
   readonly isUsed: boolean;
 }
 
+/** A getter whose class is out of sight, and whose name does not promise a number. */
+const TEXT_GETTER = /^get[A-Z]\w*(?<!Id|ID|Count|Size|Length|Number|Limit|Offset|Time|Int|Long|Class)$/;
+
 /** The rule for a call that names a function or a static method outright. It evaluates nothing. */
 export function plainRuleOf(frame: Frame, { callee }: Call): Rule | undefined {
   const { library } = frame.analysis;
@@ -220,5 +223,7 @@ export function callUnknown(frame: Frame, call: Invocation): Value {
   disturbWatched(frame);
   // In Java most results are made from the inputs. In C most are counts and error codes.
   const result = frame.isJava || call.receiver ? inputsOf(frame, call) : unknown(0);
-  return result.danger ? result.withFlags(F.RESULT) : unknown(F.RESULT);
+  if (result.danger) return result.withFlags(F.RESULT);
+  const isOfParameter = frame.isJava && (call.receiver?.flags ?? 0) & F.PARAMETER && TEXT_GETTER.test(call.name);
+  return unknown(isOfParameter ? F.RESULT | F.PARAMETER : F.RESULT);
 }

@@ -27,16 +27,25 @@ export function addNoteTerms(terms: Term[], notes: readonly number[]): void {
   }
 }
 
-/** `isGuarded` says that a test comes between the cause and the harm, which may rule the path out. */
-export function addHazardTerms(terms: Term[], hazard: Hazard, isJava: boolean, isGuarded: boolean): void {
+/** What lies between a hazard's cause and its harm. Each test there may rule the path out in a way the analysis misses. */
+export interface Way {
+  readonly tests: number;
+  /** One of them decides whether the harm is reached. */
+  readonly isGuarded: boolean;
+}
+
+export function addHazardTerms(terms: Term[], hazard: Hazard, isJava: boolean, { tests, isGuarded }: Way): void {
   const kind = join(HAZARD, termOf(hazard.kind));
   const family = join(HAZARD, termOf(FAMILIES.get(cweOf(hazard)) ?? String(cweOf(hazard))));
   const evidence = termOf(hazard.evidence);
   const [ownCase, familyCase] = [join(kind, evidence), join(family, evidence)];
   const circumstance = termOf(hazard.circumstance);
   const isAcross = hazard.call !== 0 || hazard.causes.some(({ call }) => call !== 0);
+  const distance = termOf(tests < 3 ? "near" : tests < 6 ? "far" : "very far");
   terms.push(
     join(HAZARD, evidence),
+    join(join(HAZARD, evidence), distance),
+    join(familyCase, distance),
     familyCase,
     ownCase,
     join(ownCase, circumstance),

@@ -3,7 +3,7 @@ import { cweOf, type Hazard } from "../facts/hazards.js";
 import { eventsOf } from "../facts/trail.js";
 import { type FunctionGraph, isStatement } from "../graph/types.js";
 import { type Encoded, type Encoder, NO_STATEMENT } from "./encoded.js";
-import { addHazardTerms, addNoteTerms } from "./fact-terms.js";
+import { addHazardTerms, addNoteTerms, type Way } from "./fact-terms.js";
 import { Places } from "./place-terms.js";
 import { addStatementTerms } from "./statement-terms.js";
 import { type Term, termOf } from "./terms.js";
@@ -49,7 +49,7 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
   const links: { from: number; to: number; kind: keyof typeof EDGE_TYPES }[] = edges;
   for (const [at, hazard] of hazards.entries()) {
     const from = nodes.length + at;
-    addHazardTerms(terms, hazard, source.language === "java", isGuarded(graph, hazard));
+    addHazardTerms(terms, hazard, source.language === "java", wayTo(graph, hazard));
     termOffsets[from + 1] = terms.length;
     statementOf[from] = statementOf[hazard.node];
     links.push({ from, to: hazard.node, kind: "harm" });
@@ -81,9 +81,13 @@ export function causesOf({ causes, node }: Hazard): number[] {
   return [...new Set(causes.flatMap(eventsOf).map((event) => event.node))].filter((cause) => cause !== node);
 }
 
-function isGuarded({ edges }: FunctionGraph, { causes, node }: Hazard): boolean {
+function wayTo({ edges }: FunctionGraph, { causes, node }: Hazard): Way {
   const latest = causes.at(-1)?.node ?? 0;
-  return edges.some(({ from, to, kind }) => to === node && kind === "control" && from > latest);
+  const controls = edges.filter(({ from, kind }) => kind === "control" && from > latest);
+  return {
+    tests: new Set(controls.filter(({ from }) => from < node).map(({ from }) => from)).size,
+    isGuarded: controls.some(({ to }) => to === node),
+  };
 }
 
 /** A function's hazards with nothing else, for the examples that teach only those. */

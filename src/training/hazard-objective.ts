@@ -9,8 +9,8 @@ import type { Lesson, Unit } from "./objective.js";
 const ROWS_PER_UNIT = 16;
 /** Each CWE gets this many flawed rows in an epoch, however many the data has. */
 const FLAWS_PER_CWE = 400;
-/** A hazard that is as often real as not gets this logit, which is about where functions are flagged. */
-const EVEN_ODDS = 2;
+/** A hazard that is as often real as not gets this logit, which is somewhat above where functions are flagged. */
+const EVEN_ODDS = 3.25;
 const ROW_WEIGHT = 0.25;
 
 export function softplus(x: number): number {

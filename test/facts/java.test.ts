@@ -100,3 +100,13 @@ test("the runtime's own properties are trusted, and others are not", async () =>
   expect(await inMethod('new File(System.getProperty("java.io.tmpdir"));')).toEqual([]);
   expect(await inMethod('new File(System.getProperty("upload.name"));')).toEqual(["path local"]);
 });
+
+test.each([
+  ["user.getName()", ["sql unchecked"]],
+  ['form.getOrDefault("name", "")', ["sql unchecked"]],
+  ["user.getId()", []],
+  ["config.getTable()", []],
+])("%s, joined into SQL, counts as the caller's text only if it is text from a parameter", async (part, expected) => {
+  const method = `void f(User user, Map<String, String> form, Statement db) { db.execute("SELECT " + ${part}); }`;
+  expect(await hazardsIn(`class A { Config config; ${method} }`, "java", { all: true })).toEqual(expected);
+});
