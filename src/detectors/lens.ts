@@ -54,7 +54,10 @@ export const HAZARD_START: number = -3;
 const DEAD_SHIFT = -12;
 const USUAL_TERMS = 32;
 const USUAL_TOKENS = 256;
+// Past these sizes code is a table, and its length says nothing more.
+const MOST_TELLING_TERMS = 128;
 const MOST_TELLING_TOKENS = 2048;
+const MOST_TOKENS_PER_NODE = 24;
 
 /** A gated graph network that scores each statement and hazard, and a function by their soft maximum. */
 export const lens: Detector<LensSettings, StatementGraph> = {
@@ -143,7 +146,8 @@ class LensNetwork implements Network<StatementGraph> {
     for (const [index, { statementOf, firstHazard, dead, tokens }] of batch.functions.entries()) {
       const first = batch.offsets[index];
       // Training compares functions of one size, so what size itself says is added only afterwards.
-      const prior = isTraining ? 0 : shift + sizePrior * Math.log(Math.min(tokens, MOST_TELLING_TOKENS) / USUAL_TOKENS);
+      const size = Math.min(tokens, MOST_TELLING_TOKENS, MOST_TOKENS_PER_NODE * firstHazard);
+      const prior = isTraining ? 0 : shift + sizePrior * Math.log(size / USUAL_TOKENS);
       // Less the log of their number, so that statements gain nothing from being many.
       const ofStatements = prior - Math.log(Math.max(1, firstHazard - 2 - dead.length));
       for (let node = 0; node < statementOf.length; node++) {
@@ -177,12 +181,14 @@ class LensNetwork implements Network<StatementGraph> {
           known++;
           if (!random || random.next() < kept) ids[count++] = id;
         }
-        const weight = 1 / (kept * Math.sqrt(known));
+        // A table repeats a few terms, which would add up faster than the root of their number.
+        const weight = 1 / (kept * Math.sqrt(known * Math.max(1, known / MOST_TELLING_TERMS)));
         for (let at = offsets[node]; at < count; at++) weights[at] = weight;
         if (own <= firstHazard) {
           // No term uses this row. Dropout would hide the length, which says much of where fixes land.
+          const length = Math.min(1 + termOffsets[own] - termOffsets[own - 1], MOST_TELLING_TERMS);
           ids[count] = UNKNOWN;
-          weights[count++] = Math.log((1 + termOffsets[own] - termOffsets[own - 1]) / USUAL_TERMS);
+          weights[count++] = Math.log(length / USUAL_TERMS);
         }
         offsets[++node] = count;
       }

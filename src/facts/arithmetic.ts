@@ -102,6 +102,8 @@ export function advanced(
 
 function checkDivisor(frame: Frame, { expression, value }: Operand): void {
   if (value.isExact && value.low !== 0) return;
+  // `1.0 / 0.0` is how infinity is spelt.
+  if (expression.kind === "literal" && value.flags & F.FRACTIONAL) return;
   frame.note(Use.divisor, value);
   if (value.low > 0 || value.high < 0 || value.flags & F.UNSET) return;
   const isUntested = value.flags & F.NO_ZERO_TEST && value.flags & (F.NO_LOWER | F.NO_UPPER | F.UNTRUSTED);

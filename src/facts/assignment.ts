@@ -5,7 +5,7 @@ import type { Cell } from "./cell.js";
 import { evaluate } from "./evaluate.js";
 import * as F from "./flags.js";
 import type { Frame } from "./frame.js";
-import { handOn } from "./lifetimes.js";
+import { handOn, hasCleanup } from "./lifetimes.js";
 import { disturb, isScalar, load, pollute, store, taintOf } from "./memory.js";
 import { construct } from "./objects.js";
 import { type Access, isPlace, locate } from "./places.js";
@@ -101,6 +101,7 @@ export function declare(frame: Frame, declarator: Declarator): Value {
     cell.initial = unknown(F.OUTSIDE);
     return ONE;
   }
+  cell.isCleanedUp = !frame.isJava && type.pointers > 0 && hasCleanup(frame.source, variable);
   const isObject = frame.source.language === "cpp" && type.pointers === 0 && !isScalar(frame, cell);
   if (isObject && (initialiser ? initialiser.kind === "list" : !recordOf(frame, type)?.isPlain)) {
     construct(frame, cell, simpleName(type.base), initialiser?.kind === "list" ? initialiser.items : []);

@@ -3,7 +3,7 @@ import type { Argument, Invocation } from "./calls.js";
 import { Cell } from "./cell.js";
 import * as F from "./flags.js";
 import type { Frame } from "./frame.js";
-import { checkFreed } from "./lifetimes.js";
+import { checkFreed, handOn } from "./lifetimes.js";
 import { pointeeOf, taintOf } from "./memory.js";
 import { checkPointer } from "./places.js";
 import { product, smaller, sum } from "./ranges.js";
@@ -160,6 +160,10 @@ export function copyBytes(
   if (!target || !source) return;
   const length = touch(frame, call, rule, { at: to, count }, true);
   touch(frame, call, rule, { at: from, count }, false);
+  // Copying a pointer variable's bytes gives the pointer away.
+  for (const cell of source.value.targets ?? []) {
+    if (cell.storage === "frame") handOn(frame, frame.analysis.state.get(cell));
+  }
   const copied = length && !length.unit ? lengthOf(frame, source.value, rule.wide) : undefined;
   const content = derived(taintOf(frame, source.value));
   if (content.danger) content.trail = frame.event("copied", frame.spell(target.expression), content.trail);

@@ -33,6 +33,8 @@ export class Cell {
   resizes: Cell | undefined = undefined;
   /** A variable of the analysed function has pointed to it. */
   isHeld = false;
+  /** The compiler releases what it holds when its scope ends. */
+  isCleanedUp = false;
   /** It is on the list of places that an unknown call may change. */
   isWatched = false;
 

@@ -1,4 +1,4 @@
-import type { Expression } from "../source/syntax.js";
+import type { Expression, SourceFunction, Variable } from "../source/syntax.js";
 import { Cell, type Storage } from "./cell.js";
 import * as F from "./flags.js";
 import { type Frame, originOf } from "./frame.js";
@@ -9,6 +9,10 @@ import { pointerTo, unknown, type Value } from "./value.js";
 
 /** Every exit visits every block. */
 const MOST_BLOCKS = 64;
+/** GCC's attribute, and the macros that systemd, GLib and Linux put around it. */
+const CLEANUP = /^(?:_*cleanup_*|_cleanup_\w+|g_auto\w*|__free)$/;
+/** How many tokens from its variable an attribute may be. */
+const ATTRIBUTE_REACH = 12;
 
 export interface Allocation {
   readonly by: string;
@@ -108,11 +112,22 @@ export function handOn(frame: Frame, { targets }: Value, how: number = F.HANDED_
   }
 }
 
+export function hasCleanup({ tokens }: SourceFunction, { token }: Variable): boolean {
+  for (const direction of [-1, 1]) {
+    for (let away = 1; away <= ATTRIBUTE_REACH; away++) {
+      const text = tokens[token + direction * away]?.text ?? ";";
+      if (text === ";" || text === "=" || text === "{" || text === "}") break;
+      if (CLEANUP.test(text)) return tokens[token + direction * away + 1].text !== ":";
+    }
+  }
+  return false;
+}
+
 /** Call for a value that the analysed function returns. */
 export function checkReturned(frame: Frame, { targets, flags }: Value): void {
   const local = flags & F.AGGREGATE ? undefined : targets?.find(({ storage, size }) => storage === "frame" && size);
   // C++ may make a string of the array.
-  if (local && frame.source.language === "c")
+  if (local?.name && frame.source.language === "c")
     frame.warn("dangling", targets?.length === 1 ? "certain" : "possible", local.name, [local.origin]);
 }
 

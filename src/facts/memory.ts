@@ -84,7 +84,7 @@ export function store(frame: Frame, cell: Cell, given: Value): Value {
     return value;
   }
   if (cell.parent || cell.storage !== "frame") expose(frame, value);
-  if (cell.storage !== "frame") handOn(frame, value);
+  if (cell.storage !== "frame" || cell.isCleanedUp) handOn(frame, value);
   else if (frame.depth === 0 && value.targets) for (const target of value.targets) target.isHeld = true;
   const kept =
     cell.storage !== "outside" || !isExactKnowledge(value) || watch(frame, cell) ? value : softened(frame, value);

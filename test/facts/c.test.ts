@@ -202,3 +202,18 @@ test("a local array's address is not to be returned", async () => {
   expect(await hazardsIn('char *f(void) { char b[4] = "a"; return b; }')).toEqual(["dangling certain"]);
   expect(await hazardsIn('char *f(void) { static char b[4] = "a"; return b; }')).toEqual([]);
 });
+
+test.each([
+  "char *b __attribute__((cleanup(drop))) = NULL; b = malloc(k);",
+  "_cleanup_free_ char *b = malloc(k);",
+  "g_autofree char *b = malloc(k);",
+  "char *b __free(kfree) = kmalloc(k, 0);",
+  "char *b = malloc(k); memcpy(s, &b, sizeof b);",
+  "use(1.0 / 0.0);",
+])("%s is sound", async (code) => {
+  expect(await hazardsIn(body(code))).toEqual([]);
+});
+
+test("a label named cleanup releases nothing", async () => {
+  expect(await hazardsIn(body("cleanup: char *b = malloc(k);"))).toEqual(["leak certain"]);
+});
