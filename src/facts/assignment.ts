@@ -21,6 +21,8 @@ export function assign(frame: Frame, { operator, target, value: right }: Assignm
   let value = evaluate(frame, right);
   const access: Access = { mode: "write", whole: target };
   const cell = locate(frame, target, access);
+  // A macro, or a function that gives a reference, names a place out of sight.
+  if (target.kind === "call") handOn(frame, value);
   if (operator !== "=") {
     const old = { expression: target, value: load(frame, cell, target) };
     value = operate(frame, operator.slice(0, -1), old, { expression: right, value });

@@ -60,7 +60,11 @@ export function evaluateCall(frame: Frame, call: Call, isUsed: boolean): Value {
     : callee.kind === "name"
       ? callee.text
       : undefined;
+  const { analysis } = frame;
+  const wasInMacro = analysis.isInMacroArguments;
+  analysis.isInMacroArguments ||= !frame.isJava && name !== undefined && isCapitalised(name);
   const values = evaluateArguments(frame, call.arguments);
+  analysis.isInMacroArguments = wasInMacro;
   return name === undefined
     ? callUnknown(frame, { name: "", values, isUsed })
     : callNamed(frame, { name, values, isUsed });

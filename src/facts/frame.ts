@@ -21,6 +21,8 @@ export class Analysis {
   state: State;
   /** The running statement has ended the program, or cannot be passed. */
   hasStopped = false;
+  /** What looks like a read here may be a place that the macro sets. */
+  isInMacroArguments = false;
   /** The analysed function's running statement. */
   node = 0;
   calls = 0;
@@ -123,9 +125,13 @@ export class Frame {
   ): void {
     const { analysis, call } = this;
     const causes = trails.filter((trail) => trail !== undefined);
+    if (kind === "uninitialised" && analysis.isInMacroArguments) return;
     if (call !== 0) {
       const comesFromOutside = causes.some((trail) => eventsOf(trail)[0].call !== call);
       if (!comesFromOutside || evidence === "unchecked") return;
+      // A null that only an object's own methods handle would be reported again at each of its users.
+      const isNull = kind === "null-dereference" || kind === "unchecked-result";
+      if (isNull && !causes.flatMap(eventsOf).some((event) => event.call === 0)) return;
     }
     const key = `${causeOf(kind, causes) ?? analysis.node} ${kind}`;
     const known = analysis.hazards.get(key);

@@ -40,7 +40,6 @@ export function addHazardTerms(terms: Term[], hazard: Hazard, isJava: boolean, {
   const evidence = termOf(hazard.evidence);
   const [ownCase, familyCase] = [join(kind, evidence), join(family, evidence)];
   const circumstance = termOf(hazard.circumstance);
-  const isAcross = hazard.call !== 0 || hazard.causes.some(({ call }) => call !== 0);
   const distance = termOf(tests < 3 ? "near" : tests < 6 ? "far" : "very far");
   terms.push(
     join(HAZARD, evidence),
@@ -51,7 +50,6 @@ export function addHazardTerms(terms: Term[], hazard: Hazard, isJava: boolean, {
     join(ownCase, circumstance),
     join(familyCase, circumstance),
     join(ownCase, isJava ? 1 : 2),
-    join(familyCase, isAcross ? 3 : 4),
     join(join(familyCase, circumstance), isGuarded ? 5 : 6),
   );
 }

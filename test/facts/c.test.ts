@@ -210,10 +210,20 @@ test.each([
   "char *b __free(kfree) = kmalloc(k, 0);",
   "char *b = malloc(k); memcpy(s, &b, sizeof b);",
   "use(1.0 / 0.0);",
+  "NAME_OF(s) = malloc(k);",
+  "long w[8]; LOAD(w[0], s);",
 ])("%s is sound", async (code) => {
   expect(await hazardsIn(body(code))).toEqual([]);
 });
 
 test("a label named cleanup releases nothing", async () => {
   expect(await hazardsIn(body("cleanup: char *b = malloc(k);"))).toEqual(["leak certain"]);
+});
+
+test("a null that stays within an object's methods is not its user's flaw", async () => {
+  const list =
+    "struct List { int *data; List() { data = (int *)malloc(8); } void put(int v) { data[0] = v; } ~List() { free(data); } };";
+  expect(await hazardsIn(`${list} void f() { List list; list.put(1); }`, "cpp")).toEqual([]);
+  const helper = "void put(int *data) { data[0] = 1; }";
+  expect(await hazardsIn(`${helper} void f() { int *p = NULL; put(p); }`)).toEqual(["null-dereference certain"]);
 });
