@@ -66,8 +66,11 @@ test("another file's static function is not the callee", async () => {
 test("an algorithm is read from the project's properties", async () => {
   const code = `class A { void f() throws Exception { Properties p = new Properties();
     p.load(A.class.getResourceAsStream("/app.properties")); MessageDigest.getInstance(p.getProperty("hash", "SHA-256")); } }`;
-  const found = async (value) =>
-    cwesOf(await scan([repository({ "src/A.java": code, "res/app.properties": `hash = ${value}\r\n` })]));
+  const found = async (value) => {
+    const root = repository({ "src/A.java": code, "res/app.properties": `hash = ${value}\r\n` });
+    // At this threshold every traced flaw is a finding, whatever the weights.
+    return cwesOf(await scan([root], { threshold: 0 })).filter(Boolean);
+  };
   expect(await found("MD5")).toEqual(["CWE-328"]);
   expect(await found("SHA-512")).toEqual([]);
 });
