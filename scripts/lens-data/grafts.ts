@@ -65,7 +65,9 @@ const C: readonly Graft[] = [
   { cwe: 401, flawed: "char *p$ = malloc(8); if (!p$) return; if (failed$()) return; free(p$);", from: CALLER },
   { cwe: 416, flawed: "char *p$ = malloc(8); if (!p$) return; if (failed$()) free(p$); *p$ = 0;", from: CALLER },
   { cwe: 457, flawed: "int n$; if (known$()) n$ = 1; use(n$ + 1);", from: CALLER },
-  { cwe: 121, flawed: "char to$[32]; size_t n$ = count(); memcpy(to$, given$, n$);", from: CALLER },
+  { cwe: 121, flawed: "char to$[32]; memcpy(to$, from$, size$);", from: CALLER },
+  { cwe: 121, flawed: "char to$[32]; read(file$, to$, size$);", from: CALLER },
+  { cwe: 121, flawed: 'char to$[32] = "a"; strcat(to$, given$);', from: CALLER },
   { cwe: 562, flawed: "char own$[32] = {0}; if (done$()) return own$;", from: CALLER },
   { cwe: 22, flawed: "unlink($);", from: SOCKET },
   {
@@ -82,7 +84,7 @@ export function* grafts(
   bodies: readonly string[],
   random: Random,
 ): Generator<{ cwe: number; code: string }> {
-  const head = language === "java" ? "void f(String given$)" : "void f(const char *given$)";
+  const head = language === "java" ? "void f(String given$)" : "void f(const char *given$, size_t size$)";
   for (const { cwe, flawed, from = REQUEST } of language === "java" ? JAVA : C) {
     for (const source of from) {
       const harm = random.next() < 0.5 ? flawed : `if (wanted$()) { ${flawed} }`;

@@ -44,7 +44,10 @@ function overKind({ isWrite }: Reach, buffer: Cell | undefined): HazardKind {
 function warn(frame: Frame, reach: Reach, buffer: Cell | undefined, kind: HazardKind, evidence: Evidence): void {
   const { pointer, end, form } = reach;
   const size = !buffer ? "unknown size" : buffer.size?.isExact ? "fixed size" : "varying size";
-  const circumstance = `${form}, ${size}${end.flags & F.LOOPED ? ", looped" : end.flags & F.DECODED ? ", decoded" : ""}`;
+  const extent = end.flags & F.LOOPED ? ", looped" : end.flags & F.DECODED ? ", decoded" : "";
+  // What comes from a table or a global is more often known to fit than what any caller may pass.
+  const giver = evidence === "unchecked" && end.flags & F.PARAMETER ? ", given" : "";
+  const circumstance = `${form}, ${size}${extent}${giver}`;
   const moved = pointer.low < 0 ? pointer.trail : undefined;
   frame.warn(kind, evidence, reach.subject(), [buffer?.origin, moved, end.trail], circumstance);
 }
