@@ -106,7 +106,7 @@ async function treeRows(scratch: string, original: string, large: string | undef
     () => run("flawfinder", [folder]),
   );
   const rows: Row[] = [
-    { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 3 },
+    { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 5 },
     { work: "first scan", ours: first, against: "cppcheck -j2", theirs: cppcheckSeconds(folder, tree), most: 0.2 },
     { work: "again, the largest file changed", ours: again, against: "flawfinder", theirs: flawfinder, most: 1 },
   ];

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 
 const SMALL_SCAN_BYTES = 256 * 1024;
+const LARGE_SCAN_BYTES = 8 * 2 ** 20;
 
 /** Optimising the grammar's lexer takes longer than a small scan, and Node waits for it before it exits. */
 const FOR_SMALL_SCANS = "--wasm-tiering-budget=500000000";
@@ -11,11 +12,15 @@ const FOR_SMALL_SCANS = "--wasm-tiering-budget=500000000";
  */
 const FOR_V8_11 = "--no-turbo-inlining --interrupt-budget=400000 --no-use-osr --semi-space-growth-factor=16";
 
+/** Where memory is plentiful, V8 lets each thread's heap reach four times what is in use before it collects. */
+const FOR_LARGE_SCANS = "--heap-growing-percent=60";
+
 /** Sets V8 up to analyse this much source. It affects the whole process, so the library leaves it to the command. */
 export function tuneForScan(bytes: number): void {
   if (bytes === 0) return;
   const v8: typeof import("node:v8") = createRequire(import.meta.url)("node:v8");
   if (bytes < SMALL_SCAN_BYTES) v8.setFlagsFromString(FOR_SMALL_SCANS);
+  if (bytes > LARGE_SCAN_BYTES) v8.setFlagsFromString(FOR_LARGE_SCANS);
   // V8 complains of a flag that it lacks, and later versions have another set of compilers.
   if (process.versions.v8.startsWith("11.")) v8.setFlagsFromString(FOR_V8_11);
 }

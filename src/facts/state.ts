@@ -7,6 +7,8 @@ const PAGE_BITS = 4;
 const PAGE_SIZE = 1 << PAGE_BITS;
 /** Merging two values makes a third. */
 const STEPS_PER_MERGE = 8;
+/** From this size on, it pays to remember what has been merged. */
+const MANY_PAGES = 128;
 
 interface Page {
   /** Only the state with this stamp may change it in place. */
@@ -19,6 +21,8 @@ interface Page {
 /** The value of every cell at one point. Copies share the pages that neither has changed, so branches are cheap. */
 export class State {
   private stamp: object = {};
+  /** The pages that were merged in last, while nothing has changed since. Thousands of jumps to one label share most. */
+  private absorbed: readonly (Page | undefined)[] | undefined = undefined;
 
   /** `cells` lists the cells by slot, for all the states of one analysis. */
   constructor(
@@ -52,6 +56,7 @@ export class State {
   }
 
   set(cell: Cell, value: Value | undefined): void {
+    this.absorbed = undefined;
     if (cell.slot < 0) cell.slot = this.cells.push(cell) - 1;
     const index = cell.slot >> PAGE_BITS;
     while (this.pages.length <= index) this.pages.push(undefined);
@@ -75,15 +80,16 @@ export class State {
   }
 
   /**
-   * The cells whose values are not the very same in the two states. Without `withOwnLocals`, it may leave out
-   * variables that only this state has, of which a long `switch` gathers thousands.
+   * The cells whose values are not the very same in the two states. For a merge, it may leave out those merged
+   * before, and variables that only this state has, of which a long `switch` gathers thousands.
    */
-  differences(other: State, withOwnLocals: boolean = true): Cell[] {
+  differences(other: State, isForMerge: boolean = false): Cell[] {
     const cells: Cell[] = [];
     this.effort.spend(Math.max(this.pages.length, other.pages.length) >> PAGE_BITS);
     for (let index = Math.max(this.pages.length, other.pages.length) - 1; index >= 0; index--) {
       const [own, others] = [this.pageAt(index), other.pageAt(index)];
-      if (own === others || (!others && !withOwnLocals && own?.hasOnlyLocals)) continue;
+      if (own === others) continue;
+      if (isForMerge && (others ? others === this.absorbed?.[index] : own?.hasOnlyLocals)) continue;
       this.effort.spend(1);
       for (let at = 0; at < PAGE_SIZE; at++) {
         if (own?.values[at] !== others?.values[at]) cells.push(this.cells[(index << PAGE_BITS) + at]);
@@ -98,11 +104,12 @@ export class State {
 
   /** Becomes the state where this path and another meet. */
   absorb(other: State): this {
-    const cells = this.differences(other, false);
+    const cells = this.differences(other, true);
     this.effort.spend(STEPS_PER_MERGE * cells.length);
     // All are read before any is written, since a child may take its value from its parent.
     const values = cells.map((cell) => either(this.get(cell), other.get(cell)));
     for (let at = 0; at < cells.length; at++) this.set(cells[at], values[at]);
+    if (this.pages.length >= MANY_PAGES) this.absorbed = other.fork().pages;
     return this;
   }
 }

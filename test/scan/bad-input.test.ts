@@ -69,3 +69,10 @@ test("a chain of aliases longer than the stack is deep is scanned", async () => 
   const { summary, skipped } = await scanSource(`${aliases}\nint f(T15000 n) { return n + 1; }`, "c", { model });
   expect([summary.functions, skipped]).toEqual([1, []]);
 });
+
+test("thousands of jumps to one label are within the limit on effort", async () => {
+  const block = (at) => `int v${at} = next(p); if (v${at} > n) { n += p->items[v${at}]; goto done; } n -= v${at >> 1};`;
+  const blocks = Array.from({ length: 2500 }, (_, at) => block(at));
+  const text = `int f(struct list *p, int n) {\n${blocks.join("\n")}\ndone: return n; }`;
+  expect(await scanSource(text, "c", { model })).toMatchObject({ skipped: [], summary: { functions: 1 } });
+});
