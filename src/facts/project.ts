@@ -6,15 +6,24 @@ import type { Language } from "../source/syntax.js";
 import { lex } from "../source/tokens/lexer.js";
 import { SourceUnit } from "../source/unit.js";
 import { keyOf, type NameKind } from "./entries.js";
+import { type Parts, partsOf } from "./parts.js";
 import { ANY_FILE, KEY_STEP, type ProjectIndex, placeOf } from "./project-index.js";
 import type { Neighbourhood } from "./surroundings.js";
 
-/** What a file's analysis took from the rest of its project. It holds for as long as `digest` is the same. */
-export interface Dependencies {
+interface UsedFile {
   readonly path: string;
+  readonly contentHash: number | undefined;
+  /** Without these, any change to the file counts. */
+  readonly parts?: Parts;
+}
+
+/** What a file's analysis took from the rest of its project. */
+export interface Dependencies {
+  readonly language: Language;
   readonly keys: readonly number[];
-  readonly files: readonly string[];
+  /** Of which files declare the keys. */
   readonly digest: string;
+  readonly files: readonly UsedFile[];
 }
 
 /** Longer files are not looked into from others. */
@@ -105,11 +114,23 @@ export class Project {
     }
   }
 
-  digestOf({ keys, files }: Pick<Dependencies, "keys" | "files">): string {
-    const signatures = keys.map((key) => this.signatureOf(key));
-    const contents = files.map((path) => this.index.contentHashes[this.numberOf(path) ?? -1] ?? -1);
+  /** Whether an analysis would take the same from this project. */
+  satisfies({ language, keys, digest, files }: Dependencies): boolean {
+    return (
+      this.digestOf(keys) === digest &&
+      files.every(({ path, contentHash, parts }) => {
+        const file = this.numberOf(path);
+        if (file === undefined) return false;
+        if (this.index.contentHashes[file] === contentHash) return true;
+        const unit = parts && this.unit(file, language);
+        return unit !== undefined && partsOf(unit, new Set(parts?.functions)).digest === parts?.digest;
+      })
+    );
+  }
+
+  digestOf(keys: readonly number[]): string {
     return createHash("sha256")
-      .update(new Float64Array([...signatures, ...contents]))
+      .update(Float64Array.from(keys, (key) => this.signatureOf(key)))
       .digest("base64url");
   }
 
@@ -132,7 +153,8 @@ export class Project {
 /** A project as one file sees it, with a record of what that file has asked. */
 export class ProjectView implements Neighbourhood {
   private readonly keys: Set<number> = new Set();
-  private readonly files: Set<number> = new Set();
+  private readonly files: Map<number, SourceUnit | undefined> = new Map();
+  private readonly functions: Set<string> = new Set();
   private readonly included: ReadonlySet<string>;
 
   /** `path` is from the root. */
@@ -181,21 +203,35 @@ export class ProjectView implements Neighbourhood {
     const found = this.nearest(kind, name);
     if (found === undefined || (found & flags) !== flags) return undefined;
     if (this.project.pathOf(found >> 1) === this.path) return this.own;
-    this.files.add(found >> 1);
-    return this.project.unit(found >> 1, this.own.language);
+    const unit = this.project.unit(found >> 1, this.own.language);
+    this.files.set(found >> 1, unit);
+    return unit;
   }
 
   properties(name: string): ReadonlyMap<string, string> | undefined {
     const found = this.nearest("properties", name);
     if (found === undefined) return undefined;
-    this.files.add(found >> 1);
+    this.files.set(found >> 1, undefined);
     const lines =
       this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)(?:[ \t]*[=:]|[ \t])(.*)$/gm) ?? [];
     return new Map(Array.from(lines, ([, key, value]) => [key, value.trim()]));
   }
 
-  dependencies(): Dependencies {
-    const asked = { keys: [...this.keys], files: Array.from(this.files, (file) => this.project.pathOf(file)) };
-    return { path: this.path, ...asked, digest: this.project.digestOf(asked) };
+  follows(name: string): void {
+    this.functions.add(name);
+  }
+
+  /** A result that `showsLines` may quote other files' line numbers, so it depends on their whole text. */
+  dependencies(showsLines: boolean): Dependencies {
+    const { project } = this;
+    const files = Array.from(this.files, ([file, unit]): UsedFile => {
+      const path = project.pathOf(file);
+      // Headers are mostly declarations, so little would be gained for the time.
+      const isParted = unit !== undefined && !showsLines && !/\.h$/i.test(path);
+      const parts = isParted ? partsOf(unit, this.functions) : undefined;
+      return { path, contentHash: project.index.contentHashes[file], parts };
+    });
+    const keys = [...this.keys];
+    return { language: this.own.language, keys, digest: project.digestOf(keys), files };
   }
 }

@@ -8,7 +8,7 @@ const PAGE_SIZE = 1 << PAGE_BITS;
 /** Merging two values makes a third. */
 const STEPS_PER_MERGE = 8;
 /** From this size on, it pays to remember what has been merged. */
-const MANY_PAGES = 128;
+const MANY_PAGES = 64;
 
 interface Page {
   /** Only the state with this stamp may change it in place. */

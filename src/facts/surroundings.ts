@@ -15,6 +15,8 @@ export interface Neighbourhood {
   /** The one file that declares a name, or the nearest. It must have all the `flags`. */
   unitWith(kind: NameKind, name: string, flags?: number): SourceUnit | undefined;
   has(kind: NameKind, name: string): boolean;
+  /** Told of each name whose function's body may be read. */
+  follows(name: string): void;
   /** The entries of the `.properties` file with this name. */
   properties(name: string): ReadonlyMap<string, string> | undefined;
 }
@@ -132,10 +134,11 @@ export class Surroundings {
 
   /** Whether any code in the project assigns something of this name. */
   isAssigned(name: string, unit: SourceUnit): boolean {
+    // The project is asked first, so that it records the question.
     return (
+      (this.project?.has("assigned", name) ?? false) ||
       assignedNames(unit).has(name) ||
-      (this.own !== undefined && assignedNames(this.own).has(name)) ||
-      (this.project?.has("assigned", name) ?? false)
+      (this.own !== undefined && assignedNames(this.own).has(name))
     );
   }
 
@@ -163,6 +166,7 @@ export class Surroundings {
   callee(query: CalleeQuery, unit: SourceUnit | undefined): Callee | undefined {
     const { name, owners, arity, longest } = query;
     return this.remembered(unit, 4, `${owners[owners.length - 1]}.${name} ${arity} ${longest}`, () => {
+      this.project?.follows(name);
       const definition = this.definitionFor(query, unit);
       if (!definition) return undefined;
       const isWanted = definition.site.last - definition.site.body <= longest || isNotable(definition, this.library);

@@ -96,7 +96,7 @@ export async function analyseFiles(
     const analysis = summarise(file, verdicts, plan);
     return {
       analysis,
-      dependencies: file.view?.dependencies(),
+      dependencies: file.view?.dependencies("functions" in analysis && analysis.functions.some(({ detail }) => detail)),
       key: allAssessed ? file.key : undefined,
     };
   });

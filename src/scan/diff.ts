@@ -21,7 +21,7 @@ export async function analyseChange(
 ): Promise<void> {
   const setting = plan.setting?.with(before, added);
   const isAffected = (real: string, used: Dependencies | undefined): boolean =>
-    before.has(real) || added.has(real) || (used !== undefined && setting?.project?.digestOf(used) !== used.digest);
+    before.has(real) || added.has(real) || (used !== undefined && !setting?.project?.satisfies(used));
 
   const waiting = new Map<SourceFile, readonly [SourceFile, FileAnalysis]>();
   await analyseAll(files, plan, options, (file, analysis, used) => {

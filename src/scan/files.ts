@@ -87,5 +87,5 @@ async function lookUp(
   const kept =
     text === undefined ? text : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, setting?.pathOf(file.real)));
   const used = kept?.dependencies;
-  return !used || setting?.project?.digestOf(used) === used.digest ? kept : undefined;
+  return !used || setting?.project?.satisfies(used) ? kept : undefined;
 }
