@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { UserError } from "../base/errors.js";
 import { readSourceNow } from "../source/files.js";
 import type { Language } from "../source/syntax.js";
@@ -221,13 +221,14 @@ export class ProjectView implements Neighbourhood {
     this.functions.add(name);
   }
 
-  /** A result that `showsLines` may quote other files' line numbers, so it depends on their whole text. */
-  dependencies(showsLines: boolean): Dependencies {
+  /** A result depends on the whole text of the files whose lines it has `quoted`, by paths from this one's folder. */
+  dependencies(quoted: readonly string[]): Dependencies {
     const { project } = this;
+    const whole = new Set(quoted.map((path) => posix.join(posix.dirname(this.path), path)));
     const files = Array.from(this.files, ([file, unit]): UsedFile => {
       const path = project.pathOf(file);
       // Headers are mostly declarations, so little would be gained for the time.
-      const isParted = unit !== undefined && !showsLines && !/\.h$/i.test(path);
+      const isParted = unit !== undefined && !whole.has(path) && !/\.h$/i.test(path);
       const parts = isParted ? partsOf(unit, this.functions) : undefined;
       return { path, contentHash: project.index.contentHashes[file], parts };
     });

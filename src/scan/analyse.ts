@@ -96,10 +96,15 @@ export async function analyseFiles(
     const analysis = summarise(file, verdicts, plan);
     return {
       analysis,
-      dependencies: file.view?.dependencies("functions" in analysis && analysis.functions.some(({ detail }) => detail)),
+      dependencies: file.view?.dependencies(quotedBy(analysis)),
       key: allAssessed ? file.key : undefined,
     };
   });
+}
+
+function quotedBy(analysis: FileAnalysis): string[] {
+  const findings = "functions" in analysis ? analysis.functions.flatMap(({ detail }) => detail?.findings ?? []) : [];
+  return findings.flatMap(({ steps }) => steps.flatMap(({ path }) => path ?? []));
 }
 
 /** With `suppressions`, a collector hides the findings that they cover. */
