@@ -13,7 +13,7 @@ const FOR_SMALL_SCANS = "--wasm-tiering-budget=500000000";
 const FOR_V8_11 = "--no-turbo-inlining --interrupt-budget=400000 --no-use-osr --semi-space-growth-factor=16";
 
 /** Where memory is plentiful, V8 lets each thread's heap reach four times what is in use before it collects. */
-const FOR_LARGE_SCANS = "--heap-growing-percent=60";
+const FOR_LARGE_SCANS = "--heap-growing-percent=50";
 
 /** Sets V8 up to analyse this much source. It affects the whole process, so the library leaves it to the command. */
 export function tuneForScan(bytes: number): void {

@@ -62,12 +62,24 @@ export function evaluateCall(frame: Frame, call: Call, isUsed: boolean): Value {
       : undefined;
   const { analysis } = frame;
   const wasInMacro = analysis.isInMacroArguments;
-  analysis.isInMacroArguments ||= !frame.isJava && name !== undefined && isCapitalised(name);
+  analysis.isInMacroArguments ||= name !== undefined && call.arguments.some(isPart) && mayBeMacro(frame, name);
   const values = evaluateArguments(frame, call.arguments);
   analysis.isInMacroArguments = wasInMacro;
   return name === undefined
     ? callUnknown(frame, { name: "", values, isUsed })
     : callNamed(frame, { name, values, isUsed });
+}
+
+/** A lone variable is looked after by `evaluateArguments`. */
+function isPart({ kind }: Expression): boolean {
+  return kind !== "name" && kind !== "literal";
+}
+
+function mayBeMacro({ isJava, analysis, unit }: Frame, name: string): boolean {
+  return (
+    !isJava &&
+    (isCapitalised(name) || (!analysis.library.function(name) && analysis.surroundings.mayBeMacro(name, unit)))
+  );
 }
 
 function unstarred(callee: Expression): Expression {
@@ -133,6 +145,9 @@ function callNamed(frame: Frame, call: Invocation, hops: number = 0): Value {
     const expanded = parameters && expandMacro(frame, call, macro);
     if (expanded) return expanded;
   }
+  // A project may have a function of the same name, such as a stub for tests, but it is the macro that sets the variable.
+  if (call.values.some(({ value, cell }) => cell && value.flags & F.UNSET) && mayBeMacro(frame, name))
+    return callUnknown(frame, call);
   const [simple, ...qualifiers] = name.split("::").reverse();
   const owners = qualifiers.length > 0 ? [simpleName(qualifiers[0])] : frame.source.owners;
   const followed = follow(frame, call, simple, owners, frame.self, !frame.isJava);

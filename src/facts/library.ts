@@ -13,6 +13,8 @@ export interface Validator {
 }
 
 const NO_VALIDATORS: readonly Validator[] = [];
+/** A name is a slice of its file's text, and keeps all of that alive. */
+const MOST_MATCHED = 8000;
 
 export function dangerBits(dangers: "all" | readonly Danger[]): number {
   return dangers === "all" ? ALL_DANGERS : dangers.reduce((bits, danger) => bits | dangerBit(danger), 0);
@@ -41,7 +43,7 @@ class Table<Entry> {
   get(name: string): Entry | undefined {
     const entry = this.exact.get(name) ?? this.matched.get(name);
     if (entry !== undefined || this.patterns.length === 0 || this.matched.has(name)) return entry;
-    if (this.matched.size > 100_000) this.matched.clear();
+    if (this.matched.size >= MOST_MATCHED) this.matched.clear();
     this.matched.set(name, this.patterns.find(([pattern]) => pattern.test(name))?.[1]);
     return this.matched.get(name);
   }

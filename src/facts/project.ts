@@ -31,6 +31,7 @@ export const LONGEST_SHARED_FILE: number = 2 ** 20;
 /** Of the source that each thread keeps lexed. Its tokens take about twenty times as much. */
 const KEPT_CHARACTERS = 4 * 2 ** 20;
 const MOST_CANDIDATES = 32;
+const MOST_SIGNATURES = 100_000;
 
 const pathsOfUnits = new WeakMap<SourceUnit, string>();
 
@@ -145,6 +146,7 @@ export class Project {
       signature =
         (Math.imul(signature, 31) + (entry >> 1 === ANY_FILE ? 2 : pathHashes[entry >> 1]) + (entry & 1) + 1) | 0;
     }
+    if (this.signatures.size >= MOST_SIGNATURES) this.signatures.clear();
     this.signatures.set(key, signature);
     return signature;
   }

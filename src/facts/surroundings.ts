@@ -51,7 +51,7 @@ export interface CalleeQuery {
   readonly longest: number;
 }
 
-const MOST_EXPRESSIONS = 20_000;
+const MOST_EXPRESSIONS = 5000;
 const LONGEST_ALIAS_CHAIN = 200;
 
 const callees = new WeakMap<Definition, Callee | null>();
@@ -89,7 +89,7 @@ export class Surroundings {
   private remembered<Answer>(unit: SourceUnit | undefined, question: number, key: string, find: () => Answer): Answer {
     let tables = this.answers.get(unit);
     if (!tables) {
-      tables = [new Map(), new Map(), new Map(), new Map(), new Map()];
+      tables = [new Map(), new Map(), new Map(), new Map(), new Map(), new Map()];
       this.answers.set(unit, tables);
     }
     const known = tables[question].get(key);
@@ -105,6 +105,13 @@ export class Surroundings {
       const macros = home?.outline.macros.get(name);
       return home && macros && { macros, unit: home, isNotable: isNotableMacro(macros[0], this.library) };
     });
+  }
+
+  /** Also true when it is not known which of several macros is meant, or whether a function of that name is. */
+  mayBeMacro(name: string, unit: SourceUnit | undefined): boolean {
+    return this.remembered(unit, 5, name, () =>
+      Boolean(unit?.outline.macros.has(name) || this.project?.has("macro", name)),
+    );
   }
 
   record(name: string, unit: SourceUnit | undefined): RecordType | undefined {

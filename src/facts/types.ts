@@ -8,7 +8,7 @@ import { exactly, type Value } from "./value.js";
 
 const POINTER_BYTES = 8;
 const simpleNames = new Map<string, string>();
-const MOST_REMEMBERED_NAMES = 20_000;
+const MOST_REMEMBERED_NAMES = 2000;
 
 /** `List` for `java.util.List<String>`, and `inode` for `struct inode`. */
 export function simpleName(base: string): string {

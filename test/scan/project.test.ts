@@ -124,3 +124,15 @@ test("a cached result outlasts an edit to a function that it did not follow, but
   expect(await rescan(library("system"))).toBe(true);
   expect(await rescan(library("system", 1, "\n\n"))).toBe(true);
 });
+
+test("a macro may set its argument, though a function of its name is in the project", async () => {
+  const files = {
+    "driver/a.c": "void f(int *lock) { unsigned long flags; take(lock, flags); use(flags); }",
+    "tools/stub.h": "static inline void take(int *lock, unsigned long flags) {}",
+  };
+  const found = async (more) => cwesOf(await scan([repository({ ...files, ...more })], { threshold: 0.5 }));
+  expect(await found({})).toEqual(["CWE-457"]);
+  expect(await found({ "include/lock.h": "#define take(lock, flags) do { flags = save(lock); } while (0)\n" })).toEqual(
+    [],
+  );
+});
