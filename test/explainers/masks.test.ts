@@ -108,10 +108,9 @@ test("the paper's settings repeat for one seed, and GNNExplainer's start differs
 
 describe("PGExplainer", () => {
   test.each(["lens", "reveal"] as const)("on %s, renumbering the nodes changes no edge's logit", async (name) => {
-    const {
-      model,
-      subject: { encoded },
-    } = await randomModel(name);
+    const { model, subject } = await randomModel(name);
+    // lens knows hazards by their coming last, which renumbering would undo, so here every node is a statement.
+    const encoded = { ...subject.encoded, firstHazard: subject.encoded.statementOf.length };
     const weights = trainPgExplainer(model, [encoded], { preset: "quick" });
     const { statementOf, terms, termOffsets, kinds } = encoded as typeof encoded & { kinds?: Int32Array };
     const mirror = (node: number) => statementOf.length - 1 - node;
