@@ -14,17 +14,16 @@ const GUARD = "if (!has_permission(session, item))\n\t\treturn -EPERM;";
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("name a new folder");
 const random = new Random(1);
-const oneOf = (words: readonly string[]): string => words[random.below(words.length)];
 
 function filler(): string {
-  const [field, number] = [oneOf(FIELDS), 1 + random.below(500)];
-  return oneOf([
+  const [field, number] = [random.pick(FIELDS), 1 + random.below(500)];
+  return random.pick([
     `log_debug("${field} %d", item->${field});`,
     `if (value > ${number})\n\t\treturn -EINVAL;`,
     `session->${field}_requests++;`,
     `if (item->${field} == ${number})\n\t\treturn -EBUSY;`,
     `value = scale_${field}(value, ${number});`,
-    `trace_${oneOf(THINGS)}(session, id);`,
+    `trace_${random.pick(THINGS)}(session, id);`,
   ]);
 }
 
@@ -53,9 +52,9 @@ const files = Array.from({ length: FILES }, (_, at) => {
   const sound = [
     handler(`get_${name}`, "store_read")(),
     handler(`list_${name}`, "store_list")(),
-    handler(`reset_${name}`, oneOf(["store_update", "store_delete"]))(GUARD),
+    handler(`reset_${name}`, random.pick(["store_update", "store_delete"]))(GUARD),
   ];
-  const flawed = handler(`set_${name}`, oneOf(["store_update", "store_delete"]));
+  const flawed = handler(`set_${name}`, random.pick(["store_update", "store_delete"]));
   const write = (guard?: string): void =>
     writeFileSync(join(folder, "src", `${name}.c`), [...sound, flawed(guard)].join("\n"));
   write();

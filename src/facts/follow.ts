@@ -101,8 +101,9 @@ export function follow(
 /** A helper that is named like a sanitiser is believed, unless it gives back just what it was given. */
 function sanitisedByName(frame: Frame, { name, values }: Invocation, result: Value): Value {
   const dangers = frame.isJava && result.danger ? frame.analysis.library.anyMethod(name)?.sanitises : undefined;
+  if (!dangers) return result;
   const isUnchanged = values.some(({ value }) => value.form !== undefined && value.form.symbol === result.form?.symbol);
-  return dangers && !isUnchanged ? derived(result, ~dangerBits(dangers)) : result;
+  return isUnchanged ? result : derived(result, ~dangerBits(dangers));
 }
 
 function enter(frame: Frame, call: Invocation, { source, unit, schedule }: Callee, self: Cell): Value {
