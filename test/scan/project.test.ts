@@ -66,11 +66,8 @@ test("another file's static function is not the callee", async () => {
 test("an algorithm is read from the project's properties", async () => {
   const code = `class A { void f() throws Exception { Properties p = new Properties();
     p.load(A.class.getResourceAsStream("/app.properties")); MessageDigest.getInstance(p.getProperty("hash", "SHA-256")); } }`;
-  const found = async (value) => {
-    const root = repository({ "src/A.java": code, "res/app.properties": `hash = ${value}\r\n` });
-    // At this threshold every traced flaw is a finding, whatever the weights.
-    return cwesOf(await scan([root], { threshold: 0 })).filter(Boolean);
-  };
+  const found = async (value) =>
+    cwesOf(await scan([repository({ "src/A.java": code, "res/app.properties": `hash = ${value}\r\n` })]));
   expect(await found("MD5")).toEqual(["CWE-328"]);
   expect(await found("SHA-512")).toEqual([]);
 });
@@ -78,7 +75,7 @@ test("an algorithm is read from the project's properties", async () => {
 test("two flaws in one function are two findings", async () => {
   const code = `class A { void f(HttpServletRequest in, HttpServletResponse out, Statement db) {
     String v = in.getParameter("q");\n db.execute(v);\n out.getWriter().print(v); } }`;
-  const { functions } = await scan([repository({ "A.java": code })], { threshold: 0 });
+  const { functions } = await scan([repository({ "A.java": code })]);
   expect(functions.flatMap(({ findings }) => findings.map(({ cwe, line }) => `${cwe} ${line}`))).toEqual([
     "CWE-89 3",
     "CWE-79 4",
