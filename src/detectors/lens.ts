@@ -202,11 +202,16 @@ function withReturns({ from, to, types }: Batch): Edges & { readonly origins: In
   let count = types.length;
   for (let edge = 0; edge < types.length; edge++) if (types[edge] < TWO_WAY_KINDS) count++;
   const [sources, targets, kinds, origins] = [0, 1, 2, 3].map(() => new Int32Array(count));
+  sources.set(from);
+  targets.set(to);
+  kinds.set(types);
   for (let edge = 0, back = types.length; edge < types.length; edge++) {
-    [sources[edge], targets[edge], kinds[edge], origins[edge]] = [from[edge], to[edge], types[edge], edge];
+    origins[edge] = edge;
     if (types[edge] >= TWO_WAY_KINDS) continue;
-    [sources[back], targets[back], kinds[back], origins[back]] = [to[edge], from[edge], types[edge] + KINDS, edge];
-    back++;
+    sources[back] = to[edge];
+    targets[back] = from[edge];
+    kinds[back] = types[edge] + KINDS;
+    origins[back++] = edge;
   }
   return { from: sources, to: targets, types: kinds, typeCount: KINDS + TWO_WAY_KINDS, origins };
 }

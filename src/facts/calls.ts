@@ -148,8 +148,9 @@ function callNamed(frame: Frame, call: Invocation, hops: number = 0): Value {
   // A project may have a function of the same name, such as a stub for tests, but it is the macro that sets the variable.
   if (call.values.some(({ value, cell }) => cell && value.flags & F.UNSET) && mayBeMacro(frame, name))
     return callUnknown(frame, call);
-  const [simple, ...qualifiers] = name.split("::").reverse();
-  const owners = qualifiers.length > 0 ? [simpleName(qualifiers[0])] : frame.source.owners;
+  const parts = name.includes(":") ? name.split("::") : [name];
+  const simple = parts[parts.length - 1];
+  const owners = parts.length > 1 ? [simpleName(parts[parts.length - 2])] : frame.source.owners;
   const followed = follow(frame, call, simple, owners, frame.self, !frame.isJava);
   if (followed) return followed;
   if (frame.source.language === "cpp" && /^[A-Z]/.test(simple) && surroundings.record(simple, frame.unit)) {
@@ -178,7 +179,7 @@ function callMethod(frame: Frame, call: Call, { object, field: name, arrow }: Me
     isUsed,
     values: evaluateArguments(frame, call.arguments),
   };
-  if (frame.source.language === "c") return callUnknown(frame, { ...invocation, receiver: undefined });
+  if (frame.source.language === "c") return callUnknown(frame, { name, values: invocation.values, isUsed });
 
   const isSelf = object.kind === "name" && object.text === "this";
   const declared = owner ?? simpleName(typeOf(frame, object)?.base ?? "");

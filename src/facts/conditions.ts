@@ -27,8 +27,8 @@ export function isTest(operator: string): boolean {
   return TESTS.has(operator);
 }
 
-function swapped([whenTrue, whenFalse]: Outcomes): Outcomes {
-  return [whenFalse, whenTrue];
+function swapped(outcomes: Outcomes): Outcomes {
+  return [outcomes[1], outcomes[0]];
 }
 
 /** Evaluates a condition in the current state, which it uses up, and narrows what each outcome shows. */
@@ -57,11 +57,13 @@ function binary(frame: Frame, { operator, left, right }: Binary): Outcomes {
     const second = branchFrom(frame, first[operator === "&&" ? 0 : 1], right);
     return operator === "&&" ? [second[0], merge(first[1], second[1])] : [merge(first[0], second[0]), second[1]];
   }
-  const [a, b] = [evaluateHeld(frame, left), evaluateHeld(frame, right)];
+  const a = evaluateHeld(frame, left);
+  const b = evaluateHeld(frame, right);
   if (frame.analysis.hasStopped) return [undefined, undefined];
   if (operator === "==" || operator === "!=")
     return operator === "==" ? equality(frame, a, b) : swapped(equality(frame, a, b));
-  const [smaller, larger] = operator[0] === "<" ? [a, b] : [b, a];
+  const smaller = operator[0] === "<" ? a : b;
+  const larger = smaller === a ? b : a;
   const isStrict = operator.length === 1;
   if (!smaller.value.isExact) frame.note(Use.smaller, smaller.value);
   if (!larger.value.isExact) frame.note(Use.larger, larger.value);
@@ -140,8 +142,9 @@ function equality(frame: Frame, a: Side, b: Side): Outcomes {
   if (b.value.isExact && b.value.low === 0) return swapped(zeroTest(frame, a, b.expression.kind === "literal"));
   if (a.value.isExact && a.value.low === 0) return swapped(zeroTest(frame, b, a.expression.kind === "literal"));
   const { state } = frame.analysis;
-  const [varying, fixed] = a.value.isExact ? [b, a] : [a, b];
-  const [x, y] = [varying.value, fixed.value];
+  const varying = a.value.isExact ? b : a;
+  const x = varying.value;
+  const y = varying === a ? b.value : a.value;
   if (areComparable(x, y)) {
     if (x.high < y.low || y.high < x.low) return [undefined, state];
     if (x.isExact && y.isExact) return [state, undefined];
@@ -166,7 +169,8 @@ function equality(frame: Frame, a: Side, b: Side): Outcomes {
 
 /** Narrows a state to where `smaller` is below `larger`, or equal to it unless `isStrict`. */
 function order(frame: Frame, state: State, smaller: Side, larger: Side, isStrict: boolean): State | undefined {
-  const [a, b] = [smaller.value, larger.value];
+  const a = smaller.value;
+  const b = larger.value;
   const isMeasured = areComparable(a, b);
   if (isMeasured && (isStrict ? a.low >= b.high : a.low > b.high)) return undefined;
   const gap = isStrict && !((a.flags | b.flags) & F.FRACTIONAL) ? 1 : 0;
@@ -178,7 +182,7 @@ function order(frame: Frame, state: State, smaller: Side, larger: Side, isStrict
     const own = a.flags & F.NO_UPPER ? Infinity : a.high;
     below.high = Math.min(own, isMeasured ? b.high - gap : Infinity);
     const bound = b.form ?? b.limit;
-    below.limit = bound && { ...bound, shift: bound.shift - gap };
+    below.limit = bound && { symbol: bound.symbol, scale: bound.scale, shift: bound.shift - gap };
     if (a.flags & F.LOOPED && a.flags & F.NO_UPPER && b.flags & F.NO_UPPER) {
       // A counter is only as bounded, and as trusted, as what it counts up to.
       below.flags |= F.NO_UPPER | (b.flags & F.ORIGINS);

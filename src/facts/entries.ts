@@ -1,4 +1,5 @@
 import type { Macro } from "../source/outline.js";
+import { words } from "../source/tokens/keywords.js";
 import type { Definition, SourceUnit } from "../source/unit.js";
 import type { Library } from "./library.js";
 
@@ -13,7 +14,7 @@ export const NOTABLE: number = 1;
 const LONGEST = { input: 700, memory: 160, trivial: 32 };
 /** Headers with more are tables of registers. */
 const MOST_MACROS = 2000;
-const ASSIGNING = /^([-+*/%&|^]?=|<<=|>>>?=|\+\+|--)$/;
+const ASSIGNING = words("= += -= *= /= %= &= |= ^= <<= >>= >>>= ++ --");
 
 const notable = new WeakMap<Definition, boolean>();
 const assigned = new WeakMap<SourceUnit, Set<string>>();
@@ -65,11 +66,12 @@ export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
   const { tokens, directives } = unit.lexed;
   for (let at = 1; at < tokens.length - 1; at++) {
     if (tokens[at].kind !== "identifier") continue;
-    const [before, after] = [tokens[at - 1], tokens[at + 1].text];
+    const before = tokens[at - 1];
+    const after = tokens[at + 1].text;
     const isDeclared =
       before.kind === "identifier" ||
       (before.kind === "keyword" && before.text !== "else" && before.text !== "do" && before.text !== "return");
-    const isChanged = after.length < 5 && ASSIGNING.test(after) && !(isDeclared && after === "=");
+    const isChanged = ASSIGNING.has(after) && !(isDeclared && after === "=");
     // A macro in capitals, or a kernel's `module_param`, can hand a variable to others by its bare name.
     const isHanded =
       before.text === "(" && /^(module_param\w*|EXPORT_\w+|WRITE_ONCE)$/.test(tokens[at - 2]?.text ?? "");
@@ -77,7 +79,7 @@ export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
       names.add(tokens[at].text);
   }
   for (const { words } of directives) {
-    for (let at = 2; at < words.length - 1; at++) if (ASSIGNING.test(words[at + 1])) names.add(words[at]);
+    for (let at = 2; at < words.length - 1; at++) if (ASSIGNING.has(words[at + 1])) names.add(words[at]);
   }
   assigned.set(unit, names);
   return names;

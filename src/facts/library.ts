@@ -13,7 +13,6 @@ export interface Validator {
 }
 
 const NO_VALIDATORS: readonly Validator[] = [];
-/** A name is a slice of its file's text, and keeps all of that alive. */
 const MOST_MATCHED = 8000;
 
 export function dangerBits(dangers: "all" | readonly Danger[]): number {
@@ -24,7 +23,7 @@ export function dangerBits(dangers: "all" | readonly Danger[]): number {
 class Table<Entry> {
   private readonly exact: Map<string, Entry> = new Map();
   private readonly patterns: [RegExp, Entry][] = [];
-  private readonly matched: Map<string, Entry | undefined> = new Map();
+  private readonly matched: Map<string, Entry | null> = new Map();
 
   add(entries: Readonly<Record<string, Entry>> = {}): void {
     for (const [names, entry] of Object.entries(entries)) {
@@ -41,11 +40,13 @@ class Table<Entry> {
   }
 
   get(name: string): Entry | undefined {
-    const entry = this.exact.get(name) ?? this.matched.get(name);
-    if (entry !== undefined || this.patterns.length === 0 || this.matched.has(name)) return entry;
-    if (this.matched.size >= MOST_MATCHED) this.matched.clear();
-    this.matched.set(name, this.patterns.find(([pattern]) => pattern.test(name))?.[1]);
-    return this.matched.get(name);
+    let entry = this.matched.get(name);
+    if (entry === undefined) {
+      if (this.matched.size >= MOST_MATCHED) this.matched.clear();
+      entry = this.exact.get(name) ?? this.patterns.find(([pattern]) => pattern.test(name))?.[1] ?? null;
+      this.matched.set(name, entry);
+    }
+    return entry ?? undefined;
   }
 
   entries(): Iterable<[string, Entry]> {
@@ -90,7 +91,9 @@ export class Library {
   function(name: string): Rule | undefined {
     return (
       this.calls.get(name) ??
-      (/^[_:]|^std::/.test(name) ? this.calls.exactly(name.replace(/^(std)?::|^__builtin_|^_+/, "")) : undefined)
+      (name[0] === "_" || name.includes(":")
+        ? this.calls.exactly(name.replace(/^(std)?::|^__builtin_|^_+/, ""))
+        : undefined)
     );
   }
 

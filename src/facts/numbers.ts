@@ -46,6 +46,7 @@ export function promoted(a: NumberType | undefined, b: NumberType | undefined): 
 
 /** A number literal's value, or NaN. */
 export function numberIn(literal: string): number {
+  if (/^[1-9]\d{0,8}$/.test(literal)) return Number(literal);
   const text = literal.replace(/['_]/g, "");
   const isHex = /^[-+]?0x/i.test(text);
   const digits = text.replace(/^[-+]/, "").replace(isHex ? /[ulz]+$/i : /[ulzfd]+$/i, "");

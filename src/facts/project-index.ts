@@ -58,7 +58,8 @@ export function buildIndex(root: string, given: readonly FileEntries[]): Project
 
 /** The first place whose entry is at least `entry`. */
 export function placeOf({ entries }: ProjectIndex, entry: number): number {
-  let [low, high] = [0, entries.length];
+  let low = 0;
+  let high = entries.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (entries[middle] < entry) low = middle + 1;

@@ -64,14 +64,18 @@ export class Project {
 
   /** Each is a file's number, doubled, plus its flag. Of very many, those whose paths sort beside `near`. */
   candidates(key: number, near: string): number[] {
-    const [start, end] = [placeOf(this.index, key * KEY_STEP), placeOf(this.index, (key + 1) * KEY_STEP)];
-    const middle =
-      end - start > MOST_CANDIDATES ? placeOf(this.index, key * KEY_STEP + 2 * (this.numberOf(near) ?? 0)) : start;
-    const first = Math.max(start, middle - MOST_CANDIDATES / 2);
-    return Array.from(
-      this.index.entries.subarray(first, Math.min(end, first + MOST_CANDIDATES)),
-      (entry) => entry - key * KEY_STEP,
-    );
+    const { entries } = this.index;
+    const least = key * KEY_STEP;
+    const limit = least + KEY_STEP;
+    let at = placeOf(this.index, least);
+    if (at + MOST_CANDIDATES < entries.length && entries[at + MOST_CANDIDATES] < limit) {
+      at = Math.max(at, placeOf(this.index, least + 2 * (this.numberOf(near) ?? 0)) - MOST_CANDIDATES / 2);
+    }
+    const found: number[] = [];
+    for (; at < entries.length && entries[at] < limit && found.length < MOST_CANDIDATES; at++) {
+      found.push((entries[at] - least) | 0);
+    }
+    return found;
   }
 
   private numberOf(path: string): number | undefined {
@@ -130,9 +134,8 @@ export class Project {
   }
 
   digestOf(keys: readonly number[]): string {
-    return createHash("sha256")
-      .update(Float64Array.from(keys, (key) => this.signatureOf(key)))
-      .digest("base64url");
+    const signatures = new Float64Array(keys.map((key) => this.signatureOf(key)));
+    return createHash("sha256").update(signatures).digest("base64url");
   }
 
   /** Changes when another set of files declares the key. */
@@ -183,10 +186,13 @@ export class ProjectView implements Neighbourhood {
 
   /** The nearest file that declares a name. A tie is no answer. */
   private nearest(kind: NameKind, name: string): number | undefined {
-    let [best, bestRank] = [undefined as number | undefined, -1];
+    let best: number | undefined;
+    let bestRank = -1;
     for (const candidate of this.candidates(kind, name)) {
       const rank = candidate >> 1 === ANY_FILE ? -1 : this.rankOf(kind, this.project.pathOf(candidate >> 1));
-      if (rank >= bestRank && rank >= 0) [best, bestRank] = [rank > bestRank ? candidate : undefined, rank];
+      if (rank < bestRank || rank < 0) continue;
+      best = rank > bestRank ? candidate : undefined;
+      bestRank = rank;
     }
     return best;
   }
@@ -205,7 +211,7 @@ export class ProjectView implements Neighbourhood {
     const found = this.nearest(kind, name);
     if (found === undefined || (found & flags) !== flags) return undefined;
     if (this.project.pathOf(found >> 1) === this.path) return this.own;
-    const unit = this.project.unit(found >> 1, this.own.language);
+    const unit = this.files.get(found >> 1) ?? this.project.unit(found >> 1, this.own.language);
     this.files.set(found >> 1, unit);
     return unit;
   }

@@ -34,7 +34,7 @@ export class Run {
     private readonly frame: Frame,
     private readonly schedule: Schedule,
   ) {
-    this.waiting = new Array(schedule.nodes.length).fill(undefined);
+    this.waiting = schedule.nodes.map(() => undefined);
   }
 
   /** The state in which the function ends, if it does. */
@@ -114,7 +114,7 @@ export class Run {
     }
     analysis.state = state;
     analysis.hasStopped = false;
-    if (node.kind !== "throw") {
+    if (schedule.hasHandlers && node.kind !== "throw") {
       for (const { to, label } of schedule.successors[id]) if (label === "exception") this.send(to, state.fork());
     }
     if (node.kind === "condition" || node.kind === "loop") this.decide(node);
@@ -159,10 +159,10 @@ export class Run {
       this.sendAll(node, frame.analysis.state);
       return;
     }
-    const [test] = node.expressions;
-    const [whenTrue, whenFalse] = test ? branch(frame, test) : [frame.analysis.state, undefined];
-    if (whenTrue) this.sendAll(node, whenTrue, "true");
-    if (whenFalse) this.sendAll(node, whenFalse, "false");
+    const test = node.expressions[0];
+    const outcomes = test ? branch(frame, test) : [frame.analysis.state, undefined];
+    if (outcomes[0]) this.sendAll(node, outcomes[0], "true");
+    if (outcomes[1]) this.sendAll(node, outcomes[1], "false");
   }
 
   private select(node: GraphNode): void {
@@ -190,6 +190,10 @@ export class Run {
     const edges = this.schedule.successors[node.id];
     if (edges.length === 1 && edges[0].label !== "exception") {
       this.send(edges[0].to, state);
+      return;
+    }
+    if (outcome && edges.length === 2 && edges[0].label === "true" && edges[1].label === "false") {
+      this.send(edges[outcome === "true" ? 0 : 1].to, state);
       return;
     }
     const own = outcome ? edges.filter(({ label }) => label === outcome) : [];

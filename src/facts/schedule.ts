@@ -1,3 +1,4 @@
+import { filled, listsOf, prolong } from "../graph/digraph.js";
 import type { GraphEdge, GraphNode } from "../graph/types.js";
 import { childrenOf } from "../source/children.js";
 import type { Syntax, Variable } from "../source/syntax.js";
@@ -7,22 +8,26 @@ export class Schedule {
   /** Node ids in reverse postorder, without those that nothing reaches. */
   readonly order: number[] = [];
   readonly successors: GraphEdge[][];
+  /** Some statement may throw to a handler. */
+  readonly hasHandlers: boolean;
   /** Each node's place in `order`. */
-  readonly places: Int32Array;
+  readonly places: number[];
   /** For the place of a loop's head, the last place of its body. Otherwise -1. */
-  readonly loopEnds: Int32Array;
+  readonly loopEnds: number[];
   private readonly assigned: (readonly Variable[] | undefined)[] = [];
 
   constructor(
     readonly nodes: readonly GraphNode[],
     edges: readonly GraphEdge[],
   ) {
-    this.successors = nodes.map(() => []);
-    for (const edge of edges) if (edge.kind === "cfg") this.successors[edge.from].push(edge);
+    const flow = edges.filter(({ kind }) => kind === "cfg");
+    this.hasHandlers = flow.some(({ label }) => label === "exception");
+    this.successors = listsOf(nodes.length);
+    for (const edge of flow) prolong(this.successors, edge.from, edge);
     this.search();
-    this.places = new Int32Array(nodes.length).fill(-1);
+    this.places = filled(nodes.length, -1);
     for (let place = 0; place < this.order.length; place++) this.places[this.order[place]] = place;
-    this.loopEnds = new Int32Array(this.order.length).fill(-1);
+    this.loopEnds = filled(this.order.length, -1);
     for (let place = 0; place < this.order.length; place++) {
       for (const { to } of this.successors[this.order[place]]) {
         if (this.places[to] <= place) this.loopEnds[this.places[to]] = place;
@@ -39,11 +44,12 @@ export class Schedule {
 
   /** Later statements are searched first and so come out last, which keeps a loop's body together. */
   private search(): void {
-    const seen = new Uint8Array(this.nodes.length);
+    const seen = filled(this.nodes.length, 0);
     const path = [0];
     seen[0] = 1;
-    for (const edges of this.successors)
-      if (edges.length > 1) edges.sort((a, b) => rankOf(a) - rankOf(b) || a.to - b.to);
+    for (const edges of this.successors) {
+      if (edges.length > 2 || (edges.length === 2 && byRank(edges[0], edges[1]) > 0)) edges.sort(byRank);
+    }
     const left = this.successors.map((edges) => edges.length);
     while (path.length > 0) {
       const node = path[path.length - 1];
@@ -71,8 +77,8 @@ export class Schedule {
   }
 }
 
-function rankOf({ label }: GraphEdge): number {
-  return label === "true" ? 0 : 1;
+function byRank(a: GraphEdge, b: GraphEdge): number {
+  return Number(b.label === "true") - Number(a.label === "true") || a.to - b.to;
 }
 
 function assignedIn(expressions: readonly Syntax[], found: Variable[]): Variable[] {

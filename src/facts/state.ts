@@ -10,6 +10,8 @@ const STEPS_PER_MERGE = 8;
 /** From this size on, it pays to remember what has been merged. */
 const MANY_PAGES = 64;
 
+const EMPTY_PAGE: readonly (Value | undefined)[] = Array.from({ length: PAGE_SIZE });
+
 interface Page {
   /** Only the state with this stamp may change it in place. */
   readonly stamp: object;
@@ -62,7 +64,7 @@ export class State {
     while (this.pages.length <= index) this.pages.push(undefined);
     let page = this.pages[index];
     if (page?.stamp !== this.stamp) {
-      const values = page ? page.values.slice() : new Array(PAGE_SIZE).fill(undefined);
+      const values = page ? page.values.slice() : EMPTY_PAGE.slice();
       page = { stamp: this.stamp, values, hasOnlyLocals: page?.hasOnlyLocals ?? true };
       this.pages[index] = page;
     }
@@ -87,7 +89,8 @@ export class State {
     const cells: Cell[] = [];
     this.effort.spend(Math.max(this.pages.length, other.pages.length) >> PAGE_BITS);
     for (let index = Math.max(this.pages.length, other.pages.length) - 1; index >= 0; index--) {
-      const [own, others] = [this.pageAt(index), other.pageAt(index)];
+      const own = this.pageAt(index);
+      const others = other.pageAt(index);
       if (own === others) continue;
       if (isForMerge && (others ? others === this.absorbed?.[index] : own?.hasOnlyLocals)) continue;
       this.effort.spend(1);

@@ -1,5 +1,5 @@
 import { buildControlFlow } from "../graph/control-flow.js";
-import { LimitError } from "../source/limits.js";
+import { LimitError, MAX_FUNCTION_TOKENS } from "../source/limits.js";
 import type { Declared, Macro, RecordType } from "../source/outline.js";
 import { loadedParser } from "../source/parsers.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
@@ -172,13 +172,17 @@ export class Surroundings {
 
   callee(query: CalleeQuery, unit: SourceUnit | undefined): Callee | undefined {
     const { name, owners, arity, longest } = query;
-    return this.remembered(unit, 4, `${owners[owners.length - 1]}.${name} ${arity} ${longest}`, () => {
+    const key = owners.length > 0 ? `${owners[owners.length - 1]}.${name}` : name;
+    const answers = this.remembered(unit, 4, key, (): Map<number, Callee | null> => new Map());
+    const variant = longest * MAX_FUNCTION_TOKENS + arity;
+    if (!answers.has(variant)) {
       this.project?.follows(name);
       const definition = this.definitionFor(query, unit);
-      if (!definition) return undefined;
-      const isWanted = definition.site.last - definition.site.body <= longest || isNotable(definition, this.library);
-      return isWanted ? calleeOf(definition) : undefined;
-    });
+      const isWanted =
+        definition && (definition.site.last - definition.site.body <= longest || isNotable(definition, this.library));
+      answers.set(variant, (isWanted && calleeOf(definition)) || null);
+    }
+    return answers.get(variant) ?? undefined;
   }
 
   private definitionFor(query: CalleeQuery, unit: SourceUnit | undefined, depth: number = 0): Definition | undefined {

@@ -28,7 +28,13 @@ export function isIndirect(type: TypeName | undefined): boolean {
 /** What an array holds or a pointer points to. */
 export function elementOf(type: TypeName | undefined): TypeName | undefined {
   if (!type || !isIndirect(type)) return undefined;
-  return type.dimensions > 0 ? { ...type, dimensions: type.dimensions - 1 } : { ...type, pointers: type.pointers - 1 };
+  return type.dimensions > 0
+    ? reshaped(type, type.pointers, type.dimensions - 1)
+    : reshaped(type, type.pointers - 1, 0);
+}
+
+function reshaped({ base, reference, constant }: TypeName, pointers: number, dimensions: number): TypeName {
+  return { base, pointers, dimensions, reference, constant };
 }
 
 export function numberTypeOf(frame: Frame, type: TypeName | undefined): NumberType | undefined {
@@ -78,7 +84,7 @@ export function typeOf(frame: Frame, expression: Expression): TypeName | undefin
     case "type":
       return expression.type;
     case "new":
-      return frame.isJava ? expression.type : { ...expression.type, pointers: 1, dimensions: 0 };
+      return frame.isJava ? expression.type : reshaped(expression.type, 1, 0);
     case "index":
       return elementOf(typeOf(frame, expression.object));
     case "member":
@@ -90,7 +96,7 @@ export function typeOf(frame: Frame, expression: Expression): TypeName | undefin
     case "unary": {
       const type = expression.operator === "sizeof" ? undefined : typeOf(frame, expression.operand);
       if (expression.operator === "*") return elementOf(type);
-      return expression.operator === "&" && type ? { ...type, pointers: type.pointers + 1, dimensions: 0 } : type;
+      return expression.operator === "&" && type ? reshaped(type, type.pointers + 1, 0) : type;
     }
     case "binary": {
       const left =

@@ -171,7 +171,8 @@ export function either(a: Value, b: Value): Value {
   value.targets = unite(a.targets, b.targets);
   value.trail = alarmOf(b) > alarmOf(a) ? b.trail : (a.trail ?? b.trail);
   // A variable that is not yet set has no range to add, and null has no text or class.
-  const [first, second] = [a.flags & SET ? a : b, b.flags & SET ? b : a];
+  const first = a.flags & SET ? a : b;
+  const second = b.flags & SET ? b : a;
   if (first.unit === second.unit) {
     value.low = Math.min(first.low, second.low);
     value.high = Math.max(first.high, second.high);
@@ -179,7 +180,8 @@ export function either(a: Value, b: Value): Value {
   }
   if (sameLinear(first.form, second.form)) value.form = first.form;
   if (sameLinear(first.limit, second.limit)) value.limit = first.limit;
-  const [one, other] = [isBlank(a) ? b : a, isBlank(b) ? a : b];
+  const one = isBlank(a) ? b : a;
+  const other = isBlank(b) ? a : b;
   if (one.text === other.text) value.text = one.text;
   if (one.type === other.type) value.type = one.type;
   return value;

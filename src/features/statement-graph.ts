@@ -27,25 +27,27 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
   const hazards = facts?.hazards ?? [];
   const isLive = (node: number): boolean => !facts || facts.notes[node] !== undefined || node === nodes.length - 1;
   const edges = graph.edges.filter(({ from, to }) => isLive(from) && isLive(to));
-  const own = nodes.map((node) => {
-    const terms: Term[] = [];
-    if (isLive(node.id)) addStatementTerms(terms, source, node);
-    return terms;
-  });
-  const places = new Places(graph, edges, own);
 
   const terms: Term[] = [];
   const termOffsets = new Int32Array(nodes.length + hazards.length + 1);
   const statementOf = new Int32Array(nodes.length + hazards.length);
+  const places = new Places(nodes.length);
+  const dead: number[] = [];
   for (const node of nodes) {
     if (isLive(node.id)) {
-      for (const term of own[node.id]) terms.push(term);
+      const start = terms.length;
+      addStatementTerms(terms, source, node);
+      const end = terms.length;
       addNoteTerms(terms, facts?.notes[node.id] ?? []);
-      places.addTerms(terms, node.id);
-    } else terms.push(DEAD);
+      places.reserve(terms, node.id, start, end);
+    } else {
+      terms.push(DEAD);
+      dead.push(node.id);
+    }
     termOffsets[node.id + 1] = terms.length;
     statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
   }
+  places.fill(terms, nodes, edges);
   const links: { from: number; to: number; kind: keyof typeof EDGE_TYPES }[] = edges;
   for (const [at, hazard] of hazards.entries()) {
     const from = nodes.length + at;
@@ -55,7 +57,9 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
     links.push({ from, to: hazard.node, kind: "harm" });
     for (const to of causesOf(hazard)) links.push({ from, to, kind: "cause" });
   }
-  const [from, to, types] = [0, 1, 2].map(() => new Int32Array(links.length));
+  const from = new Int32Array(links.length);
+  const to = new Int32Array(links.length);
+  const types = new Int32Array(links.length);
   for (let at = 0; at < links.length; at++) {
     from[at] = links[at].from;
     to[at] = links[at].to;
@@ -70,8 +74,8 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
     types,
     keptFrom: termOffsets[nodes.length],
     firstHazard: nodes.length,
-    cwes: Int32Array.from(hazards, cweOf),
-    dead: new Int32Array(nodes.filter(({ id }) => !isLive(id)).map(({ id }) => id)),
+    cwes: new Int32Array(hazards.map(cweOf)),
+    dead: new Int32Array(dead),
     tokens: source.tokens.length,
   };
 }

@@ -11,24 +11,36 @@ export interface Digraph {
 
 export function filled(length: number, value: number): number[] {
   // Most functions are tiny, and a plain array is much cheaper to create than a typed one.
-  const values: number[] = [];
-  for (let index = 0; index < length; index++) values.push(value);
+  const values: number[] = new Array(length);
+  for (let index = 0; index < length; index++) values[index] = value;
   return values;
 }
 
+/** Empty lists, which only `prolong` may add to. */
+export function listsOf<Item>(count: number): Item[][] {
+  const none: Item[] = [];
+  const lists: Item[][] = new Array(count);
+  for (let index = 0; index < count; index++) lists[index] = none;
+  return lists;
+}
+
+/** Most nodes have one or two neighbours, and `push` would make room for seventeen. */
+export function prolong<Item>(lists: Item[][], index: number, item: Item): void {
+  const list = lists[index];
+  if (list.length === 0) lists[index] = [item];
+  else if (list.length === 1) lists[index] = [list[0], item];
+  else list.push(item);
+}
+
 export function digraphOf(size: number, arcs: readonly Arc[]): Digraph {
-  const graph: Digraph = { successors: [], predecessors: [] };
-  for (let node = 0; node < size; node++) {
-    graph.successors.push([]);
-    graph.predecessors.push([]);
-  }
+  const graph: Digraph = { successors: listsOf(size), predecessors: listsOf(size) };
   for (const arc of arcs) addArc(graph, arc.from, arc.to);
   return graph;
 }
 
 export function addArc(graph: Digraph, from: number, to: number): void {
-  graph.successors[from].push(to);
-  graph.predecessors[to].push(from);
+  prolong(graph.successors, from, to);
+  prolong(graph.predecessors, to, from);
 }
 
 /** A view that shares its lists with `graph`. */

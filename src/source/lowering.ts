@@ -36,6 +36,15 @@ const NAMED_LITERALS: ReadonlyMap<string, Literal["type"]> = new Map([
   ["null", "null"],
 ]);
 
+export function initialised(
+  declarator: Declarator,
+  value: Expression | undefined,
+  sizes: readonly Expression[] = declarator.sizes,
+): Declarator {
+  const { first, last, variable } = declarator;
+  return { kind: "declarator", first, last, variable, sizes, value };
+}
+
 /** Maps one function's grammar tree onto the shared vocabulary. It holds what the languages' rules have in common. */
 export class Lowering {
   readonly scopes = new Scopes();
@@ -88,8 +97,11 @@ export class Lowering {
       rest = otherwise?.type === "else_clause" ? otherwise.children.at(-1) : otherwise;
     }
     let alternative = rest && this.body(rest, node);
-    for (const arm of arms.slice(1).reverse()) alternative = { ...arm, alternative };
-    return { ...arms[0], alternative };
+    for (let at = arms.length - 1; at >= 0; at--) {
+      const { first, last, head, setup, condition, consequence } = arms[at];
+      alternative = { kind: "if", first, last, head, setup, condition, consequence, alternative };
+    }
+    return alternative as Statement;
   }
 
   expression(node: GrammarNode | undefined, parent: Span): Expression {
@@ -142,7 +154,7 @@ export class Lowering {
 
   declare(span: Span, token: number, type: TypeName, storage: Variable["storage"] = "local"): Declarator {
     const variable = this.scopes.declare({ name: this.run.text(token), type, storage, token });
-    return { kind: "declarator", first: span.first, last: span.last, variable, sizes: [] };
+    return { kind: "declarator", first: span.first, last: span.last, variable, sizes: [], value: undefined };
   }
 
   /** Declares what a span such as `const char *name` names, if it names anything. */

@@ -15,3 +15,7 @@ export interface ParameterSite extends Span {
   readonly name: number;
   readonly type: TypeName;
 }
+
+export function parameterAt({ first, last }: Span, name: number, type: TypeName): ParameterSite {
+  return { first, last, name, type };
+}

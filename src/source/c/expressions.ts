@@ -1,5 +1,5 @@
 import { childIn, childOfType, type GrammarNode } from "../grammar.js";
-import { type Lowering, UNKNOWN_TYPE } from "../lowering.js";
+import { initialised, type Lowering, UNKNOWN_TYPE } from "../lowering.js";
 import type { Declarator, Expression } from "../syntax.js";
 import { isCapitalised } from "../tokens/declarations.js";
 import { ASSEMBLY } from "../tokens/keywords.js";
@@ -83,7 +83,7 @@ function lowerLambda(lowering: Lowering, node: GrammarNode): Expression {
     .filter((capture) => capture.type === "lambda_capture_initializer")
     .map((capture): Declarator => {
       const value = lowering.operand(capture, "right");
-      return { ...lowering.declare(capture, (childIn(capture, "left") ?? capture).first, UNKNOWN_TYPE), value };
+      return initialised(lowering.declare(capture, (childIn(capture, "left") ?? capture).first, UNKNOWN_TYPE), value);
     });
   const declarator = childIn(node, "declarator");
   const parameters = [...captured, ...lowerParameters(lowering, declarator && childIn(declarator, "parameters"))];

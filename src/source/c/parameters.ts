@@ -1,4 +1,4 @@
-import type { ParameterSite } from "../site.js";
+import { type ParameterSite, parameterAt } from "../site.js";
 import type { Language, Span, TypeName } from "../syntax.js";
 import { isCapitalised, readDeclaration } from "../tokens/declarations.js";
 import type { TokenRun } from "../tokens/run.js";
@@ -44,7 +44,7 @@ export function readParameters(run: TokenRun, declared: Declared, body: number, 
   const parts = partsOf(run, declared.open);
   if (run.text(body - 1) === ";") {
     const types = oldStyleTypes(run, run.next(declared.open), body);
-    return parts.map((part) => ({ ...part, name: part.first, type: types.get(run.text(part.first)) ?? IMPLICIT_INT }));
+    return parts.map((part) => parameterAt(part, part.first, types.get(run.text(part.first)) ?? IMPLICIT_INT));
   }
   // A macro that defines a function takes its name, then a type and a name for each parameter.
   const paired =
@@ -63,9 +63,11 @@ export function readParameters(run: TokenRun, declared: Declared, body: number, 
         : [],
     );
   }
-  return parts.flatMap((part) => {
-    if (language === "c" && isBareName(run, part)) return [{ ...part, name: part.first, type: IMPLICIT_INT }];
-    const { name, type } = readDeclaration(run, part, true);
-    return name < 0 ? [] : [{ ...part, name, type }];
-  });
+  const parameters: ParameterSite[] = [];
+  for (const part of parts) {
+    const isUntyped = language === "c" && isBareName(run, part);
+    const { name, type } = isUntyped ? { name: part.first, type: IMPLICIT_INT } : readDeclaration(run, part, true);
+    if (name >= 0) parameters.push(parameterAt(part, name, type));
+  }
+  return parameters;
 }

@@ -1,5 +1,5 @@
 import { checkDepth, MAX_SCOPE_DEPTH } from "../limits.js";
-import type { FunctionSite, ParameterSite } from "../site.js";
+import { type FunctionSite, type ParameterSite, parameterAt } from "../site.js";
 import { afterAnnotation, readDeclaration } from "../tokens/declarations.js";
 import type { TokenRun } from "../tokens/run.js";
 import { type ClassSite, classAt } from "./classes.js";
@@ -92,7 +92,7 @@ class MethodFinder {
     if (open < 0) return [];
     return this.run.split(open + 1, this.run.partner(open) - 1, true).flatMap((part) => {
       const { name, type } = readDeclaration(this.run, part, true, ".");
-      return name < 0 ? [] : [{ ...part, name, type }];
+      return name < 0 ? [] : [parameterAt(part, name, type)];
     });
   }
 

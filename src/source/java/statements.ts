@@ -1,6 +1,6 @@
 import { blockOf } from "../alternatives.js";
 import { childIn, childOfType, childrenIn, type GrammarNode } from "../grammar.js";
-import type { Lowering } from "../lowering.js";
+import { initialised, type Lowering } from "../lowering.js";
 import type { Case, Catch, Declarator, Expression, Statement, Switch, While } from "../syntax.js";
 
 /** Declares the `name` of a node whose `type` is its own or its parent's. */
@@ -12,7 +12,7 @@ function lowerDeclarator(lowering: Lowering, node: GrammarNode, typed: GrammarNo
 }
 
 function lowerInitialised(lowering: Lowering, node: GrammarNode, typed: GrammarNode): Declarator {
-  return { ...lowerDeclarator(lowering, node, typed), value: lowering.optionalOperand(node, "value") };
+  return initialised(lowerDeclarator(lowering, node, typed), lowering.optionalOperand(node, "value"));
 }
 
 function lowerLabel(lowering: Lowering, label: GrammarNode, arrow: boolean, limit: number): Case {
@@ -131,8 +131,8 @@ export function lowerStatement(lowering: Lowering, node: GrammarNode): Statement
     }
     case "if_statement":
       return lowering.ifChain(node, (arm) => {
-        const { body, ...guard } = lowerGuarded(lowering, arm, "consequence");
-        return { kind: "if", ...guard, consequence: body };
+        const { head, condition, body } = lowerGuarded(lowering, arm, "consequence");
+        return { kind: "if", first: arm.first, last: arm.last, head, condition, consequence: body };
       });
     case "while_statement":
       return { kind: "while", ...lowerGuarded(lowering, node, "body") };

@@ -15,7 +15,6 @@ export interface Declaration {
 
 /** A name with its qualifiers, type arguments or macro arguments. */
 interface Word extends Span {
-  readonly afterPointer: boolean;
   readonly rank: number;
 }
 
@@ -77,14 +76,16 @@ const MOST_WORDS = 16;
 
 /** Reads as much of the span as has a declaration's form. With `named` false it reads a bare type, as in a cast. */
 export function readDeclaration(run: TokenRun, span: Span, named: boolean, separator: string = "::"): Declaration {
-  const builtIn: string[] = [];
-  const words: Word[] = [];
+  let builtIn = "";
+  // The words before the first `*` or `&`, and those after it.
+  const leading: Word[] = [];
+  const trailing: Word[] = [];
   const annotations: Span[] = [];
-  const shape = { pointers: 0, dimensions: 0, reference: false, constant: false };
+  const type = { base: "", pointers: 0, dimensions: 0, reference: false, constant: false };
   let tag = "";
   let name = -1;
   let at = span.first;
-  while (at <= span.last && words.length < MOST_WORDS) {
+  while (at <= span.last && leading.length + trailing.length < MOST_WORDS) {
     const text = run.text(at);
     const keyword = run.kind(at) === "keyword";
     let next = run.next(at);
@@ -93,32 +94,29 @@ export function readDeclaration(run: TokenRun, span: Span, named: boolean, separ
       const call = run.text(next) === "(" && next <= span.last && innerName(run, next) === undefined;
       const rank = (next === at + 1 ? macroRank(text) : 0) + (call ? 3 : 0);
       if (call) next = run.next(next);
-      words.push({
-        first: at,
-        last: Math.min(next - 1, span.last),
-        afterPointer: shape.pointers > 0 || shape.reference,
-        rank,
-      });
+      const words = type.pointers > 0 || type.reference ? trailing : leading;
+      words.push({ first: at, last: Math.min(next - 1, span.last), rank });
     } else if (keyword && run.text(at + 1) === "(" && (ATTRIBUTES.has(text) || ASSEMBLY.has(text)))
       next = run.next(at + 1);
     else if (keyword && run.text(at + 1) === "(" && TYPE_OPERATORS.has(text)) {
-      builtIn.push("auto");
+      builtIn = spaced(builtIn, "auto");
       next = run.next(at + 1);
-    } else if (keyword && PRIMITIVE_TYPES.has(text)) builtIn.push(text);
+    } else if (keyword && PRIMITIVE_TYPES.has(text)) builtIn = spaced(builtIn, text);
     else if (keyword && TAGS.has(text)) tag = `${text} `;
-    else if (keyword && QUALIFIERS.has(text)) shape.constant ||= text === "const" && shape.pointers === 0;
-    else if (text === "*") shape.pointers++;
-    else if (text === "&" || text === "&&") shape.reference = true;
-    else if (text === "[") shape.dimensions += run.text(at + 1) === "[" ? 0 : 1;
-    else if (text === "...") shape.dimensions += separator === "." ? 1 : 0;
+    else if (keyword && QUALIFIERS.has(text)) type.constant ||= text === "const" && type.pointers === 0;
+    else if (text === "*") type.pointers++;
+    else if (text === "&" || text === "&&") type.reference = true;
+    else if (text === "[") type.dimensions += run.text(at + 1) === "[" ? 0 : 1;
+    else if (text === "...") type.dimensions += separator === "." ? 1 : 0;
     else if (text === "@") next = afterAnnotation(run, at);
-    else if (text === "{" && tag !== "")
-      builtIn.push(tag + (words.length > 0 ? run.text(words.splice(0)[0].first) : "{}"));
-    else {
+    else if (text === "{" && tag !== "") {
+      const [word] = [...leading.splice(0), ...trailing.splice(0)];
+      builtIn = spaced(builtIn, tag + (word ? run.text(word.first) : "{}"));
+    } else {
       const inner = innerName(run, at);
       if (inner === undefined) break;
       name = inner;
-      shape.pointers++;
+      type.pointers++;
       next = run.next(next);
     }
     at = next;
@@ -126,13 +124,15 @@ export function readDeclaration(run: TokenRun, span: Span, named: boolean, separ
 
   const typeCount = builtIn.length > 0 ? 0 : 1;
   const nameCount = named && name < 0 ? 1 : 0;
-  const leading = words.filter((word) => !word.afterPointer);
-  const trailing = words.filter((word) => word.afterPointer);
-  const indirect = shape.pointers > 0 || shape.reference;
+  const indirect = type.pointers > 0 || type.reference;
   dropAnnotations(leading, typeCount + (indirect ? 0 : nameCount), annotations);
   dropAnnotations(trailing, nameCount, annotations);
-  const typeWord = typeCount === 1 ? leading.shift() : undefined;
-  const nameWord = trailing[0] ?? leading[0];
-  const base = typeWord ? tag + run.join(typeWord.first, typeWord.last) : builtIn.join(" ");
-  return { type: { base, ...shape }, name: nameWord?.first ?? name, annotations, end: at };
+  const typeWord = typeCount === 1 ? leading[0] : undefined;
+  const nameWord = trailing[0] ?? leading[typeCount];
+  type.base = typeWord ? tag + run.join(typeWord.first, typeWord.last) : builtIn;
+  return { type, name: nameWord?.first ?? name, annotations, end: at };
+}
+
+function spaced(words: string, next: string): string {
+  return words === "" ? next : `${words} ${next}`;
 }

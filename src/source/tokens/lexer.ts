@@ -1,5 +1,6 @@
 import type { Language, Token, TokenKind } from "../syntax.js";
 import { KEYWORDS } from "./keywords.js";
+import { spellingOf } from "./spellings.js";
 
 /** A preprocessor line, which stands before the token at `position`. */
 export interface Directive {
@@ -96,8 +97,11 @@ class Lexer {
   private word(): void {
     const { text } = this;
     let end = this.at + 1;
-    while (end < text.length && isWordPart(text.charCodeAt(end))) end++;
-    const word = text.slice(this.at, end);
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (!(code >= 97 && code <= 122) && !isWordPart(code)) break;
+    }
+    const word = spellingOf(text, this.at, end);
     const next = end < text.length ? text.charCodeAt(end) : 0;
     if ((next === QUOTE || next === APOSTROPHE) && !this.java && LITERAL_PREFIX.test(word)) this.quoted(end);
     else this.emit(this.keywords.has(word) ? "keyword" : "identifier", end, word);
@@ -139,7 +143,7 @@ class Lexer {
     this.advance(this.at + 1);
   }
 
-  private emit(kind: TokenKind, end: number, text: string = this.text.slice(this.at, end)): void {
+  private emit(kind: TokenKind, end: number, text: string = spellingOf(this.text, this.at, end)): void {
     const { at: offset, line } = this;
     const column = offset - this.lineStart + 1;
     if (kind === "string" || kind === "character") this.advance(end);
