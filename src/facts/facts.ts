@@ -1,7 +1,7 @@
 import type { FunctionGraph } from "../graph/types.js";
 import { Effort } from "../source/effort.js";
 import { LimitError } from "../source/limits.js";
-import type { Declarator, SourceFunction } from "../source/syntax.js";
+import type { Declarator } from "../source/syntax.js";
 import { type SourceUnit, unitOf } from "../source/unit.js";
 import * as F from "./flags.js";
 import { Analysis, Frame } from "./frame.js";
@@ -19,6 +19,8 @@ export interface Facts {
   readonly notes: readonly (readonly number[] | undefined)[];
   /** In the order of their statements. */
   readonly hazards: readonly Hazard[];
+  /** The names of the functions whose bodies were read. */
+  readonly read: readonly string[];
 }
 
 /** How many statements of its callees a function's analysis may run. */
@@ -28,10 +30,8 @@ const surroundingsByUnit = new WeakMap<SourceUnit, Surroundings>();
 const known = new WeakMap<FunctionGraph, Facts | LimitError>();
 
 /** Lets the functions of a file see their project and its libraries. Without this they see only their own file. */
-export function situate(source: SourceFunction, libraries: Libraries, project?: Neighbourhood): void {
-  const unit = unitOf(source);
-  if (unit)
-    surroundingsByUnit.set(unit, new Surroundings(unit, source.language, libraries.of(source.language), project));
+export function situate(unit: SourceUnit, libraries: Libraries, project?: Neighbourhood): void {
+  surroundingsByUnit.set(unit, new Surroundings(unit, unit.language, libraries.of(unit.language), project));
 }
 
 /** Throws a `LimitError` for a function that takes too many steps. */
@@ -50,7 +50,7 @@ export function factsOf(graph: FunctionGraph): Facts {
 
 function analyse({ source, nodes, edges }: FunctionGraph): Facts {
   const unit = unitOf(source);
-  if (unit && !surroundingsByUnit.has(unit)) situate(source, BUNDLED_LIBRARIES);
+  if (unit && !surroundingsByUnit.has(unit)) situate(unit, BUNDLED_LIBRARIES);
   const surroundings =
     (unit && surroundingsByUnit.get(unit)) ??
     new Surroundings(unit, source.language, BUNDLED_LIBRARIES.of(source.language));
@@ -62,7 +62,7 @@ function analyse({ source, nodes, edges }: FunctionGraph): Facts {
   }
   new Run(frame, new Schedule(nodes, edges)).from(analysis.state);
   const hazards = [...analysis.hazards.values()].sort((a, b) => a.node - b.node);
-  return { notes: analysis.notes, hazards };
+  return { notes: analysis.notes, hazards, read: [...analysis.read] };
 }
 
 /** A parameter is untrusted when it is the command line, or when a framework fills it from a request. */

@@ -92,6 +92,7 @@ export function follow(
   const callee = analysis.surroundings.callee(
     { name, owners, arity: call.values.length, isMethod, longest },
     frame.unit,
+    analysis.read,
   );
   if (!callee || isRunning(frame, callee.source)) return undefined;
   const result = sanitisedByName(frame, call, enter(frame, call, callee, self));

@@ -39,6 +39,7 @@ export class Analysis {
   readonly blocks: Cell[] = [];
   readonly notes: (number[] | undefined)[] = [];
   readonly hazards: Map<string, Hazard> = new Map();
+  readonly read: Set<string> = new Set();
 
   constructor(
     readonly surroundings: Surroundings,

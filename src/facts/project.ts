@@ -4,17 +4,19 @@ import { UserError } from "../base/errors.js";
 import { readSourceNow } from "../source/files.js";
 import type { Language } from "../source/syntax.js";
 import { lex } from "../source/tokens/lexer.js";
-import { SourceUnit } from "../source/unit.js";
+import { type Definition, SourceUnit } from "../source/unit.js";
 import { keyOf, type NameKind } from "./entries.js";
-import { type Parts, partsOf } from "./parts.js";
+import { editedIn, type Parts, partsOf } from "./parts.js";
 import { ANY_FILE, KEY_STEP, type ProjectIndex, placeOf } from "./project-index.js";
 import type { Neighbourhood } from "./surroundings.js";
 
 interface UsedFile {
   readonly path: string;
   readonly contentHash: number | undefined;
-  /** Without these, any change to the file counts. */
+  /** Absent for a file that is no source, in which any change counts. */
   readonly parts?: Parts;
+  /** A finding names its lines, which any change may move. */
+  readonly isQuoted: boolean;
 }
 
 /** What a file's analysis took from the rest of its project. */
@@ -24,6 +26,8 @@ export interface Dependencies {
   /** Of which files declare the keys. */
   readonly digest: string;
   readonly files: readonly UsedFile[];
+  /** The names of the functions whose bodies it read. */
+  readonly functions: readonly string[];
 }
 
 /** Longer files are not looked into from others. */
@@ -78,7 +82,7 @@ export class Project {
     return found;
   }
 
-  private numberOf(path: string): number | undefined {
+  numberOf(path: string): number | undefined {
     this.numbers ??= new Map(this.paths.map((known, number) => [known, number]));
     return this.numbers.get(path);
   }
@@ -120,17 +124,29 @@ export class Project {
   }
 
   /** Whether an analysis would take the same from this project. */
-  satisfies({ language, keys, digest, files }: Dependencies): boolean {
-    return (
-      this.digestOf(keys) === digest &&
-      files.every(({ path, contentHash, parts }) => {
-        const file = this.numberOf(path);
-        if (file === undefined) return false;
-        if (this.index.contentHashes[file] === contentHash) return true;
-        const unit = parts && this.unit(file, language);
-        return unit !== undefined && partsOf(unit, new Set(parts?.functions)).digest === parts?.digest;
-      })
-    );
+  satisfies(used: Dependencies): boolean {
+    const hasMoved = used.files.some((file) => file.isQuoted && !this.isUnchanged(file));
+    return !hasMoved && this.editedSince(used)?.length === 0;
+  }
+
+  /** The functions that an analysis read and that have been edited since. Undefined if more than bodies has changed. */
+  editedSince({ language, keys, digest, files }: Dependencies): Definition[] | undefined {
+    if (this.digestOf(keys) !== digest) return undefined;
+    const edited: Definition[][] = [];
+    for (const used of files) {
+      if (this.isUnchanged(used)) continue;
+      const file = this.numberOf(used.path);
+      const unit = used.parts && file !== undefined ? this.unit(file, language) : undefined;
+      const own = unit && used.parts && editedIn(unit, used.parts);
+      if (!own) return undefined;
+      edited.push(own);
+    }
+    return edited.flat();
+  }
+
+  isUnchanged({ path, contentHash }: UsedFile): boolean {
+    const file = this.numberOf(path);
+    return file !== undefined && this.index.contentHashes[file] === contentHash;
   }
 
   digestOf(keys: readonly number[]): string {
@@ -160,6 +176,7 @@ export class ProjectView implements Neighbourhood {
   private readonly keys: Set<number> = new Set();
   private readonly files: Map<number, SourceUnit | undefined> = new Map();
   private readonly functions: Set<string> = new Set();
+  private inherited: readonly UsedFile[] = [];
   private readonly included: ReadonlySet<string>;
 
   /** `path` is from the root. */
@@ -229,18 +246,33 @@ export class ProjectView implements Neighbourhood {
     this.functions.add(name);
   }
 
+  /** Takes on what an earlier analysis used, for the functions whose results are taken from it. */
+  inherit({ keys, functions, files }: Dependencies): void {
+    for (const key of keys) this.keys.add(key);
+    for (const name of functions) this.functions.add(name);
+    this.inherited = files.filter((used) => this.project.isUnchanged(used));
+    for (const used of files) {
+      const file = this.project.numberOf(used.path);
+      if (file === undefined || this.project.isUnchanged(used)) continue;
+      this.files.set(file, this.project.unit(file, this.own.language));
+    }
+  }
+
   /** A result depends on the whole text of the files whose lines it has `quoted`, by paths from this one's folder. */
   dependencies(quoted: readonly string[]): Dependencies {
     const { project } = this;
     const whole = new Set(quoted.map((path) => posix.join(posix.dirname(this.path), path)));
-    const files = Array.from(this.files, ([file, unit]): UsedFile => {
+    const files = new Map<string, UsedFile>();
+    for (const { path, contentHash, parts } of this.inherited) {
+      files.set(path, { path, contentHash, parts, isQuoted: false });
+    }
+    for (const [file, unit] of this.files) {
       const path = project.pathOf(file);
-      // Headers are mostly declarations, so little would be gained for the time.
-      const isParted = unit !== undefined && !whole.has(path) && !/\.h$/i.test(path);
-      const parts = isParted ? partsOf(unit, this.functions) : undefined;
-      return { path, contentHash: project.index.contentHashes[file], parts };
-    });
+      const parts = unit && partsOf(unit, this.functions);
+      files.set(path, { path, contentHash: project.index.contentHashes[file], parts, isQuoted: whole.has(path) });
+    }
     const keys = [...this.keys];
-    return { language: this.own.language, keys, digest: project.digestOf(keys), files };
+    const functions = [...this.functions];
+    return { language: this.own.language, keys, digest: project.digestOf(keys), files: [...files.values()], functions };
   }
 }

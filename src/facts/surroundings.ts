@@ -1,5 +1,5 @@
 import { buildControlFlow } from "../graph/control-flow.js";
-import { LimitError, MAX_FUNCTION_TOKENS } from "../source/limits.js";
+import { LimitError } from "../source/limits.js";
 import type { Declared, Macro, RecordType } from "../source/outline.js";
 import { loadedParser } from "../source/parsers.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
@@ -15,7 +15,7 @@ export interface Neighbourhood {
   /** The one file that declares a name, or the nearest. It must have all the `flags`. */
   unitWith(kind: NameKind, name: string, flags?: number): SourceUnit | undefined;
   has(kind: NameKind, name: string): boolean;
-  /** Told of each name whose function's body may be read. */
+  /** Told the name of each function whose body is read. */
   follows(name: string): void;
   /** The entries of the `.properties` file with this name. */
   properties(name: string): ReadonlyMap<string, string> | undefined;
@@ -74,10 +74,18 @@ function functionsNamed(unit: SourceUnit, name: string, owner?: string): readonl
   return byName.get(owner === undefined ? name : `${owner} ${name}`) ?? [];
 }
 
-/** Resolves the names that one file's functions use: in the file where the name stands, and then in its project. */
+/** A name, as it is looked up from within some classes. */
+function scoped(name: string, owners: readonly string[]): string {
+  return owners.length > 0 ? `${owners.join(".")}.${name}` : name;
+}
+
+/**
+ * Resolves the names that one file's functions use: in the file where the name stands, and then in its project. An
+ * answer is remembered under all that decides it, so that no function's facts depend on which others were analysed.
+ */
 export class Surroundings {
   private readonly answers: Map<SourceUnit | undefined, Map<string, unknown>[]> = new Map();
-  private readonly numberTypes: Map<string, NumberType | undefined> = new Map();
+  private readonly numberTypes: Map<string, NumberType | null> = new Map();
 
   constructor(
     private readonly own: SourceUnit | undefined,
@@ -125,7 +133,7 @@ export class Surroundings {
 
   /** A global, a constant, or a field of one of `owners`. */
   variable(name: string, owners: readonly string[], unit: SourceUnit | undefined): Found | undefined {
-    return this.remembered(unit, 2, owners.length > 0 ? `${owners[owners.length - 1]}.${name}` : name, () => {
+    return this.remembered(unit, 2, scoped(name, owners), () => {
       const local = unit && variableIn(unit, name, owners);
       if (local && (local.declared.value || local.declared.size || this.language === "java")) return local;
       for (const owner of owners.toReversed()) {
@@ -149,40 +157,45 @@ export class Surroundings {
     );
   }
 
-  numberType(base: string, depth: number = 0): NumberType | undefined {
-    if (this.numberTypes.has(base)) return this.numberTypes.get(base);
-    if (depth > LONGEST_ALIAS_CHAIN) return undefined;
-    this.numberTypes.set(base, undefined);
-    let type = this.library.numberType(base);
-    if (!type && this.language !== "java" && /^\w+$/.test(base)) {
-      const alias =
-        this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
-      type = alias && alias.pointers + alias.dimensions === 0 ? this.numberType(alias.base, depth + 1) : undefined;
+  numberType(base: string): NumberType | undefined {
+    let type = this.numberTypes.get(base);
+    if (type === undefined) {
+      type = this.throughAliases(base) ?? null;
+      this.numberTypes.set(base, type);
     }
-    this.numberTypes.set(base, type);
-    return type;
+    return type ?? undefined;
+  }
+
+  private throughAliases(base: string, depth: number = 0): NumberType | undefined {
+    const type = this.library.numberType(base);
+    if (type || this.language === "java" || depth === LONGEST_ALIAS_CHAIN || !/^\w+$/.test(base)) return type;
+    const alias =
+      this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
+    return alias && alias.pointers + alias.dimensions === 0 ? this.throughAliases(alias.base, depth + 1) : undefined;
   }
 
   hasFunction(name: string, owners: readonly string[], unit: SourceUnit | undefined): boolean {
-    return this.remembered(unit, 3, name, () => {
+    return this.remembered(unit, 3, scoped(name, owners), () => {
       const isHere = unit !== undefined && functionsNamed(unit, name).length > 0;
       return isHere || [...owners, ""].some((owner) => this.project?.has("function", `${owner}.${name}`));
     });
   }
 
-  callee(query: CalleeQuery, unit: SourceUnit | undefined): Callee | undefined {
-    const { name, owners, arity, longest } = query;
-    const key = owners.length > 0 ? `${owners[owners.length - 1]}.${name}` : name;
-    const answers = this.remembered(unit, 4, key, (): Map<number, Callee | null> => new Map());
-    const variant = longest * MAX_FUNCTION_TOKENS + arity;
-    if (!answers.has(variant)) {
-      this.project?.follows(name);
-      const definition = this.definitionFor(query, unit);
-      const isWanted =
-        definition && (definition.site.last - definition.site.body <= longest || isNotable(definition, this.library));
-      answers.set(variant, (isWanted && calleeOf(definition)) || null);
+  /** The name goes into `read` if the answer depends on a function's body. */
+  callee(query: CalleeQuery, unit: SourceUnit | undefined, read: Set<string>): Callee | undefined {
+    const { name, owners, arity, isMethod, longest } = query;
+    const found = this.remembered(unit, 4, scoped(name, owners), (): Map<number, Definition | null> => new Map());
+    const variant = 4 * arity + (isMethod ? 2 : 0) + (longest === 0 ? 1 : 0);
+    let definition = found.get(variant);
+    if (definition === undefined) {
+      definition = this.definitionFor(query, unit) ?? null;
+      found.set(variant, definition);
+      if (definition) this.project?.follows(name);
     }
-    return answers.get(variant) ?? undefined;
+    if (!definition) return undefined;
+    read.add(name);
+    const isWanted = definition.site.last - definition.site.body <= longest || isNotable(definition, this.library);
+    return isWanted ? calleeOf(definition) : undefined;
   }
 
   private definitionFor(query: CalleeQuery, unit: SourceUnit | undefined, depth: number = 0): Definition | undefined {

@@ -1,3 +1,4 @@
+import type { Cache } from "../base/cache.js";
 import { messageOf, UserError } from "../base/errors.js";
 import type { Assessment, Model } from "../detectors/model.js";
 import type { Dependencies, ProjectView } from "../facts/project.js";
@@ -5,12 +6,15 @@ import { buildGraph } from "../graph/build.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { readSource } from "../source/files.js";
 import { LimitError } from "../source/limits.js";
-import { parseSource } from "../source/parse.js";
+import { parseSource, parseUnit } from "../source/parse.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
+import { lex } from "../source/tokens/lexer.js";
+import { SourceUnit } from "../source/unit.js";
 import type { Detail } from "./detail.js";
 import type { SourceFile } from "./discover.js";
-import { fileKey } from "./keys.js";
+import { fileKey, latestKey } from "./keys.js";
 import { detailUnder, type Plan, thresholdFor } from "./plan.js";
+import { type Legacy, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
 import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 export interface FunctionAnalysis {
@@ -43,11 +47,20 @@ export type FileAnalysis =
 export interface KeptAnalysis {
   readonly analysis: FileAnalysis;
   readonly dependencies?: Dependencies;
+  readonly legacy?: Legacy;
 }
 
 export interface FreshAnalysis extends KeptAnalysis {
   /** Made from the text that was analysed. Absent when another try, with more memory perhaps, might do better. */
   readonly key?: string;
+  /** With a `legacy`, where the file's next version will look for `key`. */
+  readonly latest?: string;
+}
+
+/** The cache, and the key of the scan's settings in it. */
+export interface Keeping {
+  readonly cache: Cache;
+  readonly scanKey: string;
 }
 
 interface Parsed {
@@ -58,48 +71,68 @@ interface Parsed {
 interface Graphs {
   readonly graphs: readonly FunctionGraph[];
   readonly skipped: readonly SkippedFunction[];
+  /** No function failed for a reason that may pass. */
+  readonly isRepeatable: boolean;
+}
+
+interface OpenFile {
+  readonly graphs: Graphs;
+  readonly real: string;
+  readonly suppressions: readonly Suppression[];
   readonly key?: string;
-  readonly real?: string;
   readonly view?: ProjectView;
-  readonly suppressions?: readonly Suppression[];
+  readonly revision?: Revision;
+  readonly latest?: string;
 }
 
 /** One analysis per file. The files go through the model together, and one that fails does not affect the others. */
 export async function analyseFiles(
   sources: readonly SourceFile[],
   plan: Plan,
-  scanKey?: string,
+  keeping?: Keeping,
 ): Promise<FreshAnalysis[]> {
-  const files: (Graphs | { failure: string })[] = [];
-  for (const { path, real, language, text: given } of sources) {
-    try {
-      const text = given ?? (await readSource(path));
-      const parsed = await parseSource(text, language);
-      const view = plan.setting?.place(parsed.functions, real);
-      files.push({
-        ...graphsOf(parsed, scanKey && fileKey(scanKey, language, text, plan.setting?.pathOf(real))),
-        real,
-        view,
-        suppressions: suppressionsIn(text, parsed.language),
-      });
-    } catch (error) {
-      files.push({ failure: messageOf(error) });
-    }
+  const files: (OpenFile | { failure: string })[] = [];
+  for (const source of sources) {
+    files.push(await openFile(source, plan, keeping).catch((error) => ({ failure: messageOf(error) })));
   }
   const verdicts = assess(
-    files.flatMap((file) => ("graphs" in file ? file.graphs : [])),
+    files.flatMap((file) => ("graphs" in file ? file.graphs.graphs : [])),
     plan.model,
   );
   return files.map((file) => {
     if ("failure" in file) return { analysis: file };
-    const allAssessed = file.graphs.every((graph) => typeof verdicts.get(graph) !== "string");
-    const analysis = summarise(file, verdicts, plan);
-    return {
-      analysis,
-      dependencies: file.view?.dependencies(quotedBy(analysis)),
-      key: allAssessed ? file.key : undefined,
-    };
+    const { graphs, real, suppressions, key, view, revision, latest } = file;
+    const { results, skipped } = summarise(graphs, verdicts, plan, real);
+    const { functions, legacy } = revision?.complete(results) ?? { functions: [...results.values()] };
+    const analysis = { functions, skipped, suppressions };
+    const isKept = graphs.isRepeatable && results.size === graphs.graphs.length;
+    const dependencies = view?.dependencies(quotedBy(analysis));
+    return { analysis, dependencies, legacy, key: isKept ? key : undefined, latest };
   });
+}
+
+async function openFile(file: SourceFile, { setting }: Plan, keeping?: Keeping): Promise<OpenFile> {
+  const { real, language } = file;
+  const text = file.text ?? (await readSource(file.path));
+  const place = setting?.pathOf(real) ?? "";
+  const key = keeping && fileKey(keeping.scanKey, language, text, place);
+  const project = setting?.project;
+  // A header's language depends on how all of it parses, and only the index knows what a file's other bodies assign.
+  const isRevised =
+    text.length >= SHORTEST_REVISED_FILE && language !== "header" && project?.numberOf(place) !== undefined;
+  if (!isRevised || !keeping || !setting) {
+    const parsed = await parseSource(text, language);
+    const view = setting?.place(parsed.functions, real);
+    return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, parsed.language), key, view };
+  }
+  const revision = new Revision(new SourceUnit(lex(text, language), language));
+  const view = setting.placeUnit(revision.unit, real);
+  const latest = latestKey(keeping.scanKey, language, place);
+  const earlierKey = keeping.cache.get<string>(latest);
+  const { legacy, dependencies } = (earlierKey && keeping.cache.get<KeptAnalysis>(earlierKey)) || {};
+  if (legacy && dependencies && revision.takeOver(legacy, dependencies, project)) view?.inherit(dependencies);
+  const parsed = await parseUnit(revision.unit, (definition) => revision.needsAnalysis(definition));
+  return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, language), key, view, revision, latest };
 }
 
 function quotedBy(analysis: FileAnalysis): string[] {
@@ -115,23 +148,24 @@ export function analyseParsed(
   suppressions?: readonly Suppression[],
 ): FileAnalysis {
   plan.setting?.place(parsed.functions, real);
-  const file = { ...graphsOf(parsed), real, suppressions };
-  return summarise(file, assess(file.graphs, plan.model), plan);
+  const file = graphsOf(parsed);
+  const { results, skipped } = summarise(file, assess(file.graphs, plan.model), plan, real);
+  return { functions: [...results.values()], skipped, suppressions };
 }
 
-function graphsOf(parsed: Parsed, key?: string): Graphs {
+function graphsOf(parsed: Parsed): Graphs {
   const graphs: FunctionGraph[] = [];
   const skipped = [...parsed.skipped];
-  let repeatable = true;
+  let isRepeatable = true;
   for (const source of parsed.functions) {
     try {
       graphs.push(buildGraph(source));
     } catch (error) {
       skipped.push({ name: source.name, line: source.startLine, reason: messageOf(error) });
-      repeatable &&= error instanceof UserError;
+      isRepeatable &&= error instanceof UserError;
     }
   }
-  return { graphs, skipped, key: repeatable ? key : undefined };
+  return { graphs, skipped, isRepeatable };
 }
 
 /** Each graph's assessment, or why it has none. */
@@ -154,8 +188,13 @@ function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts {
   return new Map(graphs.map((graph, index) => [graph, assessments[index]]));
 }
 
-function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
-  const functions: FunctionAnalysis[] = [];
+function summarise(
+  file: Graphs,
+  verdicts: Verdicts,
+  plan: Plan,
+  real: string | undefined,
+): { results: Map<FunctionGraph, FunctionAnalysis>; skipped: SkippedFunction[] } {
+  const results = new Map<FunctionGraph, FunctionAnalysis>();
   const skipped = [...file.skipped];
   const repeats = new Map<string, number>();
   function distinct(detail: Detail): Detail {
@@ -175,8 +214,8 @@ function summarise(file: Graphs, verdicts: Verdicts, plan: Plan): FileAnalysis {
       continue;
     }
     const isWanted = verdict.score >= (plan.floor ?? thresholdFor(plan, graph));
-    const detail = isWanted ? distinct(detailUnder(plan, graph, verdict, file.real)) : undefined;
-    functions.push({ name, language, startLine, endLine, parse, score: verdict.score, detail });
+    const detail = isWanted ? distinct(detailUnder(plan, graph, verdict, real)) : undefined;
+    results.set(graph, { name, language, startLine, endLine, parse, score: verdict.score, detail });
   }
-  return { functions, skipped, suppressions: file.suppressions };
+  return { results, skipped };
 }

@@ -3,7 +3,7 @@ import { packagePath } from "../base/package.js";
 import { defaultThreads, runJob } from "../base/pool.js";
 import type { Dependencies } from "../facts/project.js";
 import { readSource } from "../source/files.js";
-import { analyseFiles, type FileAnalysis, type FreshAnalysis, type KeptAnalysis } from "./analyse.js";
+import { analyseFiles, type FileAnalysis, type FreshAnalysis, type Keeping, type KeptAnalysis } from "./analyse.js";
 import type { SourceFile } from "./discover.js";
 import { fileKey, scanKey } from "./keys.js";
 import type { Plan } from "./plan.js";
@@ -23,7 +23,8 @@ export interface ScanContext {
   readonly floor?: number;
   readonly threshold?: number;
   readonly setting?: SettingData;
-  readonly isCached: boolean;
+  /** The cache's folder. */
+  readonly cache?: string;
 }
 
 /** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
@@ -37,7 +38,7 @@ export async function analyseAll(
   const hasOwnExplainer = typeof options.explainer === "object";
   const isPortable = typeof options.model !== "object" && !hasOwnExplainer;
   const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
-  const key = cache && scanKey(plan);
+  const keeping = cache && { cache, scanKey: scanKey(plan) };
   const model = typeof options.model === "string" ? options.model : plan.model.name;
   let done = 0;
   function record(file: SourceFile, { analysis, dependencies }: KeptAnalysis): void {
@@ -47,7 +48,7 @@ export async function analyseAll(
 
   const missed: SourceFile[] = [];
   for (const file of files) {
-    const cached = cache && key ? await lookUp(cache, key, file, plan) : undefined;
+    const cached = keeping && (await lookUp(keeping, file, plan));
     if (cached) record(file, cached);
     else missed.push(file);
   }
@@ -60,17 +61,19 @@ export async function analyseAll(
       floor: plan.floor,
       threshold: plan.threshold,
       setting: plan.setting?.data,
-      isCached: cache !== undefined,
+      cache: cache && options.cache,
     },
-    work: (chunk) => analyseFiles(chunk, plan, key),
+    work: (chunk) => analyseFiles(chunk, plan, keeping),
     worker: packagePath("dist", "scan.worker.js"),
     threads: isPortable ? (options.jobs ?? defaultThreads()) : 1,
     sizeOf: (file) => file.bytes,
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,
     onResult: (file, fresh) => {
-      if (fresh.key) cache?.set(fresh.key, { analysis: fresh.analysis, dependencies: fresh.dependencies });
-      record(file, fresh);
+      const { key, latest, ...kept } = fresh;
+      if (key) cache?.set(key, kept);
+      if (key && latest) cache?.set(latest, key);
+      record(file, kept);
     },
     onCrash: (file, reason) => record(file, { analysis: { failure: `its worker crashed: ${reason}` } }),
   }).finally(() => cache?.close());
@@ -78,8 +81,7 @@ export async function analyseAll(
 
 /** A file that cannot be read is a miss, and its analysis gives the reason. */
 async function lookUp(
-  cache: Cache,
-  scan: string,
+  { cache, scanKey: scan }: Keeping,
   file: SourceFile,
   { setting }: Plan,
 ): Promise<KeptAnalysis | undefined> {

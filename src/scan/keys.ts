@@ -21,3 +21,8 @@ export function scanKey({ model, explainer, floor, threshold, setting }: Plan): 
 export function fileKey(scan: string, language: Language | "header", text: string, place: string = ""): string {
   return cacheKey("file analysis", scan, language, place, text);
 }
+
+/** Leads to the `fileKey` of the version of a file that was analysed last. */
+export function latestKey(scan: string, language: Language, place: string): string {
+  return cacheKey("latest analysis", scan, language, place);
+}

@@ -12,7 +12,7 @@ import { LONGEST_SHARED_FILE, Project, ProjectView } from "../facts/project.js";
 import { buildIndex, type FileEntries, type ProjectIndex } from "../facts/project-index.js";
 import type { LibraryFile } from "../facts/rules.js";
 import type { SourceFunction } from "../source/syntax.js";
-import { unitOf } from "../source/unit.js";
+import { type SourceUnit, unitOf } from "../source/unit.js";
 import { listProject, type SourceFile } from "./discover.js";
 import { type IndexContext, indexFiles } from "./indexing.js";
 import { fileWithin, readJson } from "./json-file.js";
@@ -92,9 +92,13 @@ export class Setting {
   /** Lets a parsed file's functions see their project. The view then tells what they took from it. */
   place(functions: readonly SourceFunction[], real?: string): ProjectView | undefined {
     const unit = functions.length > 0 ? unitOf(functions[0]) : undefined;
+    return unit && this.placeUnit(unit, real);
+  }
+
+  placeUnit(unit: SourceUnit, real?: string): ProjectView | undefined {
     const view =
-      unit && this.project && real !== undefined ? new ProjectView(this.project, this.pathOf(real), unit) : undefined;
-    if (unit) situate(functions[0], this.libraries, view);
+      this.project && real !== undefined ? new ProjectView(this.project, this.pathOf(real), unit) : undefined;
+    situate(unit, this.libraries, view);
     return view;
   }
 }

@@ -1,6 +1,7 @@
+import { Cache } from "../base/cache.js";
 import { serve } from "../base/pool.js";
 import { loadModel } from "../detectors/model.js";
-import { analyseFiles } from "./analyse.js";
+import { analyseFiles, type Keeping } from "./analyse.js";
 import type { SourceFile } from "./discover.js";
 import type { ScanContext } from "./files.js";
 import { scanKey } from "./keys.js";
@@ -8,7 +9,7 @@ import { explainerFor, type Plan } from "./plan.js";
 import { Setting } from "./project.js";
 
 let plan: Plan | undefined;
-let ownKey: string | undefined;
+let keeping: Keeping | undefined;
 
 async function planOf({ model: name, explainer, floor, threshold, setting }: ScanContext): Promise<Plan> {
   const model = await loadModel(name);
@@ -24,7 +25,8 @@ async function planOf({ model: name, explainer, floor, threshold, setting }: Sca
 export default await serve(async (files: readonly SourceFile[], context: ScanContext) => {
   // A worker lives for one scan, so it only ever sees one plan.
   plan ??= await planOf(context);
-  // Made here, since the model's file may have been replaced since the scan read it.
-  if (context.isCached) ownKey ??= scanKey(plan);
-  return analyseFiles(files, plan, ownKey);
+  const cache = keeping || context.cache === undefined ? undefined : Cache.open(context.cache);
+  // The key is made here, since the model's file may have been replaced since the scan read it.
+  if (cache) keeping = { cache, scanKey: scanKey(plan) };
+  return analyseFiles(files, plan, keeping);
 });

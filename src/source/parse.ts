@@ -3,7 +3,7 @@ import { LimitError } from "./limits.js";
 import { discardParser, parserFor } from "./parsers.js";
 import type { Language, SourceFunction } from "./syntax.js";
 import { type Lexed, lex } from "./tokens/lexer.js";
-import { parseDefinition, SourceUnit } from "./unit.js";
+import { type Definition, parseDefinition, SourceUnit, startOf } from "./unit.js";
 
 export interface SkippedFunction {
   readonly name: string;
@@ -19,24 +19,32 @@ export interface ParsedSource {
   readonly skipped: SkippedFunction[];
 }
 
-/** Only the functions that start before the offset `end` are parsed. */
-async function parseLexed(lexed: Lexed, language: Language, end: number): Promise<ParsedSource> {
+/** Parses those of a file's functions that are wanted. */
+export async function parseUnit(
+  unit: SourceUnit,
+  isWanted: (definition: Definition) => boolean,
+): Promise<ParsedSource> {
+  const { language } = unit;
   const functions: SourceFunction[] = [];
   const skipped: SkippedFunction[] = [];
-  const { definitions } = new SourceUnit(lexed, language);
+  const definitions = unit.definitions.filter(isWanted);
   if (definitions.length === 0) return { language, functions, skipped };
   const parser = await parserFor(language);
   for (const definition of definitions) {
-    const { offset, line } = definition.configuration.tokens[definition.site.first];
     try {
-      if (offset < end) functions.push(parseDefinition(definition, parser));
+      functions.push(parseDefinition(definition, parser));
     } catch (error) {
       if (error instanceof WebAssembly.RuntimeError) discardParser(language);
       if (!(error instanceof LimitError)) throw error;
-      skipped.push({ name: definition.site.name, line, reason: error.message });
+      skipped.push({ name: definition.site.name, line: startOf(definition).line, reason: error.message });
     }
   }
   return { language, functions: functions.sort((a, b) => a.tokens[0].offset - b.tokens[0].offset), skipped };
+}
+
+/** Only the functions that start before the offset `end` are parsed. */
+function parseLexed(lexed: Lexed, language: Language, end: number): Promise<ParsedSource> {
+  return parseUnit(new SourceUnit(lexed, language), (definition) => startOf(definition).offset < end);
 }
 
 function countPartial({ functions }: ParsedSource): number {

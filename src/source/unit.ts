@@ -21,6 +21,10 @@ export interface Definition {
   parsed?: SourceFunction;
 }
 
+export function startOf({ site, configuration }: Definition): Token {
+  return configuration.tokens[site.first];
+}
+
 const ADAPTERS: Readonly<Record<Language, Adapter>> = { c: cAdapter, cpp: cAdapter, java: javaAdapter };
 
 /** Tells a function that a later way through the `#if`s shows again from one that is new. */
