@@ -1,13 +1,23 @@
 import { createHash } from "node:crypto";
 import type { Token } from "../source/syntax.js";
+import type { Configuration } from "../source/tokens/conditionals.js";
 import type { Definition, SourceUnit } from "../source/unit.js";
 
-/** Digests of what an analysis can have read of a file. Comments, layout and line numbers are no part of them. */
-export interface Parts {
-  /** Of all but the functions' bodies. Two versions of a file that share it have the same list of functions. */
-  readonly outside: string;
-  /** Of each function that was asked for, by its place in that list. */
-  readonly bodies: readonly (readonly [place: number, digest: string])[];
+/** The names that an analysis looked up in one file, whether or not it found them there. */
+export interface Asked<Names extends Iterable<string> = Set<string>> {
+  /** In its outline. */
+  readonly declarations: Names;
+  readonly functions: Names;
+  /** Those of the functions whose bodies it read. */
+  readonly bodies: Names;
+}
+
+/** What an analysis took from one file. Comments, layout and line numbers are no part of it. */
+export interface Parts extends Asked<readonly string[]> {
+  /** Of the declarations, and of which functions there are. */
+  readonly digest: string;
+  /** One for each name in `bodies`. */
+  readonly bodyDigests: readonly string[];
 }
 
 /** 132 bits. */
@@ -17,74 +27,102 @@ function digestOf(words: readonly string[]): string {
   return createHash("sha256").update(words.join("\0")).digest("base64url").slice(0, DIGEST_LENGTH);
 }
 
-class Digests {
-  readonly outside: string;
-  private readonly bodies: (string | undefined)[];
-  /** For a token that follows preprocessor lines, how many. Moving an `#endif` changes no token. */
-  private readonly marks: Map<Token, number> = new Map();
+export function nothingAsked(): Asked {
+  return { declarations: new Set(), functions: new Set(), bodies: new Set() };
+}
 
-  constructor(private readonly unit: SourceUnit) {
-    const { tokens, directives } = unit.lexed;
-    for (const { position, words } of directives) {
-      if (/^(if|el|endif)/.test(words[0]))
-        this.marks.set(tokens[position], (this.marks.get(tokens[position]) ?? 0) + 1);
+export function addAsked(asked: Asked, more: Asked<readonly string[]>): void {
+  for (const name of more.declarations) asked.declarations.add(name);
+  for (const name of more.functions) asked.functions.add(name);
+  for (const name of more.bodies) asked.bodies.add(name);
+}
+
+/** Describes one file's parts, each of them once however many files ask. */
+class Describer {
+  private readonly declarations: Map<string, string> = new Map();
+  private readonly bodies: Map<Definition, string> = new Map();
+
+  constructor(private readonly unit: SourceUnit) {}
+
+  digest({ declarations, functions }: Asked<Iterable<string>>): string {
+    const words: string[] = [];
+    for (const name of declarations) words.push(this.declaration(name));
+    for (const name of functions) {
+      for (const { site } of this.unit.functionsNamed(name)) words.push(`${site.owners} ${site.parameters.length}`);
+      words.push("");
     }
-    this.outside = digestOf(this.wordsOutsideBodies());
-    this.bodies = unit.definitions.map(() => undefined);
+    return digestOf(words);
   }
 
-  body(place: number): string {
-    const { site, configuration } = this.unit.definitions[place];
-    this.bodies[place] ??= digestOf(configuration.tokens.slice(site.first, site.last + 1).map(this.wordOf));
-    return this.bodies[place];
+  bodiesNamed(name: string): string {
+    return this.unit
+      .functionsNamed(name)
+      .map((definition) => this.body(definition))
+      .join("");
   }
 
-  private readonly wordOf = (token: Token): string => {
-    const marks = this.marks.size > 0 ? this.marks.get(token) : undefined;
-    return marks ? `#${marks} ${token.text}` : token.text;
+  body(definition: Definition): string {
+    let digest = this.bodies.get(definition);
+    if (digest === undefined) {
+      const { name, owners, first, body, last, certain } = definition.site;
+      const tokens = definition.configuration.tokens.slice(first, last + 1);
+      const head = JSON.stringify([owners, name, body - first, certain, armsIn(tokens, definition.configuration)]);
+      digest = digestOf([head, tokens.map(({ text }) => text).join("\0")]);
+      this.bodies.set(definition, digest);
+    }
+    return digest;
+  }
+
+  private declaration(name: string): string {
+    const { variables, records, aliases, macros } = this.unit.outline;
+    if (!variables.has(name) && !records.has(name) && !aliases.has(name) && !macros.has(name)) return "";
+    let described = this.declarations.get(name);
+    if (described === undefined) {
+      const record = records.get(name);
+      const fields = record && [...record.fields.values()];
+      described = JSON.stringify([variables.get(name), record, fields, aliases.get(name), macros.get(name)]);
+      this.declarations.set(name, described);
+    }
+    return described;
+  }
+}
+
+/** Where the arms of each `#if` lie among the tokens. Moving an `#endif` changes nothing else. */
+function armsIn(tokens: readonly Token[], { kept }: Configuration): unknown[] {
+  const groups =
+    kept.size > 0 ? tokens.filter((token) => kept.has(token)).flatMap((token) => kept.get(token) ?? []) : [];
+  const places = new Map(groups.length > 0 ? tokens.map((token, at) => [token, at]) : []);
+  return groups.map(({ arms, exhaustive }) => [exhaustive, arms.flat().map((token) => places.get(token))]);
+}
+
+const describers = new WeakMap<SourceUnit, Describer>();
+
+function describerOf(unit: SourceUnit): Describer {
+  const describer = describers.get(unit) ?? new Describer(unit);
+  describers.set(unit, describer);
+  return describer;
+}
+
+/** Equal for two functions that parse alike. */
+export function digestOfFunction(definition: Definition): string {
+  return describerOf(definition.unit).body(definition);
+}
+
+export function partsOf(unit: SourceUnit, asked: Asked): Parts {
+  const describer = describerOf(unit);
+  const bodies = [...asked.bodies];
+  return {
+    declarations: [...asked.declarations],
+    functions: [...asked.functions],
+    bodies,
+    digest: describer.digest(asked),
+    bodyDigests: bodies.map((name) => describer.bodiesNamed(name)),
   };
-
-  private wordsOutsideBodies(): string[] {
-    const { lexed, definitions } = this.unit;
-    const words = lexed.directives.map((line) => `#${line.takesArguments} ${line.words.join("\0")}`);
-    const closings = new Map<Token, Token>();
-    for (const { site, configuration } of definitions) {
-      // A local class's methods stand inside a body.
-      words.push(`#${site.owners.join(" ")} ${site.name}`);
-      const opening = configuration.tokens[site.body];
-      if (opening.text === "{" && site.certain) closings.set(opening, configuration.tokens[site.last]);
-    }
-    let skippedTo = -1;
-    for (const token of lexed.tokens) {
-      if (token.offset <= skippedTo) continue;
-      words.push(this.wordOf(token));
-      if (token.text === "{") skippedTo = closings.get(token)?.offset ?? -1;
-    }
-    return words;
-  }
 }
 
-const known = new WeakMap<SourceUnit, Digests>();
-
-function digestsOf(unit: SourceUnit): Digests {
-  const digests = known.get(unit) ?? new Digests(unit);
-  known.set(unit, digests);
-  return digests;
-}
-
-/** Without `asked`, the parts include every function. */
-export function partsOf(unit: SourceUnit, asked?: ReadonlySet<string>): Parts {
-  const digests = digestsOf(unit);
-  const bodies: [number, string][] = [];
-  for (let place = 0; place < unit.definitions.length; place++) {
-    if (!asked || asked.has(unit.definitions[place].site.name)) bodies.push([place, digests.body(place)]);
-  }
-  return { outside: digests.outside, bodies };
-}
-
-/** The functions among `parts` that differ in `unit`. Undefined if something outside the bodies differs. */
-export function editedIn(unit: SourceUnit, parts: Parts): Definition[] | undefined {
-  const digests = digestsOf(unit);
-  if (digests.outside !== parts.outside) return undefined;
-  return parts.bodies.filter(([place, digest]) => digests.body(place) !== digest).map(([at]) => unit.definitions[at]);
+/** The names of the bodies among `parts` that differ in `unit`. Undefined if any other part does. */
+export function editedIn(unit: SourceUnit, parts: Parts): string[] | undefined {
+  const describer = describerOf(unit);
+  if (describer.digest(parts) !== parts.digest) return undefined;
+  return parts.bodies.filter((name, at) => describer.bodiesNamed(name) !== parts.bodyDigests[at]);
 }

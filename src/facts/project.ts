@@ -1,16 +1,14 @@
 import { createHash } from "node:crypto";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { readSourceNow } from "../source/files.js";
 import type { Language } from "../source/syntax.js";
 import { lex } from "../source/tokens/lexer.js";
-import { type Definition, SourceUnit } from "../source/unit.js";
-import { keyOf, type NameKind } from "./entries.js";
-import { editedIn, type Parts, partsOf } from "./parts.js";
+import { SourceUnit } from "../source/unit.js";
+import { editedIn, type Parts } from "./parts.js";
 import { ANY_FILE, KEY_STEP, type ProjectIndex, placeOf } from "./project-index.js";
-import type { Neighbourhood } from "./surroundings.js";
 
-interface UsedFile {
+export interface UsedFile {
   readonly path: string;
   readonly contentHash: number | undefined;
   /** Absent for a file that is no source, in which any change counts. */
@@ -26,8 +24,6 @@ export interface Dependencies {
   /** Of which files declare the keys. */
   readonly digest: string;
   readonly files: readonly UsedFile[];
-  /** The names of the functions whose bodies it read. */
-  readonly functions: readonly string[];
 }
 
 /** Longer files are not looked into from others. */
@@ -42,12 +38,6 @@ const pathsOfUnits = new WeakMap<SourceUnit, string>();
 /** The absolute path of a file that was opened as part of a project. */
 export function pathOfUnit(unit: SourceUnit): string | undefined {
   return pathsOfUnits.get(unit);
-}
-
-function sharedFolders(a: string, b: string): number {
-  let count = 0;
-  for (let at = 0; at < a.length && a[at] === b[at]; at++) if (a[at] === "/") count++;
-  return count;
 }
 
 /** One thread's way into a project's files. */
@@ -129,10 +119,10 @@ export class Project {
     return !hasMoved && this.editedSince(used)?.length === 0;
   }
 
-  /** The functions that an analysis read and that have been edited since. Undefined if more than bodies has changed. */
-  editedSince({ language, keys, digest, files }: Dependencies): Definition[] | undefined {
+  /** The names of the bodies that an analysis read and that differ now. Undefined if anything else that it used does. */
+  editedSince({ language, keys, digest, files }: Dependencies): string[] | undefined {
     if (this.digestOf(keys) !== digest) return undefined;
-    const edited: Definition[][] = [];
+    const edited: string[][] = [];
     for (const used of files) {
       if (this.isUnchanged(used)) continue;
       const file = this.numberOf(used.path);
@@ -168,111 +158,5 @@ export class Project {
     if (this.signatures.size >= MOST_SIGNATURES) this.signatures.clear();
     this.signatures.set(key, signature);
     return signature;
-  }
-}
-
-/** A project as one file sees it, with a record of what that file has asked. */
-export class ProjectView implements Neighbourhood {
-  private readonly keys: Set<number> = new Set();
-  private readonly files: Map<number, SourceUnit | undefined> = new Map();
-  private readonly functions: Set<string> = new Set();
-  private inherited: readonly UsedFile[] = [];
-  private readonly included: ReadonlySet<string>;
-
-  /** `path` is from the root. */
-  constructor(
-    private readonly project: Project,
-    private readonly path: string,
-    private readonly own: SourceUnit,
-  ) {
-    const includes = own.lexed.directives.filter(({ words }) => words[0] === "include");
-    this.included = new Set(
-      includes.map(({ words }) => /(?<![\w.+-])[\w.+-]*(?=[">]?$)/.exec(words.slice(1).join(""))?.[0] ?? ""),
-    );
-  }
-
-  private candidates(kind: NameKind, name: string): number[] {
-    const key = keyOf(kind, name);
-    this.keys.add(key);
-    return this.project.candidates(key, this.path);
-  }
-
-  has(kind: NameKind, name: string): boolean {
-    return this.candidates(kind, name).length > 0;
-  }
-
-  /** The nearest file that declares a name. A tie is no answer. */
-  private nearest(kind: NameKind, name: string): number | undefined {
-    let best: number | undefined;
-    let bestRank = -1;
-    for (const candidate of this.candidates(kind, name)) {
-      const rank = candidate >> 1 === ANY_FILE ? -1 : this.rankOf(kind, this.project.pathOf(candidate >> 1));
-      if (rank < bestRank || rank < 0) continue;
-      best = rank > bestRank ? candidate : undefined;
-      bestRank = rank;
-    }
-    return best;
-  }
-
-  /** Below 0 for a file that this one cannot be using. Headers are not followed, so where they lie must tell. */
-  private rankOf(kind: NameKind, path: string): number {
-    const nearness = sharedFolders(path, this.path);
-    if (kind === "properties") return nearness;
-    if (path.toLowerCase().endsWith(".java") !== (this.own.language === "java")) return -1;
-    if (this.included.has(path.slice(path.lastIndexOf("/") + 1))) return 1000 + nearness;
-    if (this.own.language === "java" || kind === "function" || kind === "variable") return nearness;
-    return sharedFolders(path, path) === nearness || /(^|\/)inc(lude)?\//.test(path) ? nearness : -1;
-  }
-
-  unitWith(kind: NameKind, name: string, flags: number = 0): SourceUnit | undefined {
-    const found = this.nearest(kind, name);
-    if (found === undefined || (found & flags) !== flags) return undefined;
-    if (this.project.pathOf(found >> 1) === this.path) return this.own;
-    const unit = this.files.get(found >> 1) ?? this.project.unit(found >> 1, this.own.language);
-    this.files.set(found >> 1, unit);
-    return unit;
-  }
-
-  properties(name: string): ReadonlyMap<string, string> | undefined {
-    const found = this.nearest("properties", name);
-    if (found === undefined) return undefined;
-    this.files.set(found >> 1, undefined);
-    const lines =
-      this.project.text(found >> 1)?.matchAll(/^[ \t]*([^#!\s=:][^\s=:]*)(?:[ \t]*[=:]|[ \t])(.*)$/gm) ?? [];
-    return new Map(Array.from(lines, ([, key, value]) => [key, value.trim()]));
-  }
-
-  follows(name: string): void {
-    this.functions.add(name);
-  }
-
-  /** Takes on what an earlier analysis used, for the functions whose results are taken from it. */
-  inherit({ keys, functions, files }: Dependencies): void {
-    for (const key of keys) this.keys.add(key);
-    for (const name of functions) this.functions.add(name);
-    this.inherited = files.filter((used) => this.project.isUnchanged(used));
-    for (const used of files) {
-      const file = this.project.numberOf(used.path);
-      if (file === undefined || this.project.isUnchanged(used)) continue;
-      this.files.set(file, this.project.unit(file, this.own.language));
-    }
-  }
-
-  /** A result depends on the whole text of the files whose lines it has `quoted`, by paths from this one's folder. */
-  dependencies(quoted: readonly string[]): Dependencies {
-    const { project } = this;
-    const whole = new Set(quoted.map((path) => posix.join(posix.dirname(this.path), path)));
-    const files = new Map<string, UsedFile>();
-    for (const { path, contentHash, parts } of this.inherited) {
-      files.set(path, { path, contentHash, parts, isQuoted: false });
-    }
-    for (const [file, unit] of this.files) {
-      const path = project.pathOf(file);
-      const parts = unit && partsOf(unit, this.functions);
-      files.set(path, { path, contentHash: project.index.contentHashes[file], parts, isQuoted: whole.has(path) });
-    }
-    const keys = [...this.keys];
-    const functions = [...this.functions];
-    return { language: this.own.language, keys, digest: project.digestOf(keys), files: [...files.values()], functions };
   }
 }

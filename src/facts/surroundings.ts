@@ -1,6 +1,6 @@
 import { buildControlFlow } from "../graph/control-flow.js";
 import { LimitError } from "../source/limits.js";
-import type { Declared, Macro, RecordType } from "../source/outline.js";
+import type { Declared, Macro, Outline, RecordType } from "../source/outline.js";
 import { loadedParser } from "../source/parsers.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
 import { lex } from "../source/tokens/lexer.js";
@@ -8,6 +8,7 @@ import { type Definition, parseDefinition, SourceUnit } from "../source/unit.js"
 import { assignedNames, isNotable, isNotableMacro, type NameKind, NOTABLE } from "./entries.js";
 import type { Library } from "./library.js";
 import type { NumberType } from "./numbers.js";
+import type { Asked } from "./parts.js";
 import { Schedule } from "./schedule.js";
 
 /** The other files of a project, as one of its files sees them. */
@@ -15,8 +16,8 @@ export interface Neighbourhood {
   /** The one file that declares a name, or the nearest. It must have all the `flags`. */
   unitWith(kind: NameKind, name: string, flags?: number): SourceUnit | undefined;
   has(kind: NameKind, name: string): boolean;
-  /** Told the name of each function whose body is read. */
-  follows(name: string): void;
+  /** Where to note the names that are looked up in a file. */
+  askedIn(unit: SourceUnit): Asked;
   /** The entries of the `.properties` file with this name. */
   properties(name: string): ReadonlyMap<string, string> | undefined;
 }
@@ -55,24 +56,7 @@ const MOST_EXPRESSIONS = 5000;
 const LONGEST_ALIAS_CHAIN = 200;
 
 const callees = new WeakMap<Definition, Callee | null>();
-const functionsByName = new WeakMap<SourceUnit, Map<string, Definition[]>>();
 const expressions = new Map<string, SourceFunction | undefined>();
-
-/** Without an owner, those of all owners. */
-function functionsNamed(unit: SourceUnit, name: string, owner?: string): readonly Definition[] {
-  let byName = functionsByName.get(unit);
-  if (!byName) {
-    byName = new Map();
-    for (const definition of unit.definitions) {
-      const { site } = definition;
-      for (const key of [site.name, `${site.owners.at(-1) ?? ""} ${site.name}`]) {
-        if (!byName.get(key)?.push(definition)) byName.set(key, [definition]);
-      }
-    }
-    functionsByName.set(unit, byName);
-  }
-  return byName.get(owner === undefined ? name : `${owner} ${name}`) ?? [];
-}
 
 /** A name, as it is looked up from within some classes. */
 function scoped(name: string, owners: readonly string[]): string {
@@ -107,10 +91,21 @@ export class Surroundings {
     return answer;
   }
 
+  /** Every look into a file goes through these two, since a kept result holds only while their answers do. */
+  private outlineFor(name: string, unit: SourceUnit | undefined): Outline | undefined {
+    if (unit) this.project?.askedIn(unit).declarations.add(name);
+    return unit?.outline;
+  }
+
+  private functionsIn(unit: SourceUnit, name: string, owner?: string): readonly Definition[] {
+    this.project?.askedIn(unit).functions.add(name);
+    return unit.functionsNamed(name, owner);
+  }
+
   macro(name: string, unit: SourceUnit | undefined): FoundMacro | undefined {
     return this.remembered(unit, 0, name, () => {
-      const home = unit?.outline.macros.has(name) ? unit : this.project?.unitWith("macro", name);
-      const macros = home?.outline.macros.get(name);
+      const home = this.outlineFor(name, unit)?.macros.has(name) ? unit : this.project?.unitWith("macro", name);
+      const macros = this.outlineFor(name, home)?.macros.get(name);
       return home && macros && { macros, unit: home, isNotable: isNotableMacro(macros[0], this.library) };
     });
   }
@@ -118,7 +113,7 @@ export class Surroundings {
   /** Also true when it is not known which of several macros is meant, or whether a function of that name is. */
   mayBeMacro(name: string, unit: SourceUnit | undefined): boolean {
     return this.remembered(unit, 5, name, () =>
-      Boolean(unit?.outline.macros.has(name) || this.project?.has("macro", name)),
+      Boolean(this.outlineFor(name, unit)?.macros.has(name) || this.project?.has("macro", name)),
     );
   }
 
@@ -127,23 +122,25 @@ export class Surroundings {
       unit,
       1,
       name,
-      () => unit?.outline.records.get(name) ?? this.project?.unitWith("record", name)?.outline.records.get(name),
+      () =>
+        this.outlineFor(name, unit)?.records.get(name) ??
+        this.outlineFor(name, this.project?.unitWith("record", name))?.records.get(name),
     );
   }
 
   /** A global, a constant, or a field of one of `owners`. */
   variable(name: string, owners: readonly string[], unit: SourceUnit | undefined): Found | undefined {
     return this.remembered(unit, 2, scoped(name, owners), () => {
-      const local = unit && variableIn(unit, name, owners);
+      const local = unit && this.variableIn(unit, name, owners);
       if (local && (local.declared.value || local.declared.size || this.language === "java")) return local;
       for (const owner of owners.toReversed()) {
         const field = this.language === "java" ? undefined : this.record(owner, unit)?.fields.get(name);
         if (field && unit) return { declared: field, unit };
         const home = this.language === "java" ? this.project?.unitWith("variable", `${owner}.${name}`) : undefined;
-        if (home) return variableIn(home, name, [owner]);
+        if (home) return this.variableIn(home, name, [owner]);
       }
       const home = this.language === "java" ? undefined : this.project?.unitWith("variable", `.${name}`);
-      return (home && variableIn(home, name, [])) ?? local;
+      return (home && this.variableIn(home, name, [])) ?? local;
     });
   }
 
@@ -170,13 +167,14 @@ export class Surroundings {
     const type = this.library.numberType(base);
     if (type || this.language === "java" || depth === LONGEST_ALIAS_CHAIN || !/^\w+$/.test(base)) return type;
     const alias =
-      this.own?.outline.aliases.get(base) ?? this.project?.unitWith("alias", base)?.outline.aliases.get(base);
+      this.outlineFor(base, this.own)?.aliases.get(base) ??
+      this.outlineFor(base, this.project?.unitWith("alias", base))?.aliases.get(base);
     return alias && alias.pointers + alias.dimensions === 0 ? this.throughAliases(alias.base, depth + 1) : undefined;
   }
 
   hasFunction(name: string, owners: readonly string[], unit: SourceUnit | undefined): boolean {
     return this.remembered(unit, 3, scoped(name, owners), () => {
-      const isHere = unit !== undefined && functionsNamed(unit, name).length > 0;
+      const isHere = unit !== undefined && this.functionsIn(unit, name).length > 0;
       return isHere || [...owners, ""].some((owner) => this.project?.has("function", `${owner}.${name}`));
     });
   }
@@ -190,7 +188,7 @@ export class Surroundings {
     if (definition === undefined) {
       definition = this.definitionFor(query, unit) ?? null;
       found.set(variant, definition);
-      if (definition) this.project?.follows(name);
+      if (definition) this.project?.askedIn(definition.unit).bodies.add(name);
     }
     if (!definition) return undefined;
     read.add(name);
@@ -203,15 +201,15 @@ export class Surroundings {
     const mustBeNotable = query.longest === 0;
     const scopes = isMethod ? owners.toReversed() : [...owners.toReversed(), ""];
     for (const owner of scopes) {
-      const here = unit && fitting(unit, owner, query);
+      const here = unit && this.fitting(unit, owner, query);
       if (here?.length) return here.length === 1 ? here[0] : undefined;
     }
     // A method stored alone has no class around it, and those of its context do.
-    const any = unit && !isMethod && this.language === "java" ? fitting(unit, undefined, query) : [];
+    const any = unit && !isMethod && this.language === "java" ? this.fitting(unit, undefined, query) : [];
     if (any.length === 1) return any[0];
     for (const owner of scopes) {
       const home = this.project?.unitWith("function", `${owner}.${name}`, mustBeNotable ? NOTABLE : 0);
-      const there = home && fitting(home, owner, query);
+      const there = home && this.fitting(home, owner, query);
       if (there?.length) return there.length === 1 ? there[0] : undefined;
     }
     const base =
@@ -221,6 +219,25 @@ export class Surroundings {
     return base === undefined
       ? undefined
       : this.definitionFor({ ...query, owners: [base], isMethod: true }, unit, depth + 1);
+  }
+
+  private variableIn(unit: SourceUnit, name: string, owners: readonly string[]): Found | undefined {
+    const all =
+      this.outlineFor(name, unit)
+        ?.variables.get(name)
+        ?.filter(({ owner }) => owner === "" || owners.length === 0 || owners.includes(owner)) ?? [];
+    const valued = all.filter(({ value }) => value);
+    // Two values are the arms of an `#if`, or two classes' fields.
+    const declared = valued.length > 1 ? { ...valued[0], value: undefined } : (valued[0] ?? all[0]);
+    return declared && { declared, unit };
+  }
+
+  private fitting(unit: SourceUnit, owner: string | undefined, { name, arity }: CalleeQuery): Definition[] {
+    const named = this.functionsIn(unit, name, owner);
+    const exact = named.filter(({ site }) => site.parameters.length === arity);
+    return exact.length > 0 || unit.language === "java"
+      ? exact
+      : named.filter(({ site }) => site.parameters.length < arity);
   }
 
   properties(path: string): ReadonlyMap<string, string> | undefined {
@@ -240,25 +257,6 @@ export class Surroundings {
     }
     return expressions.get(key);
   }
-}
-
-function variableIn(unit: SourceUnit, name: string, owners: readonly string[]): Found | undefined {
-  const all =
-    unit.outline.variables
-      .get(name)
-      ?.filter(({ owner }) => owner === "" || owners.length === 0 || owners.includes(owner)) ?? [];
-  const valued = all.filter(({ value }) => value);
-  // Two values are the arms of an `#if`, or two classes' fields.
-  const declared = valued.length > 1 ? { ...valued[0], value: undefined } : (valued[0] ?? all[0]);
-  return declared && { declared, unit };
-}
-
-function fitting(unit: SourceUnit, owner: string | undefined, { name, arity }: CalleeQuery): Definition[] {
-  const named = functionsNamed(unit, name, owner);
-  const exact = named.filter(({ site }) => site.parameters.length === arity);
-  return exact.length > 0 || unit.language === "java"
-    ? exact
-    : named.filter(({ site }) => site.parameters.length < arity);
 }
 
 function parsed(definition: Definition): SourceFunction | undefined {

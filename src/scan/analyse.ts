@@ -1,7 +1,8 @@
 import type { Cache } from "../base/cache.js";
 import { messageOf, UserError } from "../base/errors.js";
 import type { Assessment, Model } from "../detectors/model.js";
-import type { Dependencies, ProjectView } from "../facts/project.js";
+import type { Dependencies } from "../facts/project.js";
+import type { ProjectView } from "../facts/project-view.js";
 import { buildGraph } from "../graph/build.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { readSource } from "../source/files.js";
@@ -125,13 +126,14 @@ async function openFile(file: SourceFile, { setting }: Plan, keeping?: Keeping):
     const view = setting?.place(parsed.functions, real);
     return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, parsed.language), key, view };
   }
-  const revision = new Revision(new SourceUnit(lex(text, language), language));
-  const view = setting.placeUnit(revision.unit, real);
+  const unit = new SourceUnit(lex(text, language), language);
+  const view = setting.placeUnit(unit, real) as ProjectView;
+  const revision = new Revision(unit, view);
   const latest = latestKey(keeping.scanKey, language, place);
   const earlierKey = keeping.cache.get<string>(latest);
   const { legacy, dependencies } = (earlierKey && keeping.cache.get<KeptAnalysis>(earlierKey)) || {};
-  if (legacy && dependencies && revision.takeOver(legacy, dependencies, project)) view?.inherit(dependencies);
-  const parsed = await parseUnit(revision.unit, (definition) => revision.needsAnalysis(definition));
+  if (legacy && dependencies) revision.takeOver(legacy, dependencies, project);
+  const parsed = await parseUnit(unit, (definition) => revision.needsAnalysis(definition));
   return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, language), key, view, revision, latest };
 }
 

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { factsOf } from "../facts/facts.js";
-import { editedIn, type Parts, partsOf } from "../facts/parts.js";
+import { addAsked, digestOfFunction, editedIn, type Parts, partsOf } from "../facts/parts.js";
 import type { Dependencies, Project } from "../facts/project.js";
+import type { ProjectView } from "../facts/project-view.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { type Definition, type SourceUnit, startOf } from "../source/unit.js";
 import type { FunctionAnalysis } from "./analyse.js";
@@ -10,37 +12,44 @@ export const SHORTEST_REVISED_FILE: number = 16 * 1024;
 
 /** The result of a function that needed no explanation, and so quotes no lines. */
 interface Scored extends Pick<FunctionAnalysis, "parse" | "score"> {
+  readonly digest: string;
   /** The names of the functions whose bodies its analysis read. */
   readonly read: readonly string[];
 }
 
 /** What a later version of a file can take over from this one. */
 export interface Legacy {
+  /** What its functions took from the file itself. */
   readonly parts: Parts;
-  /** In the order of the file's definitions. */
-  readonly functions: readonly (Scored | null)[];
+  /** These decide which of the project's files a name is taken from. */
+  readonly included: readonly string[];
+  readonly functions: readonly Scored[];
 }
 
 /** One version of a file, which takes over the scores of the functions that no change since another can have affected. */
 export class Revision {
   private readonly scores: Map<Definition, Scored> = new Map();
 
-  constructor(readonly unit: SourceUnit) {}
+  constructor(
+    private readonly unit: SourceUnit,
+    private readonly view: ProjectView,
+  ) {}
 
-  /** Returns whether any score still holds. */
-  takeOver({ parts, functions }: Legacy, used: Dependencies, project: Project): boolean {
-    const own = editedIn(this.unit, parts);
+  takeOver({ parts, included, functions }: Legacy, used: Dependencies, project: Project): void {
+    const { unit, view, scores } = this;
+    const own = isDeepStrictEqual(new Set(included), view.included) ? editedIn(unit, parts) : undefined;
     const others = own && project.editedSince(used);
-    if (!own || !others) return false;
-    const edited = new Set(own);
-    const names = new Set([...own, ...others].map(({ site }) => site.name));
-    for (const [place, definition] of this.unit.definitions.entries()) {
-      const scored = functions[place];
-      if (scored && !edited.has(definition) && !scored.read.some((name) => names.has(name))) {
-        this.scores.set(definition, scored);
-      }
+    if (!own || !others) return;
+    const edited = new Set([...own, ...others]);
+    const unaffected = functions.filter(({ read }) => !read.some((name) => edited.has(name)));
+    const byDigest = new Map(unaffected.map((scored) => [scored.digest, scored]));
+    for (const definition of unit.definitions) {
+      const scored = byDigest.get(digestOfFunction(definition));
+      if (scored) scores.set(definition, scored);
     }
-    return this.scores.size > 0;
+    if (scores.size === 0) return;
+    view.inherit(used);
+    addAsked(view.askedIn(unit), parts);
   }
 
   needsAnalysis(definition: Definition): boolean {
@@ -49,7 +58,7 @@ export class Revision {
 
   /** All the file's results in source order, given those that were made anew, and what the next version can take. */
   complete(fresh: ReadonlyMap<FunctionGraph, FunctionAnalysis>): { functions: FunctionAnalysis[]; legacy: Legacy } {
-    const { unit, scores } = this;
+    const { unit, view, scores } = this;
     const graphs = new Map([...fresh.keys()].map((graph) => [graph.source, graph]));
     const functions: FunctionAnalysis[] = [];
     for (const definition of unit.definitions.toSorted((a, b) => startOf(a).offset - startOf(b).offset)) {
@@ -58,10 +67,11 @@ export class Revision {
       const analysis = scored ? this.placed(definition, scored) : graph && fresh.get(graph);
       if (analysis) functions.push(analysis);
       if (scored || !graph || !analysis || analysis.detail) continue;
-      scores.set(definition, { parse: analysis.parse, score: analysis.score, read: factsOf(graph).read });
+      const { parse, score } = analysis;
+      scores.set(definition, { digest: digestOfFunction(definition), parse, score, read: factsOf(graph).read });
     }
-    const kept = unit.definitions.map((definition) => scores.get(definition) ?? null);
-    return { functions, legacy: { parts: partsOf(unit), functions: kept } };
+    const parts = partsOf(unit, view.askedIn(unit));
+    return { functions, legacy: { parts, included: [...view.included], functions: [...scores.values()] } };
   }
 
   private placed(definition: Definition, { parse, score }: Scored): FunctionAnalysis {

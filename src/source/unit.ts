@@ -44,6 +44,7 @@ export class SourceUnit {
   readonly definitions: Definition[] = [];
   private readonly first: { readonly run: TokenRun; readonly sites: readonly FunctionSite[] };
   private declared: Outline | undefined;
+  private byName: Map<string, Definition[]> | undefined;
 
   constructor(
     readonly lexed: Lexed,
@@ -65,6 +66,20 @@ export class SourceUnit {
   get outline(): Outline {
     this.declared ??= outlineOf(this.first.run, this.first.sites, this.lexed.directives, this.language);
     return this.declared;
+  }
+
+  /** Without an owner, those of all owners. The owner of a free function is empty. */
+  functionsNamed(name: string, owner?: string): readonly Definition[] {
+    if (!this.byName) {
+      this.byName = new Map();
+      for (const definition of this.definitions) {
+        const { site } = definition;
+        for (const key of [site.name, `${site.owners.at(-1) ?? ""} ${site.name}`]) {
+          if (!this.byName.get(key)?.push(definition)) this.byName.set(key, [definition]);
+        }
+      }
+    }
+    return this.byName.get(owner === undefined ? name : `${owner} ${name}`) ?? [];
   }
 }
 
