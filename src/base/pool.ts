@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Piscina } from "piscina";
@@ -12,8 +13,8 @@ export interface Job<Item, Context, Result> {
   readonly context: Context;
   /** What the calling thread runs. */
   readonly work: Work<Item, Context, Result>;
-  /** The path of a built module whose default export is `serve` of the same work. */
-  readonly worker: string;
+  /** The path of a built module whose default export is `serve` of the same work, or threads that are loading it. */
+  readonly worker: string | Workers;
   /** The most threads to use, counting the calling one. */
   readonly threads: number;
   /** An item's cost, in the unit of the next two. */
@@ -72,7 +73,8 @@ export async function serve<Item, Context, Result>(
 export async function runJob<Item, Context, Result>(job: Job<Item, Context, Result>): Promise<void> {
   const queue = chunksOf(job.items, job.sizeOf, job.chunkSize);
   const size = job.items.reduce((sum, item) => sum + job.sizeOf(item), 0);
-  const workers = Math.min(job.threads, queue.length, Math.ceil(size / job.sizePerThread)) - 1;
+  const count = Math.min(job.threads, queue.length, Math.ceil(size / job.sizePerThread)) - 1;
+  const workers = typeof job.worker === "string" ? new Workers(job.worker) : job.worker;
   const suspects: Item[] = [];
 
   function deliver(items: readonly Item[], results: readonly Result[]): void {
@@ -90,7 +92,7 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
   async function send(pool: Piscina, items: readonly Item[]): Promise<string | undefined> {
     let reply: Reply<Result>;
     try {
-      reply = await pool.run({ items, context: job.context }, { filename: job.worker });
+      reply = await pool.run({ items, context: job.context });
     } catch (error) {
       return messageOf(error);
     }
@@ -105,10 +107,10 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
     }
   }
 
-  if (workers < 1) return workHere();
-  const pool = await startPool(workers);
   try {
-    const lanes = Array.from({ length: Math.min(workers * CHUNKS_PER_WORKER, queue.length - 1) }, () => feed(pool));
+    if (count < 1) return await workHere();
+    const pool = await workers.atLeast(count);
+    const lanes = Array.from({ length: Math.min(count * CHUNKS_PER_WORKER, queue.length - 1) }, () => feed(pool));
     await Promise.all([...lanes, workHere()]);
     // A crash takes the worker's other items with it. Running them one by one blames only the cause.
     for (const item of suspects) {
@@ -117,21 +119,41 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
     }
   } finally {
     queue.length = 0;
-    await pool.destroy();
+    await workers.stop();
   }
 }
 
-async function startPool(workers: number): Promise<Piscina> {
-  const { Piscina } = await import("piscina");
-  const pool = new Piscina({
-    minThreads: workers,
-    maxThreads: workers,
-    concurrentTasksPerWorker: CHUNKS_PER_WORKER,
-    recordTiming: false,
-  });
-  // A worker that dies while idle is replaced, and has lost nothing.
-  pool.on("error", () => {});
-  return pool;
+/** Threads for one job. They can start before it is known, and load their module while the caller prepares it. */
+export class Workers {
+  private pool: Piscina | undefined;
+
+  constructor(private readonly filename: string) {}
+
+  start(count: number): Piscina {
+    // An `import()` would not finish while the calling thread is busy.
+    const { Piscina }: typeof import("piscina") = createRequire(import.meta.url)("piscina");
+    this.pool ??= new Piscina({
+      filename: this.filename,
+      minThreads: count,
+      maxThreads: count,
+      concurrentTasksPerWorker: CHUNKS_PER_WORKER,
+      recordTiming: false,
+    })
+      // A worker that dies while idle is replaced, and has lost nothing.
+      .on("error", () => {});
+    return this.pool;
+  }
+
+  async atLeast(count: number): Promise<Piscina> {
+    if (this.pool && this.pool.maxThreads < count) await this.stop();
+    return this.start(count);
+  }
+
+  async stop(): Promise<void> {
+    const { pool } = this;
+    this.pool = undefined;
+    await pool?.destroy();
+  }
 }
 
 /** Largest items first. Only a chunk of one item exceeds `limit`. */

@@ -10,8 +10,11 @@ const FOR_SMALL_SCANS = "--wasm-tiering-budget=500000000";
  * A scan has hundreds of warm functions and few hot ones, and each thread optimises its own copies. With V8's defaults
  * that takes about as long as the scan itself.
  */
-const FOR_V8_11 =
-  "--no-turbo-inlining --no-turbo-inline-array-builtins --interrupt-budget=400000 --no-use-osr --semi-space-growth-factor=16";
+const FOR_V8_11 = [
+  "--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling --interrupt-budget=400000 --no-use-osr",
+  // The few files that are kept would teach V8 to put all tokens and syntax where only a full collection frees them.
+  "--semi-space-growth-factor=16 --no-allocation-site-pretenuring",
+].join(" ");
 
 /** Where memory is plentiful, V8 lets each thread's heap reach four times what is in use before it collects. */
 const FOR_LARGE_SCANS = "--heap-growing-percent=50";

@@ -1,3 +1,4 @@
+import { Attachment } from "../base/attachment.js";
 import type { Macro } from "../source/outline.js";
 import { words } from "../source/tokens/keywords.js";
 import type { Definition, SourceUnit } from "../source/unit.js";
@@ -16,8 +17,8 @@ const LONGEST = { input: 700, memory: 160, trivial: 32 };
 const MOST_MACROS = 2000;
 const ASSIGNING = words("= += -= *= /= %= &= |= ^= <<= >>= >>>= ++ --");
 
-const notable = new WeakMap<Definition, boolean>();
-const assigned = new WeakMap<SourceUnit, Set<string>>();
+const notable = new Attachment<Definition, boolean>();
+const assigned = new Attachment<SourceUnit, Set<string>>();
 
 /** FNV-1a, with the lowest bit left free for a flag. Indexes hold these in place of names. */
 export function keyOf(kind: NameKind, name: string): number {
@@ -31,8 +32,11 @@ function reasonIn(word: string, { notable: words }: Library): "input" | "memory"
 }
 
 export function isNotable(definition: Definition, library: Library): boolean {
-  const answer = notable.get(definition) ?? isWorthFollowing(definition, library);
-  notable.set(definition, answer);
+  let answer = notable.get(definition);
+  if (answer === undefined) {
+    answer = isWorthFollowing(definition, library);
+    notable.set(definition, answer);
+  }
   return answer;
 }
 

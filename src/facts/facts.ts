@@ -1,3 +1,4 @@
+import { Attachment } from "../base/attachment.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { Effort } from "../source/effort.js";
 import { LimitError } from "../source/limits.js";
@@ -26,8 +27,8 @@ export interface Facts {
 /** How many statements of its callees a function's analysis may run. */
 const FUEL = 600;
 
-const surroundingsByUnit = new WeakMap<SourceUnit, Surroundings>();
-const known = new WeakMap<FunctionGraph, Facts | LimitError>();
+const surroundingsByUnit = new Attachment<SourceUnit, Surroundings>();
+const known = new Attachment<FunctionGraph, Facts | LimitError>();
 
 /** Lets the functions of a file see their project and its libraries. Without this they see only their own file. */
 export function situate(unit: SourceUnit, libraries: Libraries, project?: Neighbourhood): void {
@@ -37,20 +38,22 @@ export function situate(unit: SourceUnit, libraries: Libraries, project?: Neighb
 /** Throws a `LimitError` for a function that takes too many steps. */
 export function factsOf(graph: FunctionGraph): Facts {
   let facts = known.get(graph);
-  try {
-    facts ??= analyse(graph);
-  } catch (error) {
-    if (!(error instanceof LimitError)) throw error;
-    facts = error;
+  if (!facts) {
+    try {
+      facts = analyse(graph);
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      facts = error;
+    }
+    known.set(graph, facts);
   }
-  known.set(graph, facts);
   if (facts instanceof LimitError) throw facts;
   return facts;
 }
 
 function analyse({ source, nodes, edges }: FunctionGraph): Facts {
   const unit = unitOf(source);
-  if (unit && !surroundingsByUnit.has(unit)) situate(unit, BUNDLED_LIBRARIES);
+  if (unit && !surroundingsByUnit.get(unit)) situate(unit, BUNDLED_LIBRARIES);
   const surroundings =
     (unit && surroundingsByUnit.get(unit)) ??
     new Surroundings(unit, source.language, BUNDLED_LIBRARIES.of(source.language));

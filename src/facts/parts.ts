@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { Attachment } from "../base/attachment.js";
 import type { Token } from "../source/syntax.js";
 import type { Configuration } from "../source/tokens/conditionals.js";
 import type { Definition, SourceUnit } from "../source/unit.js";
@@ -95,12 +96,11 @@ function armsIn(tokens: readonly Token[], { kept }: Configuration): unknown[] {
   return groups.map(({ arms, exhaustive }) => [exhaustive, arms.flat().map((token) => places.get(token))]);
 }
 
-const describers = new WeakMap<SourceUnit, Describer>();
+const describers = new Attachment<SourceUnit, Describer>();
 
 function describerOf(unit: SourceUnit): Describer {
-  const describer = describers.get(unit) ?? new Describer(unit);
-  describers.set(unit, describer);
-  return describer;
+  if (!describers.get(unit)) describers.set(unit, new Describer(unit));
+  return describers.get(unit) as Describer;
 }
 
 /** Equal for two functions that parse alike. */

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { Attachment } from "../base/attachment.js";
 import { UserError } from "../base/errors.js";
 import { readSourceNow } from "../source/files.js";
 import type { Language } from "../source/syntax.js";
@@ -33,7 +34,7 @@ const KEPT_CHARACTERS = 4 * 2 ** 20;
 const MOST_CANDIDATES = 32;
 const MOST_SIGNATURES = 100_000;
 
-const pathsOfUnits = new WeakMap<SourceUnit, string>();
+const pathsOfUnits = new Attachment<SourceUnit, string>();
 
 /** The absolute path of a file that was opened as part of a project. */
 export function pathOfUnit(unit: SourceUnit): string | undefined {

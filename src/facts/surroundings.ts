@@ -1,3 +1,4 @@
+import { Attachment } from "../base/attachment.js";
 import { buildControlFlow } from "../graph/control-flow.js";
 import { LimitError } from "../source/limits.js";
 import type { Declared, Macro, Outline, RecordType } from "../source/outline.js";
@@ -55,7 +56,7 @@ export interface CalleeQuery {
 const MOST_EXPRESSIONS = 5000;
 const LONGEST_ALIAS_CHAIN = 200;
 
-const callees = new WeakMap<Definition, Callee | null>();
+const callees = new Attachment<Definition, Callee | null>();
 const expressions = new Map<string, SourceFunction | undefined>();
 
 /** A name, as it is looked up from within some classes. */
@@ -271,7 +272,7 @@ function parsed(definition: Definition): SourceFunction | undefined {
 
 function calleeOf(definition: Definition): Callee | undefined {
   const { unit } = definition;
-  if (!callees.has(definition)) {
+  if (callees.get(definition) === undefined) {
     const source = parsed(definition);
     const flow = source && buildControlFlow(source);
     const isFinal =

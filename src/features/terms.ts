@@ -28,9 +28,9 @@ function isLower(code: number): boolean {
 export function addWords(terms: Term[], role: Term, name: string): void {
   for (let at = 0; at < name.length; ) {
     const start = at;
-    while (isUpper(name.charCodeAt(at))) at++;
-    if (at - start > 1 && isLower(name.charCodeAt(at))) at--;
-    else while (isLower(name.charCodeAt(at))) at++;
+    while (at < name.length && isUpper(name.charCodeAt(at))) at++;
+    if (at - start > 1 && at < name.length && isLower(name.charCodeAt(at))) at--;
+    else while (at < name.length && isLower(name.charCodeAt(at))) at++;
     if (at === start) {
       at++;
       continue;

@@ -1,6 +1,6 @@
 import { Cache } from "../base/cache.js";
 import { packagePath } from "../base/package.js";
-import { defaultThreads, runJob } from "../base/pool.js";
+import { defaultThreads, runJob, Workers } from "../base/pool.js";
 import type { Dependencies } from "../facts/project.js";
 import { readSource } from "../source/files.js";
 import { analyseFiles, type FileAnalysis, type FreshAnalysis, type Keeping, type KeptAnalysis } from "./analyse.js";
@@ -10,8 +10,8 @@ import type { Plan } from "./plan.js";
 import type { SettingData } from "./project.js";
 import type { ScanOptions } from "./types.js";
 
-/** About 2,000 lines: enough to fill the model's batches, and little enough for the threads to finish together. */
-const BYTES_PER_CHUNK = 64 * 1024;
+/** About 1,000 lines: enough for a batch of the model's, and little enough for the threads to finish together. */
+const BYTES_PER_CHUNK = 32 * 1024;
 /** Less than this is scanned before a new thread has loaded its parser and model. */
 export const BYTES_PER_THREAD: number = 256 * 1024;
 
@@ -27,16 +27,31 @@ export interface ScanContext {
   readonly cache?: string;
 }
 
+export function scanWorkers(): Workers {
+  return new Workers(packagePath("dist", "scan.worker.js"));
+}
+
+/** A loaded model or the caller's own explainer cannot cross threads. */
+function threadsFor({ model, explainer, jobs }: ScanOptions): number {
+  return typeof model === "object" || typeof explainer === "object" ? 1 : (jobs ?? defaultThreads());
+}
+
+/** Starts the workers that this much source will need. */
+export function startEarly(workers: Workers, bytes: number, options: ScanOptions): void {
+  const count = Math.min(threadsFor(options), Math.ceil(bytes / BYTES_PER_THREAD)) - 1;
+  if (count > 0) workers.start(count);
+}
+
 /** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
 export async function analyseAll(
   files: readonly SourceFile[],
   plan: Plan,
   options: ScanOptions,
   onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Dependencies) => void,
+  workers: Workers = scanWorkers(),
 ): Promise<void> {
-  // The caller's own explainer has no hash to key its results by, and like a loaded model it cannot cross threads.
+  // The caller's own explainer has no hash to key its results by.
   const hasOwnExplainer = typeof options.explainer === "object";
-  const isPortable = typeof options.model !== "object" && !hasOwnExplainer;
   const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
   const keeping = cache && { cache, scanKey: scanKey(plan) };
   const model = typeof options.model === "string" ? options.model : plan.model.name;
@@ -64,8 +79,8 @@ export async function analyseAll(
       cache: cache && options.cache,
     },
     work: (chunk) => analyseFiles(chunk, plan, keeping),
-    worker: packagePath("dist", "scan.worker.js"),
-    threads: isPortable ? (options.jobs ?? defaultThreads()) : 1,
+    worker: workers,
+    threads: threadsFor(options),
     sizeOf: (file) => file.bytes,
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,

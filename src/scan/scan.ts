@@ -1,5 +1,6 @@
 import { checkWritable } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
+import type { Workers } from "../base/pool.js";
 import { checkShard } from "../base/shard.js";
 import { loadModel } from "../detectors/model.js";
 import { parseSource } from "../source/parse.js";
@@ -10,7 +11,7 @@ import { changeSince, mergeBase } from "./change.js";
 import { Collector } from "./collector.js";
 import { analyseChange } from "./diff.js";
 import { discover, type SourceFile } from "./discover.js";
-import { analyseAll } from "./files.js";
+import { analyseAll, scanWorkers, startEarly } from "./files.js";
 import { readJson } from "./json-file.js";
 import { flawsIn, type KnownFlaw } from "./known.js";
 import { EXPLAIN_NONE, explainerFor, type Plan, readsFacts } from "./plan.js";
@@ -50,16 +51,30 @@ export async function writeBaseline(
   return result;
 }
 
-async function scanFiles(
+type Baselined = (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[];
+
+function scanFiles(paths: readonly string[], options: ScanOptions, baselined: Baselined): Promise<ScanResult> {
+  const workers = scanWorkers();
+  return scanWith(workers, paths, options, baselined).finally(() => workers.stop());
+}
+
+async function scanWith(
+  workers: Workers,
   paths: readonly string[],
   options: ScanOptions,
-  baselined: (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[],
+  baselined: Baselined,
 ): Promise<ScanResult> {
   const { diff, shard, all, top } = options;
   const base = diff === undefined ? undefined : await mergeBase(diff, repositoryOf(commonFolder(paths)));
   const scope = await scopeOf(paths, options);
   const { files, found } = scope;
-  const plan = await resolvePlan(options, () => openSetting(paths, found, options), floorOf(options));
+  // Files that need indexing are likely to need analysis, so the workers load while this thread indexes.
+  function onStart(bytes: number): void {
+    options.onStart?.(bytes);
+    const scanned = files.reduce((sum, file) => sum + file.bytes, 0);
+    if (!base) startEarly(workers, Math.min(bytes, scanned), options);
+  }
+  const plan = await resolvePlan(options, () => openSetting(paths, found, { ...options, onStart }), floorOf(options));
   const change =
     base && (await changeSince(base, [...found.map(({ real }) => real), ...(plan.setting?.files() ?? [])]));
 
@@ -70,7 +85,7 @@ async function scanFiles(
   collector.exclude(scope.excluded);
   const add = (file: SourceFile, analysis: FileAnalysis, preexisting?: readonly KnownFlaw[]): void =>
     collector.add(file.path, analysis, { baselined: baselined(file, analysis), preexisting });
-  if (!change) await analyseAll(files, plan, options, (file, analysis) => add(file, analysis));
+  if (!change) await analyseAll(files, plan, options, (file, analysis) => add(file, analysis), workers);
   else if (!isIdle) await analyseChange(files, plan, change, options, add);
 
   const result = await explainTop(collector.result(), plan, options, (deeper, again, listed) => {

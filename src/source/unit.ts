@@ -1,3 +1,4 @@
+import { Attachment } from "../base/attachment.js";
 import type { Adapter } from "./adapter.js";
 import { blockOf } from "./alternatives.js";
 import { cAdapter } from "./c/adapter.js";
@@ -123,7 +124,7 @@ function parseFunction({ site, configuration, unit }: Definition, parser: BodyPa
 }
 
 // Beside the function and not in it, so that a function stays plain data.
-const units = new WeakMap<SourceFunction, SourceUnit>();
+const units = new Attachment<SourceFunction, SourceUnit>();
 
 /** The file that a function was parsed from. */
 export function unitOf(source: SourceFunction): SourceUnit | undefined {
