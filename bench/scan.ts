@@ -1,10 +1,11 @@
 // Times `vulnlens scan` beside flawfinder, cppcheck and Node's own start.
 // VULNLENS_BENCH_TREE names about 150,000 lines of C, and VULNLENS_BENCH_LARGE_TREE about ten times as many.
-import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../src/base/package.js";
 import { discover } from "../src/scan/discover.js";
+import { editsOf } from "./scan-edits.js";
 import { medians, REPORT_MEMORY, type Run, run, runScan } from "./scan-runs.js";
 
 /** Times are in seconds. `most` is the target for their ratio. */
@@ -22,7 +23,7 @@ interface Tree {
   readonly lines: number;
 }
 
-const TREE_TURNS = 5;
+const TREE_TURNS = 9;
 const SMALL_TURNS = 15;
 const MOST_MEGABYTES = 1000;
 /** After any of these, cppcheck leaves the file, or one configuration of it, unchecked. */
@@ -96,19 +97,26 @@ async function treeRows(scratch: string, original: string, large: string | undef
   const cache = join(scratch, "kept");
   console.log(`${original}: ${tree.lines} lines. ${runScan(folder, cache).stdout.trimEnd().split("\n").at(-1)}`);
 
-  const [first, again, flawfinder] = medians(
+  const edits = await editsOf(tree.paths[0], TREE_TURNS);
+  const [first, flawfinder, ...again] = medians(
     TREE_TURNS,
     () => firstScan(scratch, folder),
-    () => {
-      appendFileSync(tree.paths[0], "/* changed */\n");
-      return runScan(folder, cache);
-    },
     () => run("flawfinder", [folder]),
+    ...edits.map(({ apply }) => (): Run => {
+      apply();
+      return runScan(folder, cache);
+    }),
   );
   const rows: Row[] = [
     { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 5 },
     { work: "first scan", ours: first, against: "cppcheck -j2", theirs: cppcheckSeconds(folder, tree), most: 0.2 },
-    { work: "again, the largest file changed", ours: again, against: "flawfinder", theirs: flawfinder, most: 1 },
+    ...edits.map(({ name }, at) => ({
+      work: `again, ${name}`,
+      ours: again[at],
+      against: "flawfinder",
+      theirs: flawfinder,
+      most: 1,
+    })),
   ];
   if (!large) return rows;
 
