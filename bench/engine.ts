@@ -49,7 +49,7 @@ const ROWS: readonly Row[] = [
 ];
 
 const WARM_UP_TURNS = 2;
-const TURNS = 9;
+const TURNS = 25;
 const TOLERANCE = 1e-4;
 const RATE = 1e-4;
 /** OpenMP's threads spin for up to 200 ms after their work, which would take a core from the next turn. */

@@ -5,12 +5,13 @@ import { expectClose, onEachBackend, randomTensor, seeded, sum } from "./support
 
 onEachBackend("kernels", (engine) => {
   const small = fc.integer({ min: 0, max: 21 });
-  const beyondABlock = fc.integer({ min: 250, max: 530 });
+  const beyondABlock = fc.integer({ min: 310, max: 800 });
   const sizes = fc.oneof(
     fc.tuple(small, small, small),
     fc.tuple(small, beyondABlock, small),
     fc.tuple(small, small, beyondABlock),
     fc.tuple(beyondABlock, small, small),
+    fc.tuple(fc.integer({ min: 1, max: 5 }), beyondABlock, beyondABlock),
   );
 
   test("the matrix product matches three loops and writes nothing past its result", () => {
