@@ -7,11 +7,16 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 const INLINED = ["@exodus/bytes", "commander", "ignore", "web-tree-sitter"];
 const FOR_NODE: BuildOptions = { bundle: true, platform: "node", target: "node20" };
 
-/** V8 compiles a function when it is first called, so the bytecode is saved after a real scan. */
+/**
+ * V8 compiles a function when it is first called, so the bytecode is saved after a real scan. It refuses bytecode that
+ * was saved under other flags than those that a command starts with, so this scan may set none.
+ */
 const REHEARSAL = `
   import { renameSync, writeFileSync } from "node:fs";
   import { fileURLToPath } from "node:url";
+  import v8 from "node:v8";
   import { loadCommand } from "./src/cli/compiled.js";
+  v8.setFlagsFromString = () => {};
   const { script, bytecodePath, run } = loadCommand();
   const examples = fileURLToPath(new URL("../examples", import.meta.url));
   process.argv.push("scan", examples, "--root", examples, "--top", "3", "--no-cache");

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -32,6 +32,15 @@ test("a script loads libraries that are ES modules only, with and without its by
   await build({ entryPoints: [packagePath("src", "cli", "compiled.ts")], outfile: join(root, "compiled.mjs") });
   expect(node(root, "launch.mjs")).toEqual({ status: 0, stdout: "undefined\n1 2\n", stderr: "" });
   expect(node(root, "launch.mjs")).toEqual({ status: 0, stdout: "false\n1 2\n", stderr: "" });
+});
+
+test("V8 accepts the bytecode that the build saved", () => {
+  const root = makeTree({});
+  const launcher = readFileSync(packagePath("dist", "cli.js"), "utf8")
+    .replaceAll("import.meta.url", JSON.stringify(packagePath("dist", "cli.js")))
+    .replace("loadCommand().run()", "console.log(loadCommand().script.cachedDataRejected)");
+  writeFileSync(join(root, "launch.mjs"), launcher);
+  expect(node(root, "launch.mjs").stdout).toBe("false\n");
 });
 
 test("each library that the command imports statically can be required; any other needs `await import()`", () => {
