@@ -8,6 +8,7 @@ import { lex } from "../source/tokens/lexer.js";
 import { SourceUnit } from "../source/unit.js";
 import { editedIn, type Parts } from "./parts.js";
 import { ANY_FILE, KEY_STEP, type ProjectIndex, placeOf } from "./project-index.js";
+import { Shelf } from "./shelf.js";
 
 export interface UsedFile {
   readonly path: string;
@@ -29,8 +30,6 @@ export interface Dependencies {
 
 /** Longer files are not looked into from others. */
 export const LONGEST_SHARED_FILE: number = 2 ** 20;
-/** Of the source that each thread keeps lexed. Its tokens take about twenty times as much. */
-const KEPT_CHARACTERS = 4 * 2 ** 20;
 const MOST_CANDIDATES = 32;
 const MOST_SIGNATURES = 100_000;
 
@@ -46,10 +45,11 @@ export class Project {
   private readonly paths: readonly string[];
   private numbers: Map<string, number> | undefined;
   private readonly signatures: Map<number, number> = new Map();
-  private readonly kept: Map<string, { readonly unit: SourceUnit | undefined; readonly size: number }> = new Map();
-  private keptSize = 0;
 
-  constructor(readonly index: ProjectIndex) {
+  constructor(
+    readonly index: ProjectIndex,
+    readonly shelf: Shelf = new Shelf(),
+  ) {
     this.paths = Buffer.from(index.paths).toString().split("\0").slice(0, -1);
   }
 
@@ -89,27 +89,18 @@ export class Project {
 
   /** A file read in the language of the one that asks, whose parser is at hand. */
   unit(file: number, language: Language): SourceUnit | undefined {
-    const key = `${language} ${file}`;
-    const entry = this.kept.get(key) ?? this.open(file, language);
-    this.kept.delete(key);
-    this.kept.set(key, entry);
-    for (const [oldest, { size }] of this.kept) {
-      if (this.keptSize <= KEPT_CHARACTERS) break;
-      this.kept.delete(oldest);
-      this.keptSize -= size;
-    }
-    return entry.unit;
+    const path = this.paths[file];
+    const unit = this.shelf.take(path, language, () => this.open(file, language));
+    if (unit && !pathsOfUnits.get(unit)) pathsOfUnits.set(unit, join(this.index.root, path));
+    return unit;
   }
 
-  private open(file: number, language: Language): { unit: SourceUnit | undefined; size: number } {
+  private open(file: number, language: Language): { text: string; unit: SourceUnit | undefined } {
     const text = this.text(file);
     try {
-      const unit = text === undefined ? undefined : new SourceUnit(lex(text, language), language);
-      if (unit) pathsOfUnits.set(unit, join(this.index.root, this.paths[file]));
-      this.keptSize += text?.length ?? 0;
-      return { unit, size: text?.length ?? 0 };
+      return { text: text ?? "", unit: text === undefined ? undefined : new SourceUnit(lex(text, language), language) };
     } catch (error) {
-      if (error instanceof UserError) return { unit: undefined, size: 0 };
+      if (error instanceof UserError) return { text: "", unit: undefined };
       throw error;
     }
   }

@@ -5,6 +5,7 @@ import { entriesOf, keyOf } from "../facts/entries.js";
 import type { Libraries } from "../facts/library.js";
 import type { FileEntries } from "../facts/project-index.js";
 import type { LibraryFile } from "../facts/rules.js";
+import type { Shelf } from "../facts/shelf.js";
 import { looksLikeCpp } from "../source/c/dialect.js";
 import { languageOfPath, readSourceNow } from "../source/files.js";
 import { lex } from "../source/tokens/lexer.js";
@@ -22,12 +23,12 @@ export function indexFiles(
   paths: readonly string[],
   root: string,
   libraries: Libraries,
-  texts?: ReadonlyMap<string, string>,
+  { texts, shelf }: { readonly texts?: ReadonlyMap<string, string>; readonly shelf?: Shelf } = {},
 ): FileEntries[] {
   return paths.map((path) => {
     try {
       const text = texts?.get(path) ?? readSourceNow(join(root, path));
-      const { declared, assigned } = entriesIn(path, text, libraries);
+      const { declared, assigned } = entriesIn(path, text, libraries, shelf);
       const contentHash = createHash("sha256").update(text).digest().readUIntBE(0, 6);
       return { path, contentHash, declared: Int32Array.from(declared), assigned: Int32Array.from(assigned) };
     } catch (error) {
@@ -37,7 +38,12 @@ export function indexFiles(
   });
 }
 
-function entriesIn(path: string, text: string, libraries: Libraries): { declared: number[]; assigned: number[] } {
+function entriesIn(
+  path: string,
+  text: string,
+  libraries: Libraries,
+  shelf?: Shelf,
+): { declared: number[]; assigned: number[] } {
   const named = languageOfPath(path);
   if (!named) return { declared: [keyOf("properties", basename(path))], assigned: [] };
   const lexed = lex(text, named === "header" ? "c" : named);
@@ -45,5 +51,6 @@ function entriesIn(path: string, text: string, libraries: Libraries): { declared
   const unit = isCpp
     ? new SourceUnit(lex(text, "cpp"), "cpp")
     : new SourceUnit(lexed, named === "header" ? "c" : named);
+  shelf?.offer(path, text, unit);
   return entriesOf(unit, HEADER.test(path), libraries.of(unit.language));
 }

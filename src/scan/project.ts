@@ -12,6 +12,7 @@ import { LONGEST_SHARED_FILE, Project } from "../facts/project.js";
 import { buildIndex, type FileEntries, type ProjectIndex } from "../facts/project-index.js";
 import { ProjectView } from "../facts/project-view.js";
 import type { LibraryFile } from "../facts/rules.js";
+import { Shelf } from "../facts/shelf.js";
 import type { SourceFunction } from "../source/syntax.js";
 import { type SourceUnit, unitOf } from "../source/unit.js";
 import { listProject, type SourceFile } from "./discover.js";
@@ -52,13 +53,14 @@ export class Setting {
   readonly project: Project | undefined;
   private readonly libraries: Libraries;
 
-  /** Only the thread that made the index has the `entries` that it was made from. */
+  /** Only the thread that made the index has the `entries` that it was made from, and a `shelf` of their files. */
   constructor(
     readonly data: SettingData,
     private readonly entries: readonly FileEntries[] = [],
+    shelf?: Shelf,
   ) {
     this.project =
-      data.index && (data.overlay ? new OverlaidProject(data.index, data.overlay) : new Project(data.index));
+      data.index && (data.overlay ? new OverlaidProject(data.index, data.overlay) : new Project(data.index, shelf));
     this.libraries = new Libraries(data.libraryFiles);
   }
 
@@ -86,7 +88,10 @@ export class Setting {
         .map(([real, text]) => [this.pathOf(real), text]),
     );
     const kept = this.entries.filter(({ path }) => !replaced.has(path));
-    const index = buildIndex(root, [...kept, ...indexFiles([...shared.keys()], root, this.libraries, shared)]);
+    const index = buildIndex(root, [
+      ...kept,
+      ...indexFiles([...shared.keys()], root, this.libraries, { texts: shared }),
+    ]);
     return new Setting({ ...this.data, index, overlay: overlayOf(shared) });
   }
 
@@ -128,8 +133,9 @@ export async function openSetting(
     const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
     const libraryFiles = await readLibraries([...own, ...(options.libraries ?? [])]);
     const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromFolder(root, real)));
-    const entries = await entriesFor([...files], { root, libraryFiles }, options);
-    return new Setting({ index: buildIndex(root, entries), libraryFiles }, entries);
+    const shelf = new Shelf();
+    const entries = await entriesFor([...files], { root, libraryFiles }, shelf, options);
+    return new Setting({ index: buildIndex(root, entries), libraryFiles }, entries, shelf);
   }
   return new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
 }
@@ -140,6 +146,7 @@ type Stored = [state: string, contentHash: number, declared: string, assigned: s
 async function entriesFor(
   paths: readonly string[],
   context: IndexContext,
+  shelf: Shelf,
   options: ProjectOptions,
 ): Promise<FileEntries[]> {
   const cache = options.cache === undefined ? undefined : Cache.open(options.cache);
@@ -169,6 +176,7 @@ async function entriesFor(
         files.map(({ path }) => path),
         context.root,
         libraries,
+        { shelf },
       ),
     worker: packagePath("dist", "index.worker.js"),
     threads: options.jobs ?? defaultThreads(),

@@ -1,7 +1,7 @@
 import { Cache } from "../base/cache.js";
 import { serve } from "../base/pool.js";
 import { loadModel } from "../detectors/model.js";
-import { analyseFiles, type Keeping } from "./analyse.js";
+import { analyseFiles, type Keeping } from "./analyse-files.js";
 import type { SourceFile } from "./discover.js";
 import type { ScanContext } from "./files.js";
 import { scanKey } from "./keys.js";

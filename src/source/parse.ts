@@ -51,19 +51,24 @@ function countPartial({ functions }: ParsedSource): number {
   return functions.filter((found) => found.parse === "partial").length;
 }
 
-async function parseUpTo(text: string, language: Language | "header", end: number): Promise<ParsedSource> {
-  if (language !== "header") return parseLexed(lex(text, language), language, end);
-  const asC = lex(text, "c");
-  if (looksLikeCpp(asC.tokens)) return parseUpTo(text, "cpp", end);
+/** Parses what `lexAs` gives for a file. With `"header"`, the tokens decide between C and C++. */
+export async function parseTokens(
+  lexAs: (language: Language) => Lexed,
+  language: Language | "header",
+  end: number = Infinity,
+): Promise<ParsedSource> {
+  if (language !== "header") return parseLexed(lexAs(language), language, end);
+  const asC = lexAs("c");
+  if (looksLikeCpp(asC.tokens)) return parseTokens(lexAs, "cpp", end);
   const c = await parseLexed(asC, "c", end);
   if (countPartial(c) === 0) return c;
-  const cpp = await parseUpTo(text, "cpp", end);
+  const cpp = await parseTokens(lexAs, "cpp", end);
   return countPartial(cpp) < countPartial(c) && cpp.functions.length >= c.functions.length ? cpp : c;
 }
 
 /** Finds and parses the functions in a file's text. With `"header"`, the text decides between C and C++. */
 export function parseSource(text: string, language: Language | "header"): Promise<ParsedSource> {
-  return parseUpTo(text, language, text.length);
+  return parseTokens((chosen) => lex(text, chosen), language);
 }
 
 /**
@@ -75,6 +80,7 @@ export async function parseLoneFunction(
   language: Language | "header",
   context?: string,
 ): Promise<SourceFunction | undefined> {
-  const { functions } = await parseUpTo(context ? `${text}\n${context}` : text, language, text.length);
+  const whole = context ? `${text}\n${context}` : text;
+  const { functions } = await parseTokens((chosen) => lex(whole, chosen), language, text.length);
   return functions.sort((a, b) => b.tokens.length - a.tokens.length)[0];
 }
