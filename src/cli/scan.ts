@@ -78,4 +78,6 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
   });
   if (newBaseline !== undefined) writeMessage(`known findings written to ${newBaseline}: ${result.summary.baselined}`);
   await deliver(result, flags, config);
+  // Left to end by itself, Node first takes the heap apart, which is a twentieth of a short scan.
+  process.stderr.write("", () => process.exit());
 }
