@@ -51,9 +51,12 @@ export function defaultThreads(): number {
  */
 export async function serve<Item, Context, Result>(
   work: Work<Item, Context, Result>,
-): Promise<(request: Request<Item, Context>) => Promise<Reply<Result>>> {
+): Promise<(request?: Request<Item, Context>) => Promise<Reply<Result>>> {
   let previous: Promise<unknown> = Promise.resolve();
-  return ({ items, context }) => {
+  return async (request) => {
+    // With no request, the caller only wanted the module loaded.
+    if (!request) return { results: [] };
+    const { items, context } = request;
     // One chunk at a time: the second only waits here.
     const reply = previous
       .then(() => work(items, context))
@@ -92,7 +95,7 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
   async function send(pool: Piscina, items: readonly Item[]): Promise<string | undefined> {
     let reply: Reply<Result>;
     try {
-      reply = await pool.run({ items, context: job.context });
+      reply = await pool.run({ items, context: job.context }, { filename: workers.filename });
     } catch (error) {
       return messageOf(error);
     }
@@ -127,13 +130,23 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
 export class Workers {
   private pool: Piscina | undefined;
 
-  constructor(private readonly filename: string) {}
+  constructor(readonly filename: string) {}
 
-  start(count: number): Piscina {
+  start(count: number): void {
+    const pool = this.poolOf(count);
+    // The pool's own way to load a module ahead leaves later tasks waiting for ever if the module fails to load.
+    for (let at = 0; at < count; at++) pool.run(undefined, { filename: this.filename }).catch(() => {});
+  }
+
+  async atLeast(count: number): Promise<Piscina> {
+    if (this.pool && this.pool.maxThreads < count) await this.stop();
+    return this.poolOf(count);
+  }
+
+  private poolOf(count: number): Piscina {
     // An `import()` would not finish while the calling thread is busy.
     const { Piscina }: typeof import("piscina") = createRequire(import.meta.url)("piscina");
     this.pool ??= new Piscina({
-      filename: this.filename,
       minThreads: count,
       maxThreads: count,
       concurrentTasksPerWorker: CHUNKS_PER_WORKER,
@@ -142,11 +155,6 @@ export class Workers {
       // A worker that dies while idle is replaced, and has lost nothing.
       .on("error", () => {});
     return this.pool;
-  }
-
-  async atLeast(count: number): Promise<Piscina> {
-    if (this.pool && this.pool.maxThreads < count) await this.stop();
-    return this.start(count);
   }
 
   async stop(): Promise<void> {

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/base/errors.js";
 import { packagePath } from "../../src/base/package.js";
-import { chunksOf, runJob } from "../../src/base/pool.js";
+import { chunksOf, runJob, Workers } from "../../src/base/pool.js";
 import { makeTree } from "../support/tree.js";
 
 const WORKER = `
@@ -21,16 +21,18 @@ const WORKER = `
 const ITEMS = Array.from({ length: 30 }, (_, index) => index + 1);
 const squaresOf = (items) => new Map(items.map((item) => [item, item * item]));
 
-async function squares({ context = {}, sizePerThread = 1 }) {
+async function squares({ context = {}, sizePerThread = 1, source = WORKER, early = 0 }) {
   const worker = join(makeTree(), "worker.mjs");
-  const stdin = { contents: WORKER, resolveDir: packagePath("src", "base") };
+  const stdin = { contents: source, resolveDir: packagePath("src", "base") };
   buildSync({ stdin, outfile: worker, bundle: true, format: "esm", platform: "node", packages: "external" });
   const outcome = { results: new Map(), threads: new Set(), crashes: [] };
+  const workers = new Workers(worker);
+  if (early > 0) workers.start(early);
   await runJob({
     items: ITEMS,
     context,
     work: async (items) => items.map((item) => ({ square: item * item, threadId })),
-    worker,
+    worker: early > 0 ? workers : worker,
     threads: 3,
     sizeOf: (item) => item,
     chunkSize: 60,
@@ -80,4 +82,18 @@ test("chunks hold every item, largest first, within the limit", () => {
       }
     }),
   );
+});
+
+test("threads that started early serve the job, and are replaced if they are too few", async () => {
+  for (const early of [1, 2]) {
+    const { results, threads } = await squares({ early });
+    expect(results).toEqual(squaresOf(ITEMS));
+    expect(threads.size).toBe(3);
+  }
+});
+
+test("a worker that cannot load costs only the items that it was given", async () => {
+  const { results, crashes } = await squares({ source: 'throw new Error("damaged");', early: 2 });
+  expect(crashes[0][1]).toBe("damaged");
+  expect(results.size + crashes.length).toBe(ITEMS.length);
 });
