@@ -12,7 +12,7 @@ import {
   segmentMean,
   type Tensor,
 } from "../src/tensor/index.js";
-import type { Replica } from "../src/training/team.js";
+import { deal, type Replica } from "../src/training/team.js";
 
 export interface Workload {
   readonly width: number;
@@ -38,14 +38,24 @@ export interface Graphs {
 /** Batches take turns, so that shapes change at every step. */
 export const BATCHES: number = 8;
 
-/** Batch number `batch`, or one of `parts` equal runs of its graphs. A graph is a chain with two more edges a node. */
-export function graphsOf(workload: Workload, batch: number, part: number = 0, parts: number = 1): Graphs {
+/** A graph's generator, and its size, which is the first number drawn. */
+function startOf(workload: Workload, batch: number, graph: number): { random: Random; nodes: number } {
+  const random = new Random(1 + batch * workload.graphs + graph);
+  return { random, nodes: 60 - workload.spread + random.below(2 * workload.spread + 1) };
+}
+
+/** Each thread's graphs, dealt by size as training deals them. */
+export function handsOf(workload: Workload, batch: number, threads: number): number[][] {
+  const graphs = Array.from({ length: workload.graphs }, (_, graph) => graph);
+  return deal(graphs, (graph) => startOf(workload, batch, graph).nodes, threads);
+}
+
+/** Some of a batch's graphs. A graph is a chain with two more edges a node. */
+export function graphsOf(workload: Workload, batch: number, hand: readonly number[]): Graphs {
   const all: Graphs = { offsets: [0], terms: [], termOffsets: [0], from: [], to: [], labels: [] };
-  const share = workload.graphs / parts;
   let first = 0;
-  for (let graph = part * share; graph < (part + 1) * share; graph++) {
-    const random = new Random(1 + batch * workload.graphs + graph);
-    const nodes = 60 - workload.spread + random.below(2 * workload.spread + 1);
+  for (const graph of hand) {
+    const { random, nodes } = startOf(workload, batch, graph);
     for (let node = 0; node < nodes; node++) {
       for (let term = 0; term < workload.termsPerNode; term++) all.terms.push(random.below(workload.terms));
       all.termOffsets.push(all.terms.length);
@@ -88,7 +98,7 @@ export class Network implements Replica<Task, Float32Array> {
     this.gated = new GatedGraph(this.store, "gated", { width, steps, weightsPerStep: true });
     this.head = new Linear(this.store, "head", width, 1);
     this.batches = Array.from({ length: BATCHES }, (_, batch) =>
-      Array.from({ length: threads }, (_, part) => graphsOf(workload, batch, part, threads)),
+      handsOf(workload, batch, threads).map((hand) => graphsOf(workload, batch, hand)),
     );
   }
 

@@ -5,7 +5,7 @@ import { packagePath } from "../src/base/package.js";
 import { Adam, availableBackends, type Parameter, type ParameterStore } from "../src/tensor/index.js";
 import { Team } from "../src/training/team.js";
 import { type Arrays, disagreement, encodeArrays, type Peer, startPeer } from "./engine-peer.js";
-import { BATCHES, graphsOf, Network, type Setup, type Workload } from "./engine-work.js";
+import { BATCHES, graphsOf, handsOf, Network, type Setup, type Workload } from "./engine-work.js";
 
 interface Row {
   readonly title: string;
@@ -102,7 +102,9 @@ async function benchRow(row: Row, peer: Peer, backends: readonly string[]): Prom
   const runners = await Promise.all(backends.map((backend) => startRunner(row, backend)));
   try {
     const weights = encodeArrays(arraysOf(runners[0].store, (parameter) => parameter.read()));
-    const batches = Array.from({ length: BATCHES }, (_, batch) => graphsOf(workload, batch));
+    const batches = Array.from({ length: BATCHES }, (_, batch) =>
+      graphsOf(workload, batch, handsOf(workload, batch, threads).flat()),
+    );
     const options = { workload, weights, batches, threads, explaining, rate: RATE };
     const expected = await peer.ask<Record<string, string>>("load", options);
     const gaps = runners.map(({ backend, results }) => {
