@@ -24,7 +24,7 @@ export async function buildKernels(): Promise<void> {
   const partial = `${output}.${process.pid}`;
   const { error, stderr } = await asc.main([
     ...["kernels/index.ts", "--baseDir", packagePath(), "--outFile", partial],
-    ...["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd,threads"],
+    ...["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd,relaxed-simd,threads"],
     ...["--importMemory", "--sharedMemory", "--initialMemory", "1", "--maximumMemory", String(MAXIMUM_PAGES)],
   ]);
   if (error) throw new Error(`The kernels did not compile: ${error.message}\n${stderr.toString()}`);
