@@ -40,6 +40,9 @@ export type Reply<Result> = { readonly results: Result[] } | { readonly error: s
 /** A worker holds its next chunk already, as the calling thread may be busy when it finishes one. */
 const CHUNKS_PER_WORKER = 2;
 
+/** What Node 20 and 22 give each thread. Node 24 gives four times as much, which every worker soon fills. */
+const YOUNG_HEAP_MEGABYTES = 48;
+
 /** Each thread has its own parsers and model, so memory, not cores, is what limits a large machine. */
 export function defaultThreads(): number {
   return Math.min(availableParallelism(), 8);
@@ -151,6 +154,7 @@ export class Workers {
       maxThreads: count,
       concurrentTasksPerWorker: CHUNKS_PER_WORKER,
       recordTiming: false,
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MEGABYTES },
     })
       // A worker that dies while idle is replaced, and has lost nothing.
       .on("error", () => {});
