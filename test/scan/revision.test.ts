@@ -99,6 +99,12 @@ test("any run of edits, and their undoing, gives the scores of a scan with no ca
   );
 });
 
+test("a space that turns a macro's parameters into its value reaches the callers in other files", async () => {
+  const far = "#define x 99\n#define F(x)\nint far(void) { return F; }\n";
+  const { edit } = await project({ ...PROJECT, "far.c": far });
+  expect(await edit("far.c", "F(x)", "F (x)")).toContain("remote");
+});
+
 test("a function that was taken over still depends on what it read", async () => {
   const { edit } = await project();
   await edit("main.c", "use(a)", "use(a + 1)");
