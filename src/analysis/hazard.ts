@@ -1,0 +1,44 @@
+/** What the analysis gives: plain data, which caches and threads pass on. */
+
+export interface Step {
+  /** From the project's root, with forward slashes. */
+  readonly path: string;
+  readonly line: number;
+  readonly message: string;
+}
+
+/** Something that goes wrong on a feasible path, and the reason to think so. */
+export interface Hazard {
+  readonly rule: string;
+  readonly cwe: number;
+  /** Which of its rule's kinds of evidence it rests on. */
+  readonly evidence: string;
+  /** From 0 to 1: its evidence's weight, less for each guess that its path needs. */
+  readonly score: number;
+  /** In its function: the statement that does the harm, or that calls what does. */
+  readonly line: number;
+  readonly column: number;
+  /** In the order in which they run. The last does the harm. */
+  readonly witness: readonly Step[];
+}
+
+/** A hazard is reported from this score up, unless the scan sets another. */
+export const DEFAULT_THRESHOLD: number = 0.5;
+
+export interface FunctionHazards {
+  readonly name: string;
+  readonly owners: readonly string[];
+  readonly startLine: number;
+  readonly endLine: number;
+  /** Some statement was not understood. */
+  readonly isPartial: boolean;
+  /** It has more paths than are followed. Every statement was still reached by some. */
+  readonly isCut: boolean;
+  readonly hazards: readonly Hazard[];
+}
+
+export interface FileHazards {
+  /** In source order. */
+  readonly functions: readonly FunctionHazards[];
+  readonly skipped: readonly { readonly name: string; readonly line: number; readonly reason: string }[];
+}
