@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { libraryFileSchema as shared } from "../../facts/rules.js";
+
+/** The format of a library file. Only users' files are checked at run time, so a scan seldom loads this module. */
+
+const section = shared.shape.c.unwrap();
+const base = section.shape.calls.unwrap().valueType;
+const { shape } = base;
+const index = shape.frees.unwrap();
+const several = shape.into.unwrap();
+const flag = z.boolean().optional();
+
+/** The keys that every language has, and those of C and C++ alone. `Row` says what each means. */
+const rule = base
+  .extend({
+    source: z.enum([...shape.source.unwrap().options, "operator"]),
+    value: z.enum([...shape.value.unwrap().options, "end", "comparison"]),
+    allocates: shape.allocates.unwrap().extend({ into: index.optional() }),
+    drops: index,
+    keeps: several,
+    resource: z.enum(["memory", "file", "descriptor", "handle"]),
+    family: z.string().min(1),
+    fails: z.enum(["negative", "nonzero", "zero"]),
+    sets: several,
+    locks: index,
+    unlocks: index,
+    dereferences: several,
+    writes: shape.writes.unwrap().extend({ terminates: flag }),
+    reads: shape.reads.unwrap().extend({ at: z.union([index, z.array(index)]) }),
+    copiesString: shape.copiesString.unwrap().extend({ bounds: flag }),
+    formats: shape.formats.unwrap().extend({ list: flag, truncates: flag }),
+    model: z.enum("abs basename getcwd getline longjmp realpath recvmsg search setjmp strsep strtok".split(" ")),
+  })
+  .partial();
+
+export const libraryFileSchema = shared.extend({
+  c: section.extend({ calls: z.record(z.string(), rule).optional() }).optional(),
+});
+
+export type Rule = z.infer<typeof rule>;
+export type LibraryFile = z.infer<typeof libraryFileSchema>;
+export type Section = NonNullable<LibraryFile["c"]>;
