@@ -1,0 +1,154 @@
+import { languageOfPath } from "../../source/files.js";
+import type { Kind } from "./keys.js";
+import type { Dialect } from "./macros.js";
+import { append, memo } from "./memo.js";
+import {
+  baseNameOf,
+  distance,
+  isHeader,
+  isInReach,
+  isRelated,
+  type Location,
+  locationOf,
+  sharedFolders,
+  withoutTemplateSuffix,
+} from "./paths.js";
+import { filesWith, type ProjectIndex } from "./project-index.js";
+
+export interface Convention {
+  readonly tested: number;
+  readonly untested: number;
+}
+
+const NONE: readonly number[] = [];
+const MOST_REMEMBERED_NAMES = 500_000;
+
+/** All that the index and the paths tell, without reading a file. A file is known by its position in the index. */
+export class Catalogue {
+  readonly isKernel: boolean;
+  private readonly numbers: ReadonlyMap<string, number>;
+  private readonly locations = new Map<number, Location>();
+  private readonly includable = new Map<number, boolean>();
+  private readonly headers = new Map<Kind, Map<string, readonly number[]>>();
+  private readonly isMostlyCpp: boolean;
+  private byBaseName: Map<string, number[]> | undefined;
+
+  constructor(readonly index: ProjectIndex) {
+    this.numbers = new Map(index.files.map(({ path }, file) => [path, file]));
+    this.isKernel = this.numbers.has("include/linux/kconfig.h");
+    const sources = index.files.filter(({ path }) => !isHeader(path));
+    this.isMostlyCpp = 2 * sources.filter(({ dialect }) => dialect === "cpp").length > sources.length;
+  }
+
+  fileAt(path: string): number | undefined {
+    return this.numbers.get(path);
+  }
+
+  pathOf(file: number): string {
+    return this.index.files[file].path;
+  }
+
+  locationOf(file: number): Location {
+    return memo(this.locations, file, () => locationOf(this.pathOf(file)));
+  }
+
+  /** What a file is read as when it is scanned itself. An included one is read as its includer is. */
+  dialectOf(file: number): Dialect {
+    const { path, dialect } = this.index.files[file];
+    return this.isMostlyCpp && isHeader(path) && languageOfPath(path) !== "c" ? "cpp" : dialect;
+  }
+
+  isIncludable(file: number): boolean {
+    return memo(this.includable, file, () => {
+      const path = this.pathOf(file);
+      return isHeader(path) || this.filesWith("included", baseNameOf(path)).length > 0;
+    });
+  }
+
+  /** The files of this base name, in any letter case, and the templates of one. */
+  filesNamed(baseName: string): readonly number[] {
+    if (!this.byBaseName) {
+      this.byBaseName = new Map();
+      for (const [path, file] of this.numbers)
+        append(this.byBaseName, withoutTemplateSuffix(baseNameOf(path)).toLowerCase(), file);
+    }
+    return this.byBaseName.get(baseName.toLowerCase()) ?? NONE;
+  }
+
+  filesWith(kind: Kind, name: string): number[] {
+    return filesWith(this.index, kind, name);
+  }
+
+  includablesWith(kind: Kind, name: string): readonly number[] {
+    const known = memo(this.headers, kind, () => new Map<string, readonly number[]>());
+    let files = known.get(name);
+    if (!files) {
+      if (known.size > MOST_REMEMBERED_NAMES) known.clear();
+      files = this.filesWith(kind, name).filter((file) => this.isIncludable(file));
+      known.set(name, files.length > 0 ? files : NONE);
+    }
+    return files;
+  }
+
+  nearestFirst(files: readonly number[], from: number): readonly number[] {
+    if (files.length < 2) return files;
+    const origin = this.locationOf(from);
+    const ranked = files.map((file) => ({ file, distance: distance(this.locationOf(file), origin) }));
+    return ranked.sort((a, b) => a.distance - b.distance || a.file - b.file).map(({ file }) => file);
+  }
+
+  /** The other headers with this name that a file's includers would have at hand, nearest first. */
+  headersInReach(kind: Kind, name: string, from: number): readonly number[] {
+    const origin = this.locationOf(from);
+    const files = this.includablesWith(kind, name).filter(
+      (file) => file !== from && isHeader(this.pathOf(file)) && isInReach(this.locationOf(file), origin),
+    );
+    return this.nearestFirst(files, from);
+  }
+
+  /** Those in reach, or else the nearest folder's. Where two folders are as near, the name is ambiguous. */
+  nearestHeaders(kind: Kind, name: string, from: number): readonly number[] {
+    if (this.includablesWith(kind, name).length === 0) return NONE;
+    const inReach = this.headersInReach(kind, name, from);
+    if (inReach.length > 0) return inReach;
+    const origin = this.locationOf(from);
+    const related = this.includablesWith(kind, name)
+      .map((file) => ({ file, location: this.locationOf(file) }))
+      .filter(({ file, location }) => file !== from && isHeader(location.path) && isRelated(location, origin));
+    const most = related.reduce((best, { location }) => Math.max(best, sharedFolders(location, origin)), 0);
+    const nearest = related.filter(({ location }) => sharedFolders(location, origin) === most);
+    return nearest.every(({ location }) => location.home === nearest[0].location.home)
+      ? nearest.map(({ file }) => file)
+      : NONE;
+  }
+
+  /** A macro may open the namespace, which the index does not see, so functions without an owner come second. */
+  exportersOf(name: string, owner: string | undefined): number[] {
+    if (!owner) return this.filesWith("exported", name);
+    const owned = this.filesWith("exported", `${owner}::${name}`);
+    return owned.length > 0 ? owned : this.filesWith("exported", `::${name}`);
+  }
+
+  /** Empty if a value that cannot be named is stored there too, so that the list would be incomplete. */
+  functionsStoredIn(field: string): readonly string[] {
+    if (this.filesWith("overwritten", field).length > 0) return [];
+    const names = this.partnersOf(field, "stored", "stored");
+    const isVariable = (name: string): boolean =>
+      this.filesWith("initialised", name).length > 0 && this.filesWith("exported", name).length === 0;
+    return names.some(isVariable) ? [] : names;
+  }
+
+  subclassesOf(name: string): readonly string[] {
+    return this.partnersOf(name, "derived", "bases");
+  }
+
+  conventionOf(callee: string): Convention {
+    return { tested: this.filesWith("tested", callee).length, untested: this.filesWith("untested", callee).length };
+  }
+
+  private partnersOf(name: string, kind: Kind, list: "stored" | "bases"): string[] {
+    const pairs = this.filesWith(kind, name).flatMap((file) => this.index.files[file][list].split("\n"));
+    const start = `${name} `;
+    return [...new Set(pairs.filter((pair) => pair.startsWith(start)).map((pair) => pair.slice(start.length)))].sort();
+  }
+}

@@ -1,0 +1,79 @@
+import { LimitError } from "../../source/limits.js";
+import { type Kind, keyOf } from "./keys.js";
+import { type Dialect, isWord } from "./macros.js";
+import { baseNameOf, isHeader } from "./paths.js";
+import { Source } from "./source.js";
+import type { Split } from "./split.js";
+import { Uses } from "./uses.js";
+
+/** What other files need to know of one, over all arms of its `#if`s. Plain data. Lists are joined by line feeds. */
+export interface FileIndex {
+  readonly path: string;
+  readonly dialect: Dialect;
+  readonly keys: Int32Array;
+  /** Each with its first quote or angle bracket. */
+  readonly includes: string;
+  /** `field name` for each name that is stored in a field. */
+  readonly stored: string;
+  /** `base derived` for each base of a class. */
+  readonly bases: string;
+}
+
+function splitsWithinLimits(source: Source): Split[] {
+  try {
+    return source.splitsOfAllArms();
+  } catch (error) {
+    // The file's own unit throws this again, when it is scanned.
+    if (error instanceof LimitError) return [];
+    throw error;
+  }
+}
+
+export function indexSource(source: Source): FileIndex {
+  const { path, dialect, directives } = source;
+  const keys = new Set<number>();
+  const add = (kind: Kind, name: string): void => void keys.add(keyOf(kind, name));
+  const uses = new Uses(dialect);
+  const bases = new Set<string>();
+  for (const [name, definitions] of directives.definitions) {
+    for (const { macro } of definitions) {
+      add(macro ? "defined" : "undefined", name);
+      if (macro) uses.readMacro(macro);
+      if (macro?.body.length === 1 && !macro.parameters && isWord(macro.body[0])) add("aliased", macro.body[0]);
+    }
+  }
+  for (const split of splitsWithinLimits(source)) {
+    uses.readCode(split);
+    for (const name of split.declared.keys()) add("declared", name);
+    for (const name of split.initialised.keys()) add("initialised", name);
+    for (const [name, pieces] of split.bodies) {
+      add("declared", name);
+      for (const { owners } of pieces.filter(({ isStatic }) => !isStatic)) {
+        add("exported", name);
+        if (dialect === "cpp") add("exported", `${owners.at(-1) ?? ""}::${name}`);
+      }
+    }
+    for (const [base, derived] of split.bases) {
+      add("derived", base);
+      bases.add(`${base} ${derived}`);
+    }
+  }
+  for (const name of uses.assigned) add("assigned", name);
+  for (const field of uses.overwritten) add("overwritten", field);
+  for (const pair of uses.stored) add("stored", pair.slice(0, pair.indexOf(" ")));
+  const includes = new Set(directives.steps.flatMap((step) => ("spelling" in step ? step.spelling : [])));
+  for (const spelling of includes) if (!isHeader(spelling)) add("included", baseNameOf(spelling.slice(1)));
+  const calls = [...uses.conventions.values()].map((call) => keyOf(call.isTested ? "tested" : "untested", call.callee));
+  return {
+    path,
+    dialect,
+    keys: new Int32Array([...keys, ...calls]),
+    includes: [...includes].join("\n"),
+    stored: [...uses.stored].join("\n"),
+    bases: [...bases].join("\n"),
+  };
+}
+
+export function indexFile(path: string, text: string): FileIndex {
+  return indexSource(Source.detect(path, text));
+}

@@ -1,0 +1,91 @@
+import { withAssumption } from "./assertions.js";
+import type { Configuration } from "./configuration.js";
+import { isDefault } from "./directives.js";
+import type { Evaluation } from "./evaluation.js";
+import { type Macro, macroFrom } from "./macros.js";
+import { memo } from "./memo.js";
+import { isHeader } from "./paths.js";
+
+const DISABLED_ASSERT = macroFrom("assert(...)=((void)0)");
+const MOST_LENDERS = 8;
+
+/** The macros that one file's code sees. */
+export class MacroScope {
+  /** For the names whose meaning is the same all through the code after the last `#include`. Null is no macro. */
+  private readonly steady = new Map<string, Macro | null>();
+  private readonly outside = new Map<string, Macro | undefined>();
+  private readonly refined = new Map<Macro, Macro>();
+  private readonly lastInclude: number;
+
+  constructor(
+    private readonly configuration: Configuration,
+    private readonly evaluation: Evaluation,
+    /** Whether the file, or one that it includes, declares a name as something else than a macro. */
+    private readonly declares: (name: string) => boolean,
+  ) {
+    this.lastInclude = evaluation.includes.at(-1)?.place ?? -Infinity;
+  }
+
+  macroAt(name: string, offset: number): Macro | undefined {
+    const known = this.steady.get(name);
+    if (known === null) return undefined;
+    if (known && offset > this.lastInclude) return known;
+    const macro = this.find(name, offset);
+    if (name !== "assert" && !this.evaluation.source.directives.definitions.has(name))
+      this.steady.set(name, (offset > this.lastInclude ? macro : (this.find(name, Infinity) ?? macro)) ?? null);
+    return macro;
+  }
+
+  private find(name: string, offset: number): Macro | undefined {
+    const { evaluation } = this;
+    const found = evaluation.foundAt(name, offset);
+    if (found?.definition.macro) return this.refine(found.definition.macro, found.holder);
+    if (name === "assert" && evaluation.ownAt("NDEBUG", offset)?.macro) return DISABLED_ASSERT;
+    return found?.holder === evaluation ? undefined : memo(this.outside, name, () => this.findOutside(name));
+  }
+
+  private findOutside(name: string): Macro | undefined {
+    const { build, settings } = this.configuration;
+    // An assumed value only picks arms. In code the name stays, as a constant that is not in sight.
+    const set = settings.get(name);
+    if (settings.has(name)) return typeof set === "object" ? set : undefined;
+    const macro = build.predefined.get(name) ?? this.borrow(name);
+    if (macro) return macro;
+    const standard = build.prelude?.macroOf(name);
+    return standard && !this.declares(name) ? standard : undefined;
+  }
+
+  /** From the nearest header that the file does not include. */
+  private borrow(name: string): Macro | undefined {
+    const { evaluation, configuration } = this;
+    const { catalogue, prelude } = configuration.build;
+    const lenders = catalogue.nearestHeaders("defined", name, evaluation.file);
+    if (lenders.length === 0 || evaluation.includedWith("defined", name).length > 0) return undefined;
+    if (evaluation.source.directives.definitions.has(name) || this.declares(name)) return undefined;
+    const isPlain = /^[a-z][a-z\d_]*$/.test(name);
+    const isStandard = prelude?.knows(name) ?? false;
+    if (isStandard && (isPlain || !isHeader(evaluation.source.path))) return undefined;
+    const isInReach = catalogue.headersInReach("defined", name, evaluation.file).length > 0;
+    if (!isInReach && (isStandard || isPlain)) return undefined;
+    for (const file of lenders.slice(0, MOST_LENDERS)) {
+      const { isReplacement, isConfiguration } = catalogue.locationOf(file);
+      const holder = configuration.evaluationOf(file);
+      const definition = holder.ownAt(name);
+      if (!definition?.macro || isReplacement || (isStandard && isDefault(definition))) continue;
+      // A plain word may be any variable, and a source file includes what it needs.
+      if (isPlain && !isConfiguration && !(definition.macro.parameters && isHeader(evaluation.source.path))) continue;
+      return this.refine(definition.macro, holder);
+    }
+    return undefined;
+  }
+
+  private refine(macro: Macro, holder: Evaluation): Macro {
+    if (!macro.parameters) return macro;
+    const armsOf = (name: string): Macro[] => {
+      const included = holder.includedWith("defined", name).map((file) => this.configuration.evaluationOf(file));
+      const definitions = [holder, ...included].flatMap(({ source }) => source.directives.definitions.get(name) ?? []);
+      return definitions.flatMap((definition) => definition.macro ?? []);
+    };
+    return memo(this.refined, macro, () => withAssumption(macro, armsOf));
+  }
+}

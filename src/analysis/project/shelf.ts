@@ -1,0 +1,61 @@
+import { lex } from "../../source/tokens/lexer.js";
+import { type FileIndex, indexSource } from "./file-index.js";
+import type { Dialect } from "./macros.js";
+import { Source } from "./source.js";
+import type { Tree } from "./tree.js";
+
+/** Keeps what was used last, up to a total weight. */
+class Recent<Value> {
+  private readonly values = new Map<string, Value>();
+  private total = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly weigh: (value: Value) => number,
+  ) {}
+
+  get(key: string, make: () => Value): Value {
+    const known = this.values.get(key);
+    const value = known ?? make();
+    if (known) this.values.delete(key);
+    else this.total += this.weigh(value);
+    this.values.set(key, value);
+    if (this.total <= this.limit) return value;
+    for (const [oldest, dropped] of this.values) {
+      this.values.delete(oldest);
+      this.total -= this.weigh(dropped);
+      if (this.total <= 0.9 * this.limit) break;
+    }
+    return value;
+  }
+}
+
+const MOST_INDEX_BYTES = 256 * 2 ** 20;
+
+function bytesOf({ keys, includes, stored, bases }: FileIndex): number {
+  return keys.byteLength + includes.length + stored.length + bases.length + 500;
+}
+
+/** Lexed and indexed files, by stamp. Successive projects can share one. What it holds affects only time and memory. */
+export class Shelf {
+  private readonly sources: Recent<Source>;
+  private readonly indexes = new Recent<FileIndex>(MOST_INDEX_BYTES, bytesOf);
+
+  /** A token takes about 100 bytes. A project holds as many again, mostly the same ones. */
+  constructor(readonly mostTokens: number = 4_000_000) {
+    this.sources = new Recent(mostTokens, ({ weight }) => weight);
+  }
+
+  sourceOf(tree: Tree, path: string, dialect: Dialect): Source {
+    const key = `${dialect} ${tree.stamp(path)} ${path}`;
+    return this.sources.get(key, () => new Source(path, dialect, lex(tree.read(path) ?? "", dialect)));
+  }
+
+  indexOf(tree: Tree, path: string): FileIndex {
+    const key = `${tree.stamp(path)} ${path}`;
+    return this.indexes.get(key, () => {
+      const source = Source.detect(path, tree.read(path) ?? "");
+      return indexSource(this.sources.get(`${source.dialect} ${key}`, () => source));
+    });
+  }
+}

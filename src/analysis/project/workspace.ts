@@ -1,0 +1,147 @@
+import { LimitError } from "../../source/limits.js";
+import { Build, type Invocation } from "./build.js";
+import type { Catalogue, Convention } from "./catalogue.js";
+import { type Flags, settingsOf } from "./commands.js";
+import type { Configuration, Settings } from "./configuration.js";
+import { type Coverage, coverageOf } from "./coverage.js";
+import type { Dialect } from "./macros.js";
+import { memo } from "./memo.js";
+import type { Shelf } from "./shelf.js";
+import type { Source } from "./source.js";
+import type { Tree } from "./tree.js";
+import { FileUnit } from "./unit.js";
+
+/** The project-wide lookups that the index answers alone. */
+interface Answers {
+  readonly assigned: boolean;
+  readonly stored: readonly string[];
+  readonly subclasses: readonly string[];
+  readonly convention: Convention;
+}
+
+export type Lookup = keyof Answers | "definitions" | "initialisers";
+
+export const ANSWERS: { readonly [Kind in keyof Answers]: (catalogue: Catalogue, name: string) => Answers[Kind] } = {
+  assigned: (catalogue, name) => catalogue.filesWith("assigned", name).length > 0,
+  stored: (catalogue, name) => catalogue.functionsStoredIn(name),
+  subclasses: (catalogue, name) => catalogue.subclassesOf(name),
+  convention: (catalogue, name) => catalogue.conventionOf(name),
+};
+
+export interface Inputs {
+  readonly tree: Tree;
+  readonly catalogue: Catalogue;
+  readonly shelf: Shelf;
+  readonly flags: Flags;
+  readonly commands: ReadonlyMap<string, Flags>;
+  preludeOf(dialect: Dialect): FileUnit | undefined;
+  record(lookup: Lookup, name: string): void;
+}
+
+/** What an evaluation and a unit take, in tokens. */
+const EVALUATION_WEIGHT = 20;
+
+/** All that a project has worked out so far. It is dropped whole when it has grown too large. */
+export class Workspace {
+  readonly catalogue: Catalogue;
+  /** Roughly the tokens that it keeps in memory. */
+  weight = 0;
+  private readonly sources = new Map<string, Source>();
+  private readonly builds = new Map<string, Build>();
+  private readonly units = new Map<Configuration, Map<number, FileUnit>>();
+  private readonly firstUnits = new Map<number, FileUnit>();
+  private readonly coverages = new Map<number, Coverage>();
+  private readonly answers = new Map<string, Answers[keyof Answers]>();
+  private sharedDefines: ReadonlySet<string> | undefined;
+
+  constructor(private readonly inputs: Inputs) {
+    this.catalogue = inputs.catalogue;
+  }
+
+  record(lookup: Lookup, name: string): void {
+    this.inputs.record(lookup, name);
+  }
+
+  ask<Kind extends keyof Answers>(kind: Kind, name: string): Answers[Kind] {
+    this.record(kind, name);
+    return memo(this.answers, `${kind} ${name}`, () => ANSWERS[kind](this.catalogue, name)) as Answers[Kind];
+  }
+
+  unitOf(configuration: Configuration, file: number): FileUnit {
+    const units = memo(this.units, configuration, () => new Map<number, FileUnit>());
+    return memo(units, file, () => new FileUnit(this, configuration, file));
+  }
+
+  firstUnitOf(file: number): FileUnit {
+    return memo(this.firstUnits, file, () => this.unitOf(this.configurationOf(file), file));
+  }
+
+  /** Another file's first unit, unless its own `#if`s test what the asking unit assumes. */
+  unitFor(file: number, { configuration }: FileUnit): FileUnit {
+    const first = this.firstUnitOf(file);
+    const assumed = [...configuration.changes].filter(([, meaning]) => typeof meaning !== "object");
+    const { arms } = first.evaluation.source.directives;
+    if (!assumed.some(([name]) => arms.some(({ condition }) => condition?.includes(name)))) return first;
+    const { build, changes } = first.configuration;
+    return this.unitOf(build.configurationWith(new Map([...assumed, ...changes])), file);
+  }
+
+  coverageOf(file: number): Coverage {
+    return memo(this.coverages, file, () => coverageOf(this.firstUnitOf(file), (later) => this.unitOf(later, file)));
+  }
+
+  /** Whether a file has a body of this name in any arm. One that is past a limit has none. */
+  hasBody(file: number, name: string): boolean {
+    if (!this.catalogue.filesWith("declared", name).includes(file)) return false;
+    try {
+      const { functionsOfAllArms } = this.firstUnitOf(file).evaluation.source;
+      return functionsOfAllArms.some((extent) => extent.name === name) && this.coverageOf(file).parts.length > 0;
+    } catch (error) {
+      if (error instanceof LimitError) return false;
+      throw error;
+    }
+  }
+
+  /** The user's own flags override a file's command. */
+  private configurationOf(file: number): Configuration {
+    const { flags, commands } = this.inputs;
+    const command = commands.get(this.catalogue.pathOf(file));
+    const invocation: Invocation = {
+      dialect: this.catalogue.dialectOf(file),
+      includePaths: [...(flags.includePaths ?? []), ...(command?.includePaths ?? [])],
+      forced: [...(flags.forcedIncludes ?? []), ...(command?.forcedIncludes ?? [])],
+      isGuessed: !command,
+    };
+    const given = settingsOf(flags);
+    const shared = command ? this.definesOfAllCommands() : new Set<string>();
+    const own = settingsOf({ ...command, defines: command?.defines?.filter((define) => !shared.has(define)) });
+    for (const name of given.keys()) own.delete(name);
+    const build = memo(this.builds, JSON.stringify(invocation), () =>
+      this.buildOf(invocation, new Map([...settingsOf({ defines: [...shared] }), ...given])),
+    );
+    return build.configurationWith(own);
+  }
+
+  private definesOfAllCommands(): ReadonlySet<string> {
+    this.sharedDefines ??= new Set(
+      [...this.inputs.commands.values()]
+        .map(({ defines }) => defines ?? [])
+        .reduce((shared, defines) => shared.filter((define) => defines.includes(define))),
+    );
+    return this.sharedDefines;
+  }
+
+  private buildOf(invocation: Invocation, settings: Settings): Build {
+    const { tree, shelf, catalogue, preludeOf } = this.inputs;
+    const { dialect } = invocation;
+    const sourceOf = (file: number): Source => {
+      this.weight += EVALUATION_WEIGHT;
+      return memo(this.sources, `${dialect} ${file}`, () => {
+        const source = shelf.sourceOf(tree, catalogue.pathOf(file), dialect);
+        this.weight += source.weight;
+        return source;
+      });
+    };
+    return new Build(catalogue, invocation, settings, sourceOf, preludeOf(dialect));
+  }
+}
