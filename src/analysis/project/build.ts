@@ -4,7 +4,7 @@ import { Configuration, type Settings } from "./configuration.js";
 import { IncludeGraph } from "./includes.js";
 import type { Dialect, Macro } from "./macros.js";
 import { memo } from "./memo.js";
-import { PREDEFINED } from "./platform.js";
+import { PREDEFINED, REPLACEABLE } from "./platform.js";
 import type { Source } from "./source.js";
 import type { FileUnit } from "./unit.js";
 
@@ -43,6 +43,11 @@ export class Build {
     this.graph = new IncludeGraph(catalogue, invocation.includePaths);
     this.predefined = PREDEFINED[this.dialect];
     this.root = new Configuration(this, settings);
+  }
+
+  /** Whether the standard library gives this name a meaning. */
+  isStandard(name: string): boolean {
+    return REPLACEABLE.has(name) || (this.prelude?.knows(name) ?? false);
   }
 
   configurationWith(changes: Settings): Configuration {

@@ -17,6 +17,7 @@ export interface Arm extends Placed {
   /** Absent for an `#else` and for a header's guard. */
   condition: readonly string[] | undefined;
   readonly previous: Arm | undefined;
+  next: Arm | undefined;
   hasError: boolean;
 }
 
@@ -60,8 +61,14 @@ function spellingOf(words: readonly string[]): string | undefined {
 }
 
 function isGuard(arm: Arm, [, define]: readonly Directive[]): boolean {
-  if (define?.position !== 0 || define.words[0] !== "define" || (define.words[2] ?? "1") !== "1") return false;
+  if (define?.position !== 0 || define.words[0] !== "define") return false;
+  if (define.words.length > 2 && !/_H(?:PP|H)?_*$|INCLUDED/i.test(define.words[1])) return false;
   return arm.condition?.filter((word) => word !== "(" && word !== ")").join(" ") === `! defined ${define.words[1]}`;
+}
+
+/** It holds an `#error`, and is not the guard of a whole header. */
+export function isFatal({ hasError, condition, previous }: Arm): boolean {
+  return hasError && (condition !== undefined || previous !== undefined);
 }
 
 /** It only applies where nothing else has defined the name: `#ifndef SIZE`, `#define SIZE 8`. */
@@ -113,14 +120,22 @@ export function readDirectives({ tokens, directives }: Lexed, path: string): Dir
       const parent = previous ? previous.parent : arm;
       if (keyword === "endif") arm = parent;
       else {
-        arm = { index: arms.length, condition: conditionOf(words), place, parent, previous, hasError: false };
+        arm = {
+          index: arms.length,
+          condition: conditionOf(words),
+          place,
+          parent,
+          previous,
+          next: undefined,
+          hasError: false,
+        };
+        if (previous) previous.next = arm;
         arms.push(arm);
         steps.push(arm);
       }
     }
   });
   if (tokens.length > first) segments.push({ first, end: tokens.length, arm });
-  if (arms.length > 0 && !arms.some(({ previous }) => previous === arms[0]) && isGuard(arms[0], directives))
-    arms[0].condition = undefined;
+  if (arms.length > 0 && !arms[0].next && isGuard(arms[0], directives)) arms[0].condition = undefined;
   return { steps, arms, definitions, segments };
 }

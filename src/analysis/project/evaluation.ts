@@ -1,7 +1,7 @@
 import { Bitset } from "./bitset.js";
 import { holds, type Meaning } from "./conditions.js";
 import type { Configuration } from "./configuration.js";
-import { type Arm, type Definition, isDefault, type Segment } from "./directives.js";
+import { type Arm, type Definition, isDefault, isFatal, type Segment } from "./directives.js";
 import type { Kind } from "./keys.js";
 import { memo } from "./memo.js";
 import { isHeader } from "./paths.js";
@@ -71,8 +71,18 @@ export class Evaluation {
 
   /** No build that works meets an `#error`, so a guess that leads to one is wrong. */
   private takes(arm: Arm): boolean {
-    if (arm.hasError && (arm.condition || arm.previous)) return false;
-    return !arm.condition || holds(arm.condition, (name) => this.meaningAt(name, arm.place));
+    if (isFatal(arm)) return false;
+    if (this.isMet(arm)) return true;
+    // Where only an `#else` with an `#error` is left, the first arm stands in for the right one.
+    const later: Arm[] = [];
+    for (let next = arm.previous ? undefined : arm.next; next; next = next.next) later.push(next);
+    const last = later.pop();
+    if (!last?.hasError || last.condition || arm.condition?.join("") === "0") return false;
+    return !later.some((other) => this.isMet(other, arm.place));
+  }
+
+  private isMet({ condition, place: own }: Arm, place: number = own): boolean {
+    return !condition || holds(condition, (name) => this.meaningAt(name, place));
   }
 
   isActive(arm: Arm | undefined): boolean {
@@ -134,14 +144,14 @@ export class Evaluation {
     return defined.find(({ definition }) => !isDefault(definition)) ?? defined[0] ?? last[0];
   }
 
-  /** What a name means to an `#if` at a place. */
-  meaningAt(name: string, place: number): Meaning {
+  /** What a name means to an `#if` at a place, under its own configuration or one that shares it. */
+  meaningAt(name: string, place: number, configuration: Configuration = this.configuration): Meaning {
     const found = this.foundAt(name, place);
     if (found?.definition.macro || found?.holder === this) return found.definition.macro;
-    const { build, settings } = this.configuration;
-    this.inputs.add(build.names.numberOf(name));
+    const { build, settings } = configuration;
+    if (!this.isSettled) this.inputs.add(build.names.numberOf(name));
     if (settings.has(name)) return settings.get(name);
-    const known = build.predefined.get(name) ?? this.borrow(name) ?? build.prelude?.macroOf(name);
+    const known = build.predefined.get(name) ?? this.borrow(name, configuration) ?? build.prelude?.macroOf(name);
     if (known || found) return known;
     const guess = systemValueOf(name, build.catalogue.isKernel) ?? (build.isGuessed ? guessOf(name) : undefined);
     return guess === undefined || this.isDecidedByProject(name) ? undefined : guess;
@@ -156,8 +166,7 @@ export class Evaluation {
   }
 
   /** The one definition in a header that an includer, or the build, would have brought in first. */
-  private borrow(name: string): Meaning {
-    const { bare, build } = this.configuration;
+  private borrow(name: string, { bare, build }: Configuration): Meaning {
     const { catalogue } = build;
     if (!bare || catalogue.includablesWith("defined", name).length === 0) return undefined;
     const isOwn = this.source.directives.definitions.has(name);
@@ -169,7 +178,7 @@ export class Evaluation {
     const forced = catalogue.includablesWith("defined", name).filter((file) => build.forced.includes(file));
     const definitions = (forced.length > 0 ? forced : lenders).flatMap((file) => {
       const lender = file === this.file ? undefined : bare.evaluationOf(file);
-      if (lender) this.inputs.addAll(lender.inputs);
+      if (lender && !this.isSettled) this.inputs.addAll(lender.inputs);
       const definition = lender?.ownAt(name);
       return definition?.macro && !(isOwn && isDefault(definition)) ? definition.macro : [];
     });

@@ -1,6 +1,6 @@
 import { LimitError } from "../../source/limits.js";
 import { type Kind, keyOf } from "./keys.js";
-import { type Dialect, isWord } from "./macros.js";
+import { aliasedBy, type Dialect } from "./macros.js";
 import { baseNameOf, isHeader } from "./paths.js";
 import { Source } from "./source.js";
 import type { Split } from "./split.js";
@@ -39,7 +39,7 @@ export function indexSource(source: Source): FileIndex {
     for (const { macro } of definitions) {
       add(macro ? "defined" : "undefined", name);
       if (macro) uses.readMacro(macro);
-      if (macro?.body.length === 1 && !macro.parameters && isWord(macro.body[0])) add("aliased", macro.body[0]);
+      if (macro && aliasedBy(macro)) add("aliased", macro.body[0]);
     }
   }
   for (const split of splitsWithinLimits(source)) {

@@ -2,7 +2,7 @@
 const KINDS = [
   "defined",
   "undefined",
-  /** The name is a macro's whole body. */
+  /** A macro only passes on to the name. */
   "aliased",
   "declared",
   /** A function with a body that other files can call, by its name and by `owner::name`. */

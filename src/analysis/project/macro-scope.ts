@@ -9,6 +9,11 @@ import { isHeader } from "./paths.js";
 const DISABLED_ASSERT = macroFrom("assert(...)=((void)0)");
 const MOST_LENDERS = 8;
 
+/** It calls the function of its own name, after checks at compile time that can run to thousands of tokens. */
+function isCheckedCall({ name, body }: Macro): boolean {
+  return body.includes("__builtin_constant_p") && body.includes(name);
+}
+
 /** The macros that one file's code sees. */
 export class MacroScope {
   /** For the names whose meaning is the same all through the code after the last `#include`. Null is no macro. */
@@ -27,13 +32,14 @@ export class MacroScope {
   }
 
   macroAt(name: string, offset: number): Macro | undefined {
-    const known = this.steady.get(name);
+    let known = this.steady.get(name);
+    if (known === undefined) {
+      if (name === "assert" || this.evaluation.source.directives.definitions.has(name)) return this.find(name, offset);
+      known = this.find(name, Infinity) ?? null;
+      this.steady.set(name, known);
+    }
     if (known === null) return undefined;
-    if (known && offset > this.lastInclude) return known;
-    const macro = this.find(name, offset);
-    if (name !== "assert" && !this.evaluation.source.directives.definitions.has(name))
-      this.steady.set(name, (offset > this.lastInclude ? macro : (this.find(name, Infinity) ?? macro)) ?? null);
-    return macro;
+    return offset > this.lastInclude ? known : this.find(name, offset);
   }
 
   private find(name: string, offset: number): Macro | undefined {
@@ -58,12 +64,12 @@ export class MacroScope {
   /** From the nearest header that the file does not include. */
   private borrow(name: string): Macro | undefined {
     const { evaluation, configuration } = this;
-    const { catalogue, prelude } = configuration.build;
+    const { catalogue } = configuration.build;
     const lenders = catalogue.nearestHeaders("defined", name, evaluation.file);
     if (lenders.length === 0 || evaluation.includedWith("defined", name).length > 0) return undefined;
     if (evaluation.source.directives.definitions.has(name) || this.declares(name)) return undefined;
     const isPlain = /^[a-z][a-z\d_]*$/.test(name);
-    const isStandard = prelude?.knows(name) ?? false;
+    const isStandard = configuration.build.isStandard(name);
     if (isStandard && (isPlain || !isHeader(evaluation.source.path))) return undefined;
     const isInReach = catalogue.headersInReach("defined", name, evaluation.file).length > 0;
     if (!isInReach && (isStandard || isPlain)) return undefined;
@@ -79,8 +85,9 @@ export class MacroScope {
     return undefined;
   }
 
-  private refine(macro: Macro, holder: Evaluation): Macro {
+  private refine(macro: Macro, holder: Evaluation): Macro | undefined {
     if (!macro.parameters) return macro;
+    if (isCheckedCall(macro) && this.declares(macro.name)) return undefined;
     const armsOf = (name: string): Macro[] => {
       const included = holder.includedWith("defined", name).map((file) => this.configuration.evaluationOf(file));
       const definitions = [holder, ...included].flatMap(({ source }) => source.directives.definitions.get(name) ?? []);

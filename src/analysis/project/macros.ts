@@ -55,6 +55,13 @@ export function macroFrom(definition: string): Macro | undefined {
   return macroOf(lex(`#define ${text}`, "c").directives[0]);
 }
 
+/** The name that a macro only passes on to: `g` for `#define f g` and for `#define f(a, b) g(a, b)`. */
+export function aliasedBy({ parameters, body }: Macro): string | undefined {
+  const call = parameters ? 2 + Math.max(0, 2 * parameters.length - 1) : 0;
+  if (body.length !== 1 + call || !isWord(body[0])) return undefined;
+  return !parameters || body.slice(1).join("") === `(${parameters.join()})` ? body[0] : undefined;
+}
+
 /** The position of the bracket that closes the one at `open`, or the length if none does. */
 export function closingOf(words: readonly string[], open: number): number {
   let depth = 0;

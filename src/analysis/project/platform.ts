@@ -16,6 +16,17 @@ export function isStandardHeader(spelling: string): boolean {
   return /^(?:sys|netinet|arpa)\//.test(spelling) || STANDARD_HEADERS.has(spelling.replace(/\.h$/, ""));
 }
 
+/** The standard functions of which projects keep their own copy, for systems that lack them. */
+export const REPLACEABLE =
+  words(`malloc calloc realloc reallocarray free alloca aligned_alloc posix_memalign memcpy memmove
+  memset memcmp memchr memrchr memmem mempcpy bcopy bzero explicit_bzero strlen strnlen strcpy strncpy stpcpy stpncpy strcat
+  strncat strlcpy strlcat strdup strndup strcmp strncmp strcasecmp strncasecmp strchr strrchr strchrnul strstr strcasestr
+  strpbrk strspn strcspn strsep strtok_r strerror strtol strtoul strtoll strtoull strtod printf fprintf sprintf snprintf
+  vfprintf vsprintf vsnprintf asprintf vasprintf getline getdelim fopen fdopen freopen fclose fflush fseek open openat close
+  read write pread pwrite dup dup2 pipe fcntl stat lstat fstat readlink realpath getcwd opendir fdopendir closedir mkstemp
+  mkdtemp mmap munmap getenv setenv unsetenv putenv basename dirname socket accept recv send poll select getaddrinfo
+  freeaddrinfo inet_ntop inet_pton gettimeofday localtime_r gmtime_r mktime getopt getopt_long err errx warn warnx error`);
+
 const COMPILER = `__linux__=1 __linux=1 __gnu_linux__=1 __unix__=1 __unix=1 __ELF__=1 __x86_64__=1 __x86_64=1 __amd64__=1
   __LP64__=1 _LP64=1 __GNUC__=12 __GNUC_MINOR__=2 __GNUC_PATCHLEVEL__=0 __STDC__=1 __STDC_HOSTED__=1 __CHAR_BIT__=8
   __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG__=8 __SIZEOF_LONG_LONG__=8 __SIZEOF_POINTER__=8 __SIZEOF_SIZE_T__=8

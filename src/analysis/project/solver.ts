@@ -2,7 +2,7 @@
 import { MAX_SCOPE_DEPTH } from "../../source/limits.js";
 import { holds, type Meaning } from "./conditions.js";
 import type { Configuration, Settings } from "./configuration.js";
-import { type Arm, isDefault } from "./directives.js";
+import { type Arm, isDefault, isFatal } from "./directives.js";
 import type { Evaluation, Found } from "./evaluation.js";
 import { closingOf } from "./macros.js";
 import { rivalsOf } from "./platform.js";
@@ -62,7 +62,7 @@ export class Solver {
 
   private activate(target: Arm | undefined, holder: Evaluation, depth: number): boolean {
     for (let outer = target; outer; outer = outer.parent) {
-      if (outer.hasError && (outer.condition || outer.previous)) return false;
+      if (isFatal(outer)) return false;
       for (let arm: Arm | undefined = outer; arm; arm = arm.previous) {
         const at = { holder, place: arm.place, depth };
         if (arm.condition && !this.make(arm.condition, arm === outer, at, 0)) return false;
@@ -84,7 +84,7 @@ export class Solver {
 
   private meaningOf(name: string, { holder, place }: At): Meaning {
     const pin = this.pins.get(name);
-    return pin ? pin.meaning : holder.meaningAt(name, place);
+    return pin ? pin.meaning : holder.meaningAt(name, place, this.first);
   }
 
   private make(words: readonly string[], wanted: boolean, at: At, nesting: number): boolean {

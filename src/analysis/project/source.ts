@@ -4,7 +4,7 @@ import type { Token } from "../../source/syntax.js";
 import { configurationsOf } from "../../source/tokens/conditionals.js";
 import { type Lexed, lex } from "../../source/tokens/lexer.js";
 import { type Directives, readDirectives, type Segment } from "./directives.js";
-import type { Dialect } from "./macros.js";
+import { aliasedBy, type Dialect } from "./macros.js";
 import { append, memo } from "./memo.js";
 import { withoutTemplateSuffix } from "./paths.js";
 import { Split } from "./split.js";
@@ -45,13 +45,12 @@ export class Source {
     return new Source(path, "cpp", lex(text, "cpp"));
   }
 
-  /** The macros whose whole body is this name, in some arm. */
+  /** The macros that only pass on to this name, in some arm. */
   aliasesOf(name: string): readonly string[] {
     if (!this.aliases) {
       this.aliases = new Map();
       for (const [alias, definitions] of this.directives.definitions)
-        for (const { macro } of definitions)
-          if (macro?.body.length === 1 && !macro.parameters) append(this.aliases, macro.body[0], alias);
+        for (const { macro } of definitions) if (macro && aliasedBy(macro)) append(this.aliases, macro.body[0], alias);
     }
     return [...new Set(this.aliases.get(name))];
   }

@@ -151,7 +151,7 @@ export class FileUnit implements Unit {
   /** From the nearest header that has any, of those that the file does not include. */
   private borrowed(table: Table, name: string): Declarations {
     const { catalogue, file: from } = this;
-    const isStandard = this.configuration.build.prelude?.knows(name) ?? false;
+    const isStandard = this.configuration.build.isStandard(name);
     if (isStandard && !isHeader(this.path)) return [];
     const files = catalogue[isStandard ? "headersInReach" : "nearestHeaders"]("declared", name, from).filter(
       (file) =>
@@ -218,7 +218,7 @@ export class FileUnit implements Unit {
     if (found.length > 0) return found;
     for (const file of [this.file, ...this.evaluation.includedWith("declared", name), ...files]) {
       // What a macro or a library stands in for in this configuration is not the function that is called.
-      if (this.configuration.build.prelude?.knows(name) || !this.workspace.hasBody(file, name)) continue;
+      if (this.configuration.build.isStandard(name) || !this.workspace.hasBody(file, name)) continue;
       for (const { unit } of this.workspace.coverageOf(file).parts) {
         const later = unit.own("bodies", name).filter(files.includes(file) ? isExported : isWanted);
         if (later.length > 0) return later;
@@ -231,7 +231,7 @@ export class FileUnit implements Unit {
   private filesElsewhere(files: readonly number[], name: string): readonly number[] {
     const { catalogue } = this;
     const origin = catalogue.locationOf(this.file);
-    const isStandard = this.configuration.build.prelude?.knows(name) ?? false;
+    const isStandard = this.configuration.build.isStandard(name);
     const linked = files.filter((file) => {
       const location = catalogue.locationOf(file);
       if (file === this.file || this.evaluation.reaches(file) || !isRelated(location, origin)) return false;
