@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
 import { readSource } from "../../source/files.js";
+import { KIND_HINTS } from "./kinds.js";
 
 export interface FixChoice {
   /** Names of commits: ids, tags or anything else that git resolves. */
@@ -60,7 +61,9 @@ export async function findFixes(
   for (const id of grep === undefined ? [] : await repository.search(grep, range ?? "HEAD")) {
     if (!found.has(id)) found.set(id, { id, isNamed: false, note: "" });
   }
-  if (found.size + missing.length === 0) throw new UserError(`no commit's message matches ${grep}`);
+  if (found.size + missing.length === 0) {
+    throw new UserError(`no commit's message ${grep === KIND_HINTS ? "names a kind of bug" : `matches ${grep}`}`);
+  }
   return { found: [...found.values()], missing };
 }
 

@@ -9,6 +9,7 @@ import type { PipelineOptions, ReadItem } from "../import/reader.js";
 import type { ImportReport } from "../import/report.js";
 import type { FileChanges } from "./changes.js";
 import { type Fix, type FixChoice, type Fixes, findFixes } from "./fixes.js";
+import { isTestFile } from "./paths.js";
 
 export interface MineOptions
   extends FixChoice,
@@ -18,8 +19,6 @@ export interface MineOptions
   /** By default, the name of the repository's folder. */
   readonly project?: string;
 }
-
-const TEST_FILE = /(?:^|\/)(?:tests?|testsuite|unittests?)\/|(?:Tests?\.java|_(?:unit)?test\.\w+)$/;
 
 /** Writes a data set of the functions that a repository's fixes changed, and of their neighbours. */
 export async function mineRepository(path: string, options: MineOptions): Promise<ImportReport> {
@@ -90,7 +89,7 @@ class Miner {
     let count = 0;
     for (const { path, before, after } of await this.repository.changedFiles(parent, commit)) {
       const language = languageOfPath(path);
-      if (!language || TEST_FILE.test(path)) continue;
+      if (!language || isTestFile(path)) continue;
       let changes: FileChanges;
       try {
         changes = await compareVersions(await this.read(before), await this.read(after), language);

@@ -1,0 +1,46 @@
+interface Kind {
+  /** The CWEs of the findings that count as this kind. */
+  readonly cwes: readonly number[];
+  /** How a commit's subject names it. */
+  readonly words: RegExp;
+}
+
+export type BugKind =
+  "leak" | "bounds" | "uninitialised" | "null" | "integer" | "double-free" | "use-after-free" | "division";
+
+const KINDS: Readonly<Record<BugKind, Kind>> = {
+  leak: {
+    cwes: [401, 404, 667, 772, 775],
+    words: /(?<!\b(?:info(?:rmation)?|data|address|timing)[ -])\b(?:mem(?:ory)?)?leak(?:s|ed|ing|age)?\b/i,
+  },
+  bounds: {
+    cwes: [119, 120, 121, 122, 123, 124, 125, 126, 127, 131, 170, 787, 788],
+    words:
+      /\b(?:(?:buffer|heap|array)[ -]?(?:over|under)(?:flow|run|read)s?|out[ -]of[ -]bounds?|oob|over-?reads?|off[ -]by[ -](?:one|1))\b/i,
+  },
+  uninitialised: { cwes: [457, 824, 908], words: /\bun-?init(?:iali[sz]ed)?\b/i },
+  null: { cwes: [476, 690], words: /\bnull(?:[ -]?(?:pointer|ptr))?[ -]de-?ref|\bderef\w* (?:of )?(?:an? )?null/i },
+  integer: {
+    cwes: [190, 191, 195, 197, 680, 681],
+    words: /\b(?:int(?:eger)?|(?:un)?signed|arithmetic)[ -](?:over|under)flows?\b/i,
+  },
+  "double-free": { cwes: [415, 590, 762], words: /\b(?:double|invalid)[ -]free/i },
+  "use-after-free": { cwes: [416, 562], words: /\b(?:use[ -]after[ -](?:free|scope|return)|uaf)\b/i },
+  division: { cwes: [369], words: /\bdiv(?:ision|ide|iding)?[ -]by[ -](?:zero|0)\b/i },
+};
+
+export const BUG_KINDS: readonly BugKind[] = Object.keys(KINDS) as BugKind[];
+
+/** For git's search: every text that names a kind matches it. */
+export const KIND_HINTS: string =
+  "leak|(over|under)-?(flow|run|read)|bound|oob|off[ -]by|un-?init|null|free|use[ -]after|uaf|by[ -](zero|0)";
+
+export function kindOfCwe(cwe: number): BugKind | undefined {
+  return BUG_KINDS.find((kind) => KINDS[kind].cwes.includes(cwe));
+}
+
+/** Undefined unless the text names exactly one kind. */
+export function kindNamedIn(text: string): BugKind | undefined {
+  const named = BUG_KINDS.filter((kind) => KINDS[kind].words.test(text));
+  return named.length === 1 ? named[0] : undefined;
+}
