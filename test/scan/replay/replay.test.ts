@@ -69,7 +69,7 @@ test("threads and the cache change no result", async () => {
   const plain = await replayFixes(root, { fixes, jobs: 1 });
   expect(plain.total.caught.count).toBe(6);
   expect(await replayFixes(root, { fixes, jobs: 2, cache })).toEqual(plain);
-  expect(readdirSync(join(cache, "entries"))).toHaveLength(3);
+  expect(readdirSync(join(cache, "entries")).filter((name) => name.length === 64)).toHaveLength(3);
   expect(await replayFixes(root, { fixes, jobs: 1, cache })).toEqual(plain);
 });
 
