@@ -5,6 +5,8 @@ import { Evaluation } from "./evaluation.js";
 /** What the command line, or the search for more arms, says of some names. One without a meaning is undefined. */
 export type Settings = ReadonlyMap<string, Meaning>;
 
+const DEEPEST = 100;
+
 /** One assignment of the macros that a build leaves open, and each file's arms under it. */
 export class Configuration {
   readonly settings: Settings;
@@ -15,6 +17,7 @@ export class Configuration {
   readonly bare: Configuration | undefined;
   private readonly evaluations = new Map<number, Evaluation>();
   private readonly started = new Set<readonly number[]>();
+  private depth = 0;
 
   /** It differs from its `parent` by `changes`, and shares the evaluations that do not depend on them. */
   constructor(
@@ -33,6 +36,12 @@ export class Configuration {
     if (known) return known;
     const component = this.build.graph.componentOf(file);
     if (this.started.has(component)) return this.evaluate(file);
+    // The order makes no difference to the result, and from the bottom up a long chain needs no stack.
+    if (this.depth === DEEPEST) {
+      this.depth++;
+      for (const lower of this.build.graph.below(file)) this.evaluationOf(lower);
+      this.depth--;
+    }
     const { parent } = this;
     const inherited = parent && component.map((member) => parent.evaluationOf(member));
     if (inherited?.every((evaluation) => !this.isChanged(evaluation))) {
@@ -53,7 +62,9 @@ export class Configuration {
   private evaluate(file: number): Evaluation {
     const evaluation = new Evaluation(this, file, this.build.sourceOf(file));
     this.evaluations.set(file, evaluation);
+    this.depth++;
     evaluation.run();
+    this.depth--;
     return evaluation;
   }
 }

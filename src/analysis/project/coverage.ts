@@ -1,7 +1,7 @@
 /** Chooses the configurations that between them show all the code of a file's functions. */
 import type { Configuration } from "./configuration.js";
 import type { FileDeclaration } from "./declaration.js";
-import type { Segment } from "./directives.js";
+import type { Arm, Segment } from "./directives.js";
 import { Solver } from "./solver.js";
 import type { Extent } from "./source.js";
 import type { FileUnit } from "./unit.js";
@@ -26,6 +26,14 @@ export interface Coverage {
 
 const MOST_UNITS = 8;
 const MOST_ATTEMPTS = 16;
+const MOST_EARLIER_ARMS = 64;
+
+/** So far down a chain of `#elif`s that solving it is slow, and no unit would be left for it. */
+function isFar(arm: Arm | undefined): boolean {
+  let earlier = 0;
+  for (let other = arm; other && earlier <= MOST_EARLIER_ARMS; other = other.previous ?? other.parent) earlier++;
+  return earlier > MOST_EARLIER_ARMS;
+}
 
 export function coverageOf(first: FileUnit, unitUnder: (configuration: Configuration) => FileUnit): Coverage {
   const { evaluation, configuration } = first;
@@ -39,9 +47,9 @@ export function coverageOf(first: FileUnit, unitUnder: (configuration: Configura
     (segment) => !evaluation.isActive(segment.arm) && source.functionsOfAllArms.some((extent) => isIn(segment, extent)),
   );
   if (hidden.length === 0) return { parts, uncovered: [] };
-  const possible = new Set(hidden.filter(({ arm }) => new Solver(configuration).add(arm, evaluation)));
+  const possible = new Set(hidden.filter(({ arm }) => isFar(arm) || new Solver(configuration).add(arm, evaluation)));
   const unseen = new Set(hidden);
-  let goals = [...possible];
+  let goals = [...possible].filter(({ arm }) => !isFar(arm));
   for (let attempt = 0; goals.length > 0 && attempt < MOST_ATTEMPTS && parts.length < MOST_UNITS; attempt++) {
     const solver = new Solver(configuration);
     const aimed = goals.filter(({ arm }) => solver.add(arm, evaluation));
@@ -65,9 +73,10 @@ export function coverageOf(first: FileUnit, unitUnder: (configuration: Configura
     );
     if (functions.length > 0) parts.push({ unit, functions });
   }
+  const missed = [...unseen].filter((segment) => possible.has(segment));
   const uncovered = source.functionsOfAllArms.flatMap((extent): Uncovered[] => {
     const { name, startLine, endLine, body } = extent;
-    if (goals.some((segment) => isIn(segment, extent))) return [{ name, startLine, endLine, reason: "limit" }];
+    if (missed.some((segment) => isIn(segment, extent))) return [{ name, startLine, endLine, reason: "limit" }];
     const isHidden = [...unseen].some((segment) => overlaps(segment, body, body));
     return isHidden ? [{ name, startLine, endLine, reason: "excluded" }] : [];
   });

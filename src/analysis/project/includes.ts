@@ -51,7 +51,9 @@ export class IncludeGraph {
       const root = locationOf(made.slice(0, -suffix.length));
       if (!isRelated(root, origin) && (mustBeRelated || root.isForeign)) continue;
       if (root.isReplacement && isStandardHeader(suffix)) continue;
-      const rank = distance(root, origin) + (path.endsWith(suffix) ? 0 : 0.5);
+      // The kernel searches its own headers before those that it exports, from wherever it is.
+      const rank =
+        distance(root, origin) + (root.folders.includes("uapi") ? 1e5 : 0) + (path.endsWith(suffix) ? 0 : 0.5);
       if (rank < least) [best, least] = [file, rank];
     }
     return best;
@@ -60,6 +62,15 @@ export class IncludeGraph {
   private includesOf(file: number): number[] {
     const { includes } = this.catalogue.index.files[file];
     return includes === "" ? [] : includes.split("\n").flatMap((spelling) => this.resolve(spelling, file) ?? []);
+  }
+
+  /** The files that it reaches outside its own component, each after the components that it includes. */
+  below(root: number): number[] {
+    const own = this.componentOf(root);
+    const reached = new Set([root]);
+    for (const file of reached) for (const included of this.includesOf(file)) reached.add(included);
+    // Tarjan's algorithm finishes components in that order.
+    return [...this.components].flatMap(([file, members]) => (reached.has(file) && members !== own ? file : []));
   }
 
   /** The file's strongly connected component, in order, by Tarjan's algorithm. */

@@ -1,3 +1,4 @@
+import { isCapitalised } from "../../source/tokens/declarations.js";
 import { withAssumption } from "./assertions.js";
 import type { Configuration } from "./configuration.js";
 import { isDefault } from "./directives.js";
@@ -57,8 +58,18 @@ export class MacroScope {
     if (settings.has(name)) return typeof set === "object" ? set : undefined;
     const macro = build.predefined.get(name) ?? this.borrow(name);
     if (macro) return macro;
-    const standard = build.prelude?.macroOf(name);
+    const standard = build.prelude?.macroOf(name) ?? this.substituteFor(name);
     return standard && !this.declares(name) ? standard : undefined;
+  }
+
+  /** What the project defines under `#ifndef HAVE_…` tells what the system's macro means, which is not in sight. */
+  private substituteFor(name: string): Macro | undefined {
+    const files = this.evaluation.includedWith("defined", name);
+    if (files.length !== 1 || !isCapitalised(name) || !this.configuration.build.isGuessed) return undefined;
+    const definitions = this.configuration.evaluationOf(files[0]).source.directives.definitions.get(name);
+    const arm = definitions?.length === 1 ? definitions[0].parent : undefined;
+    const isSubstitute = !arm?.next && /^! defined (?:\( )?HAVE_\w+(?: \))?$/.test(arm?.condition?.join(" ") ?? "");
+    return isSubstitute ? definitions?.[0].macro : undefined;
   }
 
   /** From the nearest header that the file does not include. */
@@ -79,7 +90,8 @@ export class MacroScope {
       const definition = holder.ownAt(name);
       if (!definition?.macro || isReplacement || (isStandard && isDefault(definition))) continue;
       // A plain word may be any variable, and a source file includes what it needs.
-      if (isPlain && !isConfiguration && !(definition.macro.parameters && isHeader(evaluation.source.path))) continue;
+      const isDistinct = definition.macro.parameters !== undefined || name.includes("_");
+      if (isPlain && !isConfiguration && !(isDistinct && isHeader(evaluation.source.path))) continue;
       return this.refine(definition.macro, holder);
     }
     return undefined;

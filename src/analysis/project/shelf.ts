@@ -41,8 +41,8 @@ export class Shelf {
   private readonly sources: Recent<Source>;
   private readonly indexes = new Recent<FileIndex>(MOST_INDEX_BYTES, bytesOf);
 
-  /** A token takes about 100 bytes. A project holds as many again, mostly the same ones. */
-  constructor(readonly mostTokens: number = 4_000_000) {
+  /** A token takes about 170 bytes, with what is worked out from it. A project holds as many again, mostly the same ones. */
+  constructor(readonly mostTokens: number = 3_000_000) {
     this.sources = new Recent(mostTokens, ({ weight }) => weight);
   }
 

@@ -60,6 +60,12 @@ describe("a header's macro", () => {
     expect([lastBody({ ...files, "a.c": use("x.h") }), lastBody({ ...files, "a.c": use("y.h") })]).toEqual(["5", "5"]);
   });
 
+  it("is seen at the end of a very long chain", () => {
+    const chain = Array.from({ length: 3000 }, (_, at) => [`h${at}.h`, `#include "h${at + 1}.h"`]);
+    const others = { "h3000.h": "#define N 1", "config.h": "#define N 2", "a.c": use("h0.h") };
+    expect(lastBody({ ...Object.fromEntries(chain), ...others })).toBe("1");
+  });
+
   it("beats a default, and yields to a header that redefines it", () => {
     const files = {
       "d.h": "#ifndef N\n#define N 1\n#endif",
@@ -80,6 +86,11 @@ describe("a header's macro", () => {
     expect(lastBody({ "a.c": use(), "one/x.h": "#define N 1" })).toBe("1");
     expect(lastBody({ "a.c": use(), "one/x.h": "#define N 1", "two/x.h": "#define N 2" })).toBe("N");
     expect(lastBody({ "a.c": `enum { N };\n${use()}`, "x.h": "#define N 1" })).toBe("N");
+  });
+
+  it("stands in for the system's, where a switch says that the system has one", () => {
+    expect(lastBody({ "a.c": use("x.h"), "x.h": "#ifndef HAVE_N\n#define N 1\n#endif" })).toBe("1");
+    expect(lastBody({ "a.c": use("x.h"), "x.h": "#ifdef _WIN32\n#define N 1\n#endif" })).toBe("N");
   });
 
   it("comes from the user's prelude last", () => {

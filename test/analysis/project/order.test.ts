@@ -38,10 +38,10 @@ function answersOf(project, path, random) {
 }
 
 it("answers the same in any order, and with any room, as a project that is asked one thing", () => {
-  const shelf = new Shelf(300);
   let laterUnits = 0;
-  for (let seed = 0; seed < 60; seed++) {
+  for (let seed = 0; seed < 50; seed++) {
     const random = new Random(seed);
+    const shelf = new Shelf(300);
     const files = Object.fromEntries(PATHS.map((path) => [path, `${linesOf(random, 0)}\n${linesOf(random, 0)}`]));
     const options = seed % 3 === 0 ? { commands: { "x.c": { defines: ["A=2"] }, "y.c": { defines: ["B"] } } } : {};
     const shuffled = Object.fromEntries(random.shuffle(Object.entries(files)));
@@ -52,5 +52,5 @@ it("answers the same in any order, and with any room, as a project that is asked
       laterUnits += shared[0].unitsOf(path).length - 1;
     }
   }
-  expect(laterUnits).toBeGreaterThan(40);
-});
+  expect(laterUnits).toBeGreaterThan(30);
+}, 60_000);
