@@ -1,4 +1,3 @@
-import { isCapitalised } from "../../source/tokens/declarations.js";
 import { withAssumption } from "./assertions.js";
 import type { Configuration } from "./configuration.js";
 import { isDefault } from "./directives.js";
@@ -65,7 +64,7 @@ export class MacroScope {
   /** What the project defines under `#ifndef HAVE_…` tells what the system's macro means, which is not in sight. */
   private substituteFor(name: string): Macro | undefined {
     const files = this.evaluation.includedWith("defined", name);
-    if (files.length !== 1 || !isCapitalised(name) || !this.configuration.build.isGuessed) return undefined;
+    if (files.length !== 1 || /[a-z]/.test(name) || !this.configuration.build.isGuessed) return undefined;
     const definitions = this.configuration.evaluationOf(files[0]).source.directives.definitions.get(name);
     const arm = definitions?.length === 1 ? definitions[0].parent : undefined;
     const isSubstitute = !arm?.next && /^! defined (?:\( )?HAVE_\w+(?: \))?$/.test(arm?.condition?.join(" ") ?? "");
