@@ -73,6 +73,14 @@ export function startsType(p: Parser): boolean {
   const closes = p.textAt(last) === ")" || p.textAt(last) === ",";
   if (last > end) return closes || isFunctionPointer(p, last);
   if (closes) return looksLikeType(p, name.name);
+  if (next === "[")
+    return (
+      p.textAt(end + 1) === "]" ||
+      (p.textAt(p.after(end) + 1) === "{" &&
+        p.peek(-1) === "(" &&
+        !p.isWord(p.position - 2) &&
+        p.tokenAt(p.position - 2).kind !== "keyword")
+    );
   if (next === "(") {
     const after = p.after(end);
     return (

@@ -68,7 +68,7 @@ export function symbolsNamed(unit: Unit, name: string, typesOnly: boolean): read
   for (const declaration of unit.declarationsOf(name)) {
     if (declaration.kind === "function") {
       const isDeclared = unit.language === "c" && symbols.some((symbol) => isPrototypeIn(symbol, declaration.unit));
-      if (typesOnly || isDeclared || isMethod(declaration)) continue;
+      if (typesOnly || isDeclared || name === declaration.owners.at(-1) || isMethod(declaration)) continue;
     }
     const all = symbolsOf(declaration);
     const own = all.filter((symbol) => symbol.name === name && (!typesOnly || isType(symbol)));
@@ -99,7 +99,9 @@ function nearest(
     return owners.every((owner, index) => index >= depth || owner === from[index]) ? depth : -1;
   });
   const deepest = Math.max(...depths);
-  return matching.filter((_, index) => depths[index] === deepest);
+  const mayBeUsed = (symbol: Declared): boolean =>
+    deepest >= 0 || qualifiers.length > 0 || symbol.kind !== "function" || !symbol.hasThis;
+  return matching.filter((symbol, index) => depths[index] === deepest && mayBeUsed(symbol));
 }
 
 function isComplete({ type }: Declared): boolean {

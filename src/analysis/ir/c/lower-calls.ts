@@ -18,7 +18,7 @@ import { branchOn, isExpectation } from "./lower-conditions.js";
 import { lower, lowerObject, pointedTo } from "./lower-expressions.js";
 import { callFunction, callMember, callOperator } from "./lower-methods.js";
 import { applyUnary } from "./lower-operators.js";
-import { callStandardFunction } from "./lower-standard.js";
+import { callStandardFunction } from "./lower-standard-functions.js";
 import { ONE, ZERO } from "./operands.js";
 import { type FunctionSymbol, isAllCaps, type Variable } from "./symbols.js";
 import type { CallExpression, Expression, Name } from "./syntax.js";

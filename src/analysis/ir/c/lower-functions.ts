@@ -62,7 +62,8 @@ function resolveGotos(b: Builder): void {
 }
 
 function build(b: Builder, syntax: FunctionSyntax, captured: readonly Variable[]): Procedure {
-  const { symbol, record, isMethod, body, at } = syntax;
+  const { symbol, record, body, at } = syntax;
+  const isMethod = symbol.hasThis;
   const { returns, parameters, isVariadic, isConst } = symbol.type;
   const object = record ? typeOfRecord(record) : UNKNOWN;
   const self = pointerTo(isConst ? constOf(object) : object);

@@ -49,7 +49,7 @@ export function invoke(
 ): Value {
   const passed = passArguments(b, values, symbol.type, site);
   const { record, type } = symbol;
-  if (record && !symbol.isStatic)
+  if (symbol.hasThis)
     passed.unshift(addressArgument(object?.operand ?? { op: "unknown", type: POINTER }, type.isConst === true));
   const isDispatched =
     object && record && !isExact && !b.isScratch && object.operand.op !== "local" && isVirtual(symbol);
@@ -78,7 +78,7 @@ export function callFunction(
   if (symbol) return invoke(b, symbol, held, values, site, options, isQualified);
   return callUnknownWith(
     b,
-    held && functions[0].record ? [held, ...values] : values,
+    held && functions[0].hasThis ? [held, ...values] : values,
     functions[0].type.returns,
     site,
     options,
@@ -143,7 +143,8 @@ export function callOperator(
     return invoke(b, method.symbol, first, rest, site, { into }, false);
   if (values.some(({ type }) => type.kind === "record")) {
     const functions = symbolsNamed(b.unit, name, false).filter((symbol) => symbol.kind === "function");
-    const free = chooseOverload(functions, values, b.unit);
+    const friends = values.flatMap(({ type }) => recordOf(type, b.unit)?.body().friends ?? []);
+    const free = chooseOverload([...functions, ...friends.filter((friend) => friend.name === name)], values, b.unit);
     if (free?.isExact) return invoke(b, free.symbol, undefined, values, site, { into }, true);
   }
   if (method && !method.symbol.isDefaulted) return invoke(b, method.symbol, first, rest, site, { into }, false);
@@ -162,10 +163,10 @@ export function callOperator(
 export function convertObject(b: Builder, object: Value, to: Type, site: Site): { type: Type; operand: Operand } {
   const { type } = object;
   if (to.kind !== "number" && to.kind !== "pointer") return object;
-  if (type.kind === "standard")
+  if (type.kind === "standard" && (spell(to) === "bool" || type.name === "std::atomic"))
     return read(
       b,
-      callStandardMethod(b, object, type, spell(to) === "bool" ? "operator bool" : "load", [], site, {}),
+      callStandardMethod(b, object, type, type.name === "std::atomic" ? "load" : "operator bool", [], site, {}),
       site,
     );
   const record = recordOf(type, b.unit);

@@ -47,7 +47,8 @@ export function isTrivial(type: Type, unit: Unit): boolean {
       ownMethods(record, `~${record.name}`).length + copiers(record, CONSTRUCTORS).length === 0 &&
       bases.every((base) => base.kind !== "unknown" && isTrivial(base, record.unit)) &&
       (record.isUnion || members.every(({ variable }) => isTrivial(variable.type, record.unit)));
-    trivial.set(record, answer);
+    if (record.body().understood >= 0) trivial.set(record, answer);
+    else trivial.delete(record);
   }
   return answer;
 }

@@ -9,7 +9,7 @@ import { branchOn } from "./lower-conditions.js";
 import { lowerDeclaration } from "./lower-declarations.js";
 import { discard, lower, lowerFullExpression } from "./lower-expressions.js";
 import { initialiseWith, lowerConstruction } from "./lower-initialisers.js";
-import { destroyTemporaries } from "./lower-objects.js";
+import { destroyTemporaries, release } from "./lower-objects.js";
 import { lowerRangeLoop } from "./lower-ranges.js";
 import { comparison, numberIn } from "./operands.js";
 import { isSameClass } from "./overloads.js";
@@ -177,6 +177,8 @@ function lowerReturn(b: Builder, expression: Expression | undefined, site: Site)
 export function lowerThrow(b: Builder, thrown: Expression | undefined, site: Site): Value {
   const alive = b.temporaries.length;
   const value = thrown && read(b, lower(b, thrown), thrown.at);
+  // The thrown object outlives the statement.
+  if (value) release(b, value);
   if (value?.type.kind === "pointer") callUnknown(b, [plainArgument(b, value, site)], VOID, site);
   destroyTemporaries(b, alive, site);
   if (b.catchAt) leaveTo(b, b.catchAt, site);
@@ -220,7 +222,8 @@ function lowerGoto(b: Builder, label: string, site: Site): void {
 function lowerAssembly(b: Builder, outputs: readonly Expression[], inputs: readonly Expression[], site: Site): void {
   const targets = outputs.map((output) => lower(b, output));
   const passed = inputs.map((input) => plainArgument(b, lower(b, input), site));
-  if (passed.length > 0) callUnknown(b, passed, VOID, site);
+  if (passed.some(({ value, type }) => type.kind === "pointer" && value.op !== "string"))
+    callUnknown(b, passed, VOID, site);
   for (const target of targets) {
     if (isAggregate(target.type))
       callUnknown(b, [{ ...plainArgument(b, target, site), isReadOnly: false }], VOID, site);

@@ -100,7 +100,7 @@ function parseLambda(p: Parser): Expression {
     at,
     symbol,
     record: p.self,
-    isMethod: false,
+
     initialisers: new Map(),
     body,
     labels: [],

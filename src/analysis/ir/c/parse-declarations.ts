@@ -80,6 +80,7 @@ export function functionSymbol(
   record: RecordDefinition | undefined,
 ): FunctionSymbol {
   const { name } = declarator;
+  const isStatic = specifiers.words.includes("static");
   const isSpecial = name.startsWith("~") || (p.isCpp && !specifiers.hasType && !name.startsWith("operator"));
   return {
     kind: "function",
@@ -88,7 +89,8 @@ export function functionSymbol(
     unit: p.unit,
     type: isSpecial || hasAuto(type.returns) ? { ...type, returns: isSpecial ? VOID : UNKNOWN } : type,
     record,
-    isStatic: specifiers.words.includes("static"),
+    isStatic,
+    hasThis: record !== undefined && !isStatic && !/^operator (new|delete)/.test(name),
     isVirtual: specifiers.words.includes("virtual") || declarator.isOverride,
     neverReturns: specifiers.neverReturns || declarator.neverReturns,
     isDefaulted: p.is("=") && p.peek() !== "0",
@@ -234,10 +236,15 @@ function parseDeclarators(p: Parser, specifiers: Specifiers, owner: Owner | unde
       const symbol = functionSymbol(p, specifiers, declarator, declarator.type, owner?.record);
       p.scope = scope;
       if (!words.includes("friend")) scope.declare(symbol);
+      else owner?.body.friends.push({ ...symbol, record: undefined, hasThis: false });
       if (owner && symbol.isVirtual) owner.body.hasVirtuals = true;
       if (p.accept("=")) p.next();
       else if (p.functionName === symbol.name && !p.isInFunction) return locals;
-      else if (skipBody(p)) return locals;
+      else if (skipBody(p)) {
+        // A function inside a function is not lowered.
+        p.isPartial = true;
+        return locals;
+      }
     } else if (isLocal) locals.push(parseLocal(p, specifiers, declarator));
     else scope.declare(parseOuterVariable(p, specifiers, declarator, owner));
     p.scope = scope;

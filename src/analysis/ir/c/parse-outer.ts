@@ -1,5 +1,6 @@
 /** The declarations of a file: what each declares, and the whole of a function's definition. */
 import { LimitError } from "../../../source/limits.js";
+import type { Site } from "../instructions.js";
 import { memberNamed } from "./lookup.js";
 import { sameSignature } from "./overloads.js";
 import { functionSymbol, parseDeclaration, parseTemplateHeads } from "./parse-declarations.js";
@@ -48,20 +49,21 @@ function guessHead(p: Parser): Head {
   return { symbol: functionSymbol(p, specifiers, declarator, type, p.scope.record), declarator };
 }
 
-function openFunction(declaration: Declaration): { p: Parser; head: Head } {
+function openFunction(declaration: Declaration): { p: Parser; symbol: FunctionSymbol; at: Site } {
   const { unit, owners } = declaration;
   const scope = new Scope(unit, []).qualified(owners);
   const p = new Parser(piecesOf(declaration.tokens(), unit), scope);
   p.functionName = declaration.name;
   if (p.isCpp) scope.templateParameters = p.attempt(parseTemplateHeads) ?? [];
-  return { p, head: p.attempt(parseHead) ?? guessHead(p) };
+  const head = p.attempt(parseHead) ?? guessHead(p);
+  return { p, symbol: p.isCpp ? { ...head.symbol, hasThis: hasThis(p, head) } : head.symbol, at: head.declarator.at };
 }
 
 export function parseOuterDeclaration(declaration: Declaration): Declared[] {
   const { unit, owners } = declaration;
   const declared: Declared[] = [];
   try {
-    if (declaration.kind === "function") return [openFunction(declaration).head.symbol];
+    if (declaration.kind === "function") return [openFunction(declaration).symbol];
     const scope = new Scope(unit, owners);
     scope.declared = declared;
     const p = new Parser(piecesOf(declaration.tokens(), unit), scope);
@@ -108,7 +110,8 @@ function parseMemberInitialisers(p: Parser): Map<string, List> {
   return initialisers;
 }
 
-function hasThis(symbol: FunctionSymbol, declarator: Declarator, p: Parser): boolean {
+/** A definition outside its class does not repeat `static`. */
+function hasThis(p: Parser, { symbol, declarator }: Head): boolean {
   const { record, name } = symbol;
   if (symbol.isStatic || name.startsWith("operator new") || name.startsWith("operator delete")) return false;
   // Without the class in sight, a capital tells it from a namespace.
@@ -123,11 +126,8 @@ function hasThis(symbol: FunctionSymbol, declarator: Declarator, p: Parser): boo
 }
 
 export function parseFunction(declaration: Declaration): FunctionSyntax {
-  const { p, head } = openFunction(declaration);
-  const { symbol, declarator } = head;
-  const { at } = declarator;
-  const isMethod = p.isCpp && hasThis(symbol, declarator, p);
-  p.self = isMethod ? symbol.record : undefined;
+  const { p, symbol, at } = openFunction(declaration);
+  p.self = symbol.hasThis ? symbol.record : undefined;
   p.isInFunction = true;
   if (!symbol.type.hasPrototype) parseOldStyleTypes(p, symbol.type);
   p.scope = p.scope.inner();
@@ -146,5 +146,5 @@ export function parseFunction(declaration: Declaration): FunctionSyntax {
     end,
   };
   const isPartial = p.isPartial || !parsed;
-  return { at, symbol, record: p.self, isMethod, initialisers, body, labels: p.takenLabels, isPartial };
+  return { at, symbol, record: p.self, initialisers, body, labels: p.takenLabels, isPartial };
 }

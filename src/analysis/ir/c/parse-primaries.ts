@@ -11,7 +11,7 @@ import { parseList } from "./parse-initialisers.js";
 import { parseName } from "./parse-names.js";
 import { parseBlock, variablesBetween } from "./parse-statements.js";
 import type { Parser, Piece } from "./parser.js";
-import { isType } from "./symbols.js";
+import { isAllCaps, isType } from "./symbols.js";
 import type { Expression } from "./syntax.js";
 import { ADDRESS, constOf, decayed, pointerTo, spell, TYPES, type Type, UNKNOWN } from "./types.js";
 
@@ -139,7 +139,7 @@ function parseNamed(p: Parser): Expression {
     p.isCpp &&
     p.is("{") &&
     p.textAt(p.find(p.position + 1, ";")) === "}" &&
-    /^[;,).}:]$/.test(p.textAt(p.after(p.position)));
+    /^[;,().}:]$/.test(p.textAt(p.after(p.position)));
   if (isBraced) return parseConstruction(p, { kind: "unknown", name: name.name });
   const value = predefined(p, name.name);
   return value ? literal(at, value) : name;
@@ -149,7 +149,12 @@ export function parsePrimary(p: Parser): Expression {
   const at = p.token;
   if (at.kind === "number") return literal(p.next(), numberLiteral(at.text));
   if (at.kind === "character") return literal(p.next(), characterLiteral(at.text, p.isCpp));
-  if (at.kind === "string" || (p.isWord() && p.tokenAt(p.position + 1).kind === "string")) return parseStrings(p);
+  if (
+    at.kind === "string" ||
+    (p.isWord() &&
+      p.tokenAt(isAllCaps(at.text) && p.peek() === "(" ? p.after(p.position + 1) : p.position + 1).kind === "string")
+  )
+    return parseStrings(p);
   const special = p.peek() === "(" ? specialForm(at.text) : undefined;
   if (special || p.is("(")) {
     p.moveTo(p.position + (special ? 2 : 1));

@@ -14,10 +14,15 @@ import { looksLikeAttribute } from "./words.js";
 
 const ACCESS = /^(public|protected|private|virtual|signals|slots|Q_SIGNALS|Q_SLOTS)$/;
 
-function parseEnumerators(p: Parser, name: string, underlying: NumberType | undefined, isScoped: boolean): Type {
+function parseEnumerators(
+  p: Parser,
+  name: string,
+  underlying: NumberType | undefined,
+  isScoped: boolean,
+  attributes: Attributes,
+): Type {
   const enumerators = new Map<string, Enumerator>();
   const end = p.after(p.position);
-  const attributes = new Attributes();
   const start = p.position + 1;
   p.moveTo(end);
   parseAttributes(p, attributes);
@@ -61,7 +66,7 @@ function parseEnumerators(p: Parser, name: string, underlying: NumberType | unde
   return { ...own, size, scalar };
 }
 
-function parseEnum(p: Parser, name: string, isScoped: boolean): Type {
+function parseEnum(p: Parser, name: string, isScoped: boolean, attributes: Attributes): Type {
   let underlying: Type | undefined;
   if (p.is(":") && p.tokenAt(p.position + 1).kind !== "number") {
     p.next();
@@ -75,7 +80,7 @@ function parseEnum(p: Parser, name: string, isScoped: boolean): Type {
       tagNamed(p.unit, name, p.scope.owners)?.type ?? { ...TYPES.int, enumerators: new Map() }
     );
   }
-  const type = parseEnumerators(p, name, fixed, isScoped);
+  const type = parseEnumerators(p, name, fixed, isScoped, attributes);
   p.scope.declare({ kind: "tag", name, owners: p.scope.owners, type });
   return type;
 }
@@ -121,6 +126,7 @@ function defineRecord(tokens: readonly Piece[], scope: Scope, head: Omit<RecordD
         members: [],
         names: new Map(),
         declared: [],
+        friends: [],
         hasVirtuals: false,
         understood: -1,
       };
@@ -161,7 +167,7 @@ export function parseTagged(p: Parser, specifiers: { readonly words: readonly st
     if (!p.isCpp || !p.accept("::")) break;
   }
   const name = path.pop() ?? "";
-  if (keyword === "enum") return parseEnum(p, name, isScoped);
+  if (keyword === "enum") return parseEnum(p, name, isScoped, attributes);
   if (p.is("final") && (p.peek() === "{" || p.peek() === ":")) p.next();
   const { unit, scope } = p;
   const owners = path.length > 0 ? [...scope.owners, ...path] : scope.owners;
@@ -184,6 +190,11 @@ export function parseTagged(p: Parser, specifiers: { readonly words: readonly st
   while (parseAttributes(p, attributes) || /^_*packed_*$/i.test(p.text)) {
     if (/^_*packed_*$/i.test(p.text)) skipUnknownAttribute(p, attributes);
   }
+  // The methods of a function's own class are not lowered.
+  if (p.isInFunction && p.isCpp)
+    p.isPartial ||= tokens.some(
+      ({ text }, at) => text === "{" && /^(\)|const|override|noexcept)$/.test(tokens[at - 1]?.text),
+    );
   const { isPacked, alignment } = attributes;
   const around = path.length > 0 ? scope.qualified(path) : scope;
   const head = {

@@ -76,7 +76,7 @@ export class Parser {
   }
 
   tokenAt(position: number): Piece {
-    return position < this.tokens.length ? this.tokens[position] : END;
+    return position >= 0 && position < this.tokens.length ? this.tokens[position] : END;
   }
 
   textAt(position: number): string {

@@ -226,8 +226,9 @@ export function resultOf(type: StandardType, method: string): Type {
   }
 }
 
-/** A stream's member is named after the class that declares it. */
+/** A stream's member is named after the class that declares it. `copy` is taken by the copy constructor. */
 export function methodName(type: StandardType, method: string): string {
+  if (method === "copy") return `${type.name}::copyTo`;
   return `${(familyOf(type) === "stream" && STREAM_BASES.get(method)) || type.name}::${method}`;
 }
 

@@ -30,6 +30,7 @@ export interface FunctionSymbol {
   readonly type: FunctionType;
   readonly record?: RecordDefinition;
   readonly isStatic: boolean;
+  readonly hasThis: boolean;
   readonly isVirtual: boolean;
   readonly neverReturns: boolean;
   /** `= default` or `= delete`. */
@@ -74,6 +75,7 @@ export interface RecordBody {
   readonly names: Map<string, Meaning>;
   /** The tags and enumerators in it, which in C belong to the scope around it. */
   readonly declared: Declared[];
+  readonly friends: FunctionSymbol[];
   hasVirtuals: boolean;
   /** A member was not understood, so no later offset is known. This is how many precede it, or -1 while parsing. */
   understood: number;

@@ -156,7 +156,7 @@ export interface FunctionSyntax {
   readonly symbol: FunctionSymbol;
   /** The class of a method that has a `this`, if it is in sight. */
   readonly record: RecordDefinition | undefined;
-  readonly isMethod: boolean;
+
   /** A constructor's, by the member's or base's name. */
   readonly initialisers: ReadonlyMap<string, List>;
   readonly body: BlockStatement;
