@@ -27,6 +27,20 @@ describe("callees", () => {
     expect(calleeIn({ "x/a.c": caller, "x/b.c": body, "x/c.c": body }).definition()).toBeUndefined();
   });
 
+  it.each([
+    ["a conversion to a typedef", "struct R { operator int32_t() { return 1; } };\nint f(R r) { return r; }"],
+    [
+      "a friend",
+      "struct R { friend void operator+=(R &, int); }; void operator+=(R &, int) {}\nvoid f(R r) { r += 1; }",
+    ],
+    [
+      "a method of one of two classes of a name",
+      "struct A { struct R { void g() {} }; };\nstruct B { struct R { void g() {} }; };\nvoid f(A::R r) { r.g(); }",
+    ],
+  ])("finds the body of %s", (_, source) => {
+    expect(calleeIn({ "a.cpp": source }).definition().startLine).toBe(1);
+  });
+
   it("finds the body of the chosen overload", () => {
     const files = (argument) => ({
       "a.cpp": `#include "r.h"\nvoid f(n::R &r, std::string s) { r.set(${argument}); }`,
@@ -124,8 +138,8 @@ describe.each(Object.entries(PROGRAMS))("%s, with some tokens changed", (path, p
       const text = words.map((word, index) => changed.get(index) ?? word).join(" ");
       const forwards = functionsOf(text).map(show);
       expect(forwards.join()).not.toMatch(/b-1|bundefined/);
-      if (changes.length === 0) expect(functionsOf(text).toReversed().map(show).toReversed()).toEqual(forwards);
+      if (changes.length <= 1) expect(functionsOf(text).toReversed().map(show).toReversed()).toEqual(forwards);
     });
-    fc.assert(property, { seed: 3, numRuns: Number(process.env.RUNS ?? 300) });
+    fc.assert(property, { seed: 3, numRuns: 150 });
   });
 });

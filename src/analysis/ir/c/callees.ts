@@ -2,9 +2,9 @@
 import type { Callee, Definition } from "../instructions.js";
 import { definitionOf } from "./definitions.js";
 import { initialValueOf } from "./globals.js";
-import { lookUp, symbolsOf } from "./lookup.js";
+import { classNamed, endsWith, lookUp, symbolsOf } from "./lookup.js";
 import { sameSignature } from "./overloads.js";
-import type { FunctionSymbol, RecordDefinition } from "./symbols.js";
+import { CONSTRUCTORS, type FunctionSymbol, type RecordDefinition } from "./symbols.js";
 import type { Declaration, Unit } from "./unit.js";
 import type { Value } from "./values.js";
 
@@ -90,11 +90,13 @@ export function calleeNamed(unit: Unit, name: string): Callee {
 function bodiesOf(unit: Unit, symbol: FunctionSymbol, owner: string | undefined): Declaration[] {
   const headOf = (body: Declaration): FunctionSymbol | undefined =>
     symbolsOf(body).find((head) => head.kind === "function");
-  const bodies = unit.definitionsOf(symbol.name, owner).filter((body) => body.owners.at(-1) === owner);
+  const named = unit.definitionsOf(symbol.name, owner).filter((body) => body.owners.at(-1) === owner);
+  const own = named.filter((body) => endsWith(symbol.owners, body.owners));
+  const bodies = own.length > 0 ? own : named;
   const exact = bodies.filter((body) => sameSignature(symbol, headOf(body)));
   if (exact.length > 0) return exact;
   const similar = bodies.filter((body) => headOf(body)?.type.parameters.length === symbol.type.parameters.length);
-  const declared = symbol.record?.body().names.get(symbol.name === symbol.record.name ? "new" : symbol.name);
+  const declared = symbol.record?.body().names.get(symbol.name === symbol.record.name ? CONSTRUCTORS : symbol.name);
   const isOverloaded = declared?.kind === "overloads" && declared.functions.length > bodies.length;
   return similar.length === 1 && !isOverloaded ? similar : [];
 }
@@ -107,8 +109,12 @@ export function calleeOf(unit: Unit, symbol: FunctionSymbol): Callee {
     const { name, owners } = symbol;
     const spelled = name === symbol.record?.name ? "new" : name.startsWith("~") ? "delete" : name;
     const find = (): Declaration | undefined => {
-      const bodies = bodiesOf(unit, symbol, owners.at(-1));
-      return nearestBody(unit, bodies.length > 0 ? bodies : bodiesOf(symbol.unit, symbol, owners.at(-1)));
+      let bodies = bodiesOf(unit, symbol, owners.at(-1));
+      if (bodies.length === 0) bodies = bodiesOf(symbol.unit, symbol, owners.at(-1));
+      // A friend may be defined outside its class.
+      if (bodies.length === 0 && !symbol.record && classNamed(symbol.unit, owners))
+        bodies = bodiesOf(unit, symbol, owners.at(-2));
+      return nearestBody(unit, bodies);
     };
     callee = new LazyCallee([...owners, spelled].join("::"), [symbol], find, () => true);
     bySymbol.set(symbol, callee);

@@ -82,7 +82,7 @@ function isPrototypeIn(symbol: Declared, unit: Unit): boolean {
   return symbol.kind === "function" && symbol.unit === unit && symbol.type.hasPrototype;
 }
 
-function endsWith(owners: readonly string[], qualifiers: readonly string[]): boolean {
+export function endsWith(owners: readonly string[], qualifiers: readonly string[]): boolean {
   const skipped = owners.length - qualifiers.length;
   return skipped >= 0 && qualifiers.every((qualifier, index) => owners[skipped + index] === qualifier);
 }

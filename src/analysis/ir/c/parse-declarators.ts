@@ -94,7 +94,8 @@ function isOldStyle(p: Parser): boolean {
   if (p.isCpp || p.peek(-2) !== p.functionName) return false;
   let at = p.position;
   while (p.isWord(at) && p.textAt(at + 1) === ",") at += 2;
-  return p.isWord(at) && p.textAt(at + 1) === ")" && p.scope.find(p.text, true) === undefined && p.text !== "VOID";
+  if (!p.isWord(at) || p.textAt(at + 1) !== ")") return false;
+  return p.textAt(at + 2) !== "{" || p.scope.find(p.text, true) === undefined;
 }
 
 export function parseParameters(p: Parser): Omit<FunctionType, "returns"> {

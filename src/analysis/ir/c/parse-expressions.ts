@@ -158,6 +158,7 @@ function parsePrefixed(p: Parser): Expression | undefined {
 function parseMemberName(p: Parser): string {
   if (!p.isCpp) return p.word();
   p.accept("template");
+  p.accept("::");
   for (;;) {
     const name = p.accept("operator") ? parseOperatorName(p).name : p.accept("~") ? `~${p.word()}` : p.word();
     const end = p.is("<") ? afterAngles(p, p.position) : -1;

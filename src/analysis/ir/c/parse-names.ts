@@ -7,7 +7,7 @@ import { isClosing, isOpening, Parser } from "./parser.js";
 import { standardType } from "./standard-types.js";
 import { isType, type Meaning } from "./symbols.js";
 import type { Name } from "./syntax.js";
-import { spell, type Type, UNKNOWN } from "./types.js";
+import { type Type, UNKNOWN } from "./types.js";
 import { ROLES } from "./words.js";
 
 const NONE: readonly never[] = [];
@@ -86,9 +86,11 @@ export function parseOperatorName(p: Parser): { name: string; converts?: Type } 
     return { name: `operator${first.text}${first.isJoinedToNext ? p.next().text : ""}` };
   }
   const end = p.find(p.position, "(");
-  const converts = new Parser(p.tokens.slice(p.position, end), p.scope).attempt(parseTypeName) ?? UNKNOWN;
+  const tokens = p.tokens.slice(p.position, end);
+  const converts = new Parser(tokens, p.scope).attempt(parseTypeName) ?? UNKNOWN;
+  const written = tokens.map(({ text }) => text).join(" ");
   p.moveTo(end);
-  return { name: `operator ${spell(converts)}`, converts };
+  return { name: `operator ${written.replace(/ ?([^\w ]) ?/g, "$1")}`, converts };
 }
 
 function typeMeaning(name: string, type: Type | undefined): Meaning | undefined {
