@@ -1,0 +1,168 @@
+import { LimitError } from "../source/limits.js";
+import { CHECKERS } from "./checkers/index.js";
+import { explore } from "./engine/explore.js";
+import { Run, type World } from "./engine/run.js";
+import { summarise } from "./engine/summarise.js";
+import type { Summary } from "./engine/summary.js";
+import type { FileHazards, FunctionHazards, Hazard } from "./hazard.js";
+import { definitionOf } from "./ir/c/definitions.js";
+import type { Callee, Definition, Procedure } from "./ir/instructions.js";
+import type { Library } from "./library/library.js";
+import type { Row } from "./library/rows.js";
+import type { Project } from "./project/project.js";
+
+/**
+ * By how many calls lie between: the most tokens of a callee that is followed. Wrappers are short and deep, so this
+ * finds them, and yet the scan of one file does not read the whole project. It also ends every recursion.
+ */
+const LONGEST_FOLLOWED: readonly number[] = [Infinity, 3000, 900, 500, 300, 200, 150, 150, 100, 100];
+
+/** A function's summary, and the depths at which the same callees would be followed. */
+interface Analysed {
+  readonly summary: Summary | undefined;
+  readonly shallowest: number;
+  readonly deepest: number;
+  /** The project-wide lookups that it made, and the callees' that it used. */
+  readonly lookups: ReadonlySet<string>;
+  readonly callees: readonly Analysed[];
+  /** Only from a function that is scanned. */
+  readonly report?: Omit<FunctionHazards, "name" | "owners" | "startLine" | "endLine"> | LimitError;
+}
+
+export type FunctionFilter = (found: Pick<Definition, "name" | "startLine" | "endLine">) => boolean;
+
+/** A row that says what no body shows: a real allocator's, or a real `memcpy`'s. */
+function isPrimitive(row: Row): boolean {
+  const { allocates, frees, drops, locks, unlocks, copies, copiesString, fills, formats, writes, source, value } = row;
+  return [allocates, frees, drops, locks, unlocks, copies, copiesString, fills, formats?.to, writes, source, value].some(
+    (key) => key !== undefined,
+  );
+}
+
+/** Finds the hazards in a project's files. A function's do not depend on what else has been analysed. */
+export class Analysis {
+  private readonly analysed: WeakMap<Definition, Analysed[]> = new WeakMap();
+
+  constructor(
+    private readonly project: Project,
+    private readonly library: Library,
+  ) {}
+
+  /** `lookups` is given the keys of all that the result depends on, for `Project.answerStamp`. */
+  hazardsIn(path: string, isWanted?: FunctionFilter, lookups?: Set<string>): FileHazards {
+    const found = new Map<string, FunctionHazards>();
+    const skipped: FileHazards["skipped"][number][] = [];
+    const used = new Set<Analysed>();
+    for (const declaration of this.project.unitsOf(path).flatMap(({ functions }) => functions)) {
+      if (isWanted && !isWanted(declaration)) continue;
+      const definition = definitionOf(declaration);
+      const { name, owners, startLine, endLine } = definition;
+      const analysed = this.analyse(definition, 0);
+      used.add(analysed);
+      const report = analysed.report as NonNullable<Analysed["report"]>;
+      if (report instanceof LimitError) {
+        skipped.push({ name, line: startLine, reason: report.message });
+        continue;
+      }
+      // Another configuration shows the same function with other arms.
+      const earlier = found.get(`${endLine} ${name}`);
+      const hazards = distinct([...(earlier?.hazards ?? []), ...report.hazards]);
+      found.set(`${endLine} ${name}`, { name, owners, startLine, endLine, ...report, ...earlier, hazards });
+    }
+    for (const each of lookups ? used : []) {
+      for (const key of each.lookups) lookups?.add(key);
+      for (const callee of each.callees) used.add(callee);
+    }
+    return { functions: [...found.values()].sort((a, b) => a.startLine - b.startLine), skipped };
+  }
+
+  private analyse(definition: Definition, depth: number): Analysed {
+    const known = this.analysed.get(definition) ?? [];
+    const fitting = known.find((each) => each.shallowest <= depth && depth <= each.deepest && (depth > 0 || each.report));
+    if (fitting) return fitting;
+    const lookups = new Set<string>();
+    const outer = this.project.recorder;
+    this.project.recorder = (key) => lookups.add(key);
+    try {
+      const analysed = this.run(definition, depth, lookups);
+      this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), analysed]);
+      return analysed;
+    } finally {
+      this.project.recorder = outer;
+    }
+  }
+
+  private run(definition: Definition, depth: number, lookups: ReadonlySet<string>): Analysed {
+    let [shallowest, deepest] = [0, LONGEST_FOLLOWED.length];
+    const callees: Analysed[] = [];
+    const follow = (callee: Definition): Summary | undefined => {
+      const last = LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most);
+      if (depth >= last) {
+        shallowest = Math.max(shallowest, last);
+        return undefined;
+      }
+      const analysed = this.analyse(callee, depth + 1);
+      shallowest = Math.max(shallowest, analysed.shallowest - 1);
+      deepest = Math.min(deepest, analysed.deepest - 1, last - 1);
+      callees.push(analysed);
+      return analysed.summary;
+    };
+    const behaviours = new Map<Callee, ReturnType<World["behaviourOf"]>>();
+    const world: World = {
+      conventionOf: (callee) => this.project.conventionOf(callee),
+      behaviourOf: (callee) => {
+        if (!behaviours.has(callee)) behaviours.set(callee, this.behaviourOf(callee, definition, follow));
+        return behaviours.get(callee);
+      },
+    };
+    const isReporting = depth === 0;
+    let [summary, isCut]: [Summary | undefined, boolean] = [undefined, false];
+    const hazards: Hazard[] = [];
+    const runOne = (procedure: Procedure): Summary => {
+      const run = new Run(procedure, definition.name, definition.path, world, CHECKERS, isReporting);
+      const outcomes = explore(run);
+      for (const hooks of isReporting ? run.hooks : []) hooks.onEnd?.(outcomes);
+      for (const nested of isReporting ? procedure.nested : []) runOne(nested);
+      hazards.push(...run.hazards());
+      isCut ||= run.isCut;
+      return summarise(run, outcomes);
+    };
+    let report: Analysed["report"];
+    try {
+      const procedure = definition.lower();
+      summary = runOne(procedure);
+      report = { isPartial: procedure.isPartial, isCut, hazards };
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      report = error;
+    }
+    return { summary, shallowest, deepest, lookups, callees, report: isReporting ? report : undefined };
+  }
+
+  /** A user's row comes first, then a definition in sight, and then a bundled row. */
+  private behaviourOf(
+    callee: Callee,
+    caller: Definition,
+    follow: (definition: Definition) => Summary | undefined,
+  ): ReturnType<World["behaviourOf"]> {
+    const own = this.library.ownRowOf(callee.name);
+    if (own) return { row: own };
+    const row = this.library.rowOf(callee.name);
+    const definition = callee.definition();
+    if (row && (!definition || (definition.path !== caller.path && isPrimitive(row)))) {
+      return row.exits && callee.isDeclared && !callee.neverReturns && !definition ? { row: { ...row, exits: /exit|abort/.test(callee.name) } } : { row };
+    }
+    const summary = definition && follow(definition);
+    return summary && { summary };
+  }
+}
+
+function distinct(hazards: readonly Hazard[]): Hazard[] {
+  const best = new Map<string, Hazard>();
+  for (const hazard of hazards) {
+    const { rule, line, witness, score } = hazard;
+    const key = `${rule} ${rule.endsWith("leak") ? witness[0].line : `${line} ${witness.at(-1)?.line}`} ${witness[0].line}`;
+    if (score > (best.get(key)?.score ?? 0)) best.set(key, hazard);
+  }
+  return [...best.values()].sort((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
+}

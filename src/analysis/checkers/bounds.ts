@@ -1,0 +1,145 @@
+import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { backedRegionOf, regionOf } from "../engine/memory.js";
+import { intervalOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import { type Excess, excessOf } from "./extremes.js";
+
+const EVIDENCE: Readonly<Record<Excess["evidence"], number>> = {
+  /** It is out of bounds on every run of the path. */
+  certain: 0.8,
+  /** It is on a loop's last turn. */
+  loop: 0.7,
+  /** A test lets it go one element too far. */
+  "off by one": 0.65,
+  /** A test bounds it, but by more than the buffer holds. */
+  "loose test": 0.35,
+  /** It is a result that can be -1, or more than was written. */
+  result: 0.55,
+  remote: 0.8,
+  local: 0.7,
+  operator: 0.6,
+  decoded: 0.55,
+  random: 0.4,
+};
+
+const WRITE: Rule = {
+  id: "out-of-bounds-write",
+  cwe: 787,
+  evidence: EVIDENCE,
+  examples: {
+    flawed: "void f(int s) { char b[64]; unsigned n; recv(s, &n, sizeof n, 0); if (n > 64) return; b[n] = 0; }",
+    safe: "void f(int s) { char b[64]; int n; recv(s, &n, sizeof n, 0); if (n >= sizeof b) return; b[n] = 0; }",
+  },
+};
+
+const READ: Rule = {
+  id: "out-of-bounds-read",
+  cwe: 125,
+  evidence: EVIDENCE,
+  examples: {
+    flawed: "int t[8]; int f(void) { int s = 0; for (int i = 0; i <= 8; i++) s += t[i]; return s; }",
+    safe: "int t[8]; int f(void) { int s = 0; for (int i = 0; i < 8; i++) s += t[i]; return s; }",
+  },
+};
+
+const UNTERMINATED: Rule = {
+  id: "unterminated-string",
+  cwe: 170,
+  evidence: { filled: 0.5 },
+  examples: {
+    flawed: "int f(int s) { char b[64]; recv(s, b, sizeof b, 0); return strlen(b); }",
+    safe: "int f(int s) { char b[64]; recv(s, b, sizeof b, 0); b[63] = 0; return strlen(b); }",
+  },
+};
+
+interface Extent {
+  readonly start: Term;
+  readonly size: Term;
+}
+
+/** The object that an address must stay in. A member that is no array may be the start of a run of members. */
+function extentOf({ terms }: Run, state: State, address: Term): Extent | undefined {
+  const start = regionOf(address);
+  const size = state.resources.get(start)?.size;
+  if (size) return { start, size };
+  return start.size === undefined || (start.kind === "field" && !start.isArray) ? undefined : { start, size: terms.number(start.size) };
+}
+
+function start(run: Run): Hooks {
+  const { terms } = run;
+
+  function access(state: State, event: Event): void {
+    const { value, size = terms.one, kind, subject, actor } = event;
+    const extent = extentOf(run, state, value);
+    const offset = terms.add(value, regionOf(value), -1);
+    if (!extent) {
+      const isTelling = (size.kind !== "number" || size.value > 8 || offset !== terms.zero) && isBounded(state, terms.add(offset, size));
+      if (regionOf(value).kind === "parameter" && isTelling) run.defer(state, event);
+      return;
+    }
+    const past = terms.add(terms.add(offset, size), extent.size, -1);
+    const over = excessOf(run, state, past) ?? (actor ? negativeSize(state, size) : undefined);
+    const under = over || offset.kind === "number" && offset.value >= 0 ? undefined : excessOf(run, state, terms.times(offset, -1));
+    const excess = over ?? under;
+    if (!excess) {
+      const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
+      if (isOpen && terms.add(offset, size).isOpen) deferOwn(state, event, extent);
+      return;
+    }
+    const root = rootOf(extent.start);
+    const resource = state.resources.get(root);
+    const isStack = root.kind === "local" || resource?.family === "stack";
+    const cwe = kind === "read" ? 125 : under ? 124 : isStack ? 121 : resource?.acquired ? 122 : 787;
+    const name = (): string => (extent.start.kind === "local" && extent.start.name) || subject();
+    const bytes = extent.size.kind === "number" ? `, which has ${extent.size.value} bytes` : "";
+    const harm = (): string =>
+      `${actor ?? "This"} ${excess.evidence === "certain" ? `${kind}s` : `can ${kind}`} ${under ? "before the start" : "past the end"} of ${name()}${bytes}. ${reachOf(state, under ? offset : terms.add(offset, size), under !== undefined)}`.trim();
+    // Members that follow each other are often cleared or copied together, from the first one's address.
+    const isRun = extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
+    const doubt = (event.within?.isConditional ? 1 : 0) + (isRun ? 1 : 0);
+    const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
+    run.report(state, { rule: kind === "read" ? READ : WRITE, evidence: excess.evidence, causes, harm, event, cwe, doubt });
+  }
+
+  /** A count that outside data can make negative is huge. */
+  function negativeSize(state: State, size: Term): Excess | undefined {
+    const excess = size.kind === "number" ? undefined : excessOf(run, state, terms.times(size, -1));
+    return excess?.evidence === "loose test" || excess?.evidence === "off by one" ? undefined : excess;
+  }
+
+  /** A caller cannot name this function's buffer, so it is told of one of the same size. */
+  function deferOwn(state: State, event: Event, { start: own, size }: Extent): void {
+    if (own.isInput) return run.defer(state, event);
+    if (size.kind !== "number") return;
+    const stand = terms.named("global", `${rootOf(own).kind === "local" ? "stack" : "heap"} ${size.value}`, (term) => {
+      term.size = size.value;
+    });
+    run.defer(state, { ...event, value: terms.moved(stand, terms.add(event.value, own, -1)) });
+  }
+
+  function string(state: State, event: Event): void {
+    const region = backedRegionOf(state, event.value);
+    const cause = region && state.backings.get(region)?.unterminated;
+    if (!cause || !(region.isArray || state.resources.get(region)?.size) || region !== regionOf(event.value)) return;
+    const harm = (): string => `${event.actor} reads ${event.subject()} up to a terminator that it may not have.`;
+    run.report(state, { rule: UNTERMINATED, evidence: "filled", causes: [cause], harm, key: cause.site.line });
+  }
+
+  return { on: { read: access, write: access, string } };
+}
+
+/** A caller could tell how far it reaches. */
+function isBounded(state: State, reach: Term): boolean {
+  return atomsOf(reach).every((atom) => atom.isOpen || atom.taint || state.ranges.get(atom)?.limit);
+}
+
+function reachOf(state: State, reach: Term, isUnder: boolean): string {
+  const { least, most } = intervalOf(state, reach);
+  const end = isUnder ? least : most;
+  if (Math.abs(end) >= 2 ** 27) return "";
+  return isUnder ? `The offset goes down to ${end}.` : `It reaches ${least === most ? "" : "up to "}${end} bytes.`;
+}
+
+export const bounds: Checker = { rules: [WRITE, READ, UNTERMINATED], start };

@@ -1,0 +1,83 @@
+import { HUGE } from "../engine/assume.js";
+import { ANY, intervalOf, relatedIntervalOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { atomsOf, factorAt, type Taint, type Term } from "../engine/terms.js";
+import type { Note } from "../engine/witness.js";
+
+/** A reason to think that a term does exceed zero on some run, beyond nothing ruling it out. */
+export interface Excess {
+  readonly evidence: "certain" | "loop" | "off by one" | "loose test" | "result" | Taint["source"];
+  readonly causes: readonly (Note | undefined)[];
+}
+
+/** The values inside a conversion, a product or a mask, which tests of them also bound. */
+function partsOf(atom: Term): Term[] {
+  if (atom.kind !== "operation" || atom.name === "length") return [atom];
+  return [atom, ...[atom.left, atom.right].flatMap((part) => (part ? atomsOf(part).flatMap(partsOf) : []))];
+}
+
+/** Whether outside data can take an atom to its upper end, or its lower. */
+function isFree(state: State, atom: Term, isUpward: boolean): boolean {
+  if (!atom.taint || atom.isPointer) return false;
+  if (atom.kind === "operation" && atom.right && atom.name !== "length") {
+    // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
+    if (atom.right.kind !== "number" && !(atom.right.taint && atom.left?.taint) && atom.name !== "*") return false;
+  }
+  return partsOf(atom).every((part) => {
+    const { isCapped, isFloored } = state.ranges.get(part) ?? ANY;
+    return !(isUpward ? isCapped : isFloored);
+  });
+}
+
+export function excessOf(run: Run, state: State, term: Term): Excess | undefined {
+  const { terms } = run;
+  const plain = intervalOf(state, term);
+  if (plain.most <= 0) return undefined;
+  const { least, most } = plain.least > 0 ? plain : relatedIntervalOf(terms, state, term);
+  if (most <= 0) return undefined;
+  const atoms = atomsOf(term);
+  const failed = atoms.find(({ origin }) => origin?.failure === "search");
+  if (least > 0) return failed ? undefined : { evidence: "certain", causes: [] };
+
+  // Each atom with a reason is moved to its end. The others must then make no difference.
+  let rest = term;
+  let found: Excess | undefined;
+  for (const [at, atom] of atoms.entries()) {
+    const factor = factorAt(term, at);
+    const range = state.ranges.get(atom) ?? ANY;
+    const own = intervalOf(state, atom);
+    const isUpward = factor > 0;
+    const end = isUpward ? own.most : own.least;
+    const test = isUpward ? range.mostTest : range.leastTest;
+    const isOpen = !(isUpward ? range.isCapped : range.isFloored);
+    const failure = (atom.name === "convert" ? atom.left : atom)?.origin;
+    let value = terms.number(Math.max(-(2 ** 62), Math.min(end, 2 ** 62)));
+    if (atom.step !== 0) {
+      if (!isUpward || !range.limit) continue;
+      value = range.limit;
+      found ??= { evidence: "loop", causes: [test] };
+    } else if (isFree(state, atom, isUpward)) {
+      found = { evidence: (atom.taint as Taint).source, causes: [atom.taint?.note, test] };
+    } else if (isOpen && failure?.failure === "excess" && isUpward) found = { evidence: "result", causes: [failure.note, test] };
+    else if (failure?.failure === "negative" && (atom.name === "convert" ? isUpward && end > HUGE : !isUpward && end < 0)) {
+      found = { evidence: "result", causes: [failure.note, test] };
+    } else if (test && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
+      found ??= { evidence: most <= Math.abs(factor) ? "off by one" : "loose test", causes: [test] };
+    } else continue;
+    rest = terms.add(terms.add(rest, atom, -factor), value, factor);
+  }
+  if (!found) return offByOne(state, term, most);
+  if (intervalOf(state, rest).least > 0) return found;
+  // A loop's last turn may itself be set by outside data.
+  const next = found.evidence === "loop" && atomsOf(rest).every(({ step }) => step === 0);
+  const further = next ? excessOf(run, state, rest) : undefined;
+  return further?.evidence === "loose test" ? undefined : further;
+}
+
+/** A test relates the index to the size itself, and lets them be equal. */
+function offByOne(state: State, term: Term, most: number): Excess | undefined {
+  const range = term.core.kind === "sum" ? state.ranges.get(term.core) : undefined;
+  const test = term.scale > 0 ? range?.mostTest : range?.leastTest;
+  return test && most <= Math.abs(term.scale) ? { evidence: "off by one", causes: [test] } : undefined;
+}

@@ -1,0 +1,37 @@
+import { forEachOperand, targetOf } from "../engine/flow.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import type { Block } from "../ir/instructions.js";
+
+function firstLineOf(blocks: readonly Block[], index: number): number {
+  let block = blocks[index];
+  for (let jumps = 0; block.instructions.length === 0 && block.exit.op === "jump" && jumps < 4; jumps++) {
+    block = blocks[block.exit.to];
+  }
+  return (block.instructions[0] ?? block.exit).site.line;
+}
+
+/**
+ * Whether a path since `time` has missed an assignment of a variable by leaving a loop or matching no case. Code
+ * mostly knows that its loop runs, or finds what it seeks, for reasons that are not in sight.
+ */
+export function hasSkippedAssignment({ procedure }: Run, state: State, variable: string, time: number): boolean {
+  const { blocks, registers, locals } = procedure;
+  const name = /^\W*(\w*)/.exec(variable)?.[1];
+  const lines: number[] = [];
+  for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
+    let isSet = registers[targetOf(instruction) ?? -1]?.name === name;
+    forEachOperand(instruction, (operand) => {
+      isSet ||= operand.op === "local" ? locals[operand.local].name === name : instruction.op === "store" && operand.op === "register" && registers[operand.register].name === name;
+    });
+    if (isSet) lines.push(instruction.site.line);
+  }
+  for (let choice = state.trail; choice && choice.time > time; choice = choice.previous) {
+    const { at, to } = choice;
+    if (at.op === "switch" && to === at.otherwise && !at.hasDefault) return true;
+    if (at.op !== "branch" || !at.isLoop || to !== at.ifFalse) continue;
+    const landing = firstLineOf(blocks, to);
+    if (lines.some((line) => line >= at.site.line && (line < landing || landing <= at.site.line))) return true;
+  }
+  return false;
+}

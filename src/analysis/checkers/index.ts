@@ -1,0 +1,24 @@
+import type { Checker } from "../engine/checker.js";
+import { bounds } from "./bounds.js";
+import { injections } from "./injections.js";
+import { integers } from "./integers.js";
+import { leaks } from "./leaks.js";
+import { lifetimes } from "./lifetimes.js";
+import { locks } from "./locks.js";
+import { nulls } from "./nulls.js";
+import { stackEscapes } from "./stack-escapes.js";
+import { uninitialised } from "./uninitialised.js";
+import { weakAlgorithms } from "./weak-algorithms.js";
+
+export const CHECKERS: readonly Checker[] = [
+  uninitialised,
+  lifetimes,
+  nulls,
+  bounds,
+  integers,
+  injections,
+  leaks,
+  locks,
+  stackEscapes,
+  weakAlgorithms,
+];

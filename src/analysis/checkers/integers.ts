@@ -1,0 +1,116 @@
+import { HUGE } from "../engine/assume.js";
+import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { canBe, intervalOf, valueOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { atomsOf, mostOf, type Term } from "../engine/terms.js";
+import { excessOf } from "./extremes.js";
+
+const BY_SOURCE = { remote: 0.75, local: 0.65, operator: 0.4, decoded: 0.5, random: 0.3 };
+
+const SIZE_OVERFLOW: Rule = {
+  id: "size-overflow",
+  cwe: 190,
+  evidence: BY_SOURCE,
+  examples: {
+    flawed: "void *f(int s) { unsigned n; recv(s, &n, sizeof n, 0); return malloc(n * 16u); }",
+    safe: "void *f(int s) { unsigned n; recv(s, &n, sizeof n, 0); return n > 4096 ? 0 : malloc(n * 16u); }",
+  },
+};
+
+const OVERFLOW: Rule = {
+  id: "arithmetic-overflow",
+  cwe: 190,
+  evidence: { /** Its result is not seen to reach a size, and most such results do no harm. */ outside: 0.25 },
+  examples: {
+    flawed: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return n * 2; }",
+    safe: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return n > 100 || n < 0 ? 0 : n * 2; }",
+  },
+};
+
+const HUGE_ALLOCATION: Rule = {
+  id: "unbounded-allocation",
+  cwe: 789,
+  evidence: { remote: 0.5, local: 0.3, operator: 0.1, decoded: 0.3, random: 0.1 },
+  examples: {
+    flawed: "void *f(int s) { size_t n; recv(s, &n, sizeof n, 0); return malloc(n); }",
+    safe: "void *f(int s) { size_t n; recv(s, &n, sizeof n, 0); return n > 4096 ? 0 : malloc(n); }",
+  },
+};
+
+const DIVISION: Rule = {
+  id: "division-by-zero",
+  cwe: 369,
+  evidence: {
+    ...BY_SOURCE,
+    /** It is zero, and no branch has been taken. */
+    certain: 0.9,
+    /** The function's own test has shown it to be zero. */
+    tested: 0.6,
+    /** It was set to zero, and the path has not set it since. */
+    assigned: 0.3,
+  },
+  examples: {
+    flawed: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return 100 / n; }",
+    safe: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return n ? 100 / n : 0; }",
+  },
+};
+
+/** The part of a size that outside data makes wrap, or lose its high bits. */
+function wrappedIn(state: State, size: Term): Term | undefined {
+  return atomsOf(size).find((atom) => {
+    if (atom.kind !== "operation" || !atom.taint || state.ranges.get(atom)?.isCapped) return false;
+    if (atom.name === "convert") return wrappedIn(state, atom.left as Term) !== undefined;
+    return atom.name === "wrap" && intervalOf(state, atom.left as Term).most > mostOf(atom.type);
+  });
+}
+
+function start(run: Run): Hooks {
+  const { terms } = run;
+
+  function allocate(state: State, event: Event): void {
+    const { value, subject, actor } = event;
+    if (!value.taint) return value.isOpen && atomsOf(value).every(({ name }) => name !== "length") ? run.defer(state, event) : undefined;
+    const wrapped = wrappedIn(state, value);
+    if (wrapped?.taint) {
+      const harm = (): string => `The size ${subject()} can wrap around, and ${actor} then makes too short a block.`;
+      run.report(state, { rule: SIZE_OVERFLOW, evidence: wrapped.taint.source, causes: [wrapped.taint.note], harm, event });
+      return;
+    }
+    const excess = excessOf(run, state, terms.plus(value, -HUGE));
+    if (!excess || !(excess.evidence in BY_SOURCE)) return;
+    const harm = (): string => `${actor} allocates ${subject()} bytes, with no upper limit.`;
+    run.report(state, { rule: HUGE_ALLOCATION, evidence: excess.evidence, causes: excess.causes, harm, event });
+  }
+
+  function compute(state: State, { value, detail, subject }: Event): void {
+    const isUnder = detail !== "+" && value.name !== "wrap";
+    const excess = isUnder ? excessOf(run, state, terms.plus(terms.times(value, -1), -(2 ** 31))) : undefined;
+    if (isUnder ? !excess : value.name !== "wrap") return;
+    const harm = (): string => `${subject()} can be too ${isUnder ? "small" : "large"} for its type.`;
+    run.report(state, { rule: OVERFLOW, evidence: "outside", causes: [value.taint?.note], harm, cwe: isUnder ? 191 : 190 });
+  }
+
+  function divide(state: State, event: Event): void {
+    const { value, subject, within } = event;
+    if (value.kind === "undefined" || !canBe(state, value, 0)) return;
+    const harm = (): string => `This divides by ${subject()}, which can be zero.`;
+    const range = state.ranges.get(value.core);
+    const doubt = within?.isConditional ? 1 : 0;
+    if (valueOf(state, value) === 0) {
+      const test = range?.mostTest ?? range?.leastTest;
+      const isStraight = !within && (!state.trail || (state.trail.at.op === "set" && !value.origin));
+      const evidence = test ? "tested" : isStraight ? "certain" : "assigned";
+      if (test || value.kind === "number") run.report(state, { rule: DIVISION, evidence, causes: [test], harm, event, doubt });
+    } else if (value.taint) {
+      const atoms = atomsOf(value);
+      const isFree = atoms.every((atom) => atom.taint && !state.ranges.get(atom)?.isFloored && atom.name !== "length");
+      const causes = [value.taint.note];
+      if (isFree) run.report(state, { rule: DIVISION, evidence: value.taint.source, causes, harm, event, doubt, key: value.id });
+    } else if (value.isOpen) run.defer(state, event);
+  }
+
+  return { on: { allocate, compute, divide } };
+}
+
+export const integers: Checker = { rules: [SIZE_OVERFLOW, OVERFLOW, HUGE_ALLOCATION, DIVISION], start };

@@ -1,0 +1,137 @@
+import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
+import { failureTest } from "../engine/outcomes.js";
+import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
+import { overlaps, valuesOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { Loan, Range, Resource, State } from "../engine/state.js";
+import { rootOf, type Term } from "../engine/terms.js";
+import type { Site } from "../ir/instructions.js";
+
+const EVIDENCE = {
+  /** Nothing on the path can have taken it over, and another path releases or keeps it. */
+  inconsistent: 0.85,
+  /** The same, but no path does. */
+  lost: 0.65,
+  /** Unknown code was given it, but another path releases it after the same calls. */
+  lent: 0.75,
+  /** An unknown call gave it, and the function releases it where it succeeds. */
+  presumed: 0.6,
+  /** Unknown code was given it only as `const`. */
+  read: 0.45,
+};
+
+const MEMORY: Rule = {
+  id: "memory-leak",
+  cwe: 401,
+  evidence: EVIDENCE,
+  examples: {
+    flawed: "int f(int n) { char *p = malloc(8); if (!p) return -1; if (n < 0) return -1; free(p); return 0; }",
+    safe: "int f(int n) { char *p = malloc(8); if (!p) return -1; free(p); return n < 0 ? -1 : 0; }",
+  },
+};
+
+const RESOURCE: Rule = {
+  id: "resource-leak",
+  cwe: 775,
+  evidence: EVIDENCE,
+  examples: {
+    flawed: 'int f(void) { FILE *in = fopen("a", "r"); if (!in) return -1; if (getc(in) < 0) return -1; return fclose(in); }',
+    safe: 'int f(void) { FILE *in = fopen("a", "r"); if (!in) return -1; int c = getc(in); fclose(in); return c; }',
+  },
+};
+
+/** A path that releases what some site acquired. */
+interface Release {
+  readonly loans: ReadonlyMap<object, Range | undefined>;
+  readonly progress: number;
+  readonly isOutOfMemory: boolean;
+}
+
+class Leaks implements Hooks {
+  private readonly releases: Map<Site, Release[]> = new Map();
+  readonly on = { release: this.note.bind(this), drop: this.note.bind(this) };
+
+  constructor(private readonly run: Run) {}
+
+  private note(state: State, { value }: Event): void {
+    const resource = state.resources.get(rootOf(value));
+    if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
+    const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));
+    const { site } = resource.acquired;
+    this.releases.set(site, [...(this.releases.get(site) ?? []), { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory }]);
+  }
+
+  onEnd(outcomes: readonly Outcome[]): void {
+    // The program's end releases everything.
+    if (/^w?main$/.test(this.run.name)) return;
+    const hasFailed = failureTest(outcomes);
+    const kept = new Set<Site>();
+    const lost: [Outcome, Term, Resource][] = [];
+    for (const outcome of outcomes) {
+      const { state, value } = outcome;
+      if (state.resources.map.size === 0) continue;
+      const escaped = [...state.resources.map].filter(([, { status }]) => status === "escaped").map(([term]) => term);
+      const reached = reachedFromOutside(state, [value, ...escaped], false);
+      for (const [term, resource] of state.resources.map) {
+        if (!resource.acquired || resource.kind === "lock" || resource.status === "released") continue;
+        // Only memory that is not the function's own keeps a presumed resource alive, not the resource's own members.
+        const isKept = resource.status !== "held" || (reached.has(term) && (!resource.isPresumed || isHeldOutside(outcome, term)));
+        if (isKept) kept.add(resource.acquired.site);
+        else lost.push([outcome, term, resource]);
+      }
+    }
+    for (const [outcome, term, resource] of lost) {
+      const evidence = this.evidenceOf(outcome, resource, hasFailed(outcome), kept);
+      if (evidence) this.report(outcome, term, resource, evidence);
+    }
+  }
+
+  private evidenceOf({ state }: Outcome, resource: Resource, hasFailed: boolean, kept: ReadonlySet<Site>): string | undefined {
+    const site = resource.acquired?.site as Site;
+    const releases = this.releases.get(site) ?? [];
+    /** A release after the same call, with a like result, shows that the call takes nothing over. */
+    const isDisproved = ({ call, result, role }: Loan): boolean =>
+      releases.some(({ loans, progress }) => {
+        if (!loans.has(call)) return false;
+        const other = loans.get(call);
+        if (!other || !result || overlaps(other, valuesOf(state, result))) return true;
+        return role !== "makes" && hasFailed && progress > state.progress;
+      });
+    const open = resource.loans.filter((loan) => !isDisproved(loan));
+    if (resource.isPresumed) {
+      const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
+      return hasFailed && isUsual && open.every(({ role }) => role === "reads") ? "presumed" : undefined;
+    }
+    const isOwned = releases.length > 0 || kept.has(site);
+    if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
+    if (open.length === 0) return "lent";
+    if (open.every(({ role }) => role === "reads")) return releases.length > 0 && hasFailed ? "lent" : "read";
+    return undefined;
+  }
+
+  private report({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): void {
+    const acquired = resource.acquired as NonNullable<Resource["acquired"]>;
+    let { site } = exit;
+    // Where the function leaves by a shared exit, the jump to it is what is wrong.
+    for (let choice = state.trail; choice && choice.time > acquired.time; choice = choice.previous) {
+      if (choice.at.op === "jump") site = choice.at.site;
+    }
+    const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
+    this.run.report(state, {
+      rule: resource.kind === "memory" ? MEMORY : RESOURCE,
+      evidence,
+      causes: [acquired],
+      harm: () => `The function leaves from here without ${verb}.`,
+      site,
+      key: `${acquired.site.line} ${acquired.site.column}`,
+      doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
+    });
+  }
+}
+
+function isHeldOutside({ state, value }: Outcome, term: Term): boolean {
+  if (reachedFrom(state, [value]).has(term)) return true;
+  return [...state.cells.map].some(([address, held]) => rootOf(held) === term && rootOf(address).kind !== "local");
+}
+
+export const leaks: Checker = { rules: [MEMORY, RESOURCE], start: (run) => new Leaks(run) };

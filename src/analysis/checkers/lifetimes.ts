@@ -1,0 +1,114 @@
+import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { valueOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { isNamed, rootOf } from "../engine/terms.js";
+
+const USE_AFTER_FREE: Rule = {
+  id: "use-after-free",
+  cwe: 416,
+  evidence: {
+    dereferenced: 0.8,
+    /** It is given to code that is not known. */
+    passed: 0.55,
+    returned: 0.6,
+    /** The callee reaches through it under conditions that the path has not decided. */
+    conditional: 0.5,
+  },
+  examples: {
+    flawed: "void f(char *p) { free(p); p[0] = 0; }",
+    safe: "void f(char *p) { p[0] = 0; free(p); }",
+  },
+};
+
+const DOUBLE_FREE: Rule = {
+  id: "double-free",
+  cwe: 415,
+  evidence: { released: 0.8, /** The second only may release it. */ dropped: 0.55 },
+  examples: {
+    flawed: "int f(char *p, int bad) { if (bad) free(p); free(p); return bad; }",
+    safe: "int f(char *p, int bad) { if (bad) free(p); if (!bad) free(p); return bad; }",
+  },
+};
+
+const INVALID_FREE: Rule = {
+  id: "invalid-free",
+  cwe: 590,
+  evidence: { named: 0.75, /** It points inside its block. */ moved: 0.6 },
+  examples: {
+    flawed: "void f(void) { char line[40]; char *text = line; free(text); }",
+    safe: "void f(int n) { char line[40]; char *text = n > 40 ? malloc(n) : line; if (text != line) free(text); }",
+  },
+};
+
+const MISMATCHED_FREE: Rule = {
+  id: "mismatched-free",
+  cwe: 762,
+  evidence: { family: 0.85 },
+  examples: {
+    flawed: 'void f(void) { FILE *p = popen("ls", "r"); if (p) fclose(p); }',
+    safe: 'void f(void) { FILE *p = popen("ls", "r"); if (p) pclose(p); }',
+  },
+};
+
+function start(run: Run): Hooks {
+  function use(state: State, event: Event, evidence: string): void {
+    const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
+    if (status !== "released" || !released) return;
+    const ended = family === "stack" ? "its scope has ended" : "it was released";
+    run.report(state, {
+      rule: USE_AFTER_FREE,
+      evidence: event.within?.isConditional ? "conditional" : evidence,
+      causes: [released],
+      harm: () => `${event.subject()} is used after ${ended}.`,
+      event,
+      key: `${released.site.line}`,
+    });
+  }
+
+  function again(state: State, event: Event, evidence: string): boolean {
+    const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
+    if (status !== "released" || family === "stack") return false;
+    const harm = (): string => `${event.actor} releases ${event.subject()} again.`;
+    run.report(state, { rule: DOUBLE_FREE, evidence, causes: [released], harm, key: `${released?.site.line}` });
+    return true;
+  }
+
+  function release(state: State, event: Event): void {
+    if (again(state, event, "released")) return;
+    const { value, detail, actor, subject } = event;
+    const root = rootOf(value);
+    const resource = state.resources.get(root);
+    if (!detail) return;
+    if (isNamed(root) || resource?.family === "stack") {
+      const place = root.kind === "string" ? "a literal" : root.kind === "global" ? "a global" : "on the stack";
+      const harm = (): string => `${actor} frees ${subject()}, which is ${place}.`;
+      run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm });
+    } else if (resource?.family && resource.acquired && resource.family !== detail) {
+      const harm = (): string => `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
+      run.report(state, { rule: MISMATCHED_FREE, evidence: "family", causes: [resource.acquired], harm });
+    } else if (resource?.family === detail && resource.acquired && value.base === root) {
+      const offset = valueOf(state, run.terms.add(value, root, -1));
+      const harm = (): string => `${actor} frees ${subject()}, which points ${offset} bytes into its block.`;
+      if (offset) run.report(state, { rule: INVALID_FREE, evidence: "moved", causes: [resource.acquired], harm, cwe: 761 });
+    }
+  }
+
+  return {
+    on: {
+      dereference: (state, event) => use(state, event, "dereferenced"),
+      pass: (state, event) => use(state, event, "passed"),
+      drop: (state, event) => again(state, event, "dropped"),
+      release,
+    },
+    onEnd(outcomes) {
+      for (const { state, value, exit } of outcomes) {
+        if (!value?.isPointer || run.procedure.returns?.kind !== "pointer" || rootOf(value).kind === "local") continue;
+        run.moveTo(exit);
+        use(state, { kind: "use", value, subject: () => "The result" }, "returned");
+      }
+    },
+  };
+}
+
+export const lifetimes: Checker = { rules: [USE_AFTER_FREE, DOUBLE_FREE, INVALID_FREE, MISMATCHED_FREE], start };

@@ -1,0 +1,68 @@
+import type { Checker, Hooks, Rule } from "../engine/checker.js";
+import { failureTest } from "../engine/outcomes.js";
+import type { Run } from "../engine/run.js";
+
+const HELD: Rule = {
+  id: "lock-held-on-exit",
+  cwe: 667,
+  evidence: {
+    /** It is held where the function fails, and released where it succeeds. */
+    failure: 0.75,
+    /** It is held on some way out, and released on another that gives the same result. */
+    inconsistent: 0.5,
+  },
+  examples: {
+    flawed: "int f(pthread_mutex_t *m, int n) { pthread_mutex_lock(m); if (n < 0) return -1; pthread_mutex_unlock(m); return 0; }",
+    safe: "int f(pthread_mutex_t *m, int n) { pthread_mutex_lock(m); if (n >= 0) return 0; pthread_mutex_unlock(m); return -1; }",
+  },
+};
+
+const TWICE: Rule = {
+  id: "double-lock",
+  cwe: 667,
+  evidence: { /** The lock may be recursive. */ taken: 0.5, released: 0.65, /** A callee takes it again. */ nested: 0.3 },
+  examples: {
+    flawed: "void f(pthread_mutex_t *m) { pthread_mutex_lock(m); pthread_mutex_unlock(m); pthread_mutex_unlock(m); }",
+    safe: "void f(pthread_mutex_t *m) { pthread_mutex_unlock(m); pthread_mutex_lock(m); pthread_mutex_unlock(m); }",
+  },
+};
+
+function start(run: Run): Hooks {
+  return {
+    on: {
+      lock(state, { value, subject, actor }) {
+        const { status, acquired } = state.resources.get(value) ?? {};
+        if (status !== "held" || acquired?.site === run.at.site) return;
+        const harm = (): string => `${actor} takes ${subject()} again while it is held.`;
+        run.report(state, { rule: TWICE, evidence: acquired?.inner ? "nested" : "taken", causes: [acquired], harm });
+      },
+      unlock(state, { value, subject, actor }) {
+        const { status, released } = state.resources.get(value) ?? {};
+        if (status !== "released" || released?.site === run.at.site) return;
+        run.report(state, { rule: TWICE, evidence: "released", causes: [released], harm: () => `${actor} releases ${subject()} again.` });
+      },
+    },
+    onEnd(outcomes) {
+      const hasFailed = failureTest(outcomes);
+      for (const outcome of outcomes) {
+        for (const [lock, { kind, status, acquired }] of outcome.state.resources.map) {
+          if (kind !== "lock" || status !== "held" || !acquired) continue;
+          const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");
+          const isKeptOnSuccess = outcomes.some((other) => !hasFailed(other) && other.state.resources.get(lock)?.status === "held");
+          const isPlain = hasFailed(outcome) && !isKeptOnSuccess && others.some((other) => !hasFailed(other));
+          if (!isPlain && !others.some(({ value }) => value === outcome.value)) continue;
+          run.report(outcome.state, {
+            rule: HELD,
+            evidence: isPlain ? "failure" : "inconsistent",
+            causes: [acquired],
+            harm: () => "The function leaves from here with the lock still held.",
+            site: outcome.exit.site,
+            key: acquired.site.line,
+          });
+        }
+      }
+    },
+  };
+}
+
+export const locks: Checker = { rules: [HELD, TWICE], start };

@@ -1,0 +1,164 @@
+import { exclude } from "../engine/assume.js";
+import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { canBe, valueOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import type { Origin, Term } from "../engine/terms.js";
+import type { Note } from "../engine/witness.js";
+import type { Exit, Instruction } from "../ir/instructions.js";
+import { hasSkippedAssignment } from "./guesses.js";
+
+const NULL_DEREFERENCE: Rule = {
+  id: "null-dereference",
+  cwe: 476,
+  evidence: {
+    /** The function's own test has shown it to be null. */
+    tested: 0.65,
+    /** The same, and a callee reaches through it. */
+    "tested, in a callee": 0.5,
+    /** It was set to null, and no branch lies between. */
+    certain: 0.85,
+    /** It was set to null, and the path has not set it since. */
+    assigned: 0.45,
+    conditional: 0.15,
+  },
+  examples: {
+    flawed: 'int f(int *p) { if (!p) puts("none"); return *p; }',
+    safe: "int f(int *p) { if (!p) abort(); return *p; }",
+  },
+};
+
+const UNCHECKED_RESULT: Rule = {
+  id: "unchecked-null-result",
+  cwe: 476,
+  evidence: {
+    /** An allocation's result, in a project that does not plainly let allocations fail. */
+    allocation: 0.65,
+    /** Nearly all other callers test this function's result. */
+    convention: 0.55,
+    /** The library says that the call can fail. */
+    documented: 0.5,
+    /** The callee has a path that returns null. */
+    possible: 0.2,
+  },
+  examples: {
+    flawed: "int *f(void) { int *p = malloc(sizeof *p); *p = 1; return p; }",
+    safe: "int *f(void) { int *p = malloc(sizeof *p); if (p) *p = 1; return p; }",
+  },
+};
+
+const LATE_TEST: Rule = {
+  id: "use-before-null-test",
+  cwe: 476,
+  evidence: { /** Every path to the test has reached through it. */ contradiction: 0.55 },
+  examples: {
+    flawed: "int f(int *p) { int v = *p; if (!p) return -1; return v; }",
+    safe: "int f(int *p) { if (!p) return -1; return *p; }",
+  },
+};
+
+/** A convention needs this many callers that keep it, and this share of all. */
+const FEWEST_KEEPERS = 5;
+const USUAL_SHARE = 0.85;
+
+class Nulls implements Hooks {
+  readonly on = { dereference: this.dereference.bind(this) };
+  /** By test: a path that had used the pointer, or nothing if one had not. */
+  private readonly tests: Map<Exit | Instruction, { state: State; use: Note } | undefined> = new Map();
+
+  constructor(private readonly run: Run) {}
+
+  private dereference(state: State, event: Event): void {
+    const { run } = this;
+    const { value, within } = event;
+    if (value.kind === "undefined") return;
+    if (valueOf(state, value) === 0) {
+      this.reportNull(state, event);
+      state.isOver = true;
+      return;
+    }
+    if (value.isInput && value.isOpen && value.depth <= 1 && !state.marks.get(run.terms.operation("reached", value))) {
+      run.defer(state, event);
+      if (!within) state.marks.set(run.terms.operation("reached", value), run.note(event.subject));
+    }
+    if (!canBe(state, value, 0) || within?.isConditional) return;
+    // Any range shows that some path has tested it.
+    if (value.origin && !state.ranges.get(value)) this.reportUnchecked(state, event, value.origin);
+    exclude(run.terms, state, value, 0);
+    if (!within && !run.at.site.macro && !event.actor) {
+      state.marks.set(value, run.note(() => `${event.subject()} is dereferenced.`));
+    }
+  }
+
+  private harmOf({ subject, actor }: Event, how: string): () => string {
+    return () => (actor ? `${actor} is given ${subject()} ${how}.` : `${subject()} is dereferenced ${how}.`);
+  }
+
+  private reportNull(state: State, event: Event): void {
+    const { run } = this;
+    const { value, within } = event;
+    const range = state.ranges.get(value);
+    const test = range?.mostTest ?? range?.leastTest;
+    const harm = this.harmOf(event, "while it is null");
+    if (test) {
+      const evidence = within?.isConditional ? "conditional" : within ? "tested, in a callee" : "tested";
+      const cause = { ...test, say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.` };
+      run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, key: test.site.line });
+    } else if (value.origin?.failure) {
+      if (!within?.isConditional) this.reportUnchecked(state, event, value.origin);
+    } else if (value.kind === "number") {
+      const subject = event.subject();
+      const cause = this.assignmentOf(state, subject);
+      const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail;
+      const evidence = within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
+      const doubt = cause && hasSkippedAssignment(run, state, subject, cause.time) ? 2 : 0;
+      run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, doubt, key: cause?.site.line });
+    }
+  }
+
+  private assignmentOf(state: State, subject: string): Note | undefined {
+    const { describer, procedure } = this.run;
+    for (let step = state.trail; step; step = step.previous) {
+      const { at, time } = step;
+      const name = at.op === "set" ? procedure.registers[at.to].name : at.op === "store" ? describer.place(at.address) : undefined;
+      if (name === subject) return { site: at.site, time, say: () => `${name} is set to null.` };
+    }
+    return undefined;
+  }
+
+  private reportUnchecked(state: State, event: Event, { callee, failure, note }: Origin): void {
+    const { run } = this;
+    if (!run.isReporting || failure === "negative" || failure === "excess") return;
+    const { tested, untested } = run.world.conventionOf(callee);
+    const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
+    const isUnusual = untested >= FEWEST_KEEPERS && untested > tested / 2;
+    let evidence = "possible";
+    if (failure === "allocation" && !isUnusual) evidence = "allocation";
+    else if (failure === "null" && !isUnusual) evidence = "documented";
+    else if (isUsual && failure !== "search") evidence = "convention";
+    else if (!failure) return;
+    const count = isUsual ? ` ${tested} of its ${tested + untested} callers test the result.` : "";
+    const causes = [{ ...note, say: () => `${note.say()}${count}` }];
+    const harm = this.harmOf(event, "with no test for null");
+    run.report(state, { rule: UNCHECKED_RESULT, evidence, causes, harm, event, key: note.site.line });
+  }
+
+  onTest(state: State, condition: Term): void {
+    const { at, terms, isReporting } = this.run;
+    if (!isReporting || at.site.macro) return;
+    const isNullTest = condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
+    const use = state.marks.get(isNullTest ? (condition.left as Term) : condition);
+    const isSoFar = !this.tests.has(at) || this.tests.get(at) !== undefined;
+    this.tests.set(at, use && isSoFar && !(at.op === "branch" && at.isLoop) ? { state: this.tests.get(at)?.state ?? state.fork(), use } : undefined);
+  }
+
+  onEnd(): void {
+    for (const [at, late] of this.tests) {
+      if (!late) continue;
+      const harm = (): string => "It is tested for null only here, after it was dereferenced.";
+      this.run.report(late.state, { rule: LATE_TEST, evidence: "contradiction", causes: [late.use], harm, site: at.site, key: late.use.site.line });
+    }
+  }
+}
+
+export const nulls: Checker = { rules: [NULL_DEREFERENCE, UNCHECKED_RESULT, LATE_TEST], start: (run) => new Nulls(run) };

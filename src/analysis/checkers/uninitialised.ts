@@ -1,0 +1,68 @@
+import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { backingOf } from "../engine/memory.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { isWithin, rootOf } from "../engine/terms.js";
+import { hasSkippedAssignment } from "./guesses.js";
+
+const UNINITIALISED: Rule = {
+  id: "uninitialised-value",
+  cwe: 457,
+  evidence: {
+    /** No branch lies between its declaration and its use. */
+    certain: 0.9,
+    /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
+    used: 0.65,
+    /** It is passed to a function or stored, and may never be looked at. */
+    copied: 0.45,
+    /** A buffer that nothing has written is read or sent. */
+    buffer: 0.6,
+    conditional: 0.25,
+  },
+  examples: {
+    flawed: "int f(int n) { char *p; if (n < 0) goto out; p = malloc(8); out: free(p); return n; }",
+    safe: "int f(int n) { int v; if (n > 0) v = 1; return n > 0 ? v : 0; }",
+  },
+};
+
+function start(run: Run): Hooks {
+  function use(state: State, event: Event): void {
+    const root = rootOf(event.value);
+    if (root.kind !== "undefined" || !run.isReporting) return;
+    const cause = root.origin?.note;
+    const name = root.origin?.callee ?? event.subject();
+    const time = cause?.time ?? root.value;
+    let isCertain = !event.within && event.detail !== "store";
+    for (let step = state.trail; step && step.time > time; step = step.previous) {
+      isCertain &&= step.at.op === "set" || step.at.op === "store";
+    }
+    const isCopy = event.detail === "argument" || event.detail === "store";
+    run.report(state, {
+      rule: UNINITIALISED,
+      evidence: event.within?.isConditional ? "conditional" : isCertain ? "certain" : isCopy ? "copied" : "used",
+      causes: [cause],
+      harm: () => `${name} is used before it is set.`,
+      event,
+      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : 0,
+      key: `${cause?.site.line} ${name}`,
+    });
+  }
+
+  function readBuffer(state: State, event: Event): void {
+    const { value, actor, subject } = event;
+    const { kind, epoch } = backingOf(state, value);
+    if (kind !== "undefined" || value.base || event.within) return;
+    for (const address of [...state.cells.map.keys(), ...state.backings.map.keys()]) {
+      if (isWithin(address, value) && (address !== value || state.cells.get(address))) return;
+    }
+    const site = run.declared.get(epoch);
+    const causes = [site && { site, time: epoch, say: () => `${subject()} is made with no content.` }];
+    const doubt = hasSkippedAssignment(run, state, subject(), epoch) || (event.size && event.size.kind !== "number") ? 2 : 0;
+    const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
+    run.report(state, { rule: UNINITIALISED, evidence: "buffer", causes, harm, doubt, key: `${site?.line} ${value.id}` });
+  }
+
+  return { on: { use, dereference: use, release: use, drop: use, divide: use, string: readBuffer, send: readBuffer } };
+}
+
+export const uninitialised: Checker = { rules: [UNINITIALISED], start };

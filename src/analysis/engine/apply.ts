@@ -1,0 +1,177 @@
+import { bound, restrict } from "./assume.js";
+import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
+import { backingOf, copy, havoc, havocGlobals, overwrite, store } from "./memory.js";
+import { escape, lend, reachedFrom } from "./ownership.js";
+import { ANY, canBe, intervalOf } from "./ranges.js";
+import { acquire, release, setLock } from "./resources.js";
+import { Import } from "./shapes.js";
+import type { Range, State } from "./state.js";
+import { noteCharacter, writeText } from "./strings.js";
+import type { Case, Constraint, Need, Shape, Summary, Transfer } from "./summary.js";
+import { isNamed, rootOf, type Term } from "./terms.js";
+
+/** Runs a call by its callee's summary. */
+export function apply(invocation: Invocation, state: State, { cases, needs, parameters }: Summary): State[] {
+  const { run, values } = invocation;
+  const arguments_ = new Import(invocation, state, "need");
+  for (const need of needs) if (!state.isOver) check(invocation, state, need, arguments_);
+  if (state.isOver) return [];
+  const entered = cases.flatMap((each, index) => {
+    const next = cases.length > 1 ? state.fork() : state;
+    const shapes = new Import(invocation, next, index);
+    return each.when.every((constraint) => impose(invocation, next, shapes, constraint)) ? [{ each, next, shapes }] : [];
+  });
+  return entered.map(({ each, next, shapes }) => {
+    const isChosen = entered.length > 1;
+    const result = run.once(`result ${cases.indexOf(each)} ${each.result && shapes.of(each.result).id} ${isChosen}`, () =>
+      resultOf(invocation, each, shapes, isChosen),
+    );
+    if (each.result?.kind === "number" && result.kind !== "number") {
+      bound(run.terms, next, result, each.result.value, each.result.value);
+    }
+    enact(invocation, next, each, shapes, result);
+    for (const value of values.slice(parameters)) {
+      // What a variadic function is given it mostly prints, but it may also fill it.
+      if (value.isPointer) handOver(invocation, next, value, result, !isAddressOfScalar(value));
+    }
+    const isIgnored = isChosen && !each.isSuccess && invocation.call.to === undefined;
+    next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
+    if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
+    setResult(invocation, next, result);
+    return next;
+  });
+}
+
+function isAddressOfScalar(value: Term): boolean {
+  return (value.kind === "local" || value.kind === "field") && (!value.isArray || value.kind === "local");
+}
+
+function impose({ run }: Invocation, state: State, shapes: Import, { value, range, limit }: Constraint): boolean {
+  const term = shapes.of(value);
+  if (term.kind === "undefined") return true;
+  if (value.kind === "symbol" && !state.ranges.get(term)) state.ranges.set(term, ANY);
+  if (!restrict(run.terms, state, term, range)) return false;
+  if (limit && term.step !== 0) state.ranges.set(term, { ...(state.ranges.get(term) as Range), limit: shapes.of(limit) });
+  return true;
+}
+
+function isEntailed(state: State, term: Term, range: Range): boolean {
+  const { least, most } = intervalOf(state, term);
+  // That some other pointer is not null is hardly a condition.
+  if (term.isPointer && !(range.least === 0 && range.most === 0)) return true;
+  return least >= range.least && most <= range.most && range.holes.every((hole) => !canBe(state, term, hole));
+}
+
+function check(invocation: Invocation, state: State, need: Need, shapes: Import): void {
+  const { run } = invocation;
+  const { kind, detail, actor, path, line, calls, doubt } = need;
+  const [value, size] = [shapes.of(need.value), need.size && shapes.of(need.size)];
+  if (kind === "dereference") {
+    const root = rootOf(value);
+    const isKnown = root.kind === "number" || root.kind === "undefined" || root.origin?.failure || state.resources.get(root);
+    if (isNamed(root) ? !state.resources.get(root) : !isKnown && !root.isOpen && intervalOf(state, root).most !== 0) return;
+  }
+  const inside = need.when.length > 0 ? state.fork() : state;
+  let isConditional = need.isGuarded;
+  for (const constraint of need.when) {
+    const term = shapes.of(constraint.value);
+    const isAbout = kind !== "dereference" && (term.taint !== undefined || term.step !== 0 || term.kind === "sum");
+    isConditional ||= !isAbout && constraint.value.kind !== "symbol" && !isEntailed(inside, term, constraint.range);
+    if (!impose(invocation, inside, shapes, constraint)) return;
+  }
+  const within = { path, line, calls, doubt, isConditional };
+  const reached = kind === "dereference" ? rootOf(value) : value;
+  const judged = isConditional && inside === state ? state.fork() : inside;
+  run.emit(judged, { kind, value: reached, size, detail, actor, subject: () => need.subject, within });
+  if (judged.isOver && !isConditional) state.isOver = true;
+}
+
+/** A number that tells of failure becomes a symbol, so that a hazard can name the call that gave it. */
+function resultOf({ run, call, name }: Invocation, each: Case, shapes: Import, isChosen: boolean): Term {
+  if (!each.result) return run.symbol("result", call.type);
+  const result = shapes.of(each.result);
+  if (each.result.kind !== "number" || !isChosen) return result;
+  const value = each.result.value;
+  const isNull = value === 0 && call.type.kind !== "integer";
+  const symbol = run.terms.symbol();
+  symbol.isPointer = call.type.kind === "pointer";
+  const isAllocation = isNull && each.isOutOfMemory && !each.isSuccess;
+  const note = run.note(() => `${name} can return ${isNull ? "null" : value}${isAllocation ? ", when an allocation fails" : ""}.`);
+  symbol.origin = { callee: name, failure: isAllocation ? "allocation" : "search", note };
+  return symbol;
+}
+
+function enact(invocation: Invocation, state: State, each: Case, shapes: Import, result: Term): void {
+  const { run, into } = invocation;
+  const { terms } = run;
+  const of = (shape: Shape | undefined): Term | undefined => shape && shapes.of(shape);
+  // Every shape means what it did before the call.
+  const transfers = each.transfers.map((transfer) => [transfer, shapes.of(transfer.value), of(transfer.size)] as const);
+  const stores = each.stores.map(([address, value]) => [shapes.of(address), shapes.of(value)] as const);
+  const overwrites = each.overwrites.map(
+    ({ region, kind, source, content, length }) => [shapes.of(region), kind, of(source), of(content), of(length)] as const,
+  );
+  for (const [transfer, value, size] of transfers) {
+    if (transfer.isNew) {
+      acquire(invocation, state, value, { ...transfer, size }, transfer.steps);
+    } else if (transfer.status !== "released" || transfer.kind === "lock") pass(invocation, state, transfer, value, result);
+  }
+  if (each.changesGlobals) havocGlobals(state, run.time);
+  if (into) havoc(state, into, run.time);
+  const released = transfers.filter(([{ status, kind, isNew }]) => status === "released" && kind !== "lock" && !isNew);
+  // Members go before their holder, which would take with it what is known of them.
+  for (const [transfer, value] of released.reverse().sort(([a], [b]) => loadsIn(b.value) - loadsIn(a.value))) {
+    release(invocation, state, value, transfer, subjectFor(invocation, transfer.value), transfer.steps);
+  }
+  for (const [region, kind, source, content, length] of overwrites) {
+    if (rootOf(region).kind === "number" || state.resources.get(rootOf(region))?.status === "released") continue;
+    if (source) copy(terms, state, region, source);
+    else if (kind !== "unknown" && !region.base) {
+      overwrite(state, region, { kind, epoch: run.time, length });
+      run.declared.set(run.time, run.at.site);
+    } else if (content) writeText(terms, state, region, { content, length }, run.epoch(content));
+    else if (length) writeText(terms, state, region, { content: backingOf(state, region).content, length }, run.epoch(length));
+    else change(run, state, region);
+  }
+  for (const [address, value] of stores) {
+    if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
+    const before = address.base || address.isArray ? backingOf(state, address) : undefined;
+    store(state, address, value, run.time);
+    if (before) noteCharacter(terms, state, address, value, before);
+  }
+}
+
+function loadsIn(shape: Shape): number {
+  if (shape.kind === "load") return 1 + loadsIn(shape.address);
+  return shape.kind === "field" ? loadsIn(shape.base) : shape.kind === "sum" && shape.base ? loadsIn(shape.base) : 0;
+}
+
+/** How the caller would spell a shape. */
+function subjectFor(invocation: Invocation, shape: Shape): () => string {
+  if (shape.kind === "parameter" && shape.index >= 0 && shape.index < invocation.values.length) return subjectOf(invocation, shape.index);
+  if (shape.kind === "operation") return subjectFor(invocation, shape.left);
+  if (shape.kind === "global") return () => shape.name.replace(/.*\W/, "");
+  if (shape.kind === "field") return () => `${subjectFor(invocation, shape.base)()}->${shape.field.name}`.replace(/^&(.*?)->/, "$1.");
+  if (shape.kind !== "load") return () => "it";
+  const inner = subjectFor(invocation, shape.address);
+  return shape.address.kind === "parameter" ? () => `*${inner()}`.replace(/^\*&/, "") : inner;
+}
+
+function pass(invocation: Invocation, state: State, transfer: Transfer, value: Term, result: Term): void {
+  const { status, kind, isDropped, isReadOnly, steps } = transfer;
+  const subject = subjectFor(invocation, transfer.value);
+  if (kind === "lock") return setLock(invocation, state, value, status, subject, steps);
+  if (status === "escaped") {
+    if (isDropped) invocation.run.emit(state, { kind: "drop", value, subject, actor: invocation.name });
+    for (const root of reachedFrom(state, [value])) {
+      escape(state, root, isDropped);
+      // Whoever now holds a local's address may set it at any time.
+      if (root.kind === "local") change(invocation.run, state, root);
+    }
+    return;
+  }
+  for (const root of reachedFrom(state, [value])) {
+    lend(state, root, loanOf(invocation, result, isReadOnly && root === rootOf(value) ? "reads" : "uses"));
+    if (root !== rootOf(value)) change(invocation.run, state, root);
+  }
+}

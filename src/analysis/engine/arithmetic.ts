@@ -1,0 +1,155 @@
+import { type Arithmetic, BOOLEAN, type Comparison, type Scalar } from "../ir/instructions.js";
+import { HUGE, isComparison, NEGATION } from "./assume.js";
+import { intervalOf, valueOf } from "./ranges.js";
+import type { State } from "./state.js";
+import { atomsOf, leastOf, mostOf, type Term, type Terms } from "./terms.js";
+
+const MIRROR: Readonly<Record<Comparison, Comparison>> = {
+  "==": "==",
+  "!=": "!=",
+  "<": ">",
+  "<=": ">=",
+  ">": "<",
+  ">=": "<=",
+};
+
+function wrapped(value: bigint, { kind, bits, isSigned }: Scalar): number {
+  if (kind !== "integer") return Number(value);
+  return Number(isSigned ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value));
+}
+
+/** A double holds the greatest unsigned value as one more. */
+function exact(value: number): bigint {
+  return value === 2 ** 64 || value === 2 ** 63 ? BigInt(value) - 1n : BigInt(value);
+}
+
+function folded(operator: Arithmetic, left: number, right: number): bigint | undefined {
+  if (!Number.isInteger(left) || !Number.isInteger(right)) return undefined;
+  const [a, b] = [exact(left), exact(right)];
+  switch (operator) {
+    case "+":
+      return a + b;
+    case "-":
+      return a - b;
+    case "*":
+      return a * b;
+    case "/":
+      return b === 0n ? undefined : a / b;
+    case "%":
+      return b === 0n ? undefined : a % b;
+    case "&":
+      return a & b;
+    case "|":
+      return a | b;
+    case "^":
+      return a ^ b;
+    default:
+      return b < 0n || b > 64n ? undefined : operator === "<<" ? a << b : a >> b;
+  }
+}
+
+/** A call's result stays a symbol even where it is known, so that a hazard can tell where it came from. */
+function foldable(state: State, term: Term): number | undefined {
+  return term.isPointer || term.origin?.failure ? undefined : valueOf(state, term);
+}
+
+/** Whether outside data, or a result that tells of failure, may take any value of the term's range. */
+export function isHostile(state: State, term: Term): boolean {
+  return atomsOf(term).some(
+    (atom) => (atom.taint && !state.ranges.get(atom)?.isCapped) || atom.origin?.failure === "negative",
+  );
+}
+
+/** Arithmetic is taken not to wrap, unless it must or outside data can make it. */
+export function compute(terms: Terms, state: State, operator: Arithmetic, a: Term, b: Term, type: Scalar): Term {
+  if (a.kind === "undefined") return a;
+  if (b.kind === "undefined") return b;
+  if (type.kind === "float") return terms.symbol(type);
+  const [left, right] = [foldable(state, a), foldable(state, b)];
+  if (left !== undefined && right !== undefined) {
+    const value = folded(operator, left, right);
+    return value === undefined ? terms.symbol(type) : terms.number(wrapped(value, type));
+  }
+  const result = unwrapped(terms, operator, a, b, left, right, type);
+  if (type.kind !== "integer" || operator === "-" || !result.taint || result.isPointer) return result;
+  if (result.kind === "operation" && result.name !== "*") return result;
+  const isWrapping = intervalOf(state, result).most > mostOf(type) && isHostile(state, a.taint ? a : b);
+  return isWrapping ? terms.operation("wrap", result, undefined, type) : result;
+}
+
+function unwrapped(
+  terms: Terms,
+  operator: Arithmetic,
+  a: Term,
+  b: Term,
+  left: number | undefined,
+  right: number | undefined,
+  type: Scalar,
+): Term {
+  if (operator === "+" || operator === "-") {
+    // Adding the greatest unsigned value takes one away.
+    const isDecrement = right !== undefined && !type.isSigned && right === mostOf(type) && operator === "+";
+    return isDecrement ? terms.plus(a, -1) : terms.add(a, b, operator === "+" ? 1 : -1);
+  }
+  if (operator === "*") {
+    if (right !== undefined) return terms.times(a, right);
+    if (left !== undefined) return terms.times(b, left);
+    return a.id < b.id ? terms.operation("*", a, b) : terms.operation("*", b, a);
+  }
+  if (operator === "<<" && right !== undefined && right >= 0 && right < 8) return terms.times(a, 2 ** right);
+  if (operator === "/" && right !== undefined && right > 0) {
+    const isExact = a.kind === "sum" && a.value % right === 0 && a.factors.every((factor) => factor % right === 0);
+    if (right === 1) return a;
+    if (isExact) return terms.plus(terms.times(a.core, a.scale / right), a.value / right);
+  }
+  if (left !== undefined && right === undefined && "&|^".includes(operator)) {
+    return unwrapped(terms, operator, b, a, right, left, type);
+  }
+  if (right === 0) return operator === "&" ? terms.zero : operator === "%" || operator === "/" ? terms.symbol(type) : a;
+  if (operator === "&" && right !== undefined && a.kind === "operation" && a.right?.kind === "number") {
+    // A flag that was set or cleared, and is now tested.
+    const common = folded("&", a.right.value, right);
+    if (a.name === "|" && common === exact(right)) return b;
+    if (a.name === "&" && common === 0n) return terms.zero;
+    if ((a.name === "|" && common === 0n) || (a.name === "&" && common === exact(right))) {
+      return unwrapped(terms, "&", a.left as Term, b, undefined, right, type);
+    }
+  }
+  const operand = right === undefined ? b : terms.number(right);
+  return terms.operation(operator, left === undefined ? a : terms.number(left), operand, type);
+}
+
+export function compare(terms: Terms, relation: Comparison, a: Term, b: Term, type: Scalar): Term {
+  if (a.kind === "undefined") return a;
+  if (b.kind === "undefined") return b;
+  if (a.kind === "number" && b.kind !== "number") return compare(terms, MIRROR[relation], b, a, type);
+  if (type.kind === "float") return terms.operation(`float ${relation}`, a, b, BOOLEAN);
+  if (isComparison(a) && b === terms.zero && (relation === "==" || relation === "!=")) {
+    return relation === "!=" ? a : terms.operation(NEGATION[a.name], a.left as Term, a.right, BOOLEAN);
+  }
+  if (b.kind === "number" && b.value > 2 ** 63 && a.kind !== "number" && a.least < 0 && a.kind !== "sum") {
+    // A pointer or a signed value against `(size_t)-1`, or against the range of error pointers.
+    if (relation === "==" || relation === "!=") return terms.operation(relation, a, terms.number(-1), BOOLEAN);
+    return terms.operation(relation[0] === ">" ? "<" : ">=", a, terms.zero, BOOLEAN);
+  }
+  return terms.operation(relation, a, b, BOOLEAN);
+}
+
+/** A conversion is taken to keep the value, unless there is a reason to think that it does not fit. */
+export function convert(terms: Terms, state: State, value: Term, from: Scalar, to: Scalar): Term {
+  if (value.kind === "undefined") return value;
+  if (from.kind === "float" || to.kind === "float") return terms.symbol(to);
+  if (value.kind === "number") {
+    return Number.isInteger(value.value) ? terms.number(wrapped(exact(value.value), to)) : terms.symbol(to);
+  }
+  const { least, most } = intervalOf(state, value);
+  if ((least >= leastOf(to) && most <= mostOf(to)) || value.isPointer) return value;
+  if (least === most && !value.origin?.failure) return convert(terms, state, terms.number(least), from, to);
+  if (value.kind === "operation" && value.name === "convert" && value.type.bits >= to.bits) {
+    return convert(terms, state, value.left as Term, from, to);
+  }
+  const changesSign = !from.isSigned && to.isSigned && from.bits === to.bits && value.kind !== "sum";
+  const isNegative = least < 0 && !to.isSigned && (most < 0 || (least > -HUGE && value.kind !== "sum"));
+  const isCut = to.bits < 32 || changesSign || isNegative || isHostile(state, value);
+  return isCut ? terms.operation("convert", value, undefined, to) : value;
+}

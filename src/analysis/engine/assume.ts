@@ -1,0 +1,223 @@
+import type { Comparison } from "../ir/instructions.js";
+import { escape } from "./ownership.js";
+import { ANY, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
+import type { Range, State } from "./state.js";
+import { isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
+import type { Note } from "./witness.js";
+
+/** The light solver: intervals with a few holes, on atoms and on sums of them. */
+
+export const NEGATION: Readonly<Record<string, Comparison>> = {
+  "==": "!=",
+  "!=": "==",
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+};
+const MOST_HOLES = 8;
+/** A bound past this comes from a type, and not from the program. */
+export const HUGE: number = 2 ** 31 - 2 ** 16;
+
+export function isComparison(term: Term): boolean {
+  return term.kind === "operation" && term.name in NEGATION;
+}
+
+/** The function's own test, and whether it is a loop's. */
+export interface Test {
+  readonly note: Note | undefined;
+  readonly isLoop: boolean;
+}
+
+/** Narrows a path to where `condition` has this truth. False if there is no such place, and the state is spoilt. */
+export function assume(terms: Terms, state: State, condition: Term, truth: boolean, test?: Test): boolean {
+  if (!isComparison(condition)) return relate(terms, state, condition, truth ? "!=" : "==", terms.zero, test);
+  const relation = truth ? (condition.name as Comparison) : NEGATION[condition.name];
+  return relate(terms, state, condition.left as Term, relation, condition.right as Term, test);
+}
+
+export function relate(terms: Terms, state: State, a: Term, relation: Comparison, b: Term, test?: Test): boolean {
+  const isEquality = relation === "==" || relation === "!=";
+  if (isEquality && (a.isPointer || b.isPointer || a.base)) {
+    const [first, second] = [rootOf(a), rootOf(b)];
+    // A member or an element is null when its object is.
+    if (b === terms.zero && first !== a) return relate(terms, state, first, relation, b, test);
+    if (first !== second && first.kind !== "number" && second.kind !== "number") {
+      if (areApart(state, first, second) || areApart(state, second, first)) return relation === "!=";
+      // Either may now be released by the other's name.
+      if (relation === "==") for (const root of [first, second]) if (state.resources.get(root)) escape(state, root);
+    }
+  }
+  const difference = terms.add(a, b, -1);
+  if (relation === "!=") return exclude(terms, state, difference, 0, test);
+  const least = relation === ">" ? 1 : relation === ">=" || relation === "==" ? 0 : -Infinity;
+  const most = relation === "<" ? -1 : relation === "<=" || relation === "==" ? 0 : Infinity;
+  return bound(terms, state, difference, least, most, test);
+}
+
+function areApart(state: State, a: Term, b: Term): boolean {
+  const isNew = (root: Term): boolean => {
+    const resource = state.resources.get(root);
+    return resource?.acquired !== undefined && !resource.isPresumed && resource.kind === "memory";
+  };
+  if (isNamed(a)) return isNamed(b) ? a.kind !== "string" : isNew(b) || (a.kind === "local" && b.isInput);
+  return isNew(a) && (b.isInput || isNew(b)) && intervalOf(state, a).least !== 0 && !canBeNull(state, a);
+}
+
+function canBeNull(state: State, term: Term): boolean {
+  const { least, most, holes } = rangeOf(state, term);
+  return least <= 0 && most >= 0 && !holes.includes(0);
+}
+
+export function exclude(terms: Terms, state: State, term: Term, value: number, test?: Test): boolean {
+  if (term.kind === "number") return term.value !== value;
+  const hole = term.core === term ? value : (value - term.value) / term.scale;
+  const known = rangeOf(state, term.core);
+  if (!Number.isInteger(hole) || hole < known.least || hole > known.most || known.holes.includes(hole)) return true;
+  if (known.least === known.most) return false;
+  if (Math.abs(hole) < 2 ** 53) {
+    if (hole === known.least) return narrow(terms, state, term.core, hole + 1, Infinity, test);
+    if (hole === known.most) return narrow(terms, state, term.core, -Infinity, hole - 1, test);
+  }
+  const holes = known.holes.length < MOST_HOLES || hole === 0 ? [...known.holes, hole] : known.holes;
+  if (term.core.kind === "sum") {
+    // A loop may run until its counter meets another value.
+    for (const atom of term.core.atoms) cap(state, atom, true, true);
+  }
+  return record(terms, state, term.core, { ...known, holes }, test);
+}
+
+export function bound(terms: Terms, state: State, term: Term, least: number, most: number, test?: Test): boolean {
+  if (term.kind === "number") return term.value >= least && term.value <= most;
+  if (term.core === term) return narrow(terms, state, term, least, most, test);
+  const [low, high] = [(least - term.value) / term.scale, (most - term.value) / term.scale];
+  return narrow(terms, state, term.core, Math.ceil(Math.min(low, high)), Math.floor(Math.max(low, high)), test);
+}
+
+/** Gives a term what another's range says. */
+export function restrict(terms: Terms, state: State, term: Term, range: Range): boolean {
+  if (term.isPointer && term.kind !== "number" && rootOf(term) !== term) {
+    const isNull = range.least === 0 && range.most === 0;
+    return isNull || range.holes.includes(0) ? relate(terms, state, term, isNull ? "==" : "!=", terms.zero) : true;
+  }
+  if (!bound(terms, state, term, range.least, range.most)) return false;
+  if (range.isCapped || range.isFloored) {
+    for (const atom of term.kind === "sum" ? term.atoms : [term]) cap(state, atom, range.isCapped, range.isFloored);
+  }
+  return range.holes.every((hole) => exclude(terms, state, term, hole));
+}
+
+function narrow(terms: Terms, state: State, core: Term, low: number, high: number, test?: Test): boolean {
+  const known = rangeOf(state, core);
+  let [least, most] = [Math.max(low, known.least) + 0, Math.min(high, known.most) + 0];
+  while (known.holes.includes(least) && Math.abs(least) < 2 ** 53) least++;
+  while (known.holes.includes(most) && Math.abs(most) < 2 ** 53) most--;
+  if (least > most) return false;
+  if (least === known.least && most === known.most) return true;
+  const range: Range = {
+    least,
+    most,
+    holes: known.holes.length === 0 ? NO_HOLES : known.holes.filter((hole) => hole > least && hole < most),
+    leastTest: least > known.least ? test?.note : known.leastTest,
+    mostTest: most < known.most ? test?.note : known.mostTest,
+    isCapped: known.isCapped,
+    isFloored: known.isFloored,
+    limit: test?.isLoop && core.step !== 0 ? limitOf(terms, core, low, high, known.limit) : known.limit,
+  };
+  if (!record(terms, state, core, range, test)) return false;
+  return core.kind !== "sum" || spread(terms, state, core, low, high, test);
+}
+
+function limitOf(terms: Terms, { step }: Term, low: number, high: number, known: Term | undefined): Term | undefined {
+  const end = step > 0 ? high : low;
+  return Number.isFinite(end) ? terms.number(end) : known;
+}
+
+function cap(state: State, atom: Term, isCapped: boolean, isFloored: boolean, limit?: Term): void {
+  if (atom.kind === "number") return;
+  const known = state.ranges.get(atom) ?? ANY;
+  if (!limit && (known.isCapped || !isCapped) && (known.isFloored || !isFloored)) return;
+  // Only evidence of a bound being missing asks about these.
+  if (!(atom.taint || atom.isOpen || atom.step !== 0 || atom.origin?.failure || known.mostTest)) return;
+  state.ranges.set(atom, {
+    ...known,
+    isCapped: known.isCapped || isCapped,
+    isFloored: known.isFloored || isFloored,
+    limit: limit ?? known.limit,
+  });
+  if (atom.kind !== "operation" || atom.name === "wrap") return;
+  for (const part of [atom.left, atom.right]) {
+    if (part) for (const inner of part.kind === "sum" ? part.atoms : [part]) cap(state, inner, isCapped, isFloored);
+  }
+}
+
+/** What a relation says of each of its atoms. */
+function spread(terms: Terms, state: State, sum: Term, low: number, high: number, test?: Test): boolean {
+  for (const [at, atom] of sum.atoms.entries()) {
+    const factor = sum.factors[at];
+    const rest = terms.add(sum, atom, -factor);
+    const others = intervalOf(state, rest);
+    const [upper, lower] = factor > 0 ? [high, low] : [low, high];
+    const end = atom.step > 0 ? upper : lower;
+    const isLimit = test?.isLoop && atom.step !== 0 && Math.abs(factor) === 1 && Number.isFinite(end);
+    const limit = isLimit ? terms.times(terms.add(terms.number(end), rest, -1), factor) : undefined;
+    // Against a value that is as hostile as itself, it has no bound.
+    const isBound = !rest.taint || !atom.taint || rest.kind === "sum" || Math.abs(others.most) < HUGE || !test?.isLoop;
+    cap(state, atom, isBound && Number.isFinite(upper), isBound && Number.isFinite(lower), limit);
+    if (atom.isPointer) continue;
+    const [least, most] = [low - others.most, high - others.least];
+    const part = terms.times(atom, factor);
+    const [from, to] = [least > -HUGE ? least : -Infinity, most < HUGE ? most : Infinity];
+    if (!bound(terms, state, part, from, to)) return false;
+  }
+  return true;
+}
+
+function record(terms: Terms, state: State, core: Term, range: Range, test?: Test): boolean {
+  state.ranges.set(core, range);
+  if (test) doubtChange(terms, state, core, range);
+  if (core.kind === "operation") return recordOperation(terms, state, core, range, test);
+  const resource = state.resources.get(core);
+  const isNull = range.least === 0 && range.most === 0;
+  if (isNull && core.origin?.failure === "allocation") state.isOutOfMemory = true;
+  // What failed to be acquired needs no release.
+  if (resource && resource.kind !== "lock" && (range.most < 0 || (isNull && resource.kind !== "descriptor"))) {
+    state.resources.delete(core);
+  }
+  return true;
+}
+
+/** Unknown code seldom changes a field between two tests of it, so a path that needs it to is a guess. */
+function doubtChange(terms: Terms, state: State, core: Term, range: Range): void {
+  if (core.isBlurred) state.doubt++;
+  if (core.depth === 0 || !core.stable.isInput) return;
+  const tested = terms.operation("tested", core.stable);
+  const earlier = state.ranges.get(tested);
+  if (earlier && !overlaps(earlier, range)) state.doubt++;
+  state.ranges.set(tested, range);
+}
+
+function recordOperation(terms: Terms, state: State, core: Term, range: Range, test?: Test): boolean {
+  const operand = core.left as Term;
+  if (isComparison(core)) return range.least !== range.most || assume(terms, state, core, range.least !== 0, test);
+  if (core.name !== "convert") {
+    if (core.name !== "wrap" && core.taint && test) cap(state, core, true, true);
+    return true;
+  }
+  const { least, most } = intervalOf(state, operand);
+  const [lowest, highest] = [leastOf(core.type), mostOf(core.type)];
+  const width = highest - lowest + 1;
+  // Where only the sign changes, the two agree on what both types hold, and differ by the width elsewhere.
+  if (most - least >= width + 1) {
+    if (test) cap(state, core, range.most < highest, range.least > lowest);
+    return true;
+  }
+  const wrapped = least < lowest ? { least: least + width, most: highest } : { least: lowest, most: most - width };
+  if (range.most < wrapped.least || range.least > wrapped.most) {
+    return bound(terms, state, operand, range.least, range.most, test);
+  }
+  if (least < lowest && range.least > most) return bound(terms, state, operand, -Infinity, -1, test);
+  if (most > highest && range.most < least) return bound(terms, state, operand, highest + 1, Infinity, test);
+  if (range.holes.includes(highest) && least === -1) return bound(terms, state, operand, 0, Infinity, test);
+  return (range.least <= 0 && !range.holes.includes(0)) || exclude(terms, state, operand, 0, test);
+}

@@ -1,0 +1,111 @@
+import { type Call, POINTER } from "../ir/instructions.js";
+import { apply } from "./apply.js";
+import { evaluate, spell } from "./evaluate.js";
+import { callLibrary } from "./library-calls.js";
+import { backingOf, havoc, havocGlobals } from "./memory.js";
+import { escape, lend, NO_LOANS, reachedFrom } from "./ownership.js";
+import { ANY } from "./ranges.js";
+import type { Run } from "./run.js";
+import type { Loan, State } from "./state.js";
+import { atomsOf, rootOf, type Term } from "./terms.js";
+
+/** A call on one path. */
+export interface Invocation {
+  readonly run: Run;
+  readonly call: Call;
+  readonly name: string;
+  readonly values: readonly Term[];
+  /** Where a struct or class result is built. */
+  readonly into: Term | undefined;
+}
+
+/** The paths that come back from a call. */
+export function call(run: Run, state: State, at: Call): State[] {
+  const values = at.arguments.map(({ value }) => evaluate(run, state, value));
+  const pointer = at.callee.op === "function" ? undefined : evaluate(run, state, at.callee);
+  if (pointer && pointer.kind !== "function" && at.callee.op !== "unknown") {
+    run.emit(state, { kind: "dereference", value: pointer, detail: "call", subject: spell(run, at.callee) });
+  }
+  for (const [index, value] of values.entries()) {
+    if (value.kind !== "undefined") continue;
+    run.emit(state, { kind: "use", value, detail: "argument", subject: spell(run, at.arguments[index].value) });
+    values[index] = run.symbol(`unset ${index}`);
+  }
+  if (state.isOver) return [];
+  state.progress++;
+  const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
+  const behaviour = callee && run.world.behaviourOf(callee);
+  const name = callee && at.callee.op === "function" ? callee.name : run.describer.callee(at);
+  const invocation = { run, call: at, name, values, into: at.into && evaluate(run, state, at.into) };
+  let states = [state];
+  if (!behaviour) callUnknown(invocation, state);
+  else if ("row" in behaviour) states = callLibrary(invocation, state, behaviour.row);
+  else states = apply(invocation, state, behaviour.summary);
+  return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
+}
+
+export function setResult({ run, call }: Invocation, state: State, value: Term): void {
+  if (call.to !== undefined) state.registers[run.flow.slots[call.to]] = value;
+}
+
+export function subjectOf({ run, call }: Invocation, index: number): () => string {
+  return spell(run, call.arguments[index].value);
+}
+
+export function loanOf({ run, call }: Invocation, result: Term | undefined, role: Loan["role"]): Loan {
+  return run.once(`loan ${role} ${result?.id}`, () => ({ call, result, role }));
+}
+
+/** Code that is not known may change and keep all that a pointer leads to. */
+export function handOver(invocation: Invocation, state: State, value: Term, result: Term | undefined, isReadOnly: boolean): void {
+  const { run } = invocation;
+  const root = rootOf(value);
+  if (root.kind === "number" || root.kind === "string" || root.kind === "function") return;
+  for (const reached of reachedFrom(state, [value])) {
+    lend(state, reached, loanOf(invocation, result, isReadOnly && reached === root ? "reads" : "uses"));
+    if (reached !== root && reached.kind !== "string") change(run, state, reached);
+  }
+  if (!isReadOnly) change(run, state, value);
+}
+
+/** Outside text that is changed in place is still outside text. */
+export function change(run: Run, state: State, pointer: Term): void {
+  if (state.resources.get(rootOf(pointer))?.status === "released") return;
+  const { content } = backingOf(state, pointer);
+  const kept = content?.taint && (pointer.base ?? pointer).isArray ? content : undefined;
+  havoc(state, pointer, run.epoch(kept), kept);
+}
+
+function callUnknown(invocation: Invocation, state: State): void {
+  const { run, call, name, values, into } = invocation;
+  const result = run.symbol("result", call.type);
+  const acquired = run.once("acquired", () => run.note(() => `${name} gives a resource.`));
+  result.origin ??= { callee: name, isUnknown: true, note: run.note(() => `${name} gives its result.`) };
+  const presumed = { status: "held", kind: "memory", acquired, isPresumed: true } as const;
+  for (const [index, value] of values.entries()) {
+    const { type, isReadOnly } = call.arguments[index];
+    if (type.kind === "float" || value.kind === "number") continue;
+    if (type.kind === "integer") {
+      // It may be a test of the number.
+      for (const atom of atomsOf(value)) {
+        if (atom.taint) state.ranges.set(atom, { ...(state.ranges.get(atom) ?? ANY), isCapped: true, isFloored: true });
+      }
+      if (value.isPointer) escape(state, value);
+      else if (state.resources.get(value) || value.kind === "parameter") lend(state, value, loanOf(invocation, result, "uses"));
+      continue;
+    }
+    run.emit(state, { kind: "pass", value, subject: subjectOf(invocation, index), actor: name });
+    handOver(invocation, state, value, result, isReadOnly);
+    if (value.kind === "local" && value.size === POINTER.bits / 8 && !value.isArray && !isReadOnly && value.name) {
+      const made = run.symbol(`made ${index}`);
+      state.cells.set(value, made);
+      state.resources.set(made, { ...presumed, loans: [loanOf(invocation, result, "makes")] });
+    }
+  }
+  havocGlobals(state, run.time);
+  if (into) havoc(state, into, run.time);
+  if (call.to !== undefined && (call.type.kind === "pointer" || call.type.kind === "unknown")) {
+    state.resources.set(result, { ...presumed, loans: NO_LOANS });
+  }
+  setResult(invocation, state, result);
+}

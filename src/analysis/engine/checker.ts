@@ -1,0 +1,91 @@
+import type { Step } from "../hazard.js";
+import type { Exit } from "../ir/instructions.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import type { Term } from "./terms.js";
+
+export type EventKind =
+  /** Memory is reached through `value`. */
+  | "dereference"
+  /** `size` bytes at `value` are read, or written. */
+  | "read"
+  | "write"
+  /** `value` is read up to its terminator. */
+  | "string"
+  /** `value` decides something, or leaves the function. */
+  | "use"
+  /** `value` is given to code that is not known. */
+  | "pass"
+  /** `size` bytes at `value` are sent out of the program. */
+  | "send"
+  /** `value` is released by a function of the family `detail`. */
+  | "release"
+  /** `value` is given to something that releases it on some paths, as when it counts references. */
+  | "drop"
+  /** `value` is the size of a block. */
+  | "allocate"
+  | "divide"
+  /** `value` is the result of arithmetic on outside data, and `detail` is the operator. */
+  | "compute"
+  /** The text `value` reaches a sink of the harm `detail`. */
+  | "sink"
+  | "lock"
+  | "unlock"
+  /** A function is called that has the flaw `detail` in itself. */
+  | "flaw";
+
+/** Where in a callee an event happens. */
+export interface Callsite {
+  readonly path: string;
+  readonly line: number;
+  /** The calls that lead there from the function that is being run. */
+  readonly calls: readonly Step[];
+  readonly doubt: number;
+  /** It happens only under conditions that this path has not decided. */
+  readonly isConditional: boolean;
+}
+
+/** Something that a path does, in its own function or in a callee's summary. */
+export interface Event {
+  readonly kind: EventKind;
+  readonly value: Term;
+  readonly size?: Term;
+  readonly detail?: string;
+  /** How the source spells `value`. */
+  readonly subject: () => string;
+  /** The library function that does it. */
+  readonly actor?: string;
+  readonly within?: Callsite;
+}
+
+/** One way out of a function. */
+export interface Outcome {
+  readonly state: State;
+  readonly exit: Exit;
+  readonly value: Term | undefined;
+}
+
+export interface Rule {
+  /** Stable: reports and settings name it. */
+  readonly id: string;
+  readonly cwe: number;
+  /** For each kind of evidence, how likely a hazard that rests on it is real. */
+  readonly evidence: Readonly<Record<string, number>>;
+  readonly examples: { readonly flawed: string; readonly safe: string };
+}
+
+export type Listener = (state: State, event: Event) => void;
+
+/** What a checker does in one function. */
+export interface Hooks {
+  readonly on?: Readonly<Partial<Record<EventKind, Listener>>>;
+  /** Before a path branches on a condition. */
+  onTest?(state: State, condition: Term): void;
+  /** When every path has been run. */
+  onEnd?(outcomes: readonly Outcome[]): void;
+}
+
+export interface Checker {
+  readonly rules: readonly Rule[];
+  start(run: Run): Hooks;
+}

@@ -1,0 +1,98 @@
+import type { Call, Instruction, Operand, Procedure } from "../ir/instructions.js";
+import { targetOf } from "./flow.js";
+
+const DEEPEST = 8;
+const LONGEST_LITERAL = 24;
+
+/** Spells operands much as the source does, for a hazard's sentences. */
+export class Describer {
+  private setters: Map<number, Instruction> | undefined;
+
+  constructor(private readonly procedure: Procedure) {}
+
+  /** The last instruction that sets a register. */
+  setterOf(register: number): Instruction | undefined {
+    if (!this.setters) {
+      this.setters = new Map();
+      for (const { instructions } of this.procedure.blocks) {
+        for (const instruction of instructions) this.setters.set(targetOf(instruction) ?? -1, instruction);
+      }
+    }
+    return this.setters.get(register);
+  }
+
+  callee({ callee }: Call, depth = 0): string {
+    if (callee.op !== "function") return callee.op === "unknown" ? "this code" : this.value(callee, depth + 1);
+    return callee.callee.name.replace(/^operator (?=new|delete)/, "").replace(/::delete$/, "'s destructor");
+  }
+
+  value(operand: Operand, depth = 0): string {
+    if (depth > DEEPEST) return "…";
+    switch (operand.op) {
+      case "number":
+        return String(operand.value);
+      case "register":
+        return this.procedure.registers[operand.register].name ?? this.temporary(operand.register, depth + 1);
+      case "string":
+        return operand.text.length > LONGEST_LITERAL ? '"…"' : JSON.stringify(operand.text);
+      case "function":
+        return operand.callee.name;
+      case "constant":
+        return operand.name;
+      case "convert":
+        return this.value(operand.operand, depth);
+      case "element":
+        return `${this.value(operand.base, depth + 1)} + ${this.value(operand.index, depth + 1)}`;
+      case "local":
+      case "global":
+      case "field":
+        return `${this.isObject(operand) ? "" : "&"}${this.place(operand, depth)}`;
+      case "result":
+      case "undefined":
+      case "unknown":
+        return "a value";
+      default:
+        return `${this.value(operand.left, depth + 1)} ${operand.op} ${this.value(operand.right, depth + 1)}`;
+    }
+  }
+
+  private isObject(operand: Operand): boolean {
+    if (operand.op === "local") return this.procedure.locals[operand.local].isArray;
+    return operand.op === "global" ? operand.global.isArray : operand.op === "field" && operand.field.isArray;
+  }
+
+  /** What stands at an address. */
+  place(address: Operand, depth = 0): string {
+    switch (address.op) {
+      case "local":
+        return this.procedure.locals[address.local].name ?? "a temporary";
+      case "global":
+        return address.global.name;
+      case "result":
+        return "the result";
+      case "element":
+        return `${this.value(address.base, depth + 1)}[${this.value(address.index, depth + 1)}]`;
+      case "field": {
+        const { base, field } = address;
+        const isPlace = ["local", "global", "field", "element", "result"].includes(base.op);
+        const owner = isPlace ? `${this.place(base, depth + 1)}.` : `${this.value(base, depth + 1)}->`;
+        return `${owner === "this->" ? "" : owner}${field.name}`;
+      }
+      default:
+        return `*${this.value(address, depth + 1)}`;
+    }
+  }
+
+  /** The pointer or array that an address is reached through. */
+  pointer(address: Operand): string {
+    if (address.op === "element" || (address.op === "field" && !address.field.isArray)) return this.pointer(address.base);
+    return this.value(address).replace(/^&/, "");
+  }
+
+  private temporary(register: number, depth: number): string {
+    const setter = this.setterOf(register);
+    if (setter?.op === "load") return this.place(setter.address, depth);
+    if (setter?.op === "call") return `${this.callee(setter, depth)}(…)`;
+    return setter?.op === "set" ? this.value(setter.value, depth) : "a value";
+  }
+}

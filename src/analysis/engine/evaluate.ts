@@ -1,0 +1,91 @@
+import type { Arithmetic, Comparison, Operand } from "../ir/instructions.js";
+import { compare, compute, convert } from "./arithmetic.js";
+import { NEGATION } from "./assume.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import type { Term, Terms } from "./terms.js";
+
+/** A literal's term has its text as its name, and the width of a character as its value. */
+export function stringTerm(terms: Terms, text: string, size: number, width: number): Term {
+  return terms.named("string", `${width} ${text}`, (term) => {
+    term.name = text;
+    term.size = size;
+    term.value = width;
+    term.isArray = true;
+  });
+}
+
+export function globalTerm(terms: Terms, id: string, size: number | undefined, isArray: boolean): Term {
+  return terms.named("global", id, (term) => {
+    term.size = size;
+    term.isArray = isArray;
+  });
+}
+
+export function localTerm({ terms, procedure }: Run, local: number): Term {
+  return terms.named("local", local, (term) => {
+    const { name = "", size, isArray } = procedure.locals[local];
+    term.name = name;
+    term.size = size;
+    term.isArray = isArray;
+  });
+}
+
+export function evaluate(run: Run, state: State, operand: Operand): Term {
+  const { terms } = run;
+  switch (operand.op) {
+    case "register":
+      return state.registers[run.flow.slots[operand.register]] ?? run.symbol(`register ${operand.register}`);
+    case "number":
+      return Number.isNaN(operand.value) ? terms.symbol() : terms.number(operand.value);
+    case "field": {
+      const base = evaluate(run, state, operand.base);
+      if (base.kind !== "number" && base.kind !== "sum") base.isPointer = true;
+      return terms.field(base, operand.field);
+    }
+    case "element": {
+      const [base, index] = [evaluate(run, state, operand.base), evaluate(run, state, operand.index)];
+      if (index.kind === "undefined") run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
+      return base.kind === "undefined" ? base : terms.moved(base, terms.times(index, operand.stride ?? 1));
+    }
+    case "local":
+      return localTerm(run, operand.local);
+    case "global":
+      return globalTerm(terms, operand.global.id, operand.global.size, operand.global.isArray);
+    case "string":
+      return stringTerm(terms, operand.text, (operand.length + 1) * operand.width, operand.width);
+    case "result":
+      return terms.named("parameter", -1);
+    case "function":
+      return terms.named("function", operand.callee.name, (term) => {
+        term.callee = operand.callee;
+      });
+    case "constant":
+      return terms.named("constant", operand.name, (term) => {
+        // Such a constant is a size, a flag or an error's code, and seldom the zero that means none.
+        if (operand.name.startsWith("sizeof")) term.least = 1;
+      });
+    case "convert":
+      return convert(terms, state, evaluate(run, state, operand.operand), operand.from, operand.to);
+    case "undefined":
+      return terms.named("undefined", run.time);
+    case "unknown":
+      return terms.symbol(operand.type);
+    default: {
+      const [left, right] = [evaluate(run, state, operand.left), evaluate(run, state, operand.right)];
+      if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
+      if ((operand.op === "/" || operand.op === "%") && operand.type.kind === "integer" && operand.right.op !== "number") {
+        run.emit(state, { kind: "divide", value: right, subject: spell(run, operand.right) });
+      }
+      const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
+      if (value.taint && operand.type.kind === "integer" && "+-*".includes(operand.op)) {
+        run.emit(state, { kind: "compute", value, detail: operand.op, subject: spell(run, operand) });
+      }
+      return value;
+    }
+  }
+}
+
+export function spell(run: Run, operand: Operand): () => string {
+  return () => run.describer.value(operand);
+}

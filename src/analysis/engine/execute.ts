@@ -1,0 +1,122 @@
+import type { Call, Instruction, Operand, Scalar } from "../ir/instructions.js";
+import { evaluate, localTerm, spell } from "./evaluate.js";
+import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
+import { BORROWED, escape } from "./ownership.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { noteCharacter, writeText } from "./strings.js";
+import { isNamed, rootOf, type Term } from "./terms.js";
+
+/** Tells the checkers that `size` bytes at an address are touched. */
+export function access(
+  run: Run,
+  state: State,
+  kind: "read" | "write",
+  address: Term,
+  size: Term | undefined,
+  subject: () => string,
+  actor?: string,
+): void {
+  const root = rootOf(address);
+  if (!isNamed(root) || state.resources.get(root)) run.emit(state, { kind: "dereference", value: root, subject, actor });
+  if (size && (size.kind !== "number" || address.kind !== "field" || actor)) {
+    run.emit(state, { kind, value: address, size, subject, actor });
+  }
+}
+
+function accessAt(run: Run, state: State, kind: "read" | "write", operand: Operand, size?: number): Term {
+  const address = evaluate(run, state, operand);
+  if (operand.op === "local" || operand.op === "global") return address;
+  const bytes = size === undefined ? undefined : run.terms.number(size);
+  const subject = (): string => run.describer.pointer(operand);
+  access(run, state, kind, address, bytes, subject);
+  // A member of an element lies within its array only if the element starts there.
+  let element = address;
+  while (element.kind === "field") element = element.left as Term;
+  if (element !== address && (element.base || state.resources.get(element)?.size)) {
+    const offset = address.left === element ? address.field?.offset : undefined;
+    run.emit(state, { kind, value: element, size: run.terms.number(offset !== undefined && size ? offset + size : 1), subject });
+  }
+  return address;
+}
+
+function bytesOf({ kind, bits }: Scalar): number | undefined {
+  return kind === "unknown" ? undefined : bits % 8 === 0 ? bits / 8 : 1;
+}
+
+function hasVariableIndex(address: Operand): boolean {
+  if (address.op === "element") return address.index.op !== "number" || hasVariableIndex(address.base);
+  return address.op === "field" && hasVariableIndex(address.base);
+}
+
+/** Runs anything but a call. `stepped` learns which addresses hold counters. */
+export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, stepped: Map<Term, number>): void {
+  const { terms } = run;
+  switch (at.op) {
+    case "set": {
+      const value = evaluate(run, state, at.value);
+      const { name, type } = run.procedure.registers[at.to];
+      if (at.value.op === "undefined") nameUnset(run, value, name);
+      else if (value === terms.zero && name && (type.kind === "pointer" || at.value.op === "number")) {
+        state.trail = { previous: state.trail, time: run.time, at, to: at.to };
+      }
+      state.registers[run.flow.slots[at.to]] = value;
+      return;
+    }
+    case "load": {
+      const address = accessAt(run, state, "read", at.address, bytesOf(at.type));
+      const value = load(terms, state, address, at.type);
+      if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
+      state.registers[run.flow.slots[at.to]] = value;
+      return;
+    }
+    case "store": {
+      const value = evaluate(run, state, at.value);
+      const address = accessAt(run, state, "write", at.address, bytesOf(at.type));
+      if (value.kind === "undefined" && rootOf(address).kind !== "local") {
+        run.emit(state, { kind: "use", value, detail: "store", subject: spell(run, at.value) });
+      }
+      if (at.step !== undefined) stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
+      // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
+      if (value.kind !== "number" && hasVariableIndex(at.address)) escape(state, value);
+      const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
+      const before = isCharacter ? backingOf(state, address) : undefined;
+      store(state, address, value, run.epoch(value.taint && value));
+      if (before) noteCharacter(terms, state, address, value, before);
+      if (value === terms.zero && at.type.kind === "pointer") {
+        state.trail = { previous: state.trail, time: run.time, at, to: address.id };
+      }
+      return;
+    }
+    case "copy": {
+      const from = accessAt(run, state, "read", at.from, at.from.op === "string" ? undefined : at.size);
+      const to = accessAt(run, state, "write", at.to, at.from.op === "string" ? undefined : at.size);
+      if (from.kind !== "string") copy(terms, state, to, from);
+      else writeText(terms, state, to, { content: from, length: terms.number((from.size ?? 1) - from.value) }, run.time);
+      return;
+    }
+    case "begin": {
+      const local = localTerm(run, at.local);
+      overwrite(state, local, { kind: at.content, epoch: run.time });
+      if (at.size) state.resources.set(local, { ...BORROWED, size: evaluate(run, state, at.size) });
+      else state.resources.delete(local);
+      if (at.content === "undefined") run.declared.set(run.time, at.site);
+      return;
+    }
+    case "end": {
+      const local = localTerm(run, at.local);
+      discard(state, local);
+      const released = run.note(() => `${local.name || "A temporary"} goes out of scope.`);
+      state.resources.set(local, { ...BORROWED, status: "released", family: "stack", released });
+    }
+  }
+}
+
+/** An unset value's origin is its declaration, or the allocation of its block. */
+function nameUnset(run: Run, value: Term, name = "A variable"): void {
+  const isInMemory = value.left !== undefined;
+  const site = (isInMemory && run.declared.get(value.value)) || run.at.site;
+  const verb = !isInMemory || rootOf(value.left as Term).kind === "local" ? "is declared" : "is allocated";
+  const say = (): string => `${name} ${verb} with no value.`;
+  value.origin ??= { callee: name, note: { site, time: isInMemory ? value.value : run.time, say } };
+}

@@ -1,0 +1,180 @@
+import { type Exit, POINTER } from "../ir/instructions.js";
+import { assume, bound, exclude, type Test } from "./assume.js";
+import { call } from "./calls.js";
+import type { Outcome } from "./checker.js";
+import { evaluate, spell } from "./evaluate.js";
+import { execute } from "./execute.js";
+import { merge, outlineOf } from "./merge.js";
+import { intervalOf } from "./ranges.js";
+import type { Run } from "./run.js";
+import { State } from "./state.js";
+import type { Term } from "./terms.js";
+import { countersOf, widen } from "./widen.js";
+
+/** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
+const MOST_PATHS = 16;
+const FEWEST_PATHS = 4;
+const USUAL_BLOCKS = 1000;
+/** Loops nested deeper than these get two passes, and then one. */
+const THREE_PASSES = 1;
+const TWO_PASSES = 3;
+
+/** Runs every path of a function, block by block, and gives the ways out. */
+export function explore(run: Run): Outcome[] {
+  return new Exploration(run).outcomes();
+}
+
+class Exploration {
+  private readonly pending: State[][];
+  private readonly found: Outcome[] = [];
+  private readonly most: number;
+  private stepped: Map<Term, number> = new Map();
+
+  constructor(private readonly run: Run) {
+    this.pending = run.procedure.blocks.map(() => []);
+    this.most = Math.max(FEWEST_PATHS, Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)));
+  }
+
+  outcomes(): Outcome[] {
+    this.pending[0].push(this.entry());
+    this.runPlaces(0, this.run.flow.order.length - 1, 0);
+    return this.found;
+  }
+
+  private entry(): State {
+    const { run } = this;
+    const { terms, flow, procedure } = run;
+    const state = new State(new Array(flow.slotCount).fill(undefined));
+    for (let index = 0; index < procedure.parameters; index++) {
+      const { name, type } = procedure.registers[index];
+      const parameter = terms.named("parameter", index, (term) => terms.typed(term, type));
+      if (index === 0 && procedure.isMethod) parameter.least = 1;
+      if (index === 1 && /^w?main$/.test(run.name) && type.kind === POINTER.kind) {
+        const say = (): string => `${name} holds the command line.`;
+        parameter.taint = { source: "operator", note: { site: procedure.site, time: 0, say } };
+      }
+      state.registers[flow.slots[index]] = parameter;
+    }
+    return state;
+  }
+
+  private runPlaces(first: number, last: number, depth: number): void {
+    const { order, loopEnds } = this.run.flow;
+    for (let place = first; place <= last; place++) {
+      if (loopEnds[place] < 0) this.runBlock(order[place]);
+      else {
+        this.runLoop(place, loopEnds[place], depth);
+        place = loopEnds[place];
+      }
+    }
+  }
+
+  /** The first pass is the first turn, and the second stands for all the others. A third lets out what that changed. */
+  private runLoop(head: number, end: number, depth: number): void {
+    const { run, pending } = this;
+    const block = run.flow.order[head];
+    const counters = countersOf(run, head, end);
+    const outer = this.stepped;
+    this.stepped = new Map();
+    const seen = new Set<string>();
+    const last = depth < THREE_PASSES ? 2 : 1;
+    for (let pass = depth < TWO_PASSES ? 0 : 1; pass <= last; pass++) {
+      if (pass > 0 && pending[block].length > 0) {
+        run.moveTo(run.procedure.blocks[block].exit);
+        const states = merge(run, pending[block], run.flow.liveAt(block, 0), this.most);
+        if (pass === 1) for (const state of states) widen(run, state, counters, this.stepped);
+        pending[block] = states.filter((state) => !seen.has(outlineOf(state)));
+        for (const state of pending[block]) seen.add(outlineOf(state));
+        if (pass === 2) for (const state of pending[block]) widen(run, state, counters, this.stepped);
+      }
+      this.runBlock(block);
+      this.runPlaces(head + 1, end, depth + 1);
+      if (pending[block].length === 0) break;
+    }
+    pending[block] = [];
+    for (const [address, step] of this.stepped) outer.set(address, step);
+    this.stepped = outer;
+  }
+
+  private runBlock(index: number): void {
+    const { run } = this;
+    let states = this.pending[index];
+    if (states.length === 0) return;
+    this.pending[index] = [];
+    const { instructions, exit } = run.procedure.blocks[index];
+    if (instructions.length > 0 || exit.op !== "jump") states = merge(run, states, run.flow.liveAt(index, 0), this.most);
+    for (let at = 0; at < instructions.length; at++) {
+      const instruction = instructions[at];
+      run.moveTo(instruction);
+      if (instruction.op === "call") {
+        const before = states.length;
+        states = states.flatMap((state) => call(run, state, instruction));
+        const isForked = states.length > before && (instruction.to === undefined || states.length > 2 * this.most);
+        if (isForked && at + 1 < instructions.length) states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
+      } else {
+        let isAnyOver = false;
+        for (const state of states) {
+          execute(run, state, instruction, this.stepped);
+          isAnyOver ||= state.isOver;
+        }
+        if (isAnyOver) states = states.filter((state) => !state.isOver);
+      }
+    }
+    run.moveTo(exit);
+    for (const state of states) this.leave(state, exit);
+  }
+
+  private go(state: State, exit: Exit, to: number, isChoice: boolean): void {
+    if (isChoice) state.trail = { previous: state.trail, time: this.run.time, at: exit, to };
+    this.pending[to].push(state);
+  }
+
+  private leave(state: State, exit: Exit): void {
+    const { run } = this;
+    if (exit.op === "jump") return this.go(state, exit, exit.to, exit.keyword === "goto");
+    const operand = exit.op === "branch" ? exit.condition : exit.op === "throw" ? undefined : exit.value;
+    let value = operand && evaluate(run, state, operand);
+    if (operand && value?.kind === "undefined") {
+      run.emit(state, { kind: "use", value, detail: exit.op, subject: spell(run, operand) });
+      value = run.symbol("unset");
+    }
+    if (state.isOver) return;
+    if (exit.op === "branch") this.branch(state, exit, value as Term);
+    else if (exit.op === "switch") this.select(state, exit, value as Term);
+    else this.found.push({ state, exit, value });
+  }
+
+  private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {
+    const { run } = this;
+    // A macro's test is made for all its users, and says nothing of what this one expects.
+    const note = exit.site.macro ? undefined : run.note(() => `${subject()} is tested here.`);
+    return { note, isLoop };
+  }
+
+  private branch(state: State, exit: Extract<Exit, { op: "branch" }>, condition: Term): void {
+    const { run } = this;
+    for (const hooks of run.hooks) hooks.onTest?.(state, condition);
+    const test = run.once("test", () => this.testOf(exit, spell(run, exit.condition), exit.isLoop));
+    const other = state.fork();
+    const canHold = assume(run.terms, state, condition, true, test);
+    const canFail = assume(run.terms, other, condition, false, test);
+    const isChoice = (canHold && canFail) || condition.left?.origin !== undefined || condition.origin !== undefined;
+    if (canHold) this.go(state, exit, exit.ifTrue, isChoice);
+    if (canFail) this.go(other, exit, exit.ifFalse, isChoice);
+  }
+
+  private select(state: State, exit: Extract<Exit, { op: "switch" }>, value: Term): void {
+    const { terms } = this.run;
+    const test: Test = { note: undefined, isLoop: false };
+    const known = intervalOf(state, value);
+    let isOpen = true;
+    for (const { least, most, to } of exit.cases) {
+      if (most < known.least || least > known.most) continue;
+      const taken = state.fork();
+      if (bound(terms, taken, value, least, most, test)) this.go(taken, exit, to, true);
+      if (least <= known.least && most >= known.most) isOpen = false;
+    }
+    for (const { least, most } of exit.cases) if (least === most) isOpen &&= exclude(terms, state, value, least);
+    if (isOpen) this.go(state, exit, exit.otherwise, true);
+  }
+}

@@ -1,0 +1,110 @@
+import type { Row } from "../library/rows.js";
+import type { Invocation } from "./calls.js";
+import { countOf, readString, touch, WIDE } from "./extents.js";
+import { havoc } from "./memory.js";
+import { intervalOf, relatedIntervalOf, valueOf } from "./ranges.js";
+import type { State } from "./state.js";
+import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
+import { rootOf, type Term } from "./terms.js";
+
+/** The formats of `printf` and `scanf`. */
+
+const PRINTED = /%([-+ #0']*)(\*|\d+)?(?:\.(\*|\d*))?(hh|h|ll|l|j|z|t|L|I64)?(.)/gs;
+const SCANNED = /%(\*?)(\d*)(m?)(hh|h|ll|l|j|z|t|L)?(\[\^?.[^\]]*\]|.)/gs;
+const BASES: Readonly<Record<string, number>> = { d: 10, i: 10, u: 10, x: 16, X: 16, o: 8 };
+
+/** Makes a format's text, and writes it where the row says. Its length is what was wanted, whatever fitted. */
+export function format(invocation: Invocation, state: State, row: Row): Text | undefined {
+  const { run, values } = invocation;
+  const { terms } = run;
+  const { at, to, count, list } = row.formats as NonNullable<Row["formats"]>;
+  if (at >= values.length) return undefined;
+  const isKept = to !== undefined || row.allocates !== undefined;
+  const text = values[at].kind === "string" && !list ? printed(invocation, state, at, isKept) : unread(invocation, state, at, list);
+  const length = terms.times(text.length as Term, row.wide && text.length?.kind === "number" ? WIDE : 1);
+  if (to === undefined || to >= values.length) return { ...text, length };
+  const width = row.wide ? WIDE : 1;
+  const room = countOf(invocation, state, count, row.wide);
+  const fits = !room || relatedIntervalOf(terms, state, terms.add(room, length, -1)).least >= width;
+  const isExact = !room || (fits && length.kind === "number");
+  touch(invocation, state, "write", to, isExact ? terms.plus(length, width) : room);
+  const written = fits ? length : someLength(terms, state, text.content, terms.plus(room, -width));
+  writeText(terms, state, values[to], { content: text.content, length: written }, run.epoch(text.content));
+  return { ...text, length };
+}
+
+/** A format that is not in sight may print any of its values. */
+function unread(invocation: Invocation, state: State, at: number, isList = false): Text {
+  const { run, values, call } = invocation;
+  readString(invocation, state, at);
+  let content = contentOf(run.terms, state, values[at]);
+  for (let next = at + 1; next < values.length && !isList; next++) {
+    if (call.arguments[next].type.kind === "pointer") content = mixed(run.terms, content, contentOf(run.terms, state, values[next]));
+  }
+  return { content, length: someLength(run.terms, state, content.taint && content) };
+}
+
+function printed(invocation: Invocation, state: State, at: number, isKept: boolean): Text {
+  const { run, values } = invocation;
+  const { terms } = run;
+  const literal = values[at];
+  let content = literal;
+  let length = terms.number((literal.size ?? 1) / literal.value - 1);
+  let next = at + 1;
+  for (const [whole, , padding, precision, , conversion] of literal.name.matchAll(PRINTED)) {
+    length = terms.plus(length, conversion === "%" ? -1 : -whole.length);
+    if (conversion === "%" || conversion === "m") continue;
+    if (padding === "*") next++;
+    const limit = precision === "*" ? values[next++] : precision === undefined ? undefined : terms.number(Number(precision));
+    const value = values[next];
+    const index = next++;
+    let part: Term | undefined;
+    if (value && "sS".includes(conversion)) {
+      // Most C libraries print "(null)", and logging code relies on it.
+      const root = rootOf(value);
+      const isMaybeNull = root.origin?.failure || root.isInput || intervalOf(state, root).most === 0;
+      if (state.resources.get(root)?.status === "released" || root.kind === "undefined") touch(invocation, state, "read", index, undefined);
+      else if (!limit && !isMaybeNull) readString(invocation, state, index);
+      if (!isKept) continue;
+      const own = contentOf(terms, state, value);
+      content = mixed(terms, content, own);
+      part = limit ? someLength(terms, state, undefined, limit) : root.kind === "number" ? undefined : lengthOf(terms, state, value);
+    } else if (value && conversion in BASES) {
+      const known = value.origin ? undefined : valueOf(state, value);
+      if (known !== undefined) part = terms.number(known.toString(BASES[conversion]).length);
+      else if (isKept) part = someLength(terms, state, undefined, terms.number(11));
+    } else if (value && conversion === "n") havoc(state, value, run.time);
+    else if (conversion === "c") part = terms.one;
+    if (!isKept) continue;
+    part ??= someLength(terms, state, undefined, terms.number(24));
+    const least = Math.max(padding === "*" ? 0 : Number(padding ?? 0), conversion in BASES ? Number(precision) || 0 : 0);
+    if (least > 0) part = part.kind === "number" ? terms.number(Math.max(least, part.value)) : terms.plus(someLength(terms, state, undefined, part), least);
+    length = terms.add(length, part);
+  }
+  return { content, length };
+}
+
+/** Fills the targets of a `scanf` format, from outside data or else from argument 0. */
+export function scan(invocation: Invocation, state: State, row: Row, source: Term | undefined): void {
+  const { run, values } = invocation;
+  const { terms } = run;
+  const at = row.scans as number;
+  if (at >= values.length) return;
+  const content = source ?? contentOf(terms, state, values[0]);
+  const whole = source ? someLength(terms, state, source) : lengthOf(terms, state, values[0]);
+  const kept = content.taint || content.isOpen ? content : undefined;
+  let next = at + 1;
+  const directives = values[at].kind === "string" ? values[at].name.matchAll(SCANNED) : [];
+  for (const [, skipped, width, allocates, , conversion] of directives) {
+    if (skipped || conversion === "%" || next >= values.length) continue;
+    const index = next++;
+    if ((conversion === "s" || conversion[0] === "[") && !allocates && !row.wide) {
+      const most = width === "" ? whole : terms.number(Math.min(Number(width), intervalOf(state, whole).most));
+      // With a width, the format itself says how much it may write.
+      touch(invocation, state, "write", index, terms.plus(most, 1));
+      writeText(terms, state, values[index], { content: kept, length: someLength(terms, state, kept, most) }, run.epoch(kept));
+    } else if (conversion === "n") havoc(state, values[index], run.time);
+    else havoc(state, values[index], run.epoch(kept), kept);
+  }
+  for (const value of values.slice(next)) havoc(state, value, run.epoch(kept), kept);
+}

@@ -1,0 +1,211 @@
+import { UNKNOWN_TYPE } from "../ir/instructions.js";
+import { backingOf, load } from "./memory.js";
+import { BORROWED, escape } from "./ownership.js";
+import { ANY, joinRanges, valueOf, valuesOf } from "./ranges.js";
+import type { Run } from "./run.js";
+import { type Backing, type Range, type Resource, type State, Table } from "./state.js";
+import { mixed } from "./strings.js";
+import { rootOf, type Term } from "./terms.js";
+
+const MOST_JOINED = 4;
+
+/** One state that covers two. `isBlurring` says that they differ in ways that later tests may ask about. */
+export function join(run: Run, a: State, b: State, isBlurring: boolean): State {
+  return b.doubt < a.doubt ? new Join(run, b, a, isBlurring).result() : new Join(run, a, b, isBlurring).result();
+}
+
+class Join {
+  private readonly joined: State;
+  private readonly pairs: Map<number, Term> = new Map();
+  private readonly ranges: Map<Term, Range> = new Map();
+  /** Resources of the second side that now go by a name of the first. */
+  private readonly renamed: Map<Term, Term> = new Map();
+  private readonly escaped: Term[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly a: State,
+    private readonly b: State,
+    private readonly isBlurring: boolean,
+  ) {
+    this.joined = a.fork();
+  }
+
+  result(): State {
+    const { a, b, joined } = this;
+    for (let slot = 0; slot < a.registers.length; slot++) {
+      const [x, y] = [a.registers[slot], b.registers[slot]];
+      if (x !== y) joined.registers[slot] = x && y ? this.values(x, y) : (x ?? y);
+    }
+    if (a.cells.map !== b.cells.map) this.joinCells();
+    if (a.backings.map !== b.backings.map) this.joinBackings();
+    if (a.ranges.map !== b.ranges.map) this.joinRanges();
+    for (const [term, range] of this.ranges) joined.ranges.set(term, range);
+    if (a.resources.map !== b.resources.map) this.joinResources();
+    for (const value of this.escaped) escape(joined, value);
+    if (a.marks.map !== b.marks.map) for (const term of a.marks.map.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
+    joined.globals = Math.max(a.globals, b.globals);
+    joined.progress = Math.max(a.progress, b.progress);
+    joined.isOutOfMemory = a.isOutOfMemory && b.isOutOfMemory;
+    return joined;
+  }
+
+  /** Whether a block exists on one side only, so that nothing is true of it on the other. */
+  private isOnlyIn(side: State, other: State, root: Term): boolean {
+    return side.resources.get(root)?.acquired !== undefined && !other.resources.get(root) && !root.isInput;
+  }
+
+  private joinCells(): void {
+    const { a, b, joined } = this;
+    const { terms } = this.run;
+    for (const [side, other] of [[a, b], [b, a]]) {
+      for (const [address, value] of side.cells.map) {
+        const counterpart = other.cells.get(address);
+        if (counterpart === value || (counterpart && side === b)) continue;
+        const root = rootOf(address);
+        if (!counterpart && (this.isOnlyIn(side, other, root) || valueOf(other, root) === 0)) {
+          joined.cells.set(address, value);
+          continue;
+        }
+        const second = counterpart ?? load(terms, other, address, value.type);
+        joined.cells.set(address, side === a ? this.values(value, second) : this.values(second, value));
+      }
+    }
+  }
+
+  private joinBackings(): void {
+    const { a, b, joined, run } = this;
+    for (const region of new Set([...a.backings.map.keys(), ...b.backings.map.keys()])) {
+      const root = rootOf(region);
+      const [x, y] = [backingOf(a, region), backingOf(b, region)];
+      if (x === y) continue;
+      let backing: Backing;
+      if (this.isOnlyIn(a, b, root) || valueOf(b, root) === 0) backing = x;
+      else if (this.isOnlyIn(b, a, root) || valueOf(a, root) === 0) backing = y;
+      else {
+        const content = x.content && y.content ? mixed(run.terms, x.content, y.content) : (x.content ?? y.content);
+        const isAlike = x.kind === y.kind && x.source === y.source && x.content === y.content;
+        const later = Math.abs(x.epoch) > Math.abs(y.epoch) ? x.epoch : y.epoch;
+        backing = {
+          kind: x.kind === y.kind ? x.kind : "unknown",
+          epoch: isAlike || !content ? later : run.epoch(content),
+          source: x.source === y.source ? x.source : undefined,
+          content,
+          length: x.length && y.length && this.values(x.length, y.length),
+          unterminated: x.unterminated && y.unterminated,
+        };
+      }
+      joined.backings.set(region, backing);
+    }
+  }
+
+  private joinRanges(): void {
+    const { a, b } = this;
+    const ranges = new Map<Term, Range>();
+    for (const [term, range] of a.ranges.map) {
+      const other = b.ranges.get(term);
+      if (other) ranges.set(term, joinRanges(range, other));
+      else if (this.isOnlyIn(a, b, term)) ranges.set(term, range);
+    }
+    for (const [term, range] of b.ranges.map) if (!ranges.has(term) && this.isOnlyIn(b, a, term)) ranges.set(term, range);
+    this.joined.ranges = new Table(ranges);
+  }
+
+  private joinResources(): void {
+    const { a, b, joined } = this;
+    const partners = new Map([...this.renamed].map(([second, first]) => [first, second]));
+    for (const term of new Set([...a.resources.map.keys(), ...b.resources.map.keys()])) {
+      if (this.renamed.has(term)) continue;
+      const [x, y] = [a.resources.get(term), b.resources.get(partners.get(term) ?? term)];
+      if (x === y) continue;
+      const only = (x ?? y) as Resource;
+      const isVoidElsewhere =
+        only.kind !== "lock" && (valueOf(x ? b : a, term) === 0 || (only.acquired !== undefined && !term.isInput));
+      if (!(x && y) && (isVoidElsewhere || term.kind === "local")) {
+        if (term.kind === "local" && only.status === "released") joined.resources.delete(term);
+        else joined.resources.set(term, this.isBlurring && !only.isBlurred ? { ...only, isBlurred: true } : only);
+      } else joined.resources.set(term, joinResource(x ?? { ...BORROWED, kind: only.kind }, y ?? BORROWED));
+    }
+  }
+
+  private values(x: Term, y: Term): Term {
+    if (x === y) return x;
+    const key = x.id * 2 ** 24 + y.id;
+    let value = this.pairs.get(key);
+    if (!value) {
+      value = this.differing(x, y);
+      this.pairs.set(key, value);
+    }
+    return value;
+  }
+
+  private differing(x: Term, y: Term): Term {
+    const { a, b } = this;
+    const { terms } = this.run;
+    if (x.kind === "undefined" || y.kind === "undefined") {
+      if (x.kind === y.kind) return x;
+      // No path may use it where it is unset, so it can be what it is elsewhere, or nothing.
+      return x.kind === "undefined" ? this.differing(terms.zero, y) : this.differing(x, terms.zero);
+    }
+    const [first, second] = [rootOf(x), rootOf(y)];
+    const [isFirstOwn, isSecondOwn] = [this.isOnlyIn(a, b, first), this.isOnlyIn(b, a, second)];
+    const [left, right] = [valuesOf(a, x), valuesOf(b, y)];
+    const isNone = (range: Range, resource: Resource | undefined): boolean =>
+      resource?.kind === "descriptor" ? range.most < 0 : range.least === 0 && range.most === 0;
+    if (isFirstOwn && x === first && isNone(right, a.resources.get(x))) return this.ranged(x, left, right);
+    if (isSecondOwn && y === second && isNone(left, b.resources.get(y))) return this.ranged(y, left, right);
+    const isTwin = isFirstOwn && isSecondOwn && !this.renamed.has(second) && ![...this.renamed.values()].includes(first);
+    if ((first === second || isTwin) && first.kind !== "number" && x.kind !== "field" && y.kind !== "field") {
+      if (isTwin) {
+        this.renamed.set(second, first);
+        this.ranged(first, valuesOf(a, first), valuesOf(b, second));
+        for (const [address, value] of b.cells.map) if (rootOf(address) === second) this.escaped.push(value);
+      }
+      const offsets = [terms.add(x, first, -1), terms.add(y, second, -1)];
+      if (offsets.every((offset) => !offset.isPointer)) return terms.moved(first, this.values(offsets[0], offsets[1]));
+    }
+    if (left.least === left.most && left.least === right.least && left.most === right.most) {
+      return terms.number(left.least);
+    }
+    const value = terms.symbol(x.kind === "number" ? y.type : x.type);
+    value.least = -Infinity;
+    value.most = Infinity;
+    value.isBlurred = this.isBlurring || x.isBlurred || y.isBlurred;
+    value.isPointer = x.isPointer || y.isPointer;
+    if (value.isPointer || value.type === UNKNOWN_TYPE) {
+      const parts = [x, y].flatMap((part) => (part.kind === "symbol" && part.atoms.length > 0 ? part.atoms : [part]));
+      const atoms = [...new Set(parts)].filter(({ kind }) => kind !== "number");
+      value.atoms = atoms.slice(0, MOST_JOINED);
+      this.escaped.push(...atoms.slice(MOST_JOINED));
+    }
+    if (a.resources.get(first)?.status === "held") this.escaped.push(x);
+    if (b.resources.get(second)?.status === "held") this.escaped.push(y);
+    if (!value.isPointer) value.taint = x.taint ?? y.taint;
+    const [hostile, other] = x.taint ? [left, right] : [right, left];
+    const range = joinRanges(left, right);
+    // The side that is not outside data must not widen what that data can be.
+    const isMixed = value.taint !== undefined && !(x.taint && y.taint);
+    const isCapped = range.isCapped || (isMixed && other.most > hostile.most);
+    const isFloored = range.isFloored || (isMixed && other.least < hostile.least);
+    this.ranges.set(value, { ...range, isCapped, isFloored, limit: undefined });
+    return value;
+  }
+
+  private ranged(term: Term, left: Range, right: Range): Term {
+    const { least, most, holes } = joinRanges(left, right);
+    this.ranges.set(term, { ...ANY, least, most, holes });
+    return term;
+  }
+}
+
+function joinResource(x: Resource, y: Resource): Resource {
+  const isDropped = x.isDropped || y.isDropped;
+  const size = x.size === y.size ? x.size : undefined;
+  if (x.status !== y.status) {
+    const isReleased = x.status === "released" || y.status === "released";
+    return { ...(x.acquired ? x : y), kind: x.kind, status: "escaped", size, isDropped: isDropped || isReleased };
+  }
+  const loans = x.loans === y.loans ? x.loans : [...new Set([...x.loans, ...y.loans])];
+  const family = x.family === y.family ? x.family : undefined;
+  return { ...x, loans, size, family, isDropped, isPresumed: x.isPresumed || y.isPresumed, isBlurred: x.isBlurred || y.isBlurred };
+}

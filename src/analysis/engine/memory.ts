@@ -1,0 +1,162 @@
+import { type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
+import { escape } from "./ownership.js";
+import { valueOf } from "./ranges.js";
+import type { Backing, State } from "./state.js";
+import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
+
+/** Memory is a map from addresses to values. Two addresses are the same only if their terms are. */
+
+const MOST_CELLS = 96;
+const ENTRY: Backing = { kind: "unknown", epoch: 0 };
+
+/** The nearest region around an address that has a backing. */
+export function backedRegionOf(state: State, address: Term): Term | undefined {
+  if (state.backings.map.size === 0) return undefined;
+  for (let at: Term | undefined = address; at; at = parentOf(at)) if (state.backings.get(at)) return at;
+  return undefined;
+}
+
+export function backingOf(state: State, address: Term): Backing {
+  const region = backedRegionOf(state, address);
+  if (region) return state.backings.get(region) as Backing;
+  return state.globals !== 0 && rootOf(address).kind === "global" ? { kind: "unknown", epoch: state.globals } : ENTRY;
+}
+
+/** The place in `to` that an address has in `from`. */
+export function rebased(terms: Terms, address: Term, from: Term, to: Term): Term {
+  if (address === from) return to;
+  const parent = parentOf(address) as Term;
+  const moved = rebased(terms, parent, from, to);
+  return address.field ? terms.field(moved, address.field) : terms.moved(moved, terms.add(address, parent, -1));
+}
+
+export function load(terms: Terms, state: State, address: Term, type: Scalar): Term {
+  const stored = state.cells.get(address);
+  if (stored) return stored;
+  const root = rootOf(address);
+  if (root.kind === "string") return characterAt(terms, state, address, root, type);
+  const backing = backingOf(state, address);
+  if (backing.kind === "zeroed") return terms.zero;
+  if (backing.kind === "undefined" && isFixed(address)) {
+    return terms.named("undefined", `${address.id} ${backing.epoch}`, (term) => {
+      term.left = address;
+      term.value = backing.epoch;
+    });
+  }
+  const { source, epoch, content } = backing;
+  const place = source ? rebased(terms, address, backedRegionOf(state, address) as Term, source) : address;
+  return terms.load(place, epoch, type, content ?? (root.taint ? root : undefined));
+}
+
+function characterAt(terms: Terms, state: State, address: Term, literal: Term, type: Scalar): Term {
+  const at = valueOf(state, terms.add(address, literal, -1));
+  const isPlain = at !== undefined && at >= 0 && type.bits === 8 && literal.size === literal.name.length + 1;
+  return isPlain ? terms.number(literal.name.charCodeAt(at) || 0) : terms.load(address, 0, type);
+}
+
+/** It has no subscript that is not known. */
+export function isFixed(address: Term): boolean {
+  for (let at: Term | undefined = address; at; at = parentOf(at)) if (at.base && at.atoms.length > 1) return false;
+  return true;
+}
+
+/** The outermost array in which an address has an unknown subscript, or union of which it is a member. */
+function overlappedBy(address: Term): Term | undefined {
+  let region: Term | undefined;
+  for (let at: Term | undefined = address; at; at = parentOf(at)) {
+    if ((at.base && at.atoms.length > 1) || at.field?.isInUnion) region = parentOf(at);
+  }
+  return region;
+}
+
+export function store(state: State, address: Term, value: Term, epoch: number): void {
+  const region = overlappedBy(address);
+  if (region) {
+    const { content, length } = state.backings.get(region) ?? backingOf(state, region);
+    const isUnion = isFixed(address);
+    forget(state, region, isUnion ? undefined : address);
+    const kept = { content: content?.taint ? content : value.taint ? value : content };
+    state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
+    if (!isUnion) escape(state, value);
+  }
+  if (state.cells.map.size >= MOST_CELLS && !state.cells.get(address)) {
+    const [oldest] = state.cells.map.keys();
+    havoc(state, rootOf(oldest), epoch);
+  }
+  state.cells.set(address, value);
+}
+
+/** Drops what is known of a region's parts. What they pointed to may still be reached through it. */
+function forget(state: State, region: Term, spared?: Term): void {
+  for (const [address, value] of state.cells.map) {
+    if (!isWithin(address, region) || (spared && isBeside(address, spared))) continue;
+    state.cells.delete(address);
+    escape(state, value);
+  }
+  forgetBackings(state, region);
+}
+
+/** Two members of one element. */
+function isBeside(a: Term, b: Term): boolean {
+  return a.kind === "field" && b.kind === "field" && a.left === b.left && !a.field?.isInUnion;
+}
+
+function forgetBackings(state: State, region: Term): void {
+  for (const address of state.backings.map.keys()) if (isWithin(address, region)) state.backings.delete(address);
+}
+
+/** Gives a region new content, and loses what it held. */
+export function overwrite(state: State, region: Term, backing: Backing): void {
+  for (const address of state.cells.map.keys()) if (isWithin(address, region)) state.cells.delete(address);
+  forgetBackings(state, region);
+  state.backings.set(region, backing);
+}
+
+/** Drops an object that no longer exists. */
+export function discard(state: State, region: Term): void {
+  overwrite(state, region, ENTRY);
+  state.backings.delete(region);
+}
+
+/** The array that a pointer moves in, or else what it points to. */
+export function regionOf(pointer: Term): Term {
+  return pointer.base ?? pointer;
+}
+
+/** Something that is not known has written to a region. */
+export function havoc(state: State, pointer: Term, epoch: number, content?: Term): void {
+  const region = regionOf(pointer);
+  if (region.kind === "number" || region.kind === "string" || region.kind === "function") return;
+  forget(state, region);
+  state.backings.set(region, { kind: "unknown", epoch, content });
+}
+
+export function havocGlobals(state: State, epoch: number): void {
+  for (const [address, value] of state.cells.map) {
+    if (rootOf(address).kind !== "global") continue;
+    state.cells.delete(address);
+    escape(state, value);
+  }
+  for (const address of state.backings.map.keys()) {
+    if (rootOf(address).kind === "global") state.backings.delete(address);
+  }
+  state.globals = epoch;
+}
+
+/** Assigns a whole object. */
+export function copy(terms: Terms, state: State, to: Term, from: Term): void {
+  if (to === from || to.kind === "number") return;
+  const cells = [...state.cells.map].filter(([address]) => isWithin(address, from));
+  const backings = [...state.backings.map].filter(([address]) => address !== from && isWithin(address, from));
+  const region = backedRegionOf(state, from);
+  const backing = backingOf(state, from);
+  const source = backing.source && region ? rebased(terms, from, region, backing.source) : from;
+  const content = backing.content ?? (rootOf(from).taint ? rootOf(from) : undefined);
+  overwrite(state, to, { ...backing, source, content, length: region === from ? backing.length : undefined });
+  for (const [address, value] of cells) state.cells.set(rebased(terms, address, from, to), value);
+  for (const [address, inner] of backings) {
+    state.backings.set(rebased(terms, address, from, to), { ...inner, source: inner.source ?? address });
+  }
+  // What the source's unread members point to is now pointed to from here too.
+  if (source.isInput && rootOf(to).kind !== "local") escape(state, terms.load(source, 0, UNKNOWN_TYPE));
+}

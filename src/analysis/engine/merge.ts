@@ -1,0 +1,167 @@
+import { join } from "./join.js";
+import { escape, reachedFrom, reachedFromOutside } from "./ownership.js";
+import { canBe, intervalOf } from "./ranges.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { isNamed, rootOf, type Term } from "./terms.js";
+
+/** Keeps the number of paths bounded, by joining first those whose differences matter least. */
+
+enum Level {
+  /** They hold the same values. */
+  Same,
+  /** Their values are alike in sign, in being null or set, and in being resources. */
+  Alike,
+  /** Their numbers are alike, and they have released and given away the same. */
+  Blurred,
+  /** They have released the same. */
+  Cut,
+  All,
+}
+
+/** Up to this many paths, only those that hold the same values are joined. */
+const FEW = 4;
+const MOST_RANGES = 64;
+
+function hashed(a: number, b: number): number {
+  const mixed = Math.imul(a ^ Math.imul(b, 0x9e3779b1), 0x85ebca6b);
+  return Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
+}
+
+/** `live` has a bit for each slot that is read again. */
+export function merge(run: Run, states: State[], live: Uint32Array, most: number): State[] {
+  if (states.length === 1 && states[0].ranges.map.size <= MOST_RANGES) return states;
+  const reached = new Map(states.map((state) => [state, prune(state, live)]));
+  let merged = states;
+  for (let level = Level.Same; level <= Level.All; level++) {
+    if (merged.length <= (level === Level.Same ? 1 : level === Level.Alike ? FEW : most)) break;
+    if (level >= Level.Cut) run.isCut = true;
+    const groups = new Map<number, State>();
+    for (const state of merged) {
+      const key = keyOf(state, level, reached.get(state));
+      const other = groups.get(key);
+      const joined = other ? join(run, other, state, level >= Level.Blurred) : state;
+      if (other && level >= Level.Cut) joined.doubt = Math.max(joined.doubt, 1);
+      reached.set(joined, reached.get(other ?? state));
+      groups.set(key, joined);
+    }
+    merged = [...groups.values()];
+  }
+  return merged;
+}
+
+/** Drops what a path can no longer ask about. It gives the objects that can still be reached, if any is a resource. */
+function prune(state: State, live: Uint32Array): Set<Term> | undefined {
+  const { registers, resources, cells, backings, ranges } = state;
+  for (let slot = 0; slot < registers.length; slot++) {
+    if (slot >>> 5 >= live.length || (live[slot >>> 5] & (1 << slot)) === 0) registers[slot] = undefined;
+  }
+  if (ranges.map.size > MOST_RANGES) forgetOldRanges(state);
+  if (resources.map.size === 0 && cells.map.size === 0) return undefined;
+  const named = new Set<Term>();
+  for (const address of cells.map.keys()) {
+    const root = rootOf(address);
+    if (root.kind !== "symbol") named.add(root);
+  }
+  const reached = reachedFrom(state, registers, named);
+  for (const [address, value] of cells.map) {
+    const root = rootOf(address);
+    const resource = resources.get(root);
+    if (reached.has(root) || (resource?.status === "held" && !resource.isPresumed)) continue;
+    escape(state, value);
+    cells.delete(address);
+  }
+  for (const region of backings.map.keys()) {
+    const root = rootOf(region);
+    if (root.kind === "symbol" && !reached.has(root)) backings.delete(region);
+  }
+  for (const [term, { status, kind }] of resources.map) {
+    const isGone = term.kind === "symbol" || (term.kind === "local" && status === "released");
+    if (isGone && status !== "held" && kind !== "lock" && !reached.has(term)) resources.delete(term);
+  }
+  return reached;
+}
+
+function forgetOldRanges(state: State): void {
+  const used = reachedFromOutside(state, state.registers, true);
+  let excess = state.ranges.map.size - MOST_RANGES / 2;
+  for (const isSecondPass of [false, true]) {
+    for (const term of state.ranges.map.keys()) {
+      const isNeeded = used.has(term) || state.resources.get(term) || term.kind === "parameter";
+      if (excess <= 0 || isNeeded || (!isSecondPass && (term.isInput || term.taint))) continue;
+      state.ranges.delete(term);
+      excess--;
+    }
+  }
+}
+
+/** What later tests are likely to ask of a value. */
+function classOf(state: State, value: Term, level: Level): number {
+  if (value.kind === "undefined") return level <= Level.Blurred ? 1 : 0;
+  const root = rootOf(value);
+  const resource = state.resources.get(root);
+  const isOwned = resource !== undefined && (resource.status === "released" || (resource.status === "held" && !resource.isPresumed));
+  if (level === Level.Blurred && (value.isPointer || isOwned)) return 0;
+  if (level === Level.Alike && (isOwned || (resource?.isPresumed && resource.status === "held"))) return 16 + 4 * root.id;
+  const { least, most } = intervalOf(state, value);
+  const isNull = least === 0 && most === 0;
+  if (level === Level.Same) {
+    if (least === most && !value.isPointer) return hashed(least, 7);
+    const isTested = isNull && value.isPointer && (state.ranges.get(value)?.mostTest || value.origin);
+    return hashed(value.id, isTested ? 2 : 3);
+  }
+  if (isNull) return level === Level.Alike ? 2 : 0;
+  if (level === Level.Alike && isNamed(root)) return root.kind === "local" ? 17 + 4 * root.id : 3;
+  const taint = level === Level.Alike && value.taint ? 8 : 0;
+  if (value.isPointer) return taint + 3;
+  return taint + (least === 1 && most === 1 ? 4 : canBe(state, value, 0) ? 5 : most < 0 ? 6 : 7);
+}
+
+function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefined): number {
+  let key = 0;
+  if (level === Level.All) return key;
+  for (const [term, resource] of state.resources.map) {
+    const { status, isPresumed, loans } = resource;
+    if (status === "released") key += hashed(term.id, 1);
+    else if (level === Level.Cut) continue;
+    else if (status === "escaped") key += resource.acquired && !isPresumed ? hashed(term.id, 2) : 0;
+    else if (status === "held" && !isPresumed) {
+      const isLost = resource.kind !== "lock" && !term.isInput && !reached?.has(term);
+      if (isLost ? loans.length === 0 : level < Level.Blurred || resource.kind === "lock") key += hashed(term.id, 3);
+    }
+  }
+  if (level === Level.Cut) return key;
+  const { registers } = state;
+  for (let slot = 0; slot < registers.length; slot++) {
+    const value = registers[slot];
+    const kind = value ? classOf(state, value, level) : 0;
+    if (kind !== 0) key += hashed(slot, kind);
+  }
+  for (const [address, value] of state.cells.map) {
+    const isOwn = address.kind === "local";
+    const isTelling = level === Level.Same || isOwn || (level === Level.Alike && state.resources.get(rootOf(value)));
+    const kind = isTelling ? classOf(state, value, level) : 0;
+    if (kind !== 0) key += hashed(-address.id, kind);
+  }
+  if (level === Level.Blurred) return key;
+  for (const [region, { kind, content, length }] of state.backings.map) {
+    if (kind === "undefined" && !region.isArray) key += hashed(region.id, 4);
+    if (content?.taint) key += hashed(region.id, 5);
+    if (level === Level.Same && length?.kind === "number") key += hashed(region.id, 6 + length.value);
+  }
+  for (const [term, { least, most }] of state.ranges.map) {
+    // A test of outside text must not be lost to a path that did not pass it.
+    if (term.taint && term.kind === "operation" && term.name.length > 6 && least === most) key += 1;
+  }
+  return key;
+}
+
+/** Tells whether a further turn of a loop has led anywhere new. */
+export function outlineOf(state: State): string {
+  const counts = { held: 0, released: 0, escaped: 0, borrowed: 0 };
+  for (const { status, isPresumed } of state.resources.map.values()) if (!isPresumed) counts[status]++;
+  const values = state.registers.map((value) =>
+    !value ? "" : value.kind === "undefined" ? "?" : value.kind === "number" ? Math.sign(value.value) : "x",
+  );
+  return `${counts.held} ${values}`;
+}

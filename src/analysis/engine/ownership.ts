@@ -1,0 +1,56 @@
+import type { Loan, Resource, State } from "./state.js";
+import { forEachRoot, rootOf, type Term } from "./terms.js";
+
+/** Who must release what. An object that has no entry is borrowed. */
+
+export const NO_LOANS: readonly Loan[] = [];
+export const BORROWED: Resource = { status: "borrowed", kind: "memory", loans: NO_LOANS };
+const MOST_LOANS = 12;
+
+function isTracked(root: Term, resource: Resource | undefined): boolean {
+  return resource ? resource.kind !== "lock" : root.isInput && root.isOpen;
+}
+
+/** A value has gone where it is not followed. `isDropped` says that it may be released there. */
+export function escape(state: State, value: Term, isDropped = false): void {
+  forEachRoot(value, (root) => {
+    const resource = state.resources.get(root);
+    if (!isTracked(root, resource) || resource?.status === "released") return;
+    if (resource?.status === "escaped" && (resource.isDropped || !isDropped)) return;
+    state.resources.set(root, { ...(resource ?? BORROWED), status: "escaped", isDropped });
+  });
+}
+
+export function lend(state: State, root: Term, loan: Loan): void {
+  const resource = state.resources.get(root);
+  if (!isTracked(root, resource) || resource?.status === "released" || resource?.status === "escaped") return;
+  if (resource?.status !== "held") {
+    if (!resource) state.resources.set(root, { ...BORROWED, loans: [loan] });
+  } else if (resource.loans.length >= MOST_LOANS) escape(state, root);
+  else if (!resource.loans.includes(loan)) state.resources.set(root, { ...resource, loans: [...resource.loans, loan] });
+}
+
+/** The objects that these values point into, and all that those are known to point to. */
+export function reachedFrom(state: State, values: Iterable<Term | undefined>, reached: Set<Term> = new Set()): Set<Term> {
+  const add = (root: Term): void => void reached.add(root);
+  for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
+  for (let size = 0; size < reached.size && state.cells.map.size > 0; ) {
+    size = reached.size;
+    for (const [address, value] of state.cells.map) {
+      if (value.kind !== "number" && reached.has(rootOf(address))) forEachRoot(value, add);
+    }
+  }
+  return reached;
+}
+
+/** What outlives the function unless it is released: all that hangs from memory which is not the function's own. */
+export function reachedFromOutside(state: State, values: (Term | undefined)[], withLocals: boolean): Set<Term> {
+  const holders = new Set<Term>();
+  for (const address of state.cells.map.keys()) {
+    const root = rootOf(address);
+    const resource = state.resources.get(root);
+    const isOwn = resource?.status === "released" || (resource?.status === "held" && !resource.isPresumed);
+    if (root.kind === "local" ? withLocals : !isOwn) holders.add(root);
+  }
+  return reachedFrom(state, values, holders);
+}

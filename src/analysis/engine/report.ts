@@ -1,0 +1,74 @@
+import type { Hazard, Step } from "../hazard.js";
+import type { Site } from "../ir/instructions.js";
+import type { Event, Rule } from "./checker.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { type Note, stepsOf, type Trail } from "./witness.js";
+
+export interface Report {
+  readonly rule: Rule;
+  readonly evidence: string;
+  /** What led to the harm. */
+  readonly causes: readonly (Note | undefined)[];
+  readonly harm: () => string;
+  /** The event that does the harm, if it may lie in a callee. */
+  readonly event?: Event;
+  /** Where it is reported, if not at the present instruction. */
+  readonly site?: Site;
+  /** Reports with one key are one flaw. By default it is the line. */
+  readonly key?: string | number;
+  /** A neighbour of the rule's. */
+  readonly cwe?: number;
+  /** Guesses beside the path's. */
+  readonly doubt?: number;
+}
+
+/** What is left of a score after each guess. */
+const TRUST_IN_A_GUESS = 0.6;
+const MOST_BRANCHES = 6;
+
+/** The hazard, unless its score is no higher than `floor`. */
+export function hazardOf(run: Run, state: State, report: Report, floor: number): Hazard | undefined {
+  const { rule, evidence, event, site = run.at.site } = report;
+  const doubt = state.doubt + (event?.within?.doubt ?? 0) + (report.doubt ?? 0);
+  const score = Number((rule.evidence[evidence] * TRUST_IN_A_GUESS ** Math.min(doubt, 4)).toFixed(3));
+  if (score <= floor) return undefined;
+  const causes = report.causes.filter((note) => note !== undefined);
+  const since = Math.min(...causes.map(({ time }) => time));
+  const notes = [...new Set(causes.flatMap(chainOf)), ...branchesOf(run, state.trail, since, causes)];
+  const witness = notes.sort((a, b) => a.time - b.time).flatMap((note) => stepsOf({ ...note, after: undefined }, run.path));
+  const within = event?.within;
+  if (within && run.at.op === "call") {
+    witness.push({ path: run.path, line: site.line, message: `${run.describer.callee(run.at)} is called here.` });
+    witness.push(...within.calls);
+  }
+  witness.push({ path: within?.path ?? run.path, line: (within ?? site).line, message: report.harm() });
+  const { line, column } = site;
+  return { rule: rule.id, cwe: report.cwe ?? rule.cwe, evidence, score, line, column, witness: distinct(witness) };
+}
+
+function chainOf(note: Note | undefined): Note[] {
+  return note ? [...chainOf(note.after), note] : [];
+}
+
+function distinct(steps: readonly Step[]): Step[] {
+  return steps.filter((step, at) => step.line !== steps[at - 1]?.line || step.message !== steps[at - 1].message);
+}
+
+/** The last choices that the path made after its first cause. */
+function branchesOf(run: Run, trail: Trail | undefined, since: number, causes: readonly Note[]): Note[] {
+  const notes: Note[] = [];
+  for (let choice = trail; choice && choice.time > since && notes.length < MOST_BRANCHES; choice = choice.previous) {
+    const { at, to, time } = choice;
+    if (causes.some((cause) => cause.time === time) || notes.at(-1)?.site.line === at.site.line) continue;
+    if (at.op === "branch") {
+      const say = (): string => `The test ${run.describer.value(at.condition)} is ${to === at.ifTrue}.`;
+      notes.push({ site: at.site, time, say });
+    } else if (at.op === "switch") {
+      const taken = at.cases.find((each) => each.to === to);
+      const say = (): string => `${run.describer.value(at.value)} ${taken ? `is ${taken.least}` : "matches no case"}.`;
+      notes.push({ site: at.site, time, say });
+    }
+  }
+  return notes;
+}

@@ -1,0 +1,127 @@
+import type { Hazard, Step } from "../hazard.js";
+import { type Callee, type Exit, type Instruction, type Procedure, type Scalar, type Site, UNKNOWN_TYPE } from "../ir/instructions.js";
+import type { Row } from "../library/rows.js";
+import { hazardOf, type Report } from "./report.js";
+import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
+import { Describer } from "./describe.js";
+import { Flow } from "./flow.js";
+import type { State } from "./state.js";
+import type { Summary } from "./summary.js";
+import { type Term, Terms } from "./terms.js";
+import type { Note } from "./witness.js";
+
+/** What a run may ask about the code around its function. */
+export interface World {
+  /** What a callee does, by its body or by a library's row. Nothing for unknown code. */
+  behaviourOf(callee: Callee): { readonly summary: Summary } | { readonly row: Row } | undefined;
+  /** How many of the project's calls of a function test its result for null, and how many do not. */
+  conventionOf(callee: string): { readonly tested: number; readonly untested: number };
+}
+
+export interface Deferred {
+  readonly event: Event;
+  readonly state: State;
+  readonly site: Site;
+  readonly call: string;
+}
+
+/** The ways in which one event is kept for callers. Those with the fewest conditions are the likeliest to apply. */
+const VARIANTS = 2;
+
+/** The analysis of one function: what its paths share. */
+export class Run {
+  readonly terms: Terms = new Terms();
+  readonly flow: Flow;
+  readonly describer: Describer;
+  readonly hooks: readonly Hooks[];
+  readonly deferred: Map<string, Deferred[]> = new Map();
+  /** By epoch: where memory with no value was made. */
+  readonly declared: Map<number, Site> = new Map();
+  /** What is being run. */
+  at: Instruction | Exit;
+  /** Counts the instructions run. It is also the epoch of what the present one overwrites. */
+  time = 1;
+  /** Paths were joined that should have stayed apart. */
+  isCut = false;
+  private epochs = 0;
+  private readonly listeners: Partial<Record<EventKind, Listener[]>> = {};
+  private readonly made: Map<string | number, unknown> = new Map();
+  private readonly reports: Map<string, Hazard> = new Map();
+
+  constructor(
+    readonly procedure: Procedure,
+    readonly name: string,
+    readonly path: string,
+    readonly world: World,
+    checkers: readonly Checker[],
+    /** Otherwise only its summary is wanted. */
+    readonly isReporting: boolean,
+  ) {
+    this.flow = new Flow(procedure);
+    this.describer = new Describer(procedure);
+    this.at = procedure.blocks[0].exit;
+    this.hooks = checkers.map((checker) => checker.start(this));
+    for (const { on = {} } of this.hooks) {
+      for (const kind of Object.keys(on) as EventKind[]) {
+        this.listeners[kind] ??= [];
+        this.listeners[kind].push(on[kind] as Listener);
+      }
+    }
+  }
+
+  moveTo(at: Instruction | Exit): void {
+    this.at = at;
+    this.time++;
+    if (this.made.size > 0) this.made.clear();
+  }
+
+  /** The same thing for every path that runs the present instruction, so that they can be joined without loss. */
+  once<Made>(key: string | number, make: () => Made): Made {
+    if (!this.made.has(key)) this.made.set(key, make());
+    return this.made.get(key) as Made;
+  }
+
+  symbol(key: string | number, type: Scalar = UNKNOWN_TYPE, from?: Term): Term {
+    return this.once(from ? `${key} ${from.id}` : key, () => this.terms.symbol(type, from));
+  }
+
+  /** The epoch for what the present instruction writes. Text of another origin gets another. */
+  epoch(content?: Term): number {
+    return content ? this.once(`epoch ${content.id}`, () => --this.epochs) : this.time;
+  }
+
+  note(say: () => string, inner?: readonly Step[], after?: Note): Note {
+    return { site: this.at.site, time: this.time, say, inner, after };
+  }
+
+  emit(state: State, event: Event): void {
+    for (const listener of this.listeners[event.kind] ?? []) if (!state.isOver) listener(state, event);
+  }
+
+  /** Leaves an event for the function's callers to judge. */
+  defer(state: State, event: Event): void {
+    const key = `${event.kind} ${event.value.id} ${event.size?.id} ${event.detail}${
+      event.kind === "sink" ? (event.within ?? this.at.site).line : ""
+    }`;
+    const kept = this.deferred.get(key) ?? [];
+    const weight = (other: State): number => other.ranges.map.size + 8 * other.doubt;
+    if (kept.length === VARIANTS && weight(kept[VARIANTS - 1].state) <= weight(state)) return;
+    const call = this.at.op === "call" ? this.describer.callee(this.at) : "";
+    kept.push({ event, state: state.fork(), site: this.at.site, call });
+    kept.sort((a, b) => weight(a.state) - weight(b.state));
+    this.deferred.set(key, kept.slice(0, VARIANTS));
+  }
+
+  /** Of several reports of one flaw, the likeliest is kept. */
+  report(state: State, report: Report): void {
+    if (!this.isReporting) return;
+    const { line } = report.site ?? this.at.site;
+    const key = `${report.rule.id} ${report.key ?? `${line} ${report.event?.within?.line}`}`;
+    const hazard = hazardOf(this, state, report, this.reports.get(key)?.score ?? 0);
+    if (hazard) this.reports.set(key, hazard);
+  }
+
+  hazards(): Hazard[] {
+    return [...this.reports.values()];
+  }
+}

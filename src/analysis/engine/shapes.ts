@@ -1,0 +1,192 @@
+import { type Arithmetic, type Comparison, LONG } from "../ir/instructions.js";
+import { compare, compute, convert } from "./arithmetic.js";
+import { NEGATION } from "./assume.js";
+import type { Invocation } from "./calls.js";
+import { globalTerm, stringTerm } from "./evaluate.js";
+import { load } from "./memory.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { contentOf, lengthOf, mixed } from "./strings.js";
+import type { Shape } from "./summary.js";
+import type { Term } from "./terms.js";
+import { abridged, stepsOf } from "./witness.js";
+
+/** Terms on their way from a callee to its callers. */
+
+const MOST_LOADS = 3;
+const DEEPEST = 10;
+const ARITHMETIC: ReadonlySet<string> = new Set(["*", "/", "%", "&", "|", "^", "<<", ">>"]);
+
+/** A caller can tell what it is. */
+export function isShared(term: Term): boolean {
+  return term.isInput && term.depth <= MOST_LOADS;
+}
+
+/** Turns the terms of one path into shapes. */
+export class Export {
+  private readonly shapes: Map<Term, Shape> = new Map();
+  /** The terms that have become symbols. */
+  readonly symbols: Set<Term> = new Set();
+
+  constructor(
+    private readonly run: Run,
+    private readonly state: State,
+  ) {}
+
+  of(term: Term, depth = 0): Shape {
+    let shape = this.shapes.get(term);
+    if (!shape) {
+      shape = this.shapeOf(term, depth + 1);
+      this.shapes.set(term, shape);
+    }
+    return shape;
+  }
+
+  private shapeOf(term: Term, depth: number): Shape {
+    const { kind, left, right, name, type } = term;
+    switch (depth > DEEPEST && kind !== "number" ? "symbol" : kind) {
+      case "number":
+        return { kind: "number", value: term.value };
+      case "parameter":
+        return { kind: "parameter", index: term.value };
+      case "constant":
+        return { kind: "constant", name };
+      case "global":
+        return { kind: "global", name, size: term.size, isArray: term.isArray };
+      case "string":
+        return { kind: "string", text: name, size: term.size as number, width: term.value };
+      case "function":
+        return { kind: "function", callee: term.callee as NonNullable<Term["callee"]> };
+      case "field":
+        return { kind: "field", base: this.of(left as Term, depth), field: term.field as NonNullable<Term["field"]> };
+      case "sum": {
+        const atoms = term.atoms.map((atom) => this.of(atom, depth));
+        return { kind: "sum", atoms, factors: term.factors, value: term.value, base: term.base && this.of(term.base) };
+      }
+      case "load":
+        return isShared(term) ? { kind: "load", address: this.of(left as Term, depth), type } : this.symbolOf(term, depth);
+      case "operation":
+        if (!isShared(term) && (name === "length" || name === "content")) return this.symbolOf(term, depth);
+        return { kind: "operation", name, left: this.of(left as Term, depth), right: right && this.of(right, depth), type };
+      default:
+        return this.symbolOf(term, depth);
+    }
+  }
+
+  private symbolOf(term: Term, depth: number): Shape {
+    const { path } = this.run;
+    const { id, type, least, most, taint, origin } = term;
+    this.symbols.add(term);
+    const isFollowed = term.from?.isOpen && !taint && depth <= DEEPEST && !this.state.ranges.get(term)?.isCapped;
+    return {
+      kind: "symbol",
+      id,
+      type,
+      least,
+      most,
+      isCounter: term.step !== 0,
+      from: isFollowed ? this.of(term.from as Term, depth) : undefined,
+      taint: taint && { source: taint.source, steps: abridged(stepsOf(taint.note, path)) },
+      origin:
+        origin && term.kind !== "undefined"
+          ? {
+              callee: origin.callee,
+              failure: this.state.ranges.get(term)?.mostTest && origin.failure !== "excess" ? undefined : origin.failure,
+              isUnknown: origin.isUnknown,
+              steps: origin.failure ? abridged(stepsOf(origin.note, path)) : [],
+            }
+          : undefined,
+    };
+  }
+}
+
+/** Turns shapes into a caller's terms, as they are before the call. */
+export class Import {
+  private readonly terms: Map<Shape, Term> = new Map();
+
+  /** Symbols of different `scope`s are different. */
+  constructor(
+    private readonly invocation: Invocation,
+    private readonly state: State,
+    private readonly scope: string | number,
+  ) {}
+
+  of(shape: Shape): Term {
+    let term = this.terms.get(shape);
+    if (!term) {
+      term = this.termOf(shape);
+      this.terms.set(shape, term);
+    }
+    return term;
+  }
+
+  private termOf(shape: Shape): Term {
+    const { state, invocation } = this;
+    const { run, values, into } = invocation;
+    const { terms } = run;
+    switch (shape.kind) {
+      case "number":
+        return terms.number(shape.value);
+      case "parameter":
+        return (shape.index < 0 ? into : values[shape.index]) ?? run.symbol(`missing ${shape.index}`);
+      case "constant":
+        return terms.named("constant", shape.name);
+      case "global":
+        return globalTerm(terms, shape.name, shape.size, shape.isArray);
+      case "string":
+        return stringTerm(terms, shape.text, shape.size, shape.width);
+      case "function":
+        return terms.named("function", shape.callee.name, (term) => {
+          term.callee = shape.callee;
+        });
+      case "load":
+        return load(terms, state, this.of(shape.address), shape.type);
+      case "field":
+        return terms.field(this.of(shape.base), shape.field);
+      case "sum": {
+        let rest = terms.number(shape.value);
+        for (const [at, atom] of shape.atoms.entries()) {
+          if (atom !== shape.base) rest = terms.add(rest, this.of(atom), shape.factors[at]);
+        }
+        return shape.base ? terms.moved(this.of(shape.base), rest) : rest;
+      }
+      case "operation":
+        return this.operationOf(shape);
+      default:
+        return this.symbolOf(shape);
+    }
+  }
+
+  private operationOf({ name, type, ...shape }: Extract<Shape, { kind: "operation" }>): Term {
+    const { state } = this;
+    const { terms } = this.invocation.run;
+    const [left, right] = [this.of(shape.left), shape.right && this.of(shape.right)];
+    if (name === "content") return contentOf(terms, state, left);
+    if (name === "length") return lengthOf(terms, state, left);
+    if (name === "convert") return convert(terms, state, left, left.type.kind === "integer" ? left.type : LONG, type);
+    if (name === "lock") return left;
+    if (!right) return terms.operation(name, left, right, type);
+    if (name === "mixed") return mixed(terms, left, right);
+    if (name in NEGATION) return compare(terms, name as Comparison, left, right, LONG);
+    if (ARITHMETIC.has(name)) return compute(terms, state, name as Arithmetic, left, right, type);
+    return terms.operation(name, left, right, type);
+  }
+
+  private symbolOf(shape: Extract<Shape, { kind: "symbol" }>): Term {
+    const { run, name } = this.invocation;
+    const from = shape.from && this.of(shape.from);
+    return run.once(`${this.scope}:${shape.id}:${from?.id}`, () => {
+      const { taint, origin } = shape;
+      const term = run.terms.symbol(shape.type, from);
+      term.least = shape.least;
+      term.most = shape.most;
+      if (shape.isCounter) term.step = 1;
+      if (taint) term.taint = { source: taint.source, note: run.note(() => `${name} hands it back.`, taint.steps) };
+      if (origin) {
+        const note = run.note(() => `${name} gives ${origin.failure ? "that result" : "its result"}.`, origin.steps);
+        term.origin = { callee: name, failure: origin.failure, isUnknown: origin.isUnknown, note };
+      }
+      return term;
+    });
+  }
+}

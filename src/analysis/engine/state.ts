@@ -1,0 +1,134 @@
+import type { ResourceKind } from "../library/rows.js";
+import type { Term } from "./terms.js";
+import type { Note, Trail } from "./witness.js";
+
+/** What a path knows of a number, or of a pointer's being null. */
+export interface Range {
+  readonly least: number;
+  readonly most: number;
+  /** Values between those that it does not have. */
+  readonly holes: readonly number[];
+  /** The function's own tests that gave it its ends. */
+  readonly leastTest: Note | undefined;
+  readonly mostTest: Note | undefined;
+  /** Some path tested it from above, or from below, against a value that is not known. */
+  readonly isCapped: boolean;
+  readonly isFloored: boolean;
+  /** The last value that a loop's test lets this counter have. */
+  readonly limit: Term | undefined;
+}
+
+/** What an object holds where no cell says otherwise. */
+export interface Backing {
+  readonly kind: "undefined" | "zeroed" | "unknown";
+  /** Tells its unknown values from those of the same places at another time. */
+  readonly epoch: number;
+  /** The object that it is a copy of. */
+  readonly source?: Term;
+  /** Stands for its bytes as a whole, and carries their taint. */
+  readonly content?: Term;
+  /** The bytes of the string at its start, without the terminator. */
+  readonly length?: Term;
+  /** What may have left it with no terminator. */
+  readonly unterminated?: Note;
+}
+
+/** A call of unknown code that was given a resource, and may have kept it. */
+export interface Loan {
+  readonly call: object;
+  readonly result: Term | undefined;
+  /** `reads` takes it as `const`, and `makes` gave it through a pointer. */
+  readonly role: "uses" | "reads" | "makes";
+}
+
+export interface Resource {
+  /** `borrowed` belongs to someone else, and `escaped` may have got another owner. */
+  readonly status: "held" | "released" | "escaped" | "borrowed";
+  readonly kind: ResourceKind | "lock";
+  readonly family?: string;
+  readonly size?: Term;
+  readonly acquired?: Note;
+  readonly released?: Note;
+  readonly loans: readonly Loan[];
+  /** It is an unknown call's result, and needs releasing only if the function itself says so. */
+  readonly isPresumed?: boolean;
+  /** It escaped into something that releases it on some paths. */
+  readonly isDropped?: boolean;
+  /** Paths with and without it were joined, so a later test may no longer tell which has it. */
+  readonly isBlurred?: boolean;
+}
+
+/** A map that is copied when it is first written after a fork. */
+export class Table<Value> {
+  private isShared: boolean;
+
+  constructor(public map: Map<Term, Value> = new Map()) {
+    this.isShared = true;
+  }
+
+  fork(): Table<Value> {
+    this.isShared = true;
+    return new Table(this.map);
+  }
+
+  get(key: Term): Value | undefined {
+    return this.map.get(key);
+  }
+
+  set(key: Term, value: Value): void {
+    this.own().set(key, value);
+  }
+
+  delete(key: Term): void {
+    if (this.map.has(key)) this.own().delete(key);
+  }
+
+  private own(): Map<Term, Value> {
+    if (this.isShared) this.map = new Map(this.map);
+    this.isShared = false;
+    return this.map;
+  }
+}
+
+/** One path, or several that were joined. */
+export class State {
+  /** The epoch of the globals that have no backing. */
+  globals = 0;
+  /** How many guesses the path rests on. */
+  doubt = 0;
+  /** How many calls it has made. The longest way through a function is how it succeeds. */
+  progress = 0;
+  /** It needs an allocation to fail. */
+  isOutOfMemory = false;
+  isOver = false;
+  trail: Trail | undefined = undefined;
+
+  constructor(
+    readonly registers: (Term | undefined)[],
+    /** What addresses hold. */
+    public cells: Table<Term> = new Table(),
+    public backings: Table<Backing> = new Table(),
+    public ranges: Table<Range> = new Table(),
+    public resources: Table<Resource> = new Table(),
+    /** Checkers' own facts. A join keeps those that hold on both sides. */
+    public marks: Table<Note> = new Table(),
+  ) {}
+
+  fork(): State {
+    const { cells, backings, ranges, resources, marks } = this;
+    const other = new State(
+      this.registers.slice(),
+      cells.fork(),
+      backings.fork(),
+      ranges.fork(),
+      resources.fork(),
+      marks.fork(),
+    );
+    other.globals = this.globals;
+    other.doubt = this.doubt;
+    other.progress = this.progress;
+    other.isOutOfMemory = this.isOutOfMemory;
+    other.trail = this.trail;
+    return other;
+  }
+}

@@ -1,0 +1,194 @@
+import type { Outcome } from "./checker.js";
+import { join } from "./join.js";
+import { discard, havoc, isFixed } from "./memory.js";
+import { failureTest, resultClassOf } from "./outcomes.js";
+import { escape, reachedFrom } from "./ownership.js";
+import { ANY, isTelling } from "./ranges.js";
+import type { Deferred, Run } from "./run.js";
+import { Export, isShared } from "./shapes.js";
+import type { State } from "./state.js";
+import type { Case, Constraint, Need, Overwrite, Shape, Summary, Transfer } from "./summary.js";
+import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
+import { abridged, stepsOf } from "./witness.js";
+
+const MOST_STORES = 24;
+const MOST_CONSTRAINTS = 12;
+/** Of each kind. The nearest to the arguments are kept, and every sink. */
+const MOST_NEEDS = 12;
+
+/** Paths whose results a caller cannot tell apart become one case. The outcomes' states are used up. */
+export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
+  const hasFailed = failureTest(outcomes);
+  const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean }>();
+  const returns = outcomes.filter(({ exit }) => exit.op === "return");
+  const verdicts = returns.map((outcome) => [resultClassOf(outcome), !hasFailed(outcome)] as const);
+  for (const [at, { state, value }] of returns.entries()) {
+    const [key, isSuccess] = verdicts[at];
+    leave(state, value);
+    const other = groups.get(key);
+    groups.set(key, {
+      state: other ? join(run, other.state, state, false) : state,
+      isSuccess: isSuccess || (other?.isSuccess ?? false),
+      isOutOfMemory: state.isOutOfMemory || (other?.isOutOfMemory ?? false),
+    });
+  }
+  const cases = [...groups.values()].map(({ state, ...marks }) => ({ ...caseOf(run, state), ...marks }));
+  return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
+}
+
+function leave(state: State, value: Term | undefined): void {
+  state.registers.length = 0;
+  state.registers.push(value);
+  for (const table of [state.cells, state.backings]) {
+    for (const address of table.map.keys()) if (rootOf(address).kind === "local") discard(state, rootOf(address));
+  }
+}
+
+/** Cuts a path's memory down to what a caller can name, and gives the objects that it can reach. */
+function narrowMemory(run: Run, state: State): Set<Term> {
+  const isNameable = (address: Term): boolean => address.depth <= 2 && (isShared(address) || isFixed(address));
+  for (const [address, value] of state.cells.map) {
+    if (isNameable(address)) continue;
+    escape(state, value);
+    state.cells.delete(address);
+  }
+  const counts = new Map<Term, number>();
+  for (const address of state.cells.map.keys()) counts.set(rootOf(address), (counts.get(rootOf(address)) ?? 0) + 1);
+  for (const [root] of [...counts].sort((a, b) => b[1] - a[1])) {
+    if (state.cells.map.size <= MOST_STORES) break;
+    const pointers = [...state.cells.map].filter(([address, value]) => rootOf(address) === root && state.resources.get(rootOf(value))?.status === "held");
+    const before = pointers.map(([, value]) => [rootOf(value), state.resources.get(rootOf(value))] as const);
+    havoc(state, root, run.time);
+    for (const [address, value] of pointers) state.cells.set(address, value);
+    for (const [value, resource] of before) if (resource) state.resources.set(value, resource);
+  }
+  const roots = new Set([...state.cells.map.keys()].map(rootOf).filter(isShared));
+  const reached = reachedFrom(state, state.registers, roots);
+  for (const [address, value] of state.cells.map) {
+    const isSeen = reached.has(rootOf(address));
+    if (!isSeen) state.cells.delete(address);
+    // A caller sees neither the holder, nor what a joined value was.
+    if (!isSeen || rootOf(value).atoms.length > 0) escape(state, value);
+  }
+  const [result] = state.registers;
+  if (result && rootOf(result).atoms.length > 0) escape(state, result);
+  return reached;
+}
+
+function caseOf(run: Run, state: State): Omit<Case, "isSuccess" | "isOutOfMemory"> {
+  const reached = narrowMemory(run, state);
+  const shapes = new Export(run, state);
+  const [result] = state.registers;
+  const overwrites: Overwrite[] = [];
+  for (const [region, { kind, source, content, length }] of state.backings.map) {
+    let known = region;
+    while (!(isShared(known) || isFixed(known)) && parentOf(known)) known = parentOf(known) as Term;
+    if (!isShared(rootOf(known)) && !reached.has(rootOf(known))) continue;
+    overwrites.push({
+      region: shapes.of(known),
+      kind: known === region ? kind : "unknown",
+      source: source && isShared(source) && known === region && state.backings.get(region)?.epoch === 0 ? shapes.of(source) : undefined,
+      content: content && (content.taint || content.isOpen) ? shapes.of(content) : undefined,
+      length: length && known === region ? shapes.of(length) : undefined,
+    });
+  }
+  return {
+    result: result && shapes.of(result),
+    stores: [...state.cells.map].map(([address, value]) => [shapes.of(address), shapes.of(value)] as const),
+    overwrites,
+    transfers: transfersOf(run, state, shapes, reached),
+    when: constraintsOf(state, shapes),
+    changesGlobals: state.globals !== 0,
+    doubt: state.doubt,
+  };
+}
+
+function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySet<Term>): Transfer[] {
+  const transfers: Transfer[] = [];
+  for (const [term, resource] of state.resources.map) {
+    const { kind, family, isPresumed, isDropped, loans } = resource;
+    let { status } = resource;
+    let value = term;
+    if (kind === "lock") {
+      if (!isShared(term) || (status === "released" && resource.acquired)) continue;
+    } else if (term.kind === "load" && !isShared(term) && term.stable.isInput) {
+      // It was read after unknown code ran, or lies too deep: the caller learns only that it may be gone.
+      if (status === "borrowed") continue;
+      for (value = term.stable; !isShared(value) && value.left; ) value = rootOf(value.left);
+      status = "escaped";
+    } else if (term.kind === "local" || !(isShared(term) || reached.has(term))) continue;
+    const isNew = resource.acquired !== undefined && kind !== "lock" && value === term;
+    const note = status === "released" ? resource.released : status === "held" ? resource.acquired : undefined;
+    // What was lent after it was made may have another owner by now.
+    if (isNew && status === "held" && !isPresumed && loans.some(({ role }) => role === "uses") && term !== rootOf(state.registers[0] ?? term)) {
+      status = "escaped";
+    }
+    transfers.push({
+      value: shapes.of(value),
+      status,
+      kind,
+      family,
+      isPresumed: isPresumed || (isNew && loans.some(({ role }) => role === "uses")),
+      isDropped,
+      isNew,
+      isReadOnly: loans.every(({ role }) => role === "reads"),
+      size: resource.size && shapes.of(resource.size),
+      steps: abridged(stepsOf(note, run.path)),
+    });
+  }
+  return transfers;
+}
+
+/** What a path knows of the caller's values, and of the symbols that it has shown. */
+function constraintsOf(state: State, shapes: Export): Constraint[] {
+  const isVisible = (term: Term): boolean =>
+    isShared(term) ||
+    shapes.symbols.has(term) ||
+    (term.kind === "sum" && term.atoms.every(isVisible)) ||
+    (term.kind === "operation" && term.name !== "length" && isVisible(term.left as Term) && (!term.right || isVisible(term.right)));
+  const known = [...state.ranges.map].filter(
+    ([term, range]) => term.name !== "tested" && (isTelling(range, term) || range.isCapped || shapes.symbols.has(term)) && isVisible(term),
+  );
+  const cost = (term: Term): number => (shapes.symbols.has(term) ? -1 : term.depth);
+  return known
+    .sort(([a], [b]) => cost(a) - cost(b))
+    .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
+    .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({
+      value: shapes.of(term),
+      range: { ...ANY, least, most, holes, isCapped, isFloored },
+      limit: limit && shapes.of(limit),
+    }));
+}
+
+function needsOf(run: Run): Need[] {
+  const counts = new Map<string, number>();
+  return [...run.deferred.values()]
+    .sort(([a], [b]) => a.event.value.depth - b.event.value.depth)
+    .filter(([{ event }]) => {
+      counts.set(event.kind, (counts.get(event.kind) ?? 0) + 1);
+      return event.kind === "sink" || (counts.get(event.kind) as number) <= MOST_NEEDS;
+    })
+    .flatMap((variants) => {
+      const needs = variants.map((deferred) => needOf(run, deferred));
+      return needs[0].when.length === 0 ? [needs[0]] : needs;
+    });
+}
+
+function needOf(run: Run, { event, state, site, call }: Deferred): Need {
+  const { kind, detail, actor, within } = event;
+  const shapes = new Export(run, state);
+  const [value, size]: (Shape | undefined)[] = [shapes.of(event.value), event.size && shapes.of(event.size)];
+  const when = constraintsOf(state, shapes);
+  let isGuarded = within?.isConditional ?? false;
+  for (const term of state.ranges.map.keys()) {
+    isGuarded ||= !isShared(term) && !term.isPointer && atomsOf(term).every((atom) => atom.step === 0 && !shapes.symbols.has(atom));
+  }
+  forEachRoot(event.value, (root) => {
+    isGuarded ||= kind === "dereference" && state.resources.get(root) !== undefined;
+  });
+  const step = { path: run.path, line: site.line, message: `${call} is called here.` };
+  const place = within ? { ...within, calls: abridged([step, ...within.calls]) } : { ...step, calls: [], doubt: 0 };
+  const { path, line, calls } = place;
+  const doubt = place.doubt + state.doubt;
+  return { kind, value: value as Shape, size, detail, actor, subject: event.subject(), when, isGuarded, path, line, calls, doubt };
+}

@@ -1,0 +1,360 @@
+import { type Callee, type Field, type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
+import type { Note } from "./witness.js";
+
+export type TermKind =
+  | "number"
+  /** Its atoms times its factors, plus its value. */
+  | "sum"
+  /** The argument of that number, or for -1 the address at which a struct result is built. */
+  | "parameter"
+  /** What the address `left` holds, since the havoc that its value numbers, or since entry for 0. */
+  | "load"
+  | "symbol"
+  | "undefined"
+  | "local"
+  | "global"
+  | "string"
+  | "function"
+  | "constant"
+  | "field"
+  /** A pure function, named by its name, of `left` and `right`. */
+  | "operation";
+
+/** Outside data. `decoded` is only known to have come from some packet or file. */
+export interface Taint {
+  readonly source: "remote" | "local" | "operator" | "decoded" | "random";
+  readonly note: Note;
+}
+
+/** The call that gave a value. */
+export interface Origin {
+  readonly note: Note;
+  readonly callee: string;
+  /**
+   * What a caller must test for. `allocation` and `null` give null, `search` gives null for "not found", `negative`
+   * gives -1, and `excess` gives more than was written.
+   */
+  readonly failure?: "allocation" | "null" | "search" | "negative" | "excess";
+  /** Nothing is known of the callee. */
+  readonly isUnknown?: boolean;
+}
+
+const NO_TERMS: readonly Term[] = [];
+const NO_FACTORS: readonly number[] = [];
+
+/** A symbolic value. Equal terms of one function are one object, and what differs between paths is in their states. */
+export class Term {
+  value = 0;
+  name = "";
+  left: Term | undefined = undefined;
+  right: Term | undefined = undefined;
+  /** A sum's atoms, or the values that a symbol joins. */
+  atoms: readonly Term[] = NO_TERMS;
+  factors: readonly number[] = NO_FACTORS;
+  /** A sum is `scale` times its `core`, plus its value. Ranges are kept for cores. */
+  core: Term = this;
+  scale = 1;
+  /** The pointer that a sum moves. */
+  base: Term | undefined = undefined;
+  /** The same place or value, whatever calls have come between. */
+  stable: Term = this;
+  least: number = -Infinity;
+  most: number = Infinity;
+  type: Scalar = UNKNOWN_TYPE;
+  /** It is made of what the function's caller gives, and nothing else. */
+  isInput = false;
+  /** Some of it comes from the caller. */
+  isOpen = false;
+  isPointer = false;
+  /** How many loads lead to it. */
+  depth = 0;
+  taint: Taint | undefined = undefined;
+  origin: Origin | undefined = undefined;
+  /** What a symbol or a load was computed from, in a way that is not known. */
+  from: Term | undefined = undefined;
+  /** What a loop's counter adds on each turn, and what it started from. */
+  step = 0;
+  start: Term | undefined = undefined;
+  /** It joins values that a later test may tell apart wrongly. */
+  isBlurred = false;
+  /** In bytes: of the object at this address. */
+  size: number | undefined = undefined;
+  isArray = false;
+  field: Field | undefined = undefined;
+  callee: Callee | undefined = undefined;
+  derived: Map<string | number, Term> | undefined = undefined;
+
+  constructor(
+    readonly id: number,
+    readonly kind: TermKind,
+  ) {}
+}
+
+export function leastOf({ kind, bits, isSigned }: Scalar): number {
+  return kind !== "integer" ? -Infinity : isSigned ? -(2 ** (bits - 1)) : 0;
+}
+
+export function mostOf({ kind, bits, isSigned }: Scalar): number {
+  return kind !== "integer" ? Infinity : 2 ** (isSigned ? bits - 1 : bits) - 1;
+}
+
+/** The address that this one is a member or an element of. */
+export function parentOf(address: Term): Term | undefined {
+  return address.kind === "field" ? address.left : address.base;
+}
+
+/** The object that an address lies in. */
+export function rootOf(address: Term): Term {
+  let root = address;
+  for (let parent = parentOf(root); parent; parent = parentOf(root)) root = parent;
+  return root;
+}
+
+export function isWithin(address: Term, region: Term): boolean {
+  for (let at: Term | undefined = address; at; at = parentOf(at)) if (at === region) return true;
+  return false;
+}
+
+/** The address of something that the program names, which is never null and never another's. */
+export function isNamed({ kind }: Term): boolean {
+  return kind === "local" || kind === "global" || kind === "string" || kind === "function";
+}
+
+/** Visits the objects that a value may point into. */
+export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0): void {
+  const root = rootOf(value);
+  if (root.kind === "number" || depth > 6) return;
+  if (root.kind === "operation") {
+    if (!KEEPS_ADDRESS.has(root.name)) return;
+    forEachRoot(root.left as Term, visit, depth + 1);
+    if (root.right) forEachRoot(root.right, visit, depth + 1);
+    return;
+  }
+  if (root.kind !== "sum") visit(root);
+  for (const atom of root.atoms) forEachRoot(atom, visit, depth + 1);
+}
+
+/** Tagging and aligning. */
+const KEEPS_ADDRESS: ReadonlySet<string> = new Set(["&", "|", "^", "<<", "convert"]);
+const MOST_ATOMS = 6;
+
+function inherit(term: Term, left: Term, right?: Term): Term {
+  term.isInput = left.isInput && (right?.isInput ?? true);
+  term.isOpen = left.isOpen || (right?.isOpen ?? false);
+  term.depth = Math.max(left.depth, right?.depth ?? 0);
+  term.taint = left.taint ?? right?.taint;
+  return term;
+}
+
+function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
+}
+
+/** Makes the terms of one function. */
+export class Terms {
+  private count = 0;
+  private readonly numbers: Map<number, Term> = new Map();
+  private readonly keyed: Map<string | number, Term> = new Map();
+  readonly zero: Term = this.number(0);
+  readonly one: Term = this.number(1);
+
+  private make(kind: TermKind): Term {
+    return new Term(++this.count, kind);
+  }
+
+  private derive(parent: Term, key: string | number, kind: TermKind): Term {
+    const term = this.make(kind);
+    parent.derived ??= new Map();
+    parent.derived.set(key, term);
+    return term;
+  }
+
+  number(value: number): Term {
+    let term = this.numbers.get(value);
+    if (!term) {
+      term = this.make("number");
+      term.value = term.least = term.most = value;
+      term.isInput = true;
+      this.numbers.set(value, term);
+    }
+    return term;
+  }
+
+  typed(term: Term, type: Scalar): Term {
+    term.type = type;
+    term.least = leastOf(type);
+    term.most = mostOf(type);
+    term.isPointer = type.kind === "pointer";
+    return term;
+  }
+
+  /** A value of its own. */
+  symbol(type: Scalar = UNKNOWN_TYPE, from?: Term): Term {
+    const term = this.typed(this.make("symbol"), type);
+    term.from = from;
+    term.taint = from?.taint;
+    term.isOpen = from?.isOpen ?? false;
+    return term;
+  }
+
+  /** The one term of this kind and key. `describe` runs when it is first made. */
+  named(kind: TermKind, key: string | number, describe?: (term: Term) => void): Term {
+    const whole = `${kind} ${key}`;
+    let term = this.keyed.get(whole);
+    if (!term) {
+      term = this.make(kind);
+      if (typeof key === "number") term.value = key;
+      else term.name = key;
+      term.isPointer = isNamed(term);
+      if (term.isPointer) term.least = 1;
+      term.isInput = kind !== "local" && kind !== "undefined" && kind !== "symbol";
+      term.isOpen = kind === "parameter";
+      describe?.(term);
+      this.keyed.set(whole, term);
+    }
+    return term;
+  }
+
+  field(base: Term, field: Field): Term {
+    const key = `.${field.name}`;
+    let term = base.derived?.get(key);
+    if (!term) {
+      term = inherit(this.derive(base, key, "field"), base);
+      term.left = base;
+      term.field = field;
+      term.name = field.name;
+      term.size = field.size;
+      term.isArray = field.isArray;
+      term.isPointer = true;
+      term.taint = undefined;
+      if (base.stable !== base) term.stable = this.field(base.stable, field);
+    }
+    return term;
+  }
+
+  /** `from` stands for what was last written over the address' whole object. */
+  load(address: Term, epoch: number, type: Scalar, from?: Term): Term {
+    let term = address.derived?.get(epoch);
+    if (!term) {
+      term = this.typed(this.derive(address, epoch, "load"), type);
+      term.left = address;
+      term.value = epoch;
+      term.depth = address.depth + 1;
+      term.isInput = epoch === 0 && address.isInput;
+      term.from = from;
+      term.taint = from?.taint;
+      term.isOpen = term.isInput || (from?.isOpen ?? false);
+      if (epoch !== 0 || address.stable !== address) term.stable = this.load(address.stable, 0, type);
+    } else if (term.type.kind === "unknown" && type.kind !== "unknown") this.typed(term, type);
+    return term;
+  }
+
+  operation(name: string, left: Term, right?: Term, type: Scalar = UNKNOWN_TYPE): Term {
+    const key = `${name} ${right?.id ?? 0} ${type.bits}${type.isSigned ? "" : "u"}`;
+    let term = left.derived?.get(key);
+    if (!term) {
+      term = inherit(this.typed(this.derive(left, key, "operation"), type), left, right);
+      term.name = name;
+      term.left = left;
+      term.right = right;
+      if (left.stable !== left || (right && right.stable !== right)) {
+        term.stable = this.operation(name, left.stable, right?.stable, type);
+      }
+    }
+    return term;
+  }
+
+  /** `a` plus `factor` times `b`. */
+  add(a: Term, b: Term, factor = 1): Term {
+    if (b.kind === "number" && (b.value === 0 || a.kind === "number")) {
+      return b.value === 0 ? a : this.number(a.value + factor * b.value);
+    }
+    const [left, right] = [atomsOf(a), atomsOf(b)];
+    const atoms: Term[] = [];
+    const factors: number[] = [];
+    for (let i = 0, j = 0; i < left.length || j < right.length; ) {
+      const atom = j >= right.length || (i < left.length && left[i].id <= right[j].id) ? left[i] : right[j];
+      let sum = 0;
+      if (left[i] === atom) sum += factorAt(a, i++);
+      if (right[j] === atom) sum += factor * factorAt(b, j++);
+      if (sum === 0) continue;
+      atoms.push(atom);
+      factors.push(sum);
+    }
+    if (atoms.length > MOST_ATOMS || factors.some((each) => Math.abs(each) > 2 ** 53)) {
+      const root = rootOf(a);
+      const rest = this.symbol(UNKNOWN_TYPE);
+      return root.isPointer && root.kind !== "sum" ? this.add(root, rest) : rest;
+    }
+    return this.sum(atoms, factors, constantOf(a) + factor * constantOf(b));
+  }
+
+  plus(a: Term, value: number): Term {
+    return this.add(a, this.number(value));
+  }
+
+  times(a: Term, factor: number): Term {
+    return factor === 1 ? a : factor === 0 ? this.zero : this.add(this.zero, a, factor);
+  }
+
+  /** A pointer moved by `offset` bytes. */
+  moved(pointer: Term, offset: Term): Term {
+    if (pointer.kind !== "sum" && pointer.kind !== "number") pointer.isPointer = true;
+    const moved = this.add(pointer, offset);
+    if (moved.kind === "sum" && !moved.base) moved.base = pointerIn(moved);
+    return moved;
+  }
+
+  private sum(atoms: readonly Term[], factors: readonly number[], value: number): Term {
+    if (atoms.length === 0) return this.number(value);
+    if (atoms.length === 1 && factors[0] === 1 && value === 0) return atoms[0];
+    let key = `${value}*${factors[0]}`;
+    for (let at = 1; at < atoms.length; at++) key += `+${factors[at]}*${atoms[at].id}`;
+    let term = atoms[0].derived?.get(key);
+    if (term) return term;
+    term = inherit(this.derive(atoms[0], key, "sum"), atoms[0]);
+    for (const atom of atoms) inherit(term, term, atom);
+    term.atoms = atoms;
+    term.factors = factors;
+    term.value = value;
+    term.base = pointerIn(term);
+    term.isPointer = term.base !== undefined;
+    const scale = factors.reduce(greatestDivisor, 0) * Math.sign(factors[0]);
+    term.scale = scale;
+    if (scale !== 1 || value !== 0) {
+      term.core = this.sum(
+        atoms,
+        factors.map((factor) => factor / scale),
+        0,
+      );
+    }
+    if (atoms.some((atom) => atom.stable !== atom)) {
+      term.stable = atoms.reduce((sum, atom, at) => this.add(sum, atom.stable, factors[at]), this.number(value));
+    }
+    return term;
+  }
+}
+
+/** The difference of two pointers is none. */
+function pointerIn({ atoms, factors }: Term): Term | undefined {
+  let found: Term | undefined;
+  let count = 0;
+  for (let at = 0; at < atoms.length; at++) {
+    if (!atoms[at].isPointer) continue;
+    count += factors[at];
+    if (factors[at] === 1) found ??= atoms[at];
+  }
+  return count === 1 ? found : undefined;
+}
+
+export function atomsOf(term: Term): readonly Term[] {
+  return term.kind === "sum" ? term.atoms : term.kind === "number" ? NO_TERMS : [term];
+}
+
+export function factorAt(term: Term, at: number): number {
+  return term.kind === "sum" ? term.factors[at] : 1;
+}
+
+export function constantOf(term: Term): number {
+  return term.kind === "sum" || term.kind === "number" ? term.value : 0;
+}

@@ -1,0 +1,66 @@
+import { LONG, type Scalar } from "../ir/instructions.js";
+import { ANY, intervalOf } from "./ranges.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { atomsOf, rootOf, type Term } from "./terms.js";
+
+export interface Counter {
+  readonly step: number;
+  readonly type: Scalar;
+}
+
+/** By slot: the registers that a loop updates from themselves. */
+export function countersOf({ flow, procedure }: Run, head: number, end: number): Map<number, Counter> {
+  const counters = new Map<number, Counter>();
+  for (let place = head; place <= end; place++) {
+    for (const instruction of procedure.blocks[flow.order[place]].instructions) {
+      if (instruction.op !== "set" || instruction.step === undefined) continue;
+      const slot = flow.slots[instruction.to];
+      const other = counters.get(slot)?.step;
+      // Several updates may move it by any amount.
+      const step = other === undefined ? instruction.step : Number.NaN;
+      counters.set(slot, { step, type: procedure.registers[instruction.to].type });
+    }
+  }
+  return counters;
+}
+
+/** Makes a path that has been round a loop stand for any number of further turns. */
+export function widen(run: Run, state: State, counters: ReadonlyMap<number, Counter>, stepped: ReadonlyMap<Term, number>): void {
+  for (const [slot, { step, type }] of counters) {
+    const value = state.registers[slot];
+    if (value) state.registers[slot] = widened(run, state, `slot ${slot}`, value, step, type);
+  }
+  for (const [address, step] of stepped) {
+    const value = state.cells.get(address);
+    if (value) state.cells.set(address, widened(run, state, `cell ${address.id}`, value, step, value.type));
+  }
+  // Unlinking a list's head changes it through other pointers, which are not known to be the same.
+  const held = new Set(state.registers.map((value) => value && rootOf(value)));
+  for (const [term, resource] of state.resources.map) {
+    if (resource.status === "released" && term.kind === "load" && !held.has(term) && resource.kind !== "lock") {
+      state.resources.set(term, { ...resource, status: "escaped", isDropped: true });
+    }
+  }
+}
+
+function widened(run: Run, state: State, key: string, value: Term, step: number, type: Scalar): Term {
+  const { terms } = run;
+  if (value.kind === "undefined" || type.kind === "float") return value;
+  if (!Number.isNaN(step) && step !== 0) {
+    const turns = run.symbol(key, LONG);
+    turns.least = 0;
+    turns.step = 1;
+    const moved = terms.times(turns, step);
+    return type.kind === "pointer" || value.isPointer ? terms.moved(value, moved) : terms.add(value, moved);
+  }
+  if (type.kind === "pointer" || value.isPointer) {
+    return value.base ? terms.moved(value.base, run.symbol(key, LONG)) : value;
+  }
+  // The second turn shows what is done with a length that was more than was written.
+  if (atomsOf(value).some(({ origin }) => origin?.failure === "excess")) return value;
+  const isOutside = value.taint !== undefined || value.isOpen;
+  const any = run.symbol(key, type, isOutside && value.kind === "operation" ? value : undefined);
+  if (intervalOf(state, value).least >= 0 && any.taint) state.ranges.set(any, { ...ANY, isFloored: true });
+  return any;
+}
