@@ -62,14 +62,18 @@ export class Replayer {
 
   private async compare(fix: ListedFix, sides: Sides): Promise<Replayed> {
     const { changedOnly } = this.settings;
-    const isChanged: IsWanted = ({ startLine, endLine }, path) =>
-      fix.files?.[path]?.some((line) => line >= startLine && line <= endLine) ?? true;
+    const known = new Set<string>();
+    const isChanged: IsWanted = ({ name, startLine, endLine }, path) => {
+      known.add(name);
+      return fix.files?.[path]?.some((line) => line >= startLine && line <= endLine) ?? true;
+    };
     await this.history.load([sides.before, sides.after]);
     let before = this.scan(sides.before, changedOnly ? isChanged : undefined);
     const names = new Set(before.functions.map(({ name }) => name));
-    const after = this.scan(sides.after, changedOnly ? ({ name }) => names.has(name) : undefined);
+    // A new name may be an old function's, whose hazards would otherwise seem to go.
+    const after = this.scan(sides.after, changedOnly ? ({ name }) => names.has(name) || !known.has(name) : undefined);
     // Overloads share a name, and must count on both sides.
-    if (changedOnly && after.functions.length > before.functions.length) {
+    if (changedOnly && after.functions.filter(({ name }) => names.has(name)).length > before.functions.length) {
       before = this.scan(sides.before, ({ name }) => names.has(name));
     }
     const skipped = [...new Set([...before.skipped, ...after.skipped])];

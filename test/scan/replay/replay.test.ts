@@ -25,7 +25,7 @@ function makeHistory() {
   const renamed = commit("Fix a double free by moving", { "a.c": null, "b.c": file(once("f"), twice("g"), "\n") });
   const rose = commit("Fix a double free badly", { "b.c": file(twice("f"), twice("g"), "\n") });
   const fixes = [caught, renamed, rose].map((id): ListedFix => ({ commit: id, kind: "double-free" }));
-  return { root, git, first, caught, fixes };
+  return { root, git, commit, first, caught, fixes };
 }
 
 test("each side is scanned in its whole tree, in a repository with no checkout", async () => {
@@ -60,6 +60,14 @@ test("for tuning, only the changed functions are analysed, and hazards under the
     outcome: "same",
     functions: { before: [{ name: "f", hazards: [{ cwe: 415 }] }], after: [{ name: "f", hazards: [] }] },
   });
+});
+
+test("for tuning, a function that the fix renames keeps its hazards", async () => {
+  const { root, commit } = makeHistory();
+  const id = commit("Rename", { "b.c": file(twice("h"), twice("g"), "\n") });
+  const replayer = new Replayer(await Repository.open(root), { changedOnly: true });
+  const replayed = await replayer.replay({ commit: id, kind: "double-free", files: { "b.c": [2] } });
+  expect(replayed).toMatchObject({ outcome: "same", before: 1, after: 1, gone: [] });
 });
 
 test("threads and the cache change no result", async () => {
