@@ -34,9 +34,20 @@ export type FunctionFilter = (found: Pick<Definition, "name" | "startLine" | "en
 /** A row that says what no body shows: a real allocator's, or a real `memcpy`'s. */
 function isPrimitive(row: Row): boolean {
   const { allocates, frees, drops, locks, unlocks, copies, copiesString, fills, formats, writes, source, value } = row;
-  return [allocates, frees, drops, locks, unlocks, copies, copiesString, fills, formats?.to, writes, source, value].some(
-    (key) => key !== undefined,
-  );
+  return [
+    allocates,
+    frees,
+    drops,
+    locks,
+    unlocks,
+    copies,
+    copiesString,
+    fills,
+    formats?.to,
+    writes,
+    source,
+    value,
+  ].some((key) => key !== undefined);
 }
 
 /** Finds the hazards in a project's files. A function's do not depend on what else has been analysed. */
@@ -78,7 +89,9 @@ export class Analysis {
 
   private analyse(definition: Definition, depth: number): Analysed {
     const known = this.analysed.get(definition) ?? [];
-    const fitting = known.find((each) => each.shallowest <= depth && depth <= each.deepest && (depth > 0 || each.report));
+    const fitting = known.find(
+      (each) => each.shallowest <= depth && depth <= each.deepest && (depth > 0 || each.report),
+    );
     if (fitting) return fitting;
     const lookups = new Set<string>();
     const outer = this.project.recorder;
@@ -150,7 +163,9 @@ export class Analysis {
     const row = this.library.rowOf(callee.name);
     const definition = callee.definition();
     if (row && (!definition || (definition.path !== caller.path && isPrimitive(row)))) {
-      return row.exits && callee.isDeclared && !callee.neverReturns && !definition ? { row: { ...row, exits: /exit|abort/.test(callee.name) } } : { row };
+      return row.exits && callee.isDeclared && !callee.neverReturns && !definition
+        ? { row: { ...row, exits: /exit|abort/.test(callee.name) } }
+        : { row };
     }
     const summary = definition && follow(definition);
     return summary && { summary };

@@ -64,7 +64,9 @@ function extentOf({ terms }: Run, state: State, address: Term): Extent | undefin
   const start = regionOf(address);
   const size = state.resources.get(start)?.size;
   if (size) return { start, size };
-  return start.size === undefined || (start.kind === "field" && !start.isArray) ? undefined : { start, size: terms.number(start.size) };
+  return start.size === undefined || (start.kind === "field" && !start.isArray)
+    ? undefined
+    : { start, size: terms.number(start.size) };
 }
 
 function start(run: Run): Hooks {
@@ -75,13 +77,18 @@ function start(run: Run): Hooks {
     const extent = extentOf(run, state, value);
     const offset = terms.add(value, regionOf(value), -1);
     if (!extent) {
-      const isTelling = (size.kind !== "number" || size.value > 8 || offset !== terms.zero) && isBounded(state, terms.add(offset, size));
+      const isTelling =
+        (size.kind !== "number" || size.value > 8 || offset !== terms.zero) &&
+        isBounded(state, terms.add(offset, size));
       if (regionOf(value).kind === "parameter" && isTelling) run.defer(state, event);
       return;
     }
     const past = terms.add(terms.add(offset, size), extent.size, -1);
     const over = excessOf(run, state, past) ?? (actor ? negativeSize(state, size) : undefined);
-    const under = over || offset.kind === "number" && offset.value >= 0 ? undefined : excessOf(run, state, terms.times(offset, -1));
+    const under =
+      over || (offset.kind === "number" && offset.value >= 0)
+        ? undefined
+        : excessOf(run, state, terms.times(offset, -1));
     const excess = over ?? under;
     if (!excess) {
       const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
@@ -97,10 +104,19 @@ function start(run: Run): Hooks {
     const harm = (): string =>
       `${actor ?? "This"} ${excess.evidence === "certain" ? `${kind}s` : `can ${kind}`} ${under ? "before the start" : "past the end"} of ${name()}${bytes}. ${reachOf(state, under ? offset : terms.add(offset, size), under !== undefined)}`.trim();
     // Members that follow each other are often cleared or copied together, from the first one's address.
-    const isRun = extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
+    const isRun =
+      extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
     const doubt = (event.within?.isConditional ? 1 : 0) + (isRun ? 1 : 0);
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
-    run.report(state, { rule: kind === "read" ? READ : WRITE, evidence: excess.evidence, causes, harm, event, cwe, doubt });
+    run.report(state, {
+      rule: kind === "read" ? READ : WRITE,
+      evidence: excess.evidence,
+      causes,
+      harm,
+      event,
+      cwe,
+      doubt,
+    });
   }
 
   /** A count that outside data can make negative is huge. */

@@ -59,8 +59,12 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
       found ??= { evidence: "loop", causes: [test] };
     } else if (isFree(state, atom, isUpward)) {
       found = { evidence: (atom.taint as Taint).source, causes: [atom.taint?.note, test] };
-    } else if (isOpen && failure?.failure === "excess" && isUpward) found = { evidence: "result", causes: [failure.note, test] };
-    else if (failure?.failure === "negative" && (atom.name === "convert" ? isUpward && end > HUGE : !isUpward && end < 0)) {
+    } else if (isOpen && failure?.failure === "excess" && isUpward)
+      found = { evidence: "result", causes: [failure.note, test] };
+    else if (
+      failure?.failure === "negative" &&
+      (atom.name === "convert" ? isUpward && end > HUGE : !isUpward && end < 0)
+    ) {
       found = { evidence: "result", causes: [failure.note, test] };
     } else if (test && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
       found ??= { evidence: most <= Math.abs(factor) ? "off by one" : "loose test", causes: [test] };

@@ -22,7 +22,10 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
     let isSet = registers[targetOf(instruction) ?? -1]?.name === name;
     forEachOperand(instruction, (operand) => {
-      isSet ||= operand.op === "local" ? locals[operand.local].name === name : instruction.op === "store" && operand.op === "register" && registers[operand.register].name === name;
+      isSet ||=
+        operand.op === "local"
+          ? locals[operand.local].name === name
+          : instruction.op === "store" && operand.op === "register" && registers[operand.register].name === name;
     });
     if (isSet) lines.push(instruction.site.line);
   }

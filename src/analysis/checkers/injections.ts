@@ -10,7 +10,12 @@ function received(use: string): string {
 }
 
 function rule(id: string, cwe: number, flawed: string, safe: string, local = 0.7, operator = 0.6): Rule {
-  return { id, cwe, evidence: { remote: 0.9, local, operator }, examples: { flawed: received(flawed), safe: received(safe) } };
+  return {
+    id,
+    cwe,
+    evidence: { remote: 0.9, local, operator },
+    examples: { flawed: received(flawed), safe: received(safe) },
+  };
 }
 
 interface Injection {
@@ -32,7 +37,12 @@ const INJECTIONS: Readonly<Record<Harm, Injection>> = {
     dangers: [["%"]],
   },
   sql: {
-    rule: rule("sql-injection", 89, "sqlite3_exec(db, b, 0, 0, 0);", "if (!strchr(b, '\\'')) sqlite3_exec(db, b, 0, 0, 0);"),
+    rule: rule(
+      "sql-injection",
+      89,
+      "sqlite3_exec(db, b, 0, 0, 0);",
+      "if (!strchr(b, '\\'')) sqlite3_exec(db, b, 0, 0, 0);",
+    ),
     harm: "takes it as part of the SQL text",
     dangers: [["'"]],
   },
@@ -57,7 +67,8 @@ function isCleared(state: State, text: Term, harm: Harm): boolean {
   }
   const absent: string[] = [];
   for (const [test, { least, most }] of state.ranges.map) {
-    if (test.kind !== "operation" || least !== 0 || most !== 0 || !test.left || !partsOf(test.left).includes(text)) continue;
+    if (test.kind !== "operation" || least !== 0 || most !== 0 || !test.left || !partsOf(test.left).includes(text))
+      continue;
     if (test.name === "compared" || test.name === `unsafe ${harm}` || test.name === "unsafe all") return true;
     if (test.name === "contains") absent.push(test.right?.name ?? "");
     else if (test.name === "contains any") absent.push(...(test.right?.name ?? ""));
@@ -76,7 +87,14 @@ function start(run: Run): Hooks {
       else if (text.taint.source in broken.evidence) {
         const { source, note } = text.taint;
         const key = `${run.at.site.line} ${event.within?.line} ${note.site.line}`;
-        run.report(state, { rule: broken, evidence: source, causes: [note], harm: () => `${event.actor} ${sentence}.`, event, key });
+        run.report(state, {
+          rule: broken,
+          evidence: source,
+          causes: [note],
+          harm: () => `${event.actor} ${sentence}.`,
+          event,
+          key,
+        });
       }
     }
   }

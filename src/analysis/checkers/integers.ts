@@ -1,6 +1,6 @@
 import { HUGE } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
-import { canBe, intervalOf, valueOf } from "../engine/ranges.js";
+import { canBe, intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, mostOf, type Term } from "../engine/terms.js";
@@ -70,11 +70,20 @@ function start(run: Run): Hooks {
 
   function allocate(state: State, event: Event): void {
     const { value, subject, actor } = event;
-    if (!value.taint) return value.isOpen && atomsOf(value).every(({ name }) => name !== "length") ? run.defer(state, event) : undefined;
+    if (!value.taint)
+      return value.isOpen && atomsOf(value).every(({ name }) => name !== "length")
+        ? run.defer(state, event)
+        : undefined;
     const wrapped = wrappedIn(state, value);
     if (wrapped?.taint) {
       const harm = (): string => `The size ${subject()} can wrap around, and ${actor} then makes too short a block.`;
-      run.report(state, { rule: SIZE_OVERFLOW, evidence: wrapped.taint.source, causes: [wrapped.taint.note], harm, event });
+      run.report(state, {
+        rule: SIZE_OVERFLOW,
+        evidence: wrapped.taint.source,
+        causes: [wrapped.taint.note],
+        harm,
+        event,
+      });
       return;
     }
     const excess = excessOf(run, state, terms.plus(value, -HUGE));
@@ -88,7 +97,13 @@ function start(run: Run): Hooks {
     const excess = isUnder ? excessOf(run, state, terms.plus(terms.times(value, -1), -(2 ** 31))) : undefined;
     if (isUnder ? !excess : value.name !== "wrap") return;
     const harm = (): string => `${subject()} can be too ${isUnder ? "small" : "large"} for its type.`;
-    run.report(state, { rule: OVERFLOW, evidence: "outside", causes: [value.taint?.note], harm, cwe: isUnder ? 191 : 190 });
+    run.report(state, {
+      rule: OVERFLOW,
+      evidence: "outside",
+      causes: [value.taint?.note],
+      harm,
+      cwe: isUnder ? 191 : 190,
+    });
   }
 
   function divide(state: State, event: Event): void {
@@ -97,16 +112,18 @@ function start(run: Run): Hooks {
     const harm = (): string => `This divides by ${subject()}, which can be zero.`;
     const range = state.ranges.get(value.core);
     const doubt = within?.isConditional ? 1 : 0;
-    if (valueOf(state, value) === 0) {
+    if (knownValueOf(state, value) === 0) {
       const test = range?.mostTest ?? range?.leastTest;
       const isStraight = !within && (!state.trail || (state.trail.at.op === "set" && !value.origin));
       const evidence = test ? "tested" : isStraight ? "certain" : "assigned";
-      if (test || value.kind === "number") run.report(state, { rule: DIVISION, evidence, causes: [test], harm, event, doubt });
+      if (test || value.kind === "number")
+        run.report(state, { rule: DIVISION, evidence, causes: [test], harm, event, doubt });
     } else if (value.taint) {
       const atoms = atomsOf(value);
       const isFree = atoms.every((atom) => atom.taint && !state.ranges.get(atom)?.isFloored && atom.name !== "length");
       const causes = [value.taint.note];
-      if (isFree) run.report(state, { rule: DIVISION, evidence: value.taint.source, causes, harm, event, doubt, key: value.id });
+      if (isFree)
+        run.report(state, { rule: DIVISION, evidence: value.taint.source, causes, harm, event, doubt, key: value.id });
     } else if (value.isOpen) run.defer(state, event);
   }
 

@@ -35,7 +35,8 @@ const RESOURCE: Rule = {
   cwe: 775,
   evidence: EVIDENCE,
   examples: {
-    flawed: 'int f(void) { FILE *in = fopen("a", "r"); if (!in) return -1; if (getc(in) < 0) return -1; return fclose(in); }',
+    flawed:
+      'int f(void) { FILE *in = fopen("a", "r"); if (!in) return -1; if (getc(in) < 0) return -1; return fclose(in); }',
     safe: 'int f(void) { FILE *in = fopen("a", "r"); if (!in) return -1; int c = getc(in); fclose(in); return c; }',
   },
 };
@@ -58,7 +59,10 @@ class Leaks implements Hooks {
     if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
     const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));
     const { site } = resource.acquired;
-    this.releases.set(site, [...(this.releases.get(site) ?? []), { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory }]);
+    this.releases.set(site, [
+      ...(this.releases.get(site) ?? []),
+      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory },
+    ]);
   }
 
   onEnd(outcomes: readonly Outcome[]): void {
@@ -75,7 +79,8 @@ class Leaks implements Hooks {
       for (const [term, resource] of state.resources.map) {
         if (!resource.acquired || resource.kind === "lock" || resource.status === "released") continue;
         // Only memory that is not the function's own keeps a presumed resource alive, not the resource's own members.
-        const isKept = resource.status !== "held" || (reached.has(term) && (!resource.isPresumed || isHeldOutside(outcome, term)));
+        const isKept =
+          resource.status !== "held" || (reached.has(term) && (!resource.isPresumed || isHeldOutside(outcome, term)));
         if (isKept) kept.add(resource.acquired.site);
         else lost.push([outcome, term, resource]);
       }
@@ -86,7 +91,12 @@ class Leaks implements Hooks {
     }
   }
 
-  private evidenceOf({ state }: Outcome, resource: Resource, hasFailed: boolean, kept: ReadonlySet<Site>): string | undefined {
+  private evidenceOf(
+    { state }: Outcome,
+    resource: Resource,
+    hasFailed: boolean,
+    kept: ReadonlySet<Site>,
+  ): string | undefined {
     const site = resource.acquired?.site as Site;
     const releases = this.releases.get(site) ?? [];
     /** A release after the same call, with a like result, shows that the call takes nothing over. */

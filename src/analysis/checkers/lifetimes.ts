@@ -1,5 +1,5 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
-import { valueOf } from "../engine/ranges.js";
+import { knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf } from "../engine/terms.js";
@@ -85,12 +85,14 @@ function start(run: Run): Hooks {
       const harm = (): string => `${actor} frees ${subject()}, which is ${place}.`;
       run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm });
     } else if (resource?.family && resource.acquired && resource.family !== detail) {
-      const harm = (): string => `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
+      const harm = (): string =>
+        `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
       run.report(state, { rule: MISMATCHED_FREE, evidence: "family", causes: [resource.acquired], harm });
     } else if (resource?.family === detail && resource.acquired && value.base === root) {
-      const offset = valueOf(state, run.terms.add(value, root, -1));
+      const offset = knownValueOf(state, run.terms.add(value, root, -1));
       const harm = (): string => `${actor} frees ${subject()}, which points ${offset} bytes into its block.`;
-      if (offset) run.report(state, { rule: INVALID_FREE, evidence: "moved", causes: [resource.acquired], harm, cwe: 761 });
+      if (offset)
+        run.report(state, { rule: INVALID_FREE, evidence: "moved", causes: [resource.acquired], harm, cwe: 761 });
     }
   }
 

@@ -12,7 +12,8 @@ const HELD: Rule = {
     inconsistent: 0.5,
   },
   examples: {
-    flawed: "int f(pthread_mutex_t *m, int n) { pthread_mutex_lock(m); if (n < 0) return -1; pthread_mutex_unlock(m); return 0; }",
+    flawed:
+      "int f(pthread_mutex_t *m, int n) { pthread_mutex_lock(m); if (n < 0) return -1; pthread_mutex_unlock(m); return 0; }",
     safe: "int f(pthread_mutex_t *m, int n) { pthread_mutex_lock(m); if (n >= 0) return 0; pthread_mutex_unlock(m); return -1; }",
   },
 };
@@ -20,7 +21,11 @@ const HELD: Rule = {
 const TWICE: Rule = {
   id: "double-lock",
   cwe: 667,
-  evidence: { /** The lock may be recursive. */ taken: 0.5, released: 0.65, /** A callee takes it again. */ nested: 0.3 },
+  evidence: {
+    /** The lock may be recursive. */ taken: 0.5,
+    released: 0.65,
+    /** A callee takes it again. */ nested: 0.3,
+  },
   examples: {
     flawed: "void f(pthread_mutex_t *m) { pthread_mutex_lock(m); pthread_mutex_unlock(m); pthread_mutex_unlock(m); }",
     safe: "void f(pthread_mutex_t *m) { pthread_mutex_unlock(m); pthread_mutex_lock(m); pthread_mutex_unlock(m); }",
@@ -39,7 +44,12 @@ function start(run: Run): Hooks {
       unlock(state, { value, subject, actor }) {
         const { status, released } = state.resources.get(value) ?? {};
         if (status !== "released" || released?.site === run.at.site) return;
-        run.report(state, { rule: TWICE, evidence: "released", causes: [released], harm: () => `${actor} releases ${subject()} again.` });
+        run.report(state, {
+          rule: TWICE,
+          evidence: "released",
+          causes: [released],
+          harm: () => `${actor} releases ${subject()} again.`,
+        });
       },
     },
     onEnd(outcomes) {
@@ -48,7 +58,9 @@ function start(run: Run): Hooks {
         for (const [lock, { kind, status, acquired }] of outcome.state.resources.map) {
           if (kind !== "lock" || status !== "held" || !acquired) continue;
           const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");
-          const isKeptOnSuccess = outcomes.some((other) => !hasFailed(other) && other.state.resources.get(lock)?.status === "held");
+          const isKeptOnSuccess = outcomes.some(
+            (other) => !hasFailed(other) && other.state.resources.get(lock)?.status === "held",
+          );
           const isPlain = hasFailed(outcome) && !isKeptOnSuccess && others.some((other) => !hasFailed(other));
           if (!isPlain && !others.some(({ value }) => value === outcome.value)) continue;
           run.report(outcome.state, {

@@ -1,6 +1,6 @@
 import { exclude } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
-import { canBe, valueOf } from "../engine/ranges.js";
+import { canBe, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Origin, Term } from "../engine/terms.js";
@@ -72,7 +72,7 @@ class Nulls implements Hooks {
     const { run } = this;
     const { value, within } = event;
     if (value.kind === "undefined") return;
-    if (valueOf(state, value) === 0) {
+    if (knownValueOf(state, value) === 0) {
       this.reportNull(state, event);
       state.isOver = true;
       return;
@@ -86,7 +86,10 @@ class Nulls implements Hooks {
     if (value.origin && !state.ranges.get(value)) this.reportUnchecked(state, event, value.origin);
     exclude(run.terms, state, value, 0);
     if (!within && !run.at.site.macro && !event.actor) {
-      state.marks.set(value, run.note(() => `${event.subject()} is dereferenced.`));
+      state.marks.set(
+        value,
+        run.note(() => `${event.subject()} is dereferenced.`),
+      );
     }
   }
 
@@ -102,7 +105,10 @@ class Nulls implements Hooks {
     const harm = this.harmOf(event, "while it is null");
     if (test) {
       const evidence = within?.isConditional ? "conditional" : within ? "tested, in a callee" : "tested";
-      const cause = { ...test, say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.` };
+      const cause = {
+        ...test,
+        say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.`,
+      };
       run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, key: test.site.line });
     } else if (value.origin?.failure) {
       if (!within?.isConditional) this.reportUnchecked(state, event, value.origin);
@@ -110,9 +116,18 @@ class Nulls implements Hooks {
       const subject = event.subject();
       const cause = this.assignmentOf(state, subject);
       const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail;
-      const evidence = within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
+      const evidence =
+        within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
       const doubt = cause && hasSkippedAssignment(run, state, subject, cause.time) ? 2 : 0;
-      run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, doubt, key: cause?.site.line });
+      run.report(state, {
+        rule: NULL_DEREFERENCE,
+        evidence,
+        causes: [cause],
+        harm,
+        event,
+        doubt,
+        key: cause?.site.line,
+      });
     }
   }
 
@@ -120,7 +135,8 @@ class Nulls implements Hooks {
     const { describer, procedure } = this.run;
     for (let step = state.trail; step; step = step.previous) {
       const { at, time } = step;
-      const name = at.op === "set" ? procedure.registers[at.to].name : at.op === "store" ? describer.place(at.address) : undefined;
+      const name =
+        at.op === "set" ? procedure.registers[at.to].name : at.op === "store" ? describer.place(at.address) : undefined;
       if (name === subject) return { site: at.site, time, say: () => `${name} is set to null.` };
     }
     return undefined;
@@ -146,19 +162,35 @@ class Nulls implements Hooks {
   onTest(state: State, condition: Term): void {
     const { at, terms, isReporting } = this.run;
     if (!isReporting || at.site.macro) return;
-    const isNullTest = condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
+    const isNullTest =
+      condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
     const use = state.marks.get(isNullTest ? (condition.left as Term) : condition);
     const isSoFar = !this.tests.has(at) || this.tests.get(at) !== undefined;
-    this.tests.set(at, use && isSoFar && !(at.op === "branch" && at.isLoop) ? { state: this.tests.get(at)?.state ?? state.fork(), use } : undefined);
+    this.tests.set(
+      at,
+      use && isSoFar && !(at.op === "branch" && at.isLoop)
+        ? { state: this.tests.get(at)?.state ?? state.fork(), use }
+        : undefined,
+    );
   }
 
   onEnd(): void {
     for (const [at, late] of this.tests) {
       if (!late) continue;
       const harm = (): string => "It is tested for null only here, after it was dereferenced.";
-      this.run.report(late.state, { rule: LATE_TEST, evidence: "contradiction", causes: [late.use], harm, site: at.site, key: late.use.site.line });
+      this.run.report(late.state, {
+        rule: LATE_TEST,
+        evidence: "contradiction",
+        causes: [late.use],
+        harm,
+        site: at.site,
+        key: late.use.site.line,
+      });
     }
   }
 }
 
-export const nulls: Checker = { rules: [NULL_DEREFERENCE, UNCHECKED_RESULT, LATE_TEST], start: (run) => new Nulls(run) };
+export const nulls: Checker = {
+  rules: [NULL_DEREFERENCE, UNCHECKED_RESULT, LATE_TEST],
+  start: (run) => new Nulls(run),
+};

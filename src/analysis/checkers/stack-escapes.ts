@@ -27,7 +27,14 @@ function start(run: Run): Hooks {
           const block = state.resources.get(root);
           if (root.kind !== "local" && block?.family !== "stack") return;
           const harm = (): string => `The address of ${root.name || "a temporary"} outlives the function.`;
-          run.report(state, { rule: STACK_ESCAPE, evidence, causes: [block?.acquired], harm, site: exit.site, key: root.id });
+          run.report(state, {
+            rule: STACK_ESCAPE,
+            evidence,
+            causes: [block?.acquired],
+            harm,
+            site: exit.site,
+            key: root.id,
+          });
         };
         if (exit.op !== "return") continue;
         if (value && run.procedure.returns?.kind === "pointer") report(value, "returned");

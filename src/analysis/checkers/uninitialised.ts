@@ -57,9 +57,17 @@ function start(run: Run): Hooks {
     }
     const site = run.declared.get(epoch);
     const causes = [site && { site, time: epoch, say: () => `${subject()} is made with no content.` }];
-    const doubt = hasSkippedAssignment(run, state, subject(), epoch) || (event.size && event.size.kind !== "number") ? 2 : 0;
+    const doubt =
+      hasSkippedAssignment(run, state, subject(), epoch) || (event.size && event.size.kind !== "number") ? 2 : 0;
     const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
-    run.report(state, { rule: UNINITIALISED, evidence: "buffer", causes, harm, doubt, key: `${site?.line} ${value.id}` });
+    run.report(state, {
+      rule: UNINITIALISED,
+      evidence: "buffer",
+      causes,
+      harm,
+      doubt,
+      key: `${site?.line} ${value.id}`,
+    });
   }
 
   return { on: { use, dereference: use, release: use, drop: use, divide: use, string: readBuffer, send: readBuffer } };

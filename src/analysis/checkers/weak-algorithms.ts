@@ -9,13 +9,19 @@ const RULES: Readonly<Record<string, Rule>> = {
     id: "weak-cipher",
     cwe: 327,
     evidence: EVIDENCE,
-    examples: { flawed: "const void *f(void) { return EVP_rc4(); }", safe: "const void *f(void) { return EVP_aes_256_gcm(); }" },
+    examples: {
+      flawed: "const void *f(void) { return EVP_rc4(); }",
+      safe: "const void *f(void) { return EVP_aes_256_gcm(); }",
+    },
   },
   "weak-hash": {
     id: "weak-hash",
     cwe: 328,
     evidence: EVIDENCE,
-    examples: { flawed: "const void *f(void) { return EVP_md5(); }", safe: "const void *f(void) { return EVP_sha256(); }" },
+    examples: {
+      flawed: "const void *f(void) { return EVP_md5(); }",
+      safe: "const void *f(void) { return EVP_sha256(); }",
+    },
   },
 };
 

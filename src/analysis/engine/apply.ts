@@ -1,7 +1,7 @@
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
 import { backingOf, copy, havoc, havocGlobals, overwrite, store } from "./memory.js";
-import { escape, lend, reachedFrom } from "./ownership.js";
+import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
 import { Import } from "./shapes.js";
@@ -19,12 +19,15 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   const entered = cases.flatMap((each, index) => {
     const next = cases.length > 1 ? state.fork() : state;
     const shapes = new Import(invocation, next, index);
-    return each.when.every((constraint) => impose(invocation, next, shapes, constraint)) ? [{ each, next, shapes }] : [];
+    return each.when.every((constraint) => impose(invocation, next, shapes, constraint))
+      ? [{ each, next, shapes }]
+      : [];
   });
   return entered.map(({ each, next, shapes }) => {
     const isChosen = entered.length > 1;
-    const result = run.once(`result ${cases.indexOf(each)} ${each.result && shapes.of(each.result).id} ${isChosen}`, () =>
-      resultOf(invocation, each, shapes, isChosen),
+    const result = run.once(
+      `result ${cases.indexOf(each)} ${each.result && shapes.of(each.result).id} ${isChosen}`,
+      () => resultOf(invocation, each, shapes, isChosen),
     );
     if (each.result?.kind === "number" && result.kind !== "number") {
       bound(run.terms, next, result, each.result.value, each.result.value);
@@ -51,7 +54,8 @@ function impose({ run }: Invocation, state: State, shapes: Import, { value, rang
   if (term.kind === "undefined") return true;
   if (value.kind === "symbol" && !state.ranges.get(term)) state.ranges.set(term, ANY);
   if (!restrict(run.terms, state, term, range)) return false;
-  if (limit && term.step !== 0) state.ranges.set(term, { ...(state.ranges.get(term) as Range), limit: shapes.of(limit) });
+  if (limit && term.step !== 0)
+    state.ranges.set(term, { ...(state.ranges.get(term) as Range), limit: shapes.of(limit) });
   return true;
 }
 
@@ -68,8 +72,10 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
   const [value, size] = [shapes.of(need.value), need.size && shapes.of(need.size)];
   if (kind === "dereference") {
     const root = rootOf(value);
-    const isKnown = root.kind === "number" || root.kind === "undefined" || root.origin?.failure || state.resources.get(root);
-    if (isNamed(root) ? !state.resources.get(root) : !isKnown && !root.isOpen && intervalOf(state, root).most !== 0) return;
+    const isKnown =
+      root.kind === "number" || root.kind === "undefined" || root.origin?.failure || state.resources.get(root);
+    if (isNamed(root) ? !state.resources.get(root) : !isKnown && !root.isOpen && intervalOf(state, root).most !== 0)
+      return;
   }
   const inside = need.when.length > 0 ? state.fork() : state;
   let isConditional = need.isGuarded;
@@ -96,7 +102,9 @@ function resultOf({ run, call, name }: Invocation, each: Case, shapes: Import, i
   const symbol = run.terms.symbol();
   symbol.isPointer = call.type.kind === "pointer";
   const isAllocation = isNull && each.isOutOfMemory && !each.isSuccess;
-  const note = run.note(() => `${name} can return ${isNull ? "null" : value}${isAllocation ? ", when an allocation fails" : ""}.`);
+  const note = run.note(
+    () => `${name} can return ${isNull ? "null" : value}${isAllocation ? ", when an allocation fails" : ""}.`,
+  );
   symbol.origin = { callee: name, failure: isAllocation ? "allocation" : "search", note };
   return symbol;
 }
@@ -109,12 +117,14 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   const transfers = each.transfers.map((transfer) => [transfer, shapes.of(transfer.value), of(transfer.size)] as const);
   const stores = each.stores.map(([address, value]) => [shapes.of(address), shapes.of(value)] as const);
   const overwrites = each.overwrites.map(
-    ({ region, kind, source, content, length }) => [shapes.of(region), kind, of(source), of(content), of(length)] as const,
+    ({ region, kind, source, content, length }) =>
+      [shapes.of(region), kind, of(source), of(content), of(length)] as const,
   );
   for (const [transfer, value, size] of transfers) {
     if (transfer.isNew) {
       acquire(invocation, state, value, { ...transfer, size }, transfer.steps);
-    } else if (transfer.status !== "released" || transfer.kind === "lock") pass(invocation, state, transfer, value, result);
+    } else if (transfer.status !== "released" || transfer.kind === "lock")
+      pass(invocation, state, transfer, value, result);
   }
   if (each.changesGlobals) havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
@@ -130,7 +140,8 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
       overwrite(state, region, { kind, epoch: run.time, length });
       run.declared.set(run.time, run.at.site);
     } else if (content) writeText(terms, state, region, { content, length }, run.epoch(content));
-    else if (length) writeText(terms, state, region, { content: backingOf(state, region).content, length }, run.epoch(length));
+    else if (length)
+      writeText(terms, state, region, { content: backingOf(state, region).content, length }, run.epoch(length));
     else change(run, state, region);
   }
   for (const [address, value] of stores) {
@@ -148,10 +159,12 @@ function loadsIn(shape: Shape): number {
 
 /** How the caller would spell a shape. */
 function subjectFor(invocation: Invocation, shape: Shape): () => string {
-  if (shape.kind === "parameter" && shape.index >= 0 && shape.index < invocation.values.length) return subjectOf(invocation, shape.index);
+  if (shape.kind === "parameter" && shape.index >= 0 && shape.index < invocation.values.length)
+    return subjectOf(invocation, shape.index);
   if (shape.kind === "operation") return subjectFor(invocation, shape.left);
   if (shape.kind === "global") return () => shape.name.replace(/.*\W/, "");
-  if (shape.kind === "field") return () => `${subjectFor(invocation, shape.base)()}->${shape.field.name}`.replace(/^&(.*?)->/, "$1.");
+  if (shape.kind === "field")
+    return () => `${subjectFor(invocation, shape.base)()}->${shape.field.name}`.replace(/^&(.*?)->/, "$1.");
   if (shape.kind !== "load") return () => "it";
   const inner = subjectFor(invocation, shape.address);
   return shape.address.kind === "parameter" ? () => `*${inner()}`.replace(/^\*&/, "") : inner;
@@ -164,7 +177,7 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
   if (status === "escaped") {
     if (isDropped) invocation.run.emit(state, { kind: "drop", value, subject, actor: invocation.name });
     for (const root of reachedFrom(state, [value])) {
-      escape(state, root, isDropped);
+      escapeValue(state, root, isDropped);
       // Whoever now holds a local's address may set it at any time.
       if (root.kind === "local") change(invocation.run, state, root);
     }

@@ -1,6 +1,6 @@
 import { type Arithmetic, BOOLEAN, type Comparison, type Scalar } from "../ir/instructions.js";
 import { HUGE, isComparison, NEGATION } from "./assume.js";
-import { intervalOf, valueOf } from "./ranges.js";
+import { intervalOf, knownValueOf } from "./ranges.js";
 import type { State } from "./state.js";
 import { atomsOf, leastOf, mostOf, type Term, type Terms } from "./terms.js";
 
@@ -50,7 +50,7 @@ function folded(operator: Arithmetic, left: number, right: number): bigint | und
 
 /** A call's result stays a symbol even where it is known, so that a hazard can tell where it came from. */
 function foldable(state: State, term: Term): number | undefined {
-  return term.isPointer || term.origin?.failure ? undefined : valueOf(state, term);
+  return term.isPointer || term.origin?.failure ? undefined : knownValueOf(state, term);
 }
 
 /** Whether outside data, or a result that tells of failure, may take any value of the term's range. */

@@ -1,5 +1,5 @@
 import type { Comparison } from "../ir/instructions.js";
-import { escape } from "./ownership.js";
+import { escapeValue } from "./ownership.js";
 import { ANY, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
 import type { Range, State } from "./state.js";
 import { isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
@@ -45,7 +45,8 @@ export function relate(terms: Terms, state: State, a: Term, relation: Comparison
     if (first !== second && first.kind !== "number" && second.kind !== "number") {
       if (areApart(state, first, second) || areApart(state, second, first)) return relation === "!=";
       // Either may now be released by the other's name.
-      if (relation === "==") for (const root of [first, second]) if (state.resources.get(root)) escape(state, root);
+      if (relation === "==")
+        for (const root of [first, second]) if (state.resources.get(root)) escapeValue(state, root);
     }
   }
   const difference = terms.add(a, b, -1);

@@ -3,14 +3,19 @@ import { type Invocation, subjectOf } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
 import { sourceOf } from "./library-calls.js";
 import { backingOf, copy, overwrite } from "./memory.js";
-import { escape, reachedFrom } from "./ownership.js";
-import { intervalOf, relatedIntervalOf, valueOf } from "./ranges.js";
+import { escapeValue, reachedFrom } from "./ownership.js";
+import { intervalOf, knownValueOf, relatedIntervalOf } from "./ranges.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, writeText } from "./strings.js";
 import { rootOf, type Term } from "./terms.js";
 
 /** Does what a row says of buffers. It gives how much was asked to be moved, or the end of the string written. */
-export function touchBuffers(invocation: Invocation, state: State, row: Row, source: Term | undefined): Term | undefined {
+export function touchBuffers(
+  invocation: Invocation,
+  state: State,
+  row: Row,
+  source: Term | undefined,
+): Term | undefined {
   const { run, values, name } = invocation;
   const { reads, writes, copies, copiesString, fills } = row;
   let moved: Term | undefined;
@@ -19,7 +24,13 @@ export function touchBuffers(invocation: Invocation, state: State, row: Row, sou
     // A search or a comparison stops early, so only a length that is plainly wrong counts.
     if (row.value !== "part" || moved?.kind === "number") touch(invocation, state, "read", at, moved);
     if (row.value === undefined || row.value === "count") {
-      run.emit(state, { kind: "send", value: values[at], size: moved, subject: subjectOf(invocation, at), actor: name });
+      run.emit(state, {
+        kind: "send",
+        value: values[at],
+        size: moved,
+        subject: subjectOf(invocation, at),
+        actor: name,
+      });
     }
   }
   if (writes && writes.at < values.length) moved = write(invocation, state, row, writes, source);
@@ -39,7 +50,13 @@ function covers({ run }: Invocation, state: State, pointer: Term, count: Term | 
   return count.kind === "number" ? count.value > 16 : count.kind === "constant";
 }
 
-function write(invocation: Invocation, state: State, row: Row, { at, count, terminates }: NonNullable<Row["writes"]>, source: Term | undefined): Term | undefined {
+function write(
+  invocation: Invocation,
+  state: State,
+  row: Row,
+  { at, count, terminates }: NonNullable<Row["writes"]>,
+  source: Term | undefined,
+): Term | undefined {
   const { run, values, name } = invocation;
   const { terms } = run;
   const width = row.wide ? WIDE : 1;
@@ -47,15 +64,22 @@ function write(invocation: Invocation, state: State, row: Row, { at, count, term
   const size = most ?? terms.plus(someLength(terms, state, source ?? sourceOf(invocation, "local")), width);
   touch(invocation, state, "write", at, size);
   const before = backingOf(state, values[at]);
-  const isTerminated = terminates || !most || (before.kind === "zeroed" && !covers(invocation, state, values[at], most));
-  const length = isTerminated && source ? someLength(terms, state, source, terms.plus(size, terminates ? -width : 0)) : undefined;
+  const isTerminated =
+    terminates || !most || (before.kind === "zeroed" && !covers(invocation, state, values[at], most));
+  const length =
+    isTerminated && source ? someLength(terms, state, source, terms.plus(size, terminates ? -width : 0)) : undefined;
   const isRaw = !isTerminated && source && (before.kind === "undefined" || covers(invocation, state, values[at], most));
   const unterminated = isRaw ? run.note(() => `${name} puts no terminator after what it reads.`) : undefined;
   writeText(terms, state, values[at], { content: source, length, unterminated }, run.epoch(source));
   return most;
 }
 
-function copyBytes(invocation: Invocation, state: State, row: Row, { to, from, count }: NonNullable<Row["copies"]>): Term | undefined {
+function copyBytes(
+  invocation: Invocation,
+  state: State,
+  row: Row,
+  { to, from, count }: NonNullable<Row["copies"]>,
+): Term | undefined {
   const { run, values } = invocation;
   const { terms } = run;
   const size = countOf(invocation, state, count, row.wide);
@@ -63,11 +87,16 @@ function copyBytes(invocation: Invocation, state: State, row: Row, { to, from, c
   touch(invocation, state, "write", to, size);
   touch(invocation, state, "read", from, size);
   const isObject = (pointer: Term): boolean => !pointer.isArray && !pointer.base;
-  if (isObject(target) && isObject(origin) && covers(invocation, state, target, size) && covers(invocation, state, origin, size)) {
+  if (
+    isObject(target) &&
+    isObject(origin) &&
+    covers(invocation, state, target, size) &&
+    covers(invocation, state, origin, size)
+  ) {
     copy(terms, state, target, origin);
     return size;
   }
-  for (const member of reachedFrom(state, [origin])) if (member !== rootOf(origin)) escape(state, member);
+  for (const member of reachedFrom(state, [origin])) if (member !== rootOf(origin)) escapeValue(state, member);
   const content = contentOf(terms, state, origin);
   const isString = origin.kind === "string" || backingOf(state, origin).length || size?.kind === "sum";
   const whole = isString ? lengthOf(terms, state, origin) : undefined;
@@ -89,18 +118,30 @@ function copyString(invocation: Invocation, state: State, row: Row, how: NonNull
   const kept = how.appends ? lengthOf(terms, state, target) : terms.zero;
   const end = terms.moved(target, kept);
   let length = lengthOf(terms, state, origin);
-  const room = most && (how.pads || (how.appends && !how.bounds) ? most : terms.plus(how.bounds ? terms.add(most, kept, -1) : most, -width));
+  const room =
+    most &&
+    (how.pads || (how.appends && !how.bounds)
+      ? most
+      : terms.plus(how.bounds ? terms.add(most, kept, -1) : most, -width));
   const spare = room && relatedIntervalOf(terms, state, terms.add(room, length, -1));
   const fits = !spare || spare.least >= (how.pads ? 1 : 0);
   if (!fits) length = spare.most <= 0 && room ? room : someLength(terms, state, content, room);
   if (most && (how.pads || !how.appends || how.bounds)) {
     // A count that is too large is a flaw even while the text is short, unless the text is known to fit.
-    touch(invocation, state, "write", how.to, !how.pads && fits && length.kind === "number" ? terms.plus(length, width) : most);
+    touch(
+      invocation,
+      state,
+      "write",
+      how.to,
+      !how.pads && fits && length.kind === "number" ? terms.plus(length, width) : most,
+    );
   } else touch(invocation, state, "write", how.to, terms.plus(length, width), end);
   const before = backingOf(state, target);
   const isOpenEnded = how.pads && !fits;
   const isRaw = isOpenEnded && (content.taint || spare.most <= 0) && covers(invocation, state, target, most);
-  const unterminated = isRaw ? run.note(() => `${name} leaves no terminator when the text fills the buffer.`) : undefined;
+  const unterminated = isRaw
+    ? run.note(() => `${name} leaves no terminator when the text fills the buffer.`)
+    : undefined;
   const text = {
     content: how.appends ? mixed(terms, contentOf(terms, state, target), content) : content,
     length: isOpenEnded && before.kind !== "zeroed" ? undefined : terms.add(kept, length),
@@ -116,10 +157,10 @@ function fill(invocation: Invocation, state: State, row: Row, { at, count, value
   const size = countOf(invocation, state, count, row.wide);
   const pointer = values[at];
   touch(invocation, state, "write", at, size);
-  const byte = value === undefined || value >= values.length ? 0 : valueOf(state, values[value]);
+  const byte = value === undefined || value >= values.length ? 0 : knownValueOf(state, values[value]);
   if (byte === 0 && covers(invocation, state, pointer, size)) {
     // Wiping a struct loses what it pointed to, and that is mostly because it was copied elsewhere first.
-    for (const member of reachedFrom(state, [pointer])) if (member !== rootOf(pointer)) escape(state, member);
+    for (const member of reachedFrom(state, [pointer])) if (member !== rootOf(pointer)) escapeValue(state, member);
     overwrite(state, pointer, { kind: "zeroed", epoch: run.time });
     return;
   }

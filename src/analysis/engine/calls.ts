@@ -3,7 +3,7 @@ import { apply } from "./apply.js";
 import { evaluate, spell } from "./evaluate.js";
 import { callLibrary } from "./library-calls.js";
 import { backingOf, havoc, havocGlobals } from "./memory.js";
-import { escape, lend, NO_LOANS, reachedFrom } from "./ownership.js";
+import { escapeValue, lend, NO_LOANS, reachedFrom } from "./ownership.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { Loan, State } from "./state.js";
@@ -57,7 +57,13 @@ export function loanOf({ run, call }: Invocation, result: Term | undefined, role
 }
 
 /** Code that is not known may change and keep all that a pointer leads to. */
-export function handOver(invocation: Invocation, state: State, value: Term, result: Term | undefined, isReadOnly: boolean): void {
+export function handOver(
+  invocation: Invocation,
+  state: State,
+  value: Term,
+  result: Term | undefined,
+  isReadOnly: boolean,
+): void {
   const { run } = invocation;
   const root = rootOf(value);
   if (root.kind === "number" || root.kind === "string" || root.kind === "function") return;
@@ -90,8 +96,9 @@ function callUnknown(invocation: Invocation, state: State): void {
       for (const atom of atomsOf(value)) {
         if (atom.taint) state.ranges.set(atom, { ...(state.ranges.get(atom) ?? ANY), isCapped: true, isFloored: true });
       }
-      if (value.isPointer) escape(state, value);
-      else if (state.resources.get(value) || value.kind === "parameter") lend(state, value, loanOf(invocation, result, "uses"));
+      if (value.isPointer) escapeValue(state, value);
+      else if (state.resources.get(value) || value.kind === "parameter")
+        lend(state, value, loanOf(invocation, result, "uses"));
       continue;
     }
     run.emit(state, { kind: "pass", value, subject: subjectOf(invocation, index), actor: name });

@@ -85,7 +85,8 @@ export class Describer {
 
   /** The pointer or array that an address is reached through. */
   pointer(address: Operand): string {
-    if (address.op === "element" || (address.op === "field" && !address.field.isArray)) return this.pointer(address.base);
+    if (address.op === "element" || (address.op === "field" && !address.field.isArray))
+      return this.pointer(address.base);
     return this.value(address).replace(/^&/, "");
   }
 

@@ -45,7 +45,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     }
     case "element": {
       const [base, index] = [evaluate(run, state, operand.base), evaluate(run, state, operand.index)];
-      if (index.kind === "undefined") run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
+      if (index.kind === "undefined")
+        run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
       return base.kind === "undefined" ? base : terms.moved(base, terms.times(index, operand.stride ?? 1));
     }
     case "local":
@@ -74,7 +75,11 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     default: {
       const [left, right] = [evaluate(run, state, operand.left), evaluate(run, state, operand.right)];
       if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
-      if ((operand.op === "/" || operand.op === "%") && operand.type.kind === "integer" && operand.right.op !== "number") {
+      if (
+        (operand.op === "/" || operand.op === "%") &&
+        operand.type.kind === "integer" &&
+        operand.right.op !== "number"
+      ) {
         run.emit(state, { kind: "divide", value: right, subject: spell(run, operand.right) });
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);

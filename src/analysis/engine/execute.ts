@@ -1,7 +1,7 @@
 import type { Call, Instruction, Operand, Scalar } from "../ir/instructions.js";
 import { evaluate, localTerm, spell } from "./evaluate.js";
 import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
-import { BORROWED, escape } from "./ownership.js";
+import { BORROWED, escapeValue } from "./ownership.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
@@ -18,7 +18,8 @@ export function access(
   actor?: string,
 ): void {
   const root = rootOf(address);
-  if (!isNamed(root) || state.resources.get(root)) run.emit(state, { kind: "dereference", value: root, subject, actor });
+  if (!isNamed(root) || state.resources.get(root))
+    run.emit(state, { kind: "dereference", value: root, subject, actor });
   if (size && (size.kind !== "number" || address.kind !== "field" || actor)) {
     run.emit(state, { kind, value: address, size, subject, actor });
   }
@@ -35,7 +36,12 @@ function accessAt(run: Run, state: State, kind: "read" | "write", operand: Opera
   while (element.kind === "field") element = element.left as Term;
   if (element !== address && (element.base || state.resources.get(element)?.size)) {
     const offset = address.left === element ? address.field?.offset : undefined;
-    run.emit(state, { kind, value: element, size: run.terms.number(offset !== undefined && size ? offset + size : 1), subject });
+    run.emit(state, {
+      kind,
+      value: element,
+      size: run.terms.number(offset !== undefined && size ? offset + size : 1),
+      subject,
+    });
   }
   return address;
 }
@@ -76,9 +82,10 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind === "undefined" && rootOf(address).kind !== "local") {
         run.emit(state, { kind: "use", value, detail: "store", subject: spell(run, at.value) });
       }
-      if (at.step !== undefined) stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
+      if (at.step !== undefined)
+        stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
       // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
-      if (value.kind !== "number" && hasVariableIndex(at.address)) escape(state, value);
+      if (value.kind !== "number" && hasVariableIndex(at.address)) escapeValue(state, value);
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));
@@ -92,7 +99,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       const from = accessAt(run, state, "read", at.from, at.from.op === "string" ? undefined : at.size);
       const to = accessAt(run, state, "write", at.to, at.from.op === "string" ? undefined : at.size);
       if (from.kind !== "string") copy(terms, state, to, from);
-      else writeText(terms, state, to, { content: from, length: terms.number((from.size ?? 1) - from.value) }, run.time);
+      else
+        writeText(terms, state, to, { content: from, length: terms.number((from.size ?? 1) - from.value) }, run.time);
       return;
     }
     case "begin": {

@@ -32,7 +32,10 @@ class Exploration {
 
   constructor(private readonly run: Run) {
     this.pending = run.procedure.blocks.map(() => []);
-    this.most = Math.max(FEWEST_PATHS, Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)));
+    this.most = Math.max(
+      FEWEST_PATHS,
+      Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)),
+    );
   }
 
   outcomes(): Outcome[] {
@@ -102,7 +105,8 @@ class Exploration {
     if (states.length === 0) return;
     this.pending[index] = [];
     const { instructions, exit } = run.procedure.blocks[index];
-    if (instructions.length > 0 || exit.op !== "jump") states = merge(run, states, run.flow.liveAt(index, 0), this.most);
+    if (instructions.length > 0 || exit.op !== "jump")
+      states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {
       const instruction = instructions[at];
       run.moveTo(instruction);
@@ -110,7 +114,8 @@ class Exploration {
         const before = states.length;
         states = states.flatMap((state) => call(run, state, instruction));
         const isForked = states.length > before && (instruction.to === undefined || states.length > 2 * this.most);
-        if (isForked && at + 1 < instructions.length) states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
+        if (isForked && at + 1 < instructions.length)
+          states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
       } else {
         let isAnyOver = false;
         for (const state of states) {

@@ -12,7 +12,12 @@ import type { Term } from "./terms.js";
 export const WIDE: number = 4;
 
 /** In bytes: the product of some arguments. */
-export function countOf({ run, values }: Invocation, state: State, factors: Factors | undefined, isWide = false): Term | undefined {
+export function countOf(
+  { run, values }: Invocation,
+  state: State,
+  factors: Factors | undefined,
+  isWide = false,
+): Term | undefined {
   if (factors === undefined) return undefined;
   let count = run.terms.number(isWide ? WIDE : 1);
   for (const at of [factors].flat()) {
@@ -23,7 +28,14 @@ export function countOf({ run, values }: Invocation, state: State, factors: Fact
 }
 
 /** A null pointer with a count that may be zero does no harm. */
-export function touch(invocation: Invocation, state: State, kind: "read" | "write", at: number, size: Term | undefined, address = invocation.values[at]): void {
+export function touch(
+  invocation: Invocation,
+  state: State,
+  kind: "read" | "write",
+  at: number,
+  size: Term | undefined,
+  address = invocation.values[at],
+): void {
   const { run, name } = invocation;
   if (!address || (size && intervalOf(state, size).most === 0 && intervalOf(state, size).least === 0)) return;
   const isNull = intervalOf(state, address).most === 0;

@@ -54,7 +54,9 @@ function walk(operand: Operand, visit: (operand: Operand) => void): void {
 }
 
 export function targetOf(instruction: Instruction): number | undefined {
-  return instruction.op === "set" || instruction.op === "load" || instruction.op === "call" ? instruction.to : undefined;
+  return instruction.op === "set" || instruction.op === "load" || instruction.op === "call"
+    ? instruction.to
+    : undefined;
 }
 
 const SHARED = -2;

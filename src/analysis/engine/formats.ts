@@ -2,7 +2,7 @@ import type { Row } from "../library/rows.js";
 import type { Invocation } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
 import { havoc } from "./memory.js";
-import { intervalOf, relatedIntervalOf, valueOf } from "./ranges.js";
+import { intervalOf, knownValueOf, relatedIntervalOf } from "./ranges.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
 import { rootOf, type Term } from "./terms.js";
@@ -20,7 +20,10 @@ export function format(invocation: Invocation, state: State, row: Row): Text | u
   const { at, to, count, list } = row.formats as NonNullable<Row["formats"]>;
   if (at >= values.length) return undefined;
   const isKept = to !== undefined || row.allocates !== undefined;
-  const text = values[at].kind === "string" && !list ? printed(invocation, state, at, isKept) : unread(invocation, state, at, list);
+  const text =
+    values[at].kind === "string" && !list
+      ? printed(invocation, state, at, isKept)
+      : unread(invocation, state, at, list);
   const length = terms.times(text.length as Term, row.wide && text.length?.kind === "number" ? WIDE : 1);
   if (to === undefined || to >= values.length) return { ...text, length };
   const width = row.wide ? WIDE : 1;
@@ -39,7 +42,8 @@ function unread(invocation: Invocation, state: State, at: number, isList = false
   readString(invocation, state, at);
   let content = contentOf(run.terms, state, values[at]);
   for (let next = at + 1; next < values.length && !isList; next++) {
-    if (call.arguments[next].type.kind === "pointer") content = mixed(run.terms, content, contentOf(run.terms, state, values[next]));
+    if (call.arguments[next].type.kind === "pointer")
+      content = mixed(run.terms, content, contentOf(run.terms, state, values[next]));
   }
   return { content, length: someLength(run.terms, state, content.taint && content) };
 }
@@ -55,7 +59,8 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
     length = terms.plus(length, conversion === "%" ? -1 : -whole.length);
     if (conversion === "%" || conversion === "m") continue;
     if (padding === "*") next++;
-    const limit = precision === "*" ? values[next++] : precision === undefined ? undefined : terms.number(Number(precision));
+    const limit =
+      precision === "*" ? values[next++] : precision === undefined ? undefined : terms.number(Number(precision));
     const value = values[next];
     const index = next++;
     let part: Term | undefined;
@@ -63,22 +68,34 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
       // Most C libraries print "(null)", and logging code relies on it.
       const root = rootOf(value);
       const isMaybeNull = root.origin?.failure || root.isInput || intervalOf(state, root).most === 0;
-      if (state.resources.get(root)?.status === "released" || root.kind === "undefined") touch(invocation, state, "read", index, undefined);
+      if (state.resources.get(root)?.status === "released" || root.kind === "undefined")
+        touch(invocation, state, "read", index, undefined);
       else if (!limit && !isMaybeNull) readString(invocation, state, index);
       if (!isKept) continue;
       const own = contentOf(terms, state, value);
       content = mixed(terms, content, own);
-      part = limit ? someLength(terms, state, undefined, limit) : root.kind === "number" ? undefined : lengthOf(terms, state, value);
+      part = limit
+        ? someLength(terms, state, undefined, limit)
+        : root.kind === "number"
+          ? undefined
+          : lengthOf(terms, state, value);
     } else if (value && conversion in BASES) {
-      const known = value.origin ? undefined : valueOf(state, value);
+      const known = value.origin ? undefined : knownValueOf(state, value);
       if (known !== undefined) part = terms.number(known.toString(BASES[conversion]).length);
       else if (isKept) part = someLength(terms, state, undefined, terms.number(11));
     } else if (value && conversion === "n") havoc(state, value, run.time);
     else if (conversion === "c") part = terms.one;
     if (!isKept) continue;
     part ??= someLength(terms, state, undefined, terms.number(24));
-    const least = Math.max(padding === "*" ? 0 : Number(padding ?? 0), conversion in BASES ? Number(precision) || 0 : 0);
-    if (least > 0) part = part.kind === "number" ? terms.number(Math.max(least, part.value)) : terms.plus(someLength(terms, state, undefined, part), least);
+    const least = Math.max(
+      padding === "*" ? 0 : Number(padding ?? 0),
+      conversion in BASES ? Number(precision) || 0 : 0,
+    );
+    if (least > 0)
+      part =
+        part.kind === "number"
+          ? terms.number(Math.max(least, part.value))
+          : terms.plus(someLength(terms, state, undefined, part), least);
     length = terms.add(length, part);
   }
   return { content, length };
@@ -102,7 +119,13 @@ export function scan(invocation: Invocation, state: State, row: Row, source: Ter
       const most = width === "" ? whole : terms.number(Math.min(Number(width), intervalOf(state, whole).most));
       // With a width, the format itself says how much it may write.
       touch(invocation, state, "write", index, terms.plus(most, 1));
-      writeText(terms, state, values[index], { content: kept, length: someLength(terms, state, kept, most) }, run.epoch(kept));
+      writeText(
+        terms,
+        state,
+        values[index],
+        { content: kept, length: someLength(terms, state, kept, most) },
+        run.epoch(kept),
+      );
     } else if (conversion === "n") havoc(state, values[index], run.time);
     else havoc(state, values[index], run.epoch(kept), kept);
   }

@@ -1,7 +1,7 @@
 import { UNKNOWN_TYPE } from "../ir/instructions.js";
 import { backingOf, load } from "./memory.js";
-import { BORROWED, escape } from "./ownership.js";
-import { ANY, joinRanges, valueOf, valuesOf } from "./ranges.js";
+import { BORROWED, escapeValue } from "./ownership.js";
+import { ANY, joinRanges, knownValueOf, valuesOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { type Backing, type Range, type Resource, type State, Table } from "./state.js";
 import { mixed } from "./strings.js";
@@ -42,8 +42,9 @@ class Join {
     if (a.ranges.map !== b.ranges.map) this.joinRanges();
     for (const [term, range] of this.ranges) joined.ranges.set(term, range);
     if (a.resources.map !== b.resources.map) this.joinResources();
-    for (const value of this.escaped) escape(joined, value);
-    if (a.marks.map !== b.marks.map) for (const term of a.marks.map.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
+    for (const value of this.escaped) escapeValue(joined, value);
+    if (a.marks.map !== b.marks.map)
+      for (const term of a.marks.map.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
     joined.globals = Math.max(a.globals, b.globals);
     joined.progress = Math.max(a.progress, b.progress);
     joined.isOutOfMemory = a.isOutOfMemory && b.isOutOfMemory;
@@ -58,12 +59,15 @@ class Join {
   private joinCells(): void {
     const { a, b, joined } = this;
     const { terms } = this.run;
-    for (const [side, other] of [[a, b], [b, a]]) {
+    for (const [side, other] of [
+      [a, b],
+      [b, a],
+    ]) {
       for (const [address, value] of side.cells.map) {
         const counterpart = other.cells.get(address);
         if (counterpart === value || (counterpart && side === b)) continue;
         const root = rootOf(address);
-        if (!counterpart && (this.isOnlyIn(side, other, root) || valueOf(other, root) === 0)) {
+        if (!counterpart && (this.isOnlyIn(side, other, root) || knownValueOf(other, root) === 0)) {
           joined.cells.set(address, value);
           continue;
         }
@@ -80,8 +84,8 @@ class Join {
       const [x, y] = [backingOf(a, region), backingOf(b, region)];
       if (x === y) continue;
       let backing: Backing;
-      if (this.isOnlyIn(a, b, root) || valueOf(b, root) === 0) backing = x;
-      else if (this.isOnlyIn(b, a, root) || valueOf(a, root) === 0) backing = y;
+      if (this.isOnlyIn(a, b, root) || knownValueOf(b, root) === 0) backing = x;
+      else if (this.isOnlyIn(b, a, root) || knownValueOf(a, root) === 0) backing = y;
       else {
         const content = x.content && y.content ? mixed(run.terms, x.content, y.content) : (x.content ?? y.content);
         const isAlike = x.kind === y.kind && x.source === y.source && x.content === y.content;
@@ -107,7 +111,8 @@ class Join {
       if (other) ranges.set(term, joinRanges(range, other));
       else if (this.isOnlyIn(a, b, term)) ranges.set(term, range);
     }
-    for (const [term, range] of b.ranges.map) if (!ranges.has(term) && this.isOnlyIn(b, a, term)) ranges.set(term, range);
+    for (const [term, range] of b.ranges.map)
+      if (!ranges.has(term) && this.isOnlyIn(b, a, term)) ranges.set(term, range);
     this.joined.ranges = new Table(ranges);
   }
 
@@ -120,7 +125,7 @@ class Join {
       if (x === y) continue;
       const only = (x ?? y) as Resource;
       const isVoidElsewhere =
-        only.kind !== "lock" && (valueOf(x ? b : a, term) === 0 || (only.acquired !== undefined && !term.isInput));
+        only.kind !== "lock" && (knownValueOf(x ? b : a, term) === 0 || (only.acquired !== undefined && !term.isInput));
       if (!(x && y) && (isVoidElsewhere || term.kind === "local")) {
         if (term.kind === "local" && only.status === "released") joined.resources.delete(term);
         else joined.resources.set(term, this.isBlurring && !only.isBlurred ? { ...only, isBlurred: true } : only);
@@ -154,7 +159,8 @@ class Join {
       resource?.kind === "descriptor" ? range.most < 0 : range.least === 0 && range.most === 0;
     if (isFirstOwn && x === first && isNone(right, a.resources.get(x))) return this.ranged(x, left, right);
     if (isSecondOwn && y === second && isNone(left, b.resources.get(y))) return this.ranged(y, left, right);
-    const isTwin = isFirstOwn && isSecondOwn && !this.renamed.has(second) && ![...this.renamed.values()].includes(first);
+    const isTwin =
+      isFirstOwn && isSecondOwn && !this.renamed.has(second) && ![...this.renamed.values()].includes(first);
     if ((first === second || isTwin) && first.kind !== "number" && x.kind !== "field" && y.kind !== "field") {
       if (isTwin) {
         this.renamed.set(second, first);
@@ -207,5 +213,13 @@ function joinResource(x: Resource, y: Resource): Resource {
   }
   const loans = x.loans === y.loans ? x.loans : [...new Set([...x.loans, ...y.loans])];
   const family = x.family === y.family ? x.family : undefined;
-  return { ...x, loans, size, family, isDropped, isPresumed: x.isPresumed || y.isPresumed, isBlurred: x.isBlurred || y.isBlurred };
+  return {
+    ...x,
+    loans,
+    size,
+    family,
+    isDropped,
+    isPresumed: x.isPresumed || y.isPresumed,
+    isBlurred: x.isBlurred || y.isBlurred,
+  };
 }

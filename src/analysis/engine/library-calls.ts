@@ -8,8 +8,8 @@ import { countOf, readString } from "./extents.js";
 import { format, scan } from "./formats.js";
 import { havoc, overwrite, store } from "./memory.js";
 import { MODELS } from "./models/index.js";
-import { escape, reachedFrom } from "./ownership.js";
-import { ANY, canBe, intervalOf, valueOf } from "./ranges.js";
+import { escapeValue, reachedFrom } from "./ownership.js";
+import { ANY, canBe, intervalOf, knownValueOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
@@ -43,7 +43,12 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   if (row.flaw) run.emit(state, { kind: "flaw", value: run.terms.zero, detail: row.flaw, subject: () => name });
   for (const at of each(row.dereferences)) {
     if (at === row.frees && state.resources.get(rootOf(values[at]))?.status === "released") continue;
-    run.emit(state, { kind: "dereference", value: rootOf(values[at]), subject: subjectOf(invocation, at), actor: name });
+    run.emit(state, {
+      kind: "dereference",
+      value: rootOf(values[at]),
+      subject: subjectOf(invocation, at),
+      actor: name,
+    });
   }
   for (const at of each(row.strings)) readString(invocation, state, at);
   for (const [harm, which] of Object.entries(row.sinks ?? {}) as [Harm, Row["into"]][]) {
@@ -59,13 +64,13 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
 
   for (const at of each(row.keeps)) {
     for (const root of reachedFrom(state, [values[at]])) {
-      escape(state, root);
+      escapeValue(state, root);
       if (root.kind === "local") change(run, state, root);
     }
   }
   if (row.drops !== undefined && row.drops < values.length) {
     run.emit(state, { kind: "drop", value: values[row.drops], subject: subjectOf(invocation, row.drops), actor: name });
-    escape(state, values[row.drops], true);
+    escapeValue(state, values[row.drops], true);
   }
   if (row.frees !== undefined && row.frees < values.length) {
     const what = { family: row.family, kind: row.resource ?? "memory" };
@@ -99,7 +104,12 @@ function fillOthers(invocation: Invocation, state: State, row: Row, source: Term
     if (value.kind === "number" || type.kind === "integer" || type.kind === "float") continue;
     if (described.includes(at) && !(at === allocates?.into && filled.includes(at))) continue;
     if (filled.includes(at)) {
-      const content = source ?? row.strings?.reduce<Term | undefined>((all, from) => (from < values.length ? mixed(terms, all, contentOf(terms, state, values[from])) : all), undefined);
+      const content =
+        source ??
+        row.strings?.reduce<Term | undefined>(
+          (all, from) => (from < values.length ? mixed(terms, all, contentOf(terms, state, values[from])) : all),
+          undefined,
+        );
       const kept = content?.taint || content?.isOpen ? content : undefined;
       havoc(state, value, run.epoch(kept), kept);
     } else if (!isReadOnly && !isPure && !(formats && at >= formats.at) && !row.sinks) change(run, state, value);
@@ -119,16 +129,23 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
   const { run, call, values } = invocation;
   const { terms } = run;
   const { allocates, fails } = row;
-  const isResizing = allocates?.resizes !== undefined && valueOf(state, values[allocates.resizes] ?? terms.zero) !== 0;
-  const isSplit = fails ? row.sets !== undefined || row.locks !== undefined || allocates?.into !== undefined : isResizing && row.mayFail;
+  const isResizing =
+    allocates?.resizes !== undefined && knownValueOf(state, values[allocates.resizes] ?? terms.zero) !== 0;
+  const isSplit = fails
+    ? row.sets !== undefined || row.locks !== undefined || allocates?.into !== undefined
+    : isResizing && row.mayFail;
   const states = [state];
-  let result = allocates && allocates.into === undefined ? run.symbol("block", row.resource === "descriptor" ? call.type : POINTER) : resultOf(invocation, state, row, done);
+  let result =
+    allocates && allocates.into === undefined
+      ? run.symbol("block", row.resource === "descriptor" ? call.type : POINTER)
+      : resultOf(invocation, state, row, done);
   if (isSplit && call.to !== undefined) {
     const failed = state.fork();
     const failure = run.symbol("failure");
     failure.isPointer = !fails;
     failure.origin ??= originOf(invocation, fails ? undefined : "allocation");
-    if (relate(terms, failed, failure, fails === "negative" ? "<" : fails === "nonzero" ? "!=" : "==", terms.zero)) states.push(failed);
+    if (relate(terms, failed, failure, fails === "negative" ? "<" : fails === "nonzero" ? "!=" : "==", terms.zero))
+      states.push(failed);
     if (allocates?.into !== undefined) failed.isOutOfMemory = true;
     setResult(invocation, failed, failure);
   }
@@ -181,13 +198,20 @@ function allocate(invocation: Invocation, state: State, row: Row, block: Term, d
   if (resizes !== undefined && resizes < values.length) {
     const old = values[resizes];
     text = { content: contentOf(terms, state, old) };
-    for (const member of reachedFrom(state, [old])) if (member !== rootOf(old)) escape(state, member);
+    for (const member of reachedFrom(state, [old])) if (member !== rootOf(old)) escapeValue(state, member);
     release(invocation, state, old, { family: row.family, kind: "memory" }, subjectOf(invocation, resizes));
   }
   // Some readers fill an object that they are given, and make one only if given none.
-  const isGiven = argumentsOf(row.into, values.length).some((at) => at !== row.allocates?.into && values[at] !== terms.zero);
+  const isGiven = argumentsOf(row.into, values.length).some(
+    (at) => at !== row.allocates?.into && values[at] !== terms.zero,
+  );
   const status = stack || managed || (isGiven && row.resource === "handle") ? "escaped" : "held";
-  acquire(invocation, state, block, { kind: row.resource ?? "memory", family: stack ? "stack" : row.family, size, status });
+  acquire(invocation, state, block, {
+    kind: row.resource ?? "memory",
+    family: stack ? "stack" : row.family,
+    size,
+    status,
+  });
   if (text) writeText(terms, state, block, text, run.epoch(text.content));
   else if (size) {
     overwrite(state, block, { kind: zeroed ? "zeroed" : "undefined", epoch: run.time });
@@ -218,7 +242,9 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
     case "end":
       return written ?? terms.moved(first, someLength(terms, state, undefined));
     case "failed":
-      return invocation.name.endsWith("NULL") && !canBe(state, first, 1) ? terms.one : compare(terms, invocation.name.endsWith("NULL") ? "<=" : "<", first, terms.zero, type);
+      return invocation.name.endsWith("NULL") && !canBe(state, first, 1)
+        ? terms.one
+        : compare(terms, invocation.name.endsWith("NULL") ? "<=" : "<", first, terms.zero, type);
     case "comparison": {
       const [text, literal] = first.kind === "string" ? [second, first] : [first, second];
       if (literal.kind !== "string" || text.base) break;
@@ -250,7 +276,9 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
     }
   }
   const gives = source && row.into === undefined && row.sets === undefined && !row.writes && row.value !== "clean";
-  const result = ranged(run.symbol("result", type.kind === "unknown" && row.mayFail ? POINTER : type, gives ? source : undefined));
+  const result = ranged(
+    run.symbol("result", type.kind === "unknown" && row.mayFail ? POINTER : type, gives ? source : undefined),
+  );
   return result;
 }
 

@@ -1,6 +1,6 @@
 import { type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
-import { escape } from "./ownership.js";
-import { valueOf } from "./ranges.js";
+import { escapeValue } from "./ownership.js";
+import { knownValueOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
 import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
 
@@ -49,7 +49,7 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
 }
 
 function characterAt(terms: Terms, state: State, address: Term, literal: Term, type: Scalar): Term {
-  const at = valueOf(state, terms.add(address, literal, -1));
+  const at = knownValueOf(state, terms.add(address, literal, -1));
   const isPlain = at !== undefined && at >= 0 && type.bits === 8 && literal.size === literal.name.length + 1;
   return isPlain ? terms.number(literal.name.charCodeAt(at) || 0) : terms.load(address, 0, type);
 }
@@ -77,7 +77,7 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     forget(state, region, isUnion ? undefined : address);
     const kept = { content: content?.taint ? content : value.taint ? value : content };
     state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
-    if (!isUnion) escape(state, value);
+    if (!isUnion) escapeValue(state, value);
   }
   if (state.cells.map.size >= MOST_CELLS && !state.cells.get(address)) {
     const [oldest] = state.cells.map.keys();
@@ -91,7 +91,7 @@ function forget(state: State, region: Term, spared?: Term): void {
   for (const [address, value] of state.cells.map) {
     if (!isWithin(address, region) || (spared && isBeside(address, spared))) continue;
     state.cells.delete(address);
-    escape(state, value);
+    escapeValue(state, value);
   }
   forgetBackings(state, region);
 }
@@ -135,7 +135,7 @@ export function havocGlobals(state: State, epoch: number): void {
   for (const [address, value] of state.cells.map) {
     if (rootOf(address).kind !== "global") continue;
     state.cells.delete(address);
-    escape(state, value);
+    escapeValue(state, value);
   }
   for (const address of state.backings.map.keys()) {
     if (rootOf(address).kind === "global") state.backings.delete(address);
@@ -158,5 +158,5 @@ export function copy(terms: Terms, state: State, to: Term, from: Term): void {
     state.backings.set(rebased(terms, address, from, to), { ...inner, source: inner.source ?? address });
   }
   // What the source's unread members point to is now pointed to from here too.
-  if (source.isInput && rootOf(to).kind !== "local") escape(state, terms.load(source, 0, UNKNOWN_TYPE));
+  if (source.isInput && rootOf(to).kind !== "local") escapeValue(state, terms.load(source, 0, UNKNOWN_TYPE));
 }

@@ -1,5 +1,5 @@
 import { join } from "./join.js";
-import { escape, reachedFrom, reachedFromOutside } from "./ownership.js";
+import { escapeValue, reachedFrom, reachedFromOutside } from "./ownership.js";
 import { canBe, intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
@@ -68,7 +68,7 @@ function prune(state: State, live: Uint32Array): Set<Term> | undefined {
     const root = rootOf(address);
     const resource = resources.get(root);
     if (reached.has(root) || (resource?.status === "held" && !resource.isPresumed)) continue;
-    escape(state, value);
+    escapeValue(state, value);
     cells.delete(address);
   }
   for (const region of backings.map.keys()) {
@@ -100,9 +100,11 @@ function classOf(state: State, value: Term, level: Level): number {
   if (value.kind === "undefined") return level <= Level.Blurred ? 1 : 0;
   const root = rootOf(value);
   const resource = state.resources.get(root);
-  const isOwned = resource !== undefined && (resource.status === "released" || (resource.status === "held" && !resource.isPresumed));
+  const isOwned =
+    resource !== undefined && (resource.status === "released" || (resource.status === "held" && !resource.isPresumed));
   if (level === Level.Blurred && (value.isPointer || isOwned)) return 0;
-  if (level === Level.Alike && (isOwned || (resource?.isPresumed && resource.status === "held"))) return 16 + 4 * root.id;
+  if (level === Level.Alike && (isOwned || (resource?.isPresumed && resource.status === "held")))
+    return 16 + 4 * root.id;
   const { least, most } = intervalOf(state, value);
   const isNull = least === 0 && most === 0;
   if (level === Level.Same) {

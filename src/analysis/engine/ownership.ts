@@ -12,7 +12,7 @@ function isTracked(root: Term, resource: Resource | undefined): boolean {
 }
 
 /** A value has gone where it is not followed. `isDropped` says that it may be released there. */
-export function escape(state: State, value: Term, isDropped = false): void {
+export function escapeValue(state: State, value: Term, isDropped = false): void {
   forEachRoot(value, (root) => {
     const resource = state.resources.get(root);
     if (!isTracked(root, resource) || resource?.status === "released") return;
@@ -26,12 +26,16 @@ export function lend(state: State, root: Term, loan: Loan): void {
   if (!isTracked(root, resource) || resource?.status === "released" || resource?.status === "escaped") return;
   if (resource?.status !== "held") {
     if (!resource) state.resources.set(root, { ...BORROWED, loans: [loan] });
-  } else if (resource.loans.length >= MOST_LOANS) escape(state, root);
+  } else if (resource.loans.length >= MOST_LOANS) escapeValue(state, root);
   else if (!resource.loans.includes(loan)) state.resources.set(root, { ...resource, loans: [...resource.loans, loan] });
 }
 
 /** The objects that these values point into, and all that those are known to point to. */
-export function reachedFrom(state: State, values: Iterable<Term | undefined>, reached: Set<Term> = new Set()): Set<Term> {
+export function reachedFrom(
+  state: State,
+  values: Iterable<Term | undefined>,
+  reached: Set<Term> = new Set(),
+): Set<Term> {
   const add = (root: Term): void => void reached.add(root);
   for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
   for (let size = 0; size < reached.size && state.cells.map.size > 0; ) {

@@ -116,7 +116,7 @@ export function relatedIntervalOf(terms: Terms, state: State, term: Term, steps 
 }
 
 /** The one value that a term has on a path, if it has only one. */
-export function valueOf(state: State, term: Term): number | undefined {
+export function knownValueOf(state: State, term: Term): number | undefined {
   if (term.kind === "number") return term.value;
   const { least, most } = intervalOf(state, term);
   return least === most ? least : undefined;

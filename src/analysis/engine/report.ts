@@ -36,7 +36,9 @@ export function hazardOf(run: Run, state: State, report: Report, floor: number):
   const causes = report.causes.filter((note) => note !== undefined);
   const since = Math.min(...causes.map(({ time }) => time));
   const notes = [...new Set(causes.flatMap(chainOf)), ...branchesOf(run, state.trail, since, causes)];
-  const witness = notes.sort((a, b) => a.time - b.time).flatMap((note) => stepsOf({ ...note, after: undefined }, run.path));
+  const witness = notes
+    .sort((a, b) => a.time - b.time)
+    .flatMap((note) => stepsOf({ ...note, after: undefined }, run.path));
   const within = event?.within;
   if (within && run.at.op === "call") {
     witness.push({ path: run.path, line: site.line, message: `${run.describer.callee(run.at)} is called here.` });

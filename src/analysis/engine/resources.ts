@@ -1,7 +1,7 @@
 import type { Step } from "../hazard.js";
 import type { Invocation } from "./calls.js";
 import { discard } from "./memory.js";
-import { BORROWED, escape, NO_LOANS } from "./ownership.js";
+import { BORROWED, escapeValue, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
 import type { Resource, State } from "./state.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
@@ -18,9 +18,17 @@ const VERBS: Readonly<Record<Resource["kind"], string>> = {
 
 type Description = Pick<Resource, "kind" | "family" | "size" | "isPresumed"> & { readonly status?: Resource["status"] };
 
-export function acquire({ run, name }: Invocation, state: State, value: Term, what: Description, inner?: readonly Step[]): void {
+export function acquire(
+  { run, name }: Invocation,
+  state: State,
+  value: Term,
+  what: Description,
+  inner?: readonly Step[],
+): void {
   const { kind, family, size, isPresumed, status = "held" } = what;
-  const acquired = run.once(`acquired ${value.id}`, () => run.note(() => `${name} ${isPresumed ? "gives a resource" : VERBS[kind]}.`, inner));
+  const acquired = run.once(`acquired ${value.id}`, () =>
+    run.note(() => `${name} ${isPresumed ? "gives a resource" : VERBS[kind]}.`, inner),
+  );
   state.resources.set(value, { status, kind, family, size, isPresumed, acquired, loans: NO_LOANS });
 }
 
@@ -40,16 +48,21 @@ export function release(
   const resource = state.resources.get(root);
   // A member that is released is its object only if it stands first.
   if (value.kind === "field" && !resource?.acquired) return;
-  if (root.kind === "operation" || root.kind === "sum") return escape(state, root, true);
-  for (const part of root.atoms) escape(state, part, true);
+  if (root.kind === "operation" || root.kind === "sum") return escapeValue(state, root, true);
+  for (const part of root.atoms) escapeValue(state, part, true);
   if (!resource?.acquired || resource.isPresumed || resource.status === "escaped") {
     // Another's object may have been given these by code that took them over.
-    for (const [address, member] of state.cells.map) if (rootOf(address) === root && !root.isInput) escape(state, member);
+    for (const [address, member] of state.cells.map)
+      if (rootOf(address) === root && !root.isInput) escapeValue(state, member);
   }
   discard(state, root);
   const verb = (resource?.acquired ? resource.kind : what.kind) === "memory" ? "frees" : "releases";
   const released = run.note(() => `${name} ${verb} ${subject()}.`, inner);
-  state.resources.set(root, { ...(resource?.acquired ? resource : { ...BORROWED, ...what }), status: "released", released });
+  state.resources.set(root, {
+    ...(resource?.acquired ? resource : { ...BORROWED, ...what }),
+    status: "released",
+    released,
+  });
 }
 
 /** A lock goes by its address, whatever calls come between. */
@@ -66,7 +79,10 @@ export function setLock(
   if (status === "escaped") return state.resources.set(lock, { ...BORROWED, kind: "lock", status });
   const isTaken = status === "held";
   run.emit(state, { kind: isTaken ? "lock" : "unlock", value: lock, subject, actor: name });
-  const note = run.note(() => `${name} ${isTaken ? "takes" : "releases"} the lock ${subject().replace(/^&/, "")}.`, inner);
+  const note = run.note(
+    () => `${name} ${isTaken ? "takes" : "releases"} the lock ${subject().replace(/^&/, "")}.`,
+    inner,
+  );
   if (before?.status === "escaped") return;
   if (!isTaken) {
     // What a function both takes and releases is none of its caller's business.

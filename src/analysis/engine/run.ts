@@ -1,10 +1,18 @@
 import type { Hazard, Step } from "../hazard.js";
-import { type Callee, type Exit, type Instruction, type Procedure, type Scalar, type Site, UNKNOWN_TYPE } from "../ir/instructions.js";
+import {
+  type Callee,
+  type Exit,
+  type Instruction,
+  type Procedure,
+  type Scalar,
+  type Site,
+  UNKNOWN_TYPE,
+} from "../ir/instructions.js";
 import type { Row } from "../library/rows.js";
-import { hazardOf, type Report } from "./report.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
 import { Flow } from "./flow.js";
+import { hazardOf, type Report } from "./report.js";
 import type { State } from "./state.js";
 import type { Summary } from "./summary.js";
 import { type Term, Terms } from "./terms.js";

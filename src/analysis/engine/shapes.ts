@@ -64,10 +64,18 @@ export class Export {
         return { kind: "sum", atoms, factors: term.factors, value: term.value, base: term.base && this.of(term.base) };
       }
       case "load":
-        return isShared(term) ? { kind: "load", address: this.of(left as Term, depth), type } : this.symbolOf(term, depth);
+        return isShared(term)
+          ? { kind: "load", address: this.of(left as Term, depth), type }
+          : this.symbolOf(term, depth);
       case "operation":
         if (!isShared(term) && (name === "length" || name === "content")) return this.symbolOf(term, depth);
-        return { kind: "operation", name, left: this.of(left as Term, depth), right: right && this.of(right, depth), type };
+        return {
+          kind: "operation",
+          name,
+          left: this.of(left as Term, depth),
+          right: right && this.of(right, depth),
+          type,
+        };
       default:
         return this.symbolOf(term, depth);
     }
@@ -91,7 +99,8 @@ export class Export {
         origin && term.kind !== "undefined"
           ? {
               callee: origin.callee,
-              failure: this.state.ranges.get(term)?.mostTest && origin.failure !== "excess" ? undefined : origin.failure,
+              failure:
+                this.state.ranges.get(term)?.mostTest && origin.failure !== "excess" ? undefined : origin.failure,
               isUnknown: origin.isUnknown,
               steps: origin.failure ? abridged(stepsOf(origin.note, path)) : [],
             }

@@ -2,7 +2,7 @@ import type { Outcome } from "./checker.js";
 import { join } from "./join.js";
 import { discard, havoc, isFixed } from "./memory.js";
 import { failureTest, resultClassOf } from "./outcomes.js";
-import { escape, reachedFrom } from "./ownership.js";
+import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, isTelling } from "./ranges.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
@@ -49,14 +49,16 @@ function narrowMemory(run: Run, state: State): Set<Term> {
   const isNameable = (address: Term): boolean => address.depth <= 2 && (isShared(address) || isFixed(address));
   for (const [address, value] of state.cells.map) {
     if (isNameable(address)) continue;
-    escape(state, value);
+    escapeValue(state, value);
     state.cells.delete(address);
   }
   const counts = new Map<Term, number>();
   for (const address of state.cells.map.keys()) counts.set(rootOf(address), (counts.get(rootOf(address)) ?? 0) + 1);
   for (const [root] of [...counts].sort((a, b) => b[1] - a[1])) {
     if (state.cells.map.size <= MOST_STORES) break;
-    const pointers = [...state.cells.map].filter(([address, value]) => rootOf(address) === root && state.resources.get(rootOf(value))?.status === "held");
+    const pointers = [...state.cells.map].filter(
+      ([address, value]) => rootOf(address) === root && state.resources.get(rootOf(value))?.status === "held",
+    );
     const before = pointers.map(([, value]) => [rootOf(value), state.resources.get(rootOf(value))] as const);
     havoc(state, root, run.time);
     for (const [address, value] of pointers) state.cells.set(address, value);
@@ -68,10 +70,10 @@ function narrowMemory(run: Run, state: State): Set<Term> {
     const isSeen = reached.has(rootOf(address));
     if (!isSeen) state.cells.delete(address);
     // A caller sees neither the holder, nor what a joined value was.
-    if (!isSeen || rootOf(value).atoms.length > 0) escape(state, value);
+    if (!isSeen || rootOf(value).atoms.length > 0) escapeValue(state, value);
   }
   const [result] = state.registers;
-  if (result && rootOf(result).atoms.length > 0) escape(state, result);
+  if (result && rootOf(result).atoms.length > 0) escapeValue(state, result);
   return reached;
 }
 
@@ -87,7 +89,10 @@ function caseOf(run: Run, state: State): Omit<Case, "isSuccess" | "isOutOfMemory
     overwrites.push({
       region: shapes.of(known),
       kind: known === region ? kind : "unknown",
-      source: source && isShared(source) && known === region && state.backings.get(region)?.epoch === 0 ? shapes.of(source) : undefined,
+      source:
+        source && isShared(source) && known === region && state.backings.get(region)?.epoch === 0
+          ? shapes.of(source)
+          : undefined,
       content: content && (content.taint || content.isOpen) ? shapes.of(content) : undefined,
       length: length && known === region ? shapes.of(length) : undefined,
     });
@@ -120,7 +125,13 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
     const isNew = resource.acquired !== undefined && kind !== "lock" && value === term;
     const note = status === "released" ? resource.released : status === "held" ? resource.acquired : undefined;
     // What was lent after it was made may have another owner by now.
-    if (isNew && status === "held" && !isPresumed && loans.some(({ role }) => role === "uses") && term !== rootOf(state.registers[0] ?? term)) {
+    if (
+      isNew &&
+      status === "held" &&
+      !isPresumed &&
+      loans.some(({ role }) => role === "uses") &&
+      term !== rootOf(state.registers[0] ?? term)
+    ) {
       status = "escaped";
     }
     transfers.push({
@@ -145,9 +156,15 @@ function constraintsOf(state: State, shapes: Export): Constraint[] {
     isShared(term) ||
     shapes.symbols.has(term) ||
     (term.kind === "sum" && term.atoms.every(isVisible)) ||
-    (term.kind === "operation" && term.name !== "length" && isVisible(term.left as Term) && (!term.right || isVisible(term.right)));
+    (term.kind === "operation" &&
+      term.name !== "length" &&
+      isVisible(term.left as Term) &&
+      (!term.right || isVisible(term.right)));
   const known = [...state.ranges.map].filter(
-    ([term, range]) => term.name !== "tested" && (isTelling(range, term) || range.isCapped || shapes.symbols.has(term)) && isVisible(term),
+    ([term, range]) =>
+      term.name !== "tested" &&
+      (isTelling(range, term) || range.isCapped || shapes.symbols.has(term)) &&
+      isVisible(term),
   );
   const cost = (term: Term): number => (shapes.symbols.has(term) ? -1 : term.depth);
   return known
@@ -181,7 +198,8 @@ function needOf(run: Run, { event, state, site, call }: Deferred): Need {
   const when = constraintsOf(state, shapes);
   let isGuarded = within?.isConditional ?? false;
   for (const term of state.ranges.map.keys()) {
-    isGuarded ||= !isShared(term) && !term.isPointer && atomsOf(term).every((atom) => atom.step === 0 && !shapes.symbols.has(atom));
+    isGuarded ||=
+      !isShared(term) && !term.isPointer && atomsOf(term).every((atom) => atom.step === 0 && !shapes.symbols.has(atom));
   }
   forEachRoot(event.value, (root) => {
     isGuarded ||= kind === "dereference" && state.resources.get(root) !== undefined;
@@ -190,5 +208,18 @@ function needOf(run: Run, { event, state, site, call }: Deferred): Need {
   const place = within ? { ...within, calls: abridged([step, ...within.calls]) } : { ...step, calls: [], doubt: 0 };
   const { path, line, calls } = place;
   const doubt = place.doubt + state.doubt;
-  return { kind, value: value as Shape, size, detail, actor, subject: event.subject(), when, isGuarded, path, line, calls, doubt };
+  return {
+    kind,
+    value: value as Shape,
+    size,
+    detail,
+    actor,
+    subject: event.subject(),
+    when,
+    isGuarded,
+    path,
+    line,
+    calls,
+    doubt,
+  };
 }

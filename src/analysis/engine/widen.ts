@@ -26,7 +26,12 @@ export function countersOf({ flow, procedure }: Run, head: number, end: number):
 }
 
 /** Makes a path that has been round a loop stand for any number of further turns. */
-export function widen(run: Run, state: State, counters: ReadonlyMap<number, Counter>, stepped: ReadonlyMap<Term, number>): void {
+export function widen(
+  run: Run,
+  state: State,
+  counters: ReadonlyMap<number, Counter>,
+  stepped: ReadonlyMap<Term, number>,
+): void {
   for (const [slot, { step, type }] of counters) {
     const value = state.registers[slot];
     if (value) state.registers[slot] = widened(run, state, `slot ${slot}`, value, step, type);

@@ -5,8 +5,8 @@ import { type Invocation, setResult } from "../calls.js";
 import { stringTerm } from "../evaluate.js";
 import { originOf, sourceOf } from "../library-calls.js";
 import { havoc, load, store } from "../memory.js";
-import { escape, reachedFrom } from "../ownership.js";
-import { canBe, intervalOf, valueOf } from "../ranges.js";
+import { escapeValue, reachedFrom } from "../ownership.js";
+import { canBe, intervalOf, knownValueOf } from "../ranges.js";
 import { acquire } from "../resources.js";
 import type { State } from "../state.js";
 import { contentOf, lengthOf, someLength, writeText } from "../strings.js";
@@ -44,7 +44,8 @@ function search(invocation: Invocation, state: State, row: Row): State[] | undef
     const end = row.reads ? values[2] : row.wide ? undefined : lengthOf(terms, state, text);
     const offset = run.symbol("offset", SIZE);
     offset.most = 2 ** 28;
-    const isInside = !end || bound(terms, state, terms.add(offset, end, -1), -Infinity, sought === terms.zero && !row.reads ? 0 : -1);
+    const isInside =
+      !end || bound(terms, state, terms.add(offset, end, -1), -Infinity, sought === terms.zero && !row.reads ? 0 : -1);
     if (isInside) states.push(...giving(invocation, state, terms.moved(text, offset)));
   }
   const isCertain = sought === terms.zero && !row.reads;
@@ -65,7 +66,7 @@ function piece(invocation: Invocation, state: State, text: Term): State[] {
 function strtok(invocation: Invocation, state: State): State[] {
   const { run, values } = invocation;
   const place = values[2] ?? run.terms.operation("rest", run.terms.named("symbol", "strtok"));
-  const text = valueOf(state, values[0]) === 0 ? state.cells.get(place) : values[0];
+  const text = knownValueOf(state, values[0]) === 0 ? state.cells.get(place) : values[0];
   const content = text && contentOf(run.terms, state, text);
   // Only what the text is made of is kept, so that this is no owner of it.
   const rest = run.symbol("rest", POINTER, content?.taint ? content : undefined);
@@ -86,7 +87,7 @@ function getline(invocation: Invocation, state: State): State[] {
   const { terms } = run;
   const source = sourceOf(invocation, "local");
   let line = load(terms, state, values[0], POINTER);
-  if (valueOf(state, line) === 0) {
+  if (knownValueOf(state, line) === 0) {
     line = run.symbol("line", POINTER);
     acquire(invocation, state, line, { kind: "memory", family: "malloc" });
     store(state, values[0], line, run.time);
@@ -107,7 +108,7 @@ function filling(at: number): Model {
     const { run, values } = invocation;
     const result = run.symbol("result", POINTER);
     result.origin ??= originOf(invocation, "null");
-    if (at < values.length && valueOf(state, values[at]) === 0) {
+    if (at < values.length && knownValueOf(state, values[at]) === 0) {
       acquire(invocation, state, result, { kind: "memory", family: "malloc" });
     } else if (at < values.length) {
       havoc(state, values[at], run.time);
@@ -123,7 +124,10 @@ function recvmsg(invocation: Invocation, state: State, row: Row): State[] {
   const source = sourceOf(invocation, row.source ?? "remote");
   for (const root of reachedFrom(state, [values[1]])) {
     const isBuffer = root.isArray || state.resources.get(root)?.size;
-    if (isBuffer && ![...state.cells.map.keys()].some((address) => address.kind === "field" && rootOf(address) === root)) {
+    if (
+      isBuffer &&
+      ![...state.cells.map.keys()].some((address) => address.kind === "field" && rootOf(address) === root)
+    ) {
       havoc(state, root, run.epoch(source), source);
     }
   }
@@ -146,9 +150,11 @@ function abs(invocation: Invocation, state: State): State[] {
 function setjmp(invocation: Invocation, state: State): State[] {
   const { run } = invocation;
   const again = state.fork();
-  for (const root of [...again.resources.map.keys()]) escape(again, root);
-  for (const address of [...again.cells.map.keys(), ...again.backings.map.keys()]) havoc(again, rootOf(address), run.time);
-  for (const [slot, value] of again.registers.entries()) if (value && !value.isInput || value?.kind === "number") again.registers[slot] = run.symbol(`slot ${slot}`);
+  for (const root of [...again.resources.map.keys()]) escapeValue(again, root);
+  for (const address of [...again.cells.map.keys(), ...again.backings.map.keys()])
+    havoc(again, rootOf(address), run.time);
+  for (const [slot, value] of again.registers.entries())
+    if ((value && !value.isInput) || value?.kind === "number") again.registers[slot] = run.symbol(`slot ${slot}`);
   const code = run.symbol("code", INT);
   if (canBe(again, code, 1)) relate(run.terms, again, code, "!=", run.terms.zero);
   return [...giving(invocation, state, run.terms.zero), ...giving(invocation, again, code)];
