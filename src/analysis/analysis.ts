@@ -15,7 +15,7 @@ import type { Project } from "./project/project.js";
  * By how many calls lie between: the most tokens of a callee that is followed. Wrappers are short and deep, so this
  * finds them, and yet the scan of one file does not read the whole project. It also ends every recursion.
  */
-const LONGEST_FOLLOWED: readonly number[] = [Infinity, 3000, 900, 500, 300, 200, 150, 150, 100, 100];
+const LONGEST_FOLLOWED: readonly number[] = [Infinity, 1500, 600, 400, 300, 200, 150, 150, 100, 100];
 
 /** A function's summary, and the depths at which the same callees would be followed. */
 interface Analysed {
@@ -109,6 +109,19 @@ export class Analysis {
     let [shallowest, deepest] = [0, LONGEST_FOLLOWED.length];
     const callees: Analysed[] = [];
     const follow = (callee: Definition): Summary | undefined => {
+      if (callee.path === definition.path && callee.endLine < definition.startLine) {
+        // A scan has already analysed what stands earlier in the file.
+        if (depth === 0) {
+          const analysed = this.analyse(callee, 0);
+          const isUniversal = analysed.deepest > 0 && callee.size <= LONGEST_FOLLOWED[1];
+          deepest = isUniversal
+            ? Math.min(deepest, analysed.deepest - 1, LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most) - 1)
+            : 0;
+          callees.push(analysed);
+          return analysed.summary;
+        }
+        shallowest = Math.max(shallowest, 1);
+      }
       const last = LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most);
       if (depth >= last) {
         shallowest = Math.max(shallowest, last);

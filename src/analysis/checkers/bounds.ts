@@ -5,6 +5,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import { type Excess, excessOf } from "./extremes.js";
+import { hasSkippedAssignment } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"], number>> = {
   /** It is out of bounds on every run of the path. */
@@ -64,7 +65,8 @@ function extentOf({ terms }: Run, state: State, address: Term): Extent | undefin
   const start = regionOf(address);
   const size = state.resources.get(start)?.size;
   if (size) return { start, size };
-  return start.size === undefined || (start.kind === "field" && !start.isArray)
+  return start.size === undefined ||
+    (start.kind === "field" && (!start.isArray || start.size === 1 || start.field?.isInUnion))
     ? undefined
     : { start, size: terms.number(start.size) };
 }
@@ -106,7 +108,10 @@ function start(run: Run): Hooks {
     // Members that follow each other are often cleared or copied together, from the first one's address.
     const isRun =
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
-    const doubt = (event.within?.isConditional ? 1 : 0) + (isRun ? 1 : 0);
+    const doubt =
+      (event.within?.isConditional ? 1 : 0) +
+      (isRun ? 1 : 0) +
+      (excess.evidence === "certain" && under && hasSkippedAssignment(run, state, subject(), 0) ? 2 : 0);
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
     run.report(state, {
       rule: kind === "read" ? READ : WRITE,

@@ -66,7 +66,7 @@ function isCleared(state: State, text: Term, harm: Harm): boolean {
     return isSafe || partsOf(text.left as Term).every((part) => !part.taint || isCleared(state, part, harm));
   }
   const absent: string[] = [];
-  for (const [test, { least, most }] of state.ranges.map) {
+  for (const [test, { least, most }] of state.ranges) {
     if (test.kind !== "operation" || least !== 0 || most !== 0 || !test.left || !partsOf(test.left).includes(text))
       continue;
     if (test.name === "compared" || test.name === `unsafe ${harm}` || test.name === "unsafe all") return true;

@@ -73,10 +73,10 @@ class Leaks implements Hooks {
     const lost: [Outcome, Term, Resource][] = [];
     for (const outcome of outcomes) {
       const { state, value } = outcome;
-      if (state.resources.map.size === 0) continue;
-      const escaped = [...state.resources.map].filter(([, { status }]) => status === "escaped").map(([term]) => term);
+      if (state.resources.size === 0) continue;
+      const escaped = [...state.resources].filter(([, { status }]) => status === "escaped").map(([term]) => term);
       const reached = reachedFromOutside(state, [value, ...escaped], false);
-      for (const [term, resource] of state.resources.map) {
+      for (const [term, resource] of state.resources) {
         if (!resource.acquired || resource.kind === "lock" || resource.status === "released") continue;
         // Only memory that is not the function's own keeps a presumed resource alive, not the resource's own members.
         const isKept =
@@ -141,7 +141,7 @@ class Leaks implements Hooks {
 
 function isHeldOutside({ state, value }: Outcome, term: Term): boolean {
   if (reachedFrom(state, [value]).has(term)) return true;
-  return [...state.cells.map].some(([address, held]) => rootOf(held) === term && rootOf(address).kind !== "local");
+  return [...state.cells].some(([address, held]) => rootOf(held) === term && rootOf(address).kind !== "local");
 }
 
 export const leaks: Checker = { rules: [MEMORY, RESOURCE], start: (run) => new Leaks(run) };

@@ -55,7 +55,7 @@ function start(run: Run): Hooks {
     onEnd(outcomes) {
       const hasFailed = failureTest(outcomes);
       for (const outcome of outcomes) {
-        for (const [lock, { kind, status, acquired }] of outcome.state.resources.map) {
+        for (const [lock, { kind, status, acquired }] of outcome.state.resources) {
           if (kind !== "lock" || status !== "held" || !acquired) continue;
           const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");
           const isKeptOnSuccess = outcomes.some(

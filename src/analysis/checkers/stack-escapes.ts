@@ -38,7 +38,7 @@ function start(run: Run): Hooks {
         };
         if (exit.op !== "return") continue;
         if (value && run.procedure.returns?.kind === "pointer") report(value, "returned");
-        for (const [address, held] of state.cells.map) {
+        for (const [address, held] of state.cells) {
           const holder = rootOf(address);
           if (!holder.isInput) continue;
           const isResult = holder.kind === "parameter" && holder.value < 0;

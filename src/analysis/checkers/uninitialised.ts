@@ -32,7 +32,7 @@ function start(run: Run): Hooks {
     const cause = root.origin?.note;
     const name = root.origin?.callee ?? event.subject();
     const time = cause?.time ?? root.value;
-    let isCertain = !event.within && event.detail !== "store";
+    let isCertain = state.doubt === 0 && !event.within && event.detail !== "store";
     for (let step = state.trail; step && step.time > time; step = step.previous) {
       isCertain &&= step.at.op === "set" || step.at.op === "store";
     }
@@ -52,7 +52,7 @@ function start(run: Run): Hooks {
     const { value, actor, subject } = event;
     const { kind, epoch } = backingOf(state, value);
     if (kind !== "undefined" || value.base || event.within) return;
-    for (const address of [...state.cells.map.keys(), ...state.backings.map.keys()]) {
+    for (const address of [...state.cells.keys(), ...state.backings.keys()]) {
       if (isWithin(address, value) && (address !== value || state.cells.get(address))) return;
     }
     const site = run.declared.get(epoch);

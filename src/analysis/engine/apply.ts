@@ -17,7 +17,7 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   for (const need of needs) if (!state.isOver) check(invocation, state, need, arguments_);
   if (state.isOver) return [];
   const entered = cases.flatMap((each, index) => {
-    const next = cases.length > 1 ? state.fork() : state;
+    const next = index < cases.length - 1 ? state.fork() : state;
     const shapes = new Import(invocation, next, index);
     return each.when.every((constraint) => impose(invocation, next, shapes, constraint))
       ? [{ each, next, shapes }]
@@ -31,6 +31,14 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     );
     if (each.result?.kind === "number" && result.kind !== "number") {
       bound(run.terms, next, result, each.result.value, each.result.value);
+    }
+    // A function that hands over a new resource has not failed, though its count cannot be shown to be positive.
+    if (
+      each.isSuccess &&
+      !result.isPointer &&
+      each.transfers.some(({ isNew, kind }) => isNew && kind !== "descriptor")
+    ) {
+      if (intervalOf(next, result).most >= 0) bound(run.terms, next, result, 0, Infinity);
     }
     enact(invocation, next, each, shapes, result);
     for (const value of values.slice(parameters)) {

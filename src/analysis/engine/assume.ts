@@ -191,7 +191,7 @@ function record(terms: Terms, state: State, core: Term, range: Range, test?: Tes
 /** Unknown code seldom changes a field between two tests of it, so a path that needs it to is a guess. */
 function doubtChange(terms: Terms, state: State, core: Term, range: Range): void {
   if (core.isBlurred) state.doubt++;
-  if (core.depth === 0 || !core.stable.isInput) return;
+  if (core.depth === 0 || !core.stable.isInput || core.kind === "sum") return;
   const tested = terms.operation("tested", core.stable);
   const earlier = state.ranges.get(tested);
   if (earlier && !overlaps(earlier, range)) state.doubt++;

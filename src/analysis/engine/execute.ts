@@ -61,9 +61,9 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
   switch (at.op) {
     case "set": {
       const value = evaluate(run, state, at.value);
-      const { name, type } = run.procedure.registers[at.to];
+      const { name } = run.procedure.registers[at.to];
       if (at.value.op === "undefined") nameUnset(run, value, name);
-      else if (value === terms.zero && name && (type.kind === "pointer" || at.value.op === "number")) {
+      else if (value === terms.zero && name && at.value.op === "number") {
         state.trail = { previous: state.trail, time: run.time, at, to: at.to };
       }
       state.registers[run.flow.slots[at.to]] = value;
@@ -71,7 +71,10 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
     }
     case "load": {
       const address = accessAt(run, state, "read", at.address, bytesOf(at.type));
-      const value = load(terms, state, address, at.type);
+      let value = load(terms, state, address, at.type);
+      // A temporary that the source does not name is unset only where some code was not understood.
+      if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
+        value = run.symbol("unset");
       if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
       state.registers[run.flow.slots[at.to]] = value;
       return;
@@ -90,7 +93,7 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));
       if (before) noteCharacter(terms, state, address, value, before);
-      if (value === terms.zero && at.type.kind === "pointer") {
+      if (value === terms.zero && at.type.kind === "pointer" && at.value.op === "number") {
         state.trail = { previous: state.trail, time: run.time, at, to: address.id };
       }
       return;

@@ -3,8 +3,9 @@ import { backingOf, load } from "./memory.js";
 import { BORROWED, escapeValue } from "./ownership.js";
 import { ANY, joinRanges, knownValueOf, valuesOf } from "./ranges.js";
 import type { Run } from "./run.js";
-import { type Backing, type Range, type Resource, type State, Table } from "./state.js";
+import type { Backing, Range, Resource, State } from "./state.js";
 import { mixed } from "./strings.js";
+import { Table } from "./table.js";
 import { rootOf, type Term } from "./terms.js";
 
 const MOST_JOINED = 4;
@@ -37,14 +38,14 @@ class Join {
       const [x, y] = [a.registers[slot], b.registers[slot]];
       if (x !== y) joined.registers[slot] = x && y ? this.values(x, y) : (x ?? y);
     }
-    if (a.cells.map !== b.cells.map) this.joinCells();
-    if (a.backings.map !== b.backings.map) this.joinBackings();
-    if (a.ranges.map !== b.ranges.map) this.joinRanges();
+    if (!a.cells.isTwinOf(b.cells)) this.joinCells();
+    if (!a.backings.isTwinOf(b.backings)) this.joinBackings();
+    if (!a.ranges.isTwinOf(b.ranges)) this.joinRanges();
     for (const [term, range] of this.ranges) joined.ranges.set(term, range);
-    if (a.resources.map !== b.resources.map) this.joinResources();
+    if (!a.resources.isTwinOf(b.resources)) this.joinResources();
     for (const value of this.escaped) escapeValue(joined, value);
-    if (a.marks.map !== b.marks.map)
-      for (const term of a.marks.map.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
+    if (!a.marks.isTwinOf(b.marks))
+      for (const term of a.marks.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
     joined.globals = Math.max(a.globals, b.globals);
     joined.progress = Math.max(a.progress, b.progress);
     joined.isOutOfMemory = a.isOutOfMemory && b.isOutOfMemory;
@@ -63,7 +64,7 @@ class Join {
       [a, b],
       [b, a],
     ]) {
-      for (const [address, value] of side.cells.map) {
+      for (const [address, value] of side.cells) {
         const counterpart = other.cells.get(address);
         if (counterpart === value || (counterpart && side === b)) continue;
         const root = rootOf(address);
@@ -79,7 +80,7 @@ class Join {
 
   private joinBackings(): void {
     const { a, b, joined, run } = this;
-    for (const region of new Set([...a.backings.map.keys(), ...b.backings.map.keys()])) {
+    for (const region of keysOf(a.backings, b.backings)) {
       const root = rootOf(region);
       const [x, y] = [backingOf(a, region), backingOf(b, region)];
       if (x === y) continue;
@@ -105,21 +106,25 @@ class Join {
 
   private joinRanges(): void {
     const { a, b } = this;
-    const ranges = new Map<Term, Range>();
-    for (const [term, range] of a.ranges.map) {
+    const terms: Term[] = [];
+    const ranges: Range[] = [];
+    a.ranges.forEach((range, term) => {
       const other = b.ranges.get(term);
-      if (other) ranges.set(term, joinRanges(range, other));
-      else if (this.isOnlyIn(a, b, term)) ranges.set(term, range);
+      if (!other && !this.isOnlyIn(a, b, term)) return;
+      terms.push(term);
+      ranges.push(other ? joinRanges(range, other) : range);
+    });
+    this.joined.ranges = new Table(terms, ranges);
+    for (const term of b.resources.keys()) {
+      const range = this.isOnlyIn(b, a, term) && !a.ranges.get(term) && b.ranges.get(term);
+      if (range) this.joined.ranges.set(term, range);
     }
-    for (const [term, range] of b.ranges.map)
-      if (!ranges.has(term) && this.isOnlyIn(b, a, term)) ranges.set(term, range);
-    this.joined.ranges = new Table(ranges);
   }
 
   private joinResources(): void {
     const { a, b, joined } = this;
     const partners = new Map([...this.renamed].map(([second, first]) => [first, second]));
-    for (const term of new Set([...a.resources.map.keys(), ...b.resources.map.keys()])) {
+    for (const term of keysOf(a.resources, b.resources)) {
       if (this.renamed.has(term)) continue;
       const [x, y] = [a.resources.get(term), b.resources.get(partners.get(term) ?? term)];
       if (x === y) continue;
@@ -165,7 +170,7 @@ class Join {
       if (isTwin) {
         this.renamed.set(second, first);
         this.ranged(first, valuesOf(a, first), valuesOf(b, second));
-        for (const [address, value] of b.cells.map) if (rootOf(address) === second) this.escaped.push(value);
+        for (const [address, value] of b.cells) if (rootOf(address) === second) this.escaped.push(value);
       }
       const offsets = [terms.add(x, first, -1), terms.add(y, second, -1)];
       if (offsets.every((offset) => !offset.isPointer)) return terms.moved(first, this.values(offsets[0], offsets[1]));
@@ -204,7 +209,12 @@ class Join {
   }
 }
 
+function keysOf<Value>(a: Table<Value>, b: Table<Value>): readonly Term[] {
+  return a.keys().concat(b.keys().filter((key) => !a.get(key)));
+}
+
 function joinResource(x: Resource, y: Resource): Resource {
+  if (x.status === y.status && !x.acquired && !y.acquired && (x.isDropped || !y.isDropped)) return x;
   const isDropped = x.isDropped || y.isDropped;
   const size = x.size === y.size ? x.size : undefined;
   if (x.status !== y.status) {

@@ -6,12 +6,12 @@ import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
 
 /** Memory is a map from addresses to values. Two addresses are the same only if their terms are. */
 
-const MOST_CELLS = 96;
+const MOST_CELLS = 64;
 const ENTRY: Backing = { kind: "unknown", epoch: 0 };
 
 /** The nearest region around an address that has a backing. */
 export function backedRegionOf(state: State, address: Term): Term | undefined {
-  if (state.backings.map.size === 0) return undefined;
+  if (state.backings.size === 0) return undefined;
   for (let at: Term | undefined = address; at; at = parentOf(at)) if (state.backings.get(at)) return at;
   return undefined;
 }
@@ -33,6 +33,11 @@ export function rebased(terms: Terms, address: Term, from: Term, to: Term): Term
 export function load(terms: Terms, state: State, address: Term, type: Scalar): Term {
   const stored = state.cells.get(address);
   if (stored) return stored;
+  if (type.kind === "unknown" && !address.isArray && state.cells.keys().some((part) => isWithin(part, address))) {
+    // A struct whose declaration is not in sight is read whole, and its members go with it.
+    state.cells.forEach((value, part) => isWithin(part, address) && escapeValue(state, value));
+    return terms.symbol(type);
+  }
   const root = rootOf(address);
   if (root.kind === "string") return characterAt(terms, state, address, root, type);
   const backing = backingOf(state, address);
@@ -79,8 +84,8 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
   }
-  if (state.cells.map.size >= MOST_CELLS && !state.cells.get(address)) {
-    const [oldest] = state.cells.map.keys();
+  if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {
+    const [oldest] = state.cells.keys();
     havoc(state, rootOf(oldest), epoch);
   }
   state.cells.set(address, value);
@@ -88,11 +93,11 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
 
 /** Drops what is known of a region's parts. What they pointed to may still be reached through it. */
 function forget(state: State, region: Term, spared?: Term): void {
-  for (const [address, value] of state.cells.map) {
-    if (!isWithin(address, region) || (spared && isBeside(address, spared))) continue;
+  state.cells.forEach((value, address) => {
+    if (!isWithin(address, region) || (spared && isBeside(address, spared))) return;
     state.cells.delete(address);
     escapeValue(state, value);
-  }
+  });
   forgetBackings(state, region);
 }
 
@@ -102,12 +107,12 @@ function isBeside(a: Term, b: Term): boolean {
 }
 
 function forgetBackings(state: State, region: Term): void {
-  for (const address of state.backings.map.keys()) if (isWithin(address, region)) state.backings.delete(address);
+  for (const address of state.backings.keys()) if (isWithin(address, region)) state.backings.delete(address);
 }
 
 /** Gives a region new content, and loses what it held. */
 export function overwrite(state: State, region: Term, backing: Backing): void {
-  for (const address of state.cells.map.keys()) if (isWithin(address, region)) state.cells.delete(address);
+  for (const address of state.cells.keys()) if (isWithin(address, region)) state.cells.delete(address);
   forgetBackings(state, region);
   state.backings.set(region, backing);
 }
@@ -132,12 +137,12 @@ export function havoc(state: State, pointer: Term, epoch: number, content?: Term
 }
 
 export function havocGlobals(state: State, epoch: number): void {
-  for (const [address, value] of state.cells.map) {
-    if (rootOf(address).kind !== "global") continue;
+  state.cells.forEach((value, address) => {
+    if (rootOf(address).kind !== "global") return;
     state.cells.delete(address);
     escapeValue(state, value);
-  }
-  for (const address of state.backings.map.keys()) {
+  });
+  for (const address of state.backings.keys()) {
     if (rootOf(address).kind === "global") state.backings.delete(address);
   }
   state.globals = epoch;
@@ -146,8 +151,8 @@ export function havocGlobals(state: State, epoch: number): void {
 /** Assigns a whole object. */
 export function copy(terms: Terms, state: State, to: Term, from: Term): void {
   if (to === from || to.kind === "number") return;
-  const cells = [...state.cells.map].filter(([address]) => isWithin(address, from));
-  const backings = [...state.backings.map].filter(([address]) => address !== from && isWithin(address, from));
+  const cells = [...state.cells].filter(([address]) => isWithin(address, from));
+  const backings = [...state.backings].filter(([address]) => address !== from && isWithin(address, from));
   const region = backedRegionOf(state, from);
   const backing = backingOf(state, from);
   const source = backing.source && region ? rebased(terms, from, region, backing.source) : from;

@@ -21,7 +21,7 @@ enum Level {
 
 /** Up to this many paths, only those that hold the same values are joined. */
 const FEW = 4;
-const MOST_RANGES = 64;
+const MOST_RANGES = 48;
 
 function hashed(a: number, b: number): number {
   const mixed = Math.imul(a ^ Math.imul(b, 0x9e3779b1), 0x85ebca6b);
@@ -30,7 +30,7 @@ function hashed(a: number, b: number): number {
 
 /** `live` has a bit for each slot that is read again. */
 export function merge(run: Run, states: State[], live: Uint32Array, most: number): State[] {
-  if (states.length === 1 && states[0].ranges.map.size <= MOST_RANGES) return states;
+  if (states.length === 1 && states[0].ranges.size <= MOST_RANGES) return states;
   const reached = new Map(states.map((state) => [state, prune(state, live)]));
   let merged = states;
   for (let level = Level.Same; level <= Level.All; level++) {
@@ -56,37 +56,38 @@ function prune(state: State, live: Uint32Array): Set<Term> | undefined {
   for (let slot = 0; slot < registers.length; slot++) {
     if (slot >>> 5 >= live.length || (live[slot >>> 5] & (1 << slot)) === 0) registers[slot] = undefined;
   }
-  if (ranges.map.size > MOST_RANGES) forgetOldRanges(state);
-  if (resources.map.size === 0 && cells.map.size === 0) return undefined;
+  if (ranges.size > MOST_RANGES) forgetOldRanges(state);
+  if (!resources.values().some(({ acquired, status }) => acquired || status === "released")) return undefined;
   const named = new Set<Term>();
-  for (const address of cells.map.keys()) {
+  for (const address of cells.keys()) {
     const root = rootOf(address);
     if (root.kind !== "symbol") named.add(root);
   }
   const reached = reachedFrom(state, registers, named);
-  for (const [address, value] of cells.map) {
+  cells.forEach((value, address) => {
     const root = rootOf(address);
+    if (reached.has(root)) return;
     const resource = resources.get(root);
-    if (reached.has(root) || (resource?.status === "held" && !resource.isPresumed)) continue;
+    if (resource?.status === "held" && !resource.isPresumed) return;
     escapeValue(state, value);
     cells.delete(address);
-  }
-  for (const region of backings.map.keys()) {
+  });
+  for (const region of backings.keys()) {
     const root = rootOf(region);
     if (root.kind === "symbol" && !reached.has(root)) backings.delete(region);
   }
-  for (const [term, { status, kind }] of resources.map) {
+  resources.forEach(({ status, kind }, term) => {
     const isGone = term.kind === "symbol" || (term.kind === "local" && status === "released");
     if (isGone && status !== "held" && kind !== "lock" && !reached.has(term)) resources.delete(term);
-  }
+  });
   return reached;
 }
 
 function forgetOldRanges(state: State): void {
   const used = reachedFromOutside(state, state.registers, true);
-  let excess = state.ranges.map.size - MOST_RANGES / 2;
+  let excess = state.ranges.size - MOST_RANGES / 2;
   for (const isSecondPass of [false, true]) {
-    for (const term of state.ranges.map.keys()) {
+    for (const term of state.ranges.keys()) {
       const isNeeded = used.has(term) || state.resources.get(term) || term.kind === "parameter";
       if (excess <= 0 || isNeeded || (!isSecondPass && (term.isInput || term.taint))) continue;
       state.ranges.delete(term);
@@ -122,16 +123,16 @@ function classOf(state: State, value: Term, level: Level): number {
 function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefined): number {
   let key = 0;
   if (level === Level.All) return key;
-  for (const [term, resource] of state.resources.map) {
+  state.resources.forEach((resource, term) => {
     const { status, isPresumed, loans } = resource;
     if (status === "released") key += hashed(term.id, 1);
-    else if (level === Level.Cut) continue;
+    else if (level === Level.Cut) return;
     else if (status === "escaped") key += resource.acquired && !isPresumed ? hashed(term.id, 2) : 0;
     else if (status === "held" && !isPresumed) {
       const isLost = resource.kind !== "lock" && !term.isInput && !reached?.has(term);
       if (isLost ? loans.length === 0 : level < Level.Blurred || resource.kind === "lock") key += hashed(term.id, 3);
     }
-  }
+  });
   if (level === Level.Cut) return key;
   const { registers } = state;
   for (let slot = 0; slot < registers.length; slot++) {
@@ -139,29 +140,32 @@ function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefine
     const kind = value ? classOf(state, value, level) : 0;
     if (kind !== 0) key += hashed(slot, kind);
   }
-  for (const [address, value] of state.cells.map) {
-    const isOwn = address.kind === "local";
-    const isTelling = level === Level.Same || isOwn || (level === Level.Alike && state.resources.get(rootOf(value)));
+  state.cells.forEach((value, address) => {
+    const isOwn = level === Level.Same ? rootOf(address).kind === "local" : address.kind === "local";
+    const isTelling =
+      isOwn ||
+      (level <= Level.Alike &&
+        (value.kind === "number" ? level === Level.Same : state.resources.get(rootOf(value))?.acquired));
     const kind = isTelling ? classOf(state, value, level) : 0;
     if (kind !== 0) key += hashed(-address.id, kind);
-  }
+  });
   if (level === Level.Blurred) return key;
-  for (const [region, { kind, content, length }] of state.backings.map) {
+  state.backings.forEach(({ kind, content, length }, region) => {
     if (kind === "undefined" && !region.isArray) key += hashed(region.id, 4);
     if (content?.taint) key += hashed(region.id, 5);
     if (level === Level.Same && length?.kind === "number") key += hashed(region.id, 6 + length.value);
-  }
-  for (const [term, { least, most }] of state.ranges.map) {
+  });
+  state.ranges.forEach(({ least, most }, term) => {
     // A test of outside text must not be lost to a path that did not pass it.
     if (term.taint && term.kind === "operation" && term.name.length > 6 && least === most) key += 1;
-  }
+  });
   return key;
 }
 
 /** Tells whether a further turn of a loop has led anywhere new. */
 export function outlineOf(state: State): string {
   const counts = { held: 0, released: 0, escaped: 0, borrowed: 0 };
-  for (const { status, isPresumed } of state.resources.map.values()) if (!isPresumed) counts[status]++;
+  for (const { status, isPresumed } of state.resources.values()) if (!isPresumed) counts[status]++;
   const values = state.registers.map((value) =>
     !value ? "" : value.kind === "undefined" ? "?" : value.kind === "number" ? Math.sign(value.value) : "x",
   );

@@ -8,7 +8,12 @@ export const BORROWED: Resource = { status: "borrowed", kind: "memory", loans: N
 const MOST_LOANS = 12;
 
 function isTracked(root: Term, resource: Resource | undefined): boolean {
-  return resource ? resource.kind !== "lock" : root.isInput && root.isOpen;
+  if (resource) return resource.kind !== "lock";
+  // A caller seldom owns what lies deeper than its arguments' members.
+  return (
+    root.kind === "parameter" ||
+    (root.kind === "load" && root.isInput && root.depth === 1 && root.type.kind !== "integer")
+  );
 }
 
 /** A value has gone where it is not followed. `isDropped` says that it may be released there. */
@@ -38,10 +43,11 @@ export function reachedFrom(
 ): Set<Term> {
   const add = (root: Term): void => void reached.add(root);
   for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
-  for (let size = 0; size < reached.size && state.cells.map.size > 0; ) {
+  const [addresses, held] = [state.cells.keys(), state.cells.values()];
+  for (let size = 0; size < reached.size; ) {
     size = reached.size;
-    for (const [address, value] of state.cells.map) {
-      if (value.kind !== "number" && reached.has(rootOf(address))) forEachRoot(value, add);
+    for (let at = 0; at < held.length; at++) {
+      if (held[at].kind !== "number" && reached.has(rootOf(addresses[at]))) forEachRoot(held[at], add);
     }
   }
   return reached;
@@ -50,7 +56,7 @@ export function reachedFrom(
 /** What outlives the function unless it is released: all that hangs from memory which is not the function's own. */
 export function reachedFromOutside(state: State, values: (Term | undefined)[], withLocals: boolean): Set<Term> {
   const holders = new Set<Term>();
-  for (const address of state.cells.map.keys()) {
+  for (const address of state.cells.keys()) {
     const root = rootOf(address);
     const resource = state.resources.get(root);
     const isOwn = resource?.status === "released" || (resource?.status === "held" && !resource.isPresumed);

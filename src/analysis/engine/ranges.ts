@@ -101,14 +101,14 @@ export function relatedIntervalOf(terms: Terms, state: State, term: Term, steps 
   let { least, most } = intervalOf(state, term);
   if (steps === 0 || term.kind === "number") return { least, most };
   const atoms = atomsOf(term);
-  for (const [relation, range] of state.ranges.map) {
+  for (const relation of state.ranges.keys()) {
     if (relation.kind !== "sum" || relation === term.core) continue;
     const own = atoms.findIndex((atom) => relation.atoms.includes(atom));
     if (own < 0) continue;
     const factor = factorAt(term, own) / relation.factors[relation.atoms.indexOf(atoms[own])];
     if (!Number.isInteger(factor)) continue;
     const rest = relatedIntervalOf(terms, state, terms.add(term, relation, -factor), steps - 1);
-    const part = scaled(range, factor, 0);
+    const part = scaled(state.ranges.get(relation) as Range, factor, 0);
     if (rest.least + part.least > least) least = rest.least + part.least;
     if (rest.most + part.most < most) most = rest.most + part.most;
   }
@@ -134,7 +134,8 @@ export function rangeOf(state: State, term: Term): Range {
   const { least, most } = intervalOf(state, term);
   const known = state.ranges.get(term) ?? ANY;
   if (known.least === least && known.most === most) return known;
-  return { ...known, least, most, holes: term.core === term || canBe(state, term, 0) ? known.holes : [0] };
+  const { holes, leastTest, mostTest, isCapped, isFloored, limit } = known;
+  return { least, most, holes, leastTest, mostTest, isCapped, isFloored, limit };
 }
 
 /** Any term's values, as a range that can be given to another. */

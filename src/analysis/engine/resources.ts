@@ -50,9 +50,9 @@ export function release(
   if (value.kind === "field" && !resource?.acquired) return;
   if (root.kind === "operation" || root.kind === "sum") return escapeValue(state, root, true);
   for (const part of root.atoms) escapeValue(state, part, true);
-  if (!resource?.acquired || resource.isPresumed || resource.status === "escaped") {
-    // Another's object may have been given these by code that took them over.
-    for (const [address, member] of state.cells.map)
+  if (!resource?.acquired || resource.isPresumed || resource.status === "escaped" || (!what.family && !inner)) {
+    // Only the plain release of a block that is followed from its start is known to leave its members behind.
+    for (const [address, member] of state.cells)
       if (rootOf(address) === root && !root.isInput) escapeValue(state, member);
   }
   discard(state, root);

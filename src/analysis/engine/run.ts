@@ -112,7 +112,7 @@ export class Run {
       event.kind === "sink" ? (event.within ?? this.at.site).line : ""
     }`;
     const kept = this.deferred.get(key) ?? [];
-    const weight = (other: State): number => other.ranges.map.size + 8 * other.doubt;
+    const weight = (other: State): number => other.ranges.size + 8 * other.doubt;
     if (kept.length === VARIANTS && weight(kept[VARIANTS - 1].state) <= weight(state)) return;
     const call = this.at.op === "call" ? this.describer.callee(this.at) : "";
     kept.push({ event, state: state.fork(), site: this.at.site, call });

@@ -1,4 +1,5 @@
 import type { ResourceKind } from "../library/rows.js";
+import { Table } from "./table.js";
 import type { Term } from "./terms.js";
 import type { Note, Trail } from "./witness.js";
 
@@ -56,38 +57,6 @@ export interface Resource {
   readonly isDropped?: boolean;
   /** Paths with and without it were joined, so a later test may no longer tell which has it. */
   readonly isBlurred?: boolean;
-}
-
-/** A map that is copied when it is first written after a fork. */
-export class Table<Value> {
-  private isShared: boolean;
-
-  constructor(public map: Map<Term, Value> = new Map()) {
-    this.isShared = true;
-  }
-
-  fork(): Table<Value> {
-    this.isShared = true;
-    return new Table(this.map);
-  }
-
-  get(key: Term): Value | undefined {
-    return this.map.get(key);
-  }
-
-  set(key: Term, value: Value): void {
-    this.own().set(key, value);
-  }
-
-  delete(key: Term): void {
-    if (this.map.has(key)) this.own().delete(key);
-  }
-
-  private own(): Map<Term, Value> {
-    if (this.isShared) this.map = new Map(this.map);
-    this.isShared = false;
-    return this.map;
-  }
 }
 
 /** One path, or several that were joined. */

@@ -11,10 +11,10 @@ import type { Case, Constraint, Need, Overwrite, Shape, Summary, Transfer } from
 import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
 
-const MOST_STORES = 24;
-const MOST_CONSTRAINTS = 12;
+const MOST_STORES = 12;
+const MOST_CONSTRAINTS = 6;
 /** Of each kind. The nearest to the arguments are kept, and every sink. */
-const MOST_NEEDS = 12;
+const MOST_NEEDS = 8;
 
 /** Paths whose results a caller cannot tell apart become one case. The outcomes' states are used up. */
 export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
@@ -32,7 +32,10 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
       isOutOfMemory: state.isOutOfMemory || (other?.isOutOfMemory ?? false),
     });
   }
-  const cases = [...groups.values()].map(({ state, ...marks }) => ({ ...caseOf(run, state), ...marks }));
+  const cases = [...groups.values()].map(({ state, ...marks }) => ({
+    ...caseOf(run, state, groups.size === 1),
+    ...marks,
+  }));
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
 }
 
@@ -40,23 +43,24 @@ function leave(state: State, value: Term | undefined): void {
   state.registers.length = 0;
   state.registers.push(value);
   for (const table of [state.cells, state.backings]) {
-    for (const address of table.map.keys()) if (rootOf(address).kind === "local") discard(state, rootOf(address));
+    for (const address of table.keys()) if (rootOf(address).kind === "local") discard(state, rootOf(address));
   }
 }
 
 /** Cuts a path's memory down to what a caller can name, and gives the objects that it can reach. */
 function narrowMemory(run: Run, state: State): Set<Term> {
-  const isNameable = (address: Term): boolean => address.depth <= 2 && (isShared(address) || isFixed(address));
-  for (const [address, value] of state.cells.map) {
-    if (isNameable(address)) continue;
+  for (const [address, value] of state.cells) {
+    const isOwned = state.resources.get(rootOf(value))?.status === "held";
+    if (isFixed(address) && address.depth <= (isOwned || value.kind === "number" ? 2 : 1)) continue;
+    if (isShared(rootOf(address)) && address.depth <= 2 && isFixed(address)) havoc(state, address, run.time);
     escapeValue(state, value);
     state.cells.delete(address);
   }
   const counts = new Map<Term, number>();
-  for (const address of state.cells.map.keys()) counts.set(rootOf(address), (counts.get(rootOf(address)) ?? 0) + 1);
+  for (const address of state.cells.keys()) counts.set(rootOf(address), (counts.get(rootOf(address)) ?? 0) + 1);
   for (const [root] of [...counts].sort((a, b) => b[1] - a[1])) {
-    if (state.cells.map.size <= MOST_STORES) break;
-    const pointers = [...state.cells.map].filter(
+    if (state.cells.size <= MOST_STORES) break;
+    const pointers = [...state.cells].filter(
       ([address, value]) => rootOf(address) === root && state.resources.get(rootOf(value))?.status === "held",
     );
     const before = pointers.map(([, value]) => [rootOf(value), state.resources.get(rootOf(value))] as const);
@@ -64,9 +68,13 @@ function narrowMemory(run: Run, state: State): Set<Term> {
     for (const [address, value] of pointers) state.cells.set(address, value);
     for (const [value, resource] of before) if (resource) state.resources.set(value, resource);
   }
-  const roots = new Set([...state.cells.map.keys()].map(rootOf).filter(isShared));
+  const given = state.resources
+    .keys()
+    .filter((term) => state.resources.get(term)?.status === "escaped" && !term.isInput);
+  for (const member of reachedFrom(state, given)) escapeValue(state, member);
+  const roots = new Set([...state.cells.keys()].map(rootOf).filter(isShared));
   const reached = reachedFrom(state, state.registers, roots);
-  for (const [address, value] of state.cells.map) {
+  for (const [address, value] of state.cells) {
     const isSeen = reached.has(rootOf(address));
     if (!isSeen) state.cells.delete(address);
     // A caller sees neither the holder, nor what a joined value was.
@@ -77,15 +85,21 @@ function narrowMemory(run: Run, state: State): Set<Term> {
   return reached;
 }
 
-function caseOf(run: Run, state: State): Omit<Case, "isSuccess" | "isOutOfMemory"> {
+function caseOf(run: Run, state: State, isAlone: boolean): Omit<Case, "isSuccess" | "isOutOfMemory"> {
   const reached = narrowMemory(run, state);
   const shapes = new Export(run, state);
   const [result] = state.registers;
   const overwrites: Overwrite[] = [];
-  for (const [region, { kind, source, content, length }] of state.backings.map) {
+  for (const [region, { kind, source, content, length }] of state.backings) {
     let known = region;
     while (!(isShared(known) || isFixed(known)) && parentOf(known)) known = parentOf(known) as Term;
-    if (!isShared(rootOf(known)) && !reached.has(rootOf(known))) continue;
+    const root = rootOf(known);
+    if (
+      isShared(root)
+        ? root.depth > (content?.taint ? 2 : 1) || (root.kind === "global" && state.globals !== 0 && !content)
+        : !reached.has(root)
+    )
+      continue;
     overwrites.push({
       region: shapes.of(known),
       kind: known === region ? kind : "unknown",
@@ -99,10 +113,10 @@ function caseOf(run: Run, state: State): Omit<Case, "isSuccess" | "isOutOfMemory
   }
   return {
     result: result && shapes.of(result),
-    stores: [...state.cells.map].map(([address, value]) => [shapes.of(address), shapes.of(value)] as const),
+    stores: [...state.cells].map(([address, value]) => [shapes.of(address), shapes.of(value)] as const),
     overwrites,
     transfers: transfersOf(run, state, shapes, reached),
-    when: constraintsOf(state, shapes),
+    when: constraintsOf(state, shapes, isAlone),
     changesGlobals: state.globals !== 0,
     doubt: state.doubt,
   };
@@ -110,7 +124,7 @@ function caseOf(run: Run, state: State): Omit<Case, "isSuccess" | "isOutOfMemory
 
 function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySet<Term>): Transfer[] {
   const transfers: Transfer[] = [];
-  for (const [term, resource] of state.resources.map) {
+  for (const [term, resource] of state.resources) {
     const { kind, family, isPresumed, isDropped, loans } = resource;
     let { status } = resource;
     let value = term;
@@ -118,7 +132,7 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
       if (!isShared(term) || (status === "released" && resource.acquired)) continue;
     } else if (term.kind === "load" && !isShared(term) && term.stable.isInput) {
       // It was read after unknown code ran, or lies too deep: the caller learns only that it may be gone.
-      if (status === "borrowed") continue;
+      if (status === "borrowed" || term.depth > 2) continue;
       for (value = term.stable; !isShared(value) && value.left; ) value = rootOf(value.left);
       status = "escaped";
     } else if (term.kind === "local" || !(isShared(term) || reached.has(term))) continue;
@@ -151,7 +165,7 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
 }
 
 /** What a path knows of the caller's values, and of the symbols that it has shown. */
-function constraintsOf(state: State, shapes: Export): Constraint[] {
+function constraintsOf(state: State, shapes: Export, isAlone = false): Constraint[] {
   const isVisible = (term: Term): boolean =>
     isShared(term) ||
     shapes.symbols.has(term) ||
@@ -160,14 +174,23 @@ function constraintsOf(state: State, shapes: Export): Constraint[] {
       term.name !== "length" &&
       isVisible(term.left as Term) &&
       (!term.right || isVisible(term.right)));
-  const known = [...state.ranges.map].filter(
+  const known = [...state.ranges].filter(
     ([term, range]) =>
       term.name !== "tested" &&
       (isTelling(range, term) || range.isCapped || shapes.symbols.has(term)) &&
       isVisible(term),
   );
+  // What it says of its arguments' members matters only where that tells cases apart, or bounds a number.
+  const isWanted = (term: Term): boolean =>
+    term.depth === 0 ||
+    !term.isInput ||
+    (!isAlone &&
+      term.kind !== "sum" &&
+      term.depth === 1 &&
+      !(term.isPointer && rootOf(term.left as Term).kind === "global"));
   const cost = (term: Term): number => (shapes.symbols.has(term) ? -1 : term.depth);
   return known
+    .filter(([term]) => isWanted(term))
     .sort(([a], [b]) => cost(a) - cost(b))
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
     .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({
@@ -197,7 +220,7 @@ function needOf(run: Run, { event, state, site, call }: Deferred): Need {
   const [value, size]: (Shape | undefined)[] = [shapes.of(event.value), event.size && shapes.of(event.size)];
   const when = constraintsOf(state, shapes);
   let isGuarded = within?.isConditional ?? false;
-  for (const term of state.ranges.map.keys()) {
+  for (const term of state.ranges.keys()) {
     isGuarded ||=
       !isShared(term) && !term.isPointer && atomsOf(term).every((atom) => atom.step === 0 && !shapes.symbols.has(atom));
   }

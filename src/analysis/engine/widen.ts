@@ -42,8 +42,14 @@ export function widen(
   }
   // Unlinking a list's head changes it through other pointers, which are not known to be the same.
   const held = new Set(state.registers.map((value) => value && rootOf(value)));
-  for (const [term, resource] of state.resources.map) {
-    if (resource.status === "released" && term.kind === "load" && !held.has(term) && resource.kind !== "lock") {
+  for (const [term, resource] of state.resources) {
+    if (
+      resource.status === "released" &&
+      term.kind === "load" &&
+      !held.has(term) &&
+      resource.kind !== "lock" &&
+      state.resources.get(rootOf(term.left as Term))?.status !== "released"
+    ) {
       state.resources.set(term, { ...resource, status: "escaped", isDropped: true });
     }
   }

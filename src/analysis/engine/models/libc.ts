@@ -124,10 +124,7 @@ function recvmsg(invocation: Invocation, state: State, row: Row): State[] {
   const source = sourceOf(invocation, row.source ?? "remote");
   for (const root of reachedFrom(state, [values[1]])) {
     const isBuffer = root.isArray || state.resources.get(root)?.size;
-    if (
-      isBuffer &&
-      ![...state.cells.map.keys()].some((address) => address.kind === "field" && rootOf(address) === root)
-    ) {
+    if (isBuffer && ![...state.cells.keys()].some((address) => address.kind === "field" && rootOf(address) === root)) {
       havoc(state, root, run.epoch(source), source);
     }
   }
@@ -150,9 +147,8 @@ function abs(invocation: Invocation, state: State): State[] {
 function setjmp(invocation: Invocation, state: State): State[] {
   const { run } = invocation;
   const again = state.fork();
-  for (const root of [...again.resources.map.keys()]) escapeValue(again, root);
-  for (const address of [...again.cells.map.keys(), ...again.backings.map.keys()])
-    havoc(again, rootOf(address), run.time);
+  for (const root of [...again.resources.keys()]) escapeValue(again, root);
+  for (const address of [...again.cells.keys(), ...again.backings.keys()]) havoc(again, rootOf(address), run.time);
   for (const [slot, value] of again.registers.entries())
     if ((value && !value.isInput) || value?.kind === "number") again.registers[slot] = run.symbol(`slot ${slot}`);
   const code = run.symbol("code", INT);

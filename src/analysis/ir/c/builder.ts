@@ -142,9 +142,20 @@ export class Builder {
     if (this.current >= 0) this.exit({ op: "jump", site, to });
   }
 
+  /** The macro whose body holds the keyword or operator of the condition being lowered. */
+  testingMacro: string | undefined;
+
   branch(condition: Operand, ifTrue: number, ifFalse: number, site: Site, isLoop = false): void {
     if (condition.op === "number") this.jump(condition.value ? ifTrue : ifFalse, site);
-    else this.exit({ op: "branch", site, condition, ifTrue, ifFalse, isLoop });
+    else
+      this.exit({
+        op: "branch",
+        site: this.testingMacro ? { ...site, macro: this.testingMacro } : site,
+        condition,
+        ifTrue,
+        ifFalse,
+        isLoop,
+      });
   }
 
   newRegister(type: Scalar, name?: string): number {

@@ -14,7 +14,7 @@ import {
 } from "./emit-calls.js";
 import { evaluate } from "./evaluate.js";
 import { lookUp } from "./lookup.js";
-import { branchOn, isExpectation } from "./lower-conditions.js";
+import { branchAt, isExpectation } from "./lower-conditions.js";
 import { lower, lowerObject, pointedTo } from "./lower-expressions.js";
 import { callFunction, callMember, callOperator } from "./lower-methods.js";
 import { applyUnary } from "./lower-operators.js";
@@ -70,7 +70,7 @@ export function callUndeclared(
 
 function lowerAssumption(b: Builder, condition: Expression, site: Site): Value {
   const [holds, fails] = [b.newBlock(), b.newBlock()];
-  branchOn(b, condition, holds, fails);
+  branchAt(b, { ...condition.at, macro: "__builtin_assume" }, condition, holds, fails);
   b.start(fails, site);
   callLibrary(b, "__builtin_unreachable", [], VOID, site);
   b.start(holds, site);

@@ -78,6 +78,33 @@ export function branchOn(
   ifFalse: number,
   isLoop = false,
 ): boolean | undefined {
+  return branchAt(b, condition.kind === "conditional" ? condition.at : undefined, condition, ifTrue, ifFalse, isLoop);
+}
+
+/** The same for the condition of a statement or an operator at `site`, whose test is a macro's if that is. */
+export function branchAt(
+  b: Builder,
+  site: Site | undefined,
+  condition: Expression,
+  ifTrue: number,
+  ifFalse: number,
+  isLoop = false,
+): boolean | undefined {
+  const outer = b.testingMacro;
+  b.testingMacro ??=
+    site?.macro ?? (isLogical(condition) && !isExpectation(condition) ? condition.at.macro : undefined);
+  const outcome = branchOnAny(b, condition, ifTrue, ifFalse, isLoop);
+  b.testingMacro = outer;
+  return outcome;
+}
+
+function branchOnAny(
+  b: Builder,
+  condition: Expression,
+  ifTrue: number,
+  ifFalse: number,
+  isLoop: boolean,
+): boolean | undefined {
   if (condition.kind === "unary" && condition.operator === "!")
     return not(branchOn(b, condition.operand, ifFalse, ifTrue, isLoop));
   if (isExpectation(condition)) return branchOn(b, condition.arguments[0], ifTrue, ifFalse, isLoop);
@@ -174,7 +201,7 @@ export function lowerConditional(
   const [yes, no] = [b.newBlock(), b.newBlock()];
   const first = ifTrue ?? read(b, lower(b, condition), condition.at);
   let outcome: boolean | undefined;
-  if ("at" in first) outcome = branchOn(b, condition, yes, no);
+  if ("at" in first) outcome = branchAt(b, at, condition, yes, no);
   else {
     const test = truthOf(b, first, condition.at);
     b.branch(test, yes, no, condition.at);

@@ -5,7 +5,7 @@ import { bind, callLibrary, callUnknown, plainArgument } from "./emit-calls.js";
 import { evaluate } from "./evaluate.js";
 import { copy } from "./lower-assignments.js";
 import { havoc } from "./lower-calls.js";
-import { branchOn } from "./lower-conditions.js";
+import { branchAt, branchOn } from "./lower-conditions.js";
 import { lowerDeclaration } from "./lower-declarations.js";
 import { discard, lower, lowerFullExpression } from "./lower-expressions.js";
 import { initialiseWith, lowerConstruction } from "./lower-initialisers.js";
@@ -255,7 +255,7 @@ export function lowerStatement(b: Builder, statement: Statement): void {
       const end = b.newBlock();
       const no = statement.ifFalse ? b.newBlock() : end;
       const { cleanup } = b;
-      branchOn(b, statement.condition, yes, no);
+      branchAt(b, statement.at, statement.condition, yes, no);
       for (const arm of statement.ifFalse ? [statement.ifTrue, statement.ifFalse] : [statement.ifTrue]) {
         b.start(arm === statement.ifTrue ? yes : no, at);
         lowerStatement(b, arm);
