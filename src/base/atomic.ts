@@ -2,11 +2,16 @@ import { randomUUID } from "node:crypto";
 import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
 import { chmod, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { UserError } from "./errors.js";
 import { causeOf } from "./system-error.js";
 
 /** Text may come in pieces, since a large report is longer than the longest string. */
 export type Content = string | Uint8Array | Iterable<string> | AsyncIterable<string>;
+
+/** What Windows answers while another program, such as a virus scanner or an editor, has either file open. */
+const IN_USE = ["EPERM", "EACCES", "EBUSY"];
+const PAUSES_IN_MILLISECONDS = [10, 20, 50, 100, 200, 500, 1000, 1000, 2000];
 
 /** Throws a UserError now for a path that `writeAtomically` would refuse after hours of work. */
 export function checkWritable(path: string): void {
@@ -29,6 +34,19 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   }
 }
 
+/** Renames a file or a folder. On Windows it waits some seconds for one that is in use. */
+export async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (const milliseconds of process.platform === "win32" ? PAUSES_IN_MILLISECONDS : []) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!IN_USE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    }
+    await pause(milliseconds);
+  }
+  await rename(from, to);
+}
+
 function locate(path: string): { target: string; existing?: Stats } {
   if (path === "") throw new Error("the file name is empty");
   const existing = statSync(path, { throwIfNoEntry: false });
@@ -45,7 +63,7 @@ async function replace(target: string, content: Content, mode: number | undefine
   try {
     await writeFile(temporary, content, { flag: "wx", mode, flush: true });
     if (mode !== undefined) await chmod(temporary, mode);
-    await rename(temporary, target);
+    await renameWhenFree(temporary, target);
   } finally {
     await rm(temporary, { force: true });
   }

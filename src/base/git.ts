@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { devNull } from "node:os";
 import { UserError } from "./errors.js";
+import { findProgram } from "./programs.js";
 
 /** A regular file that a commit modified, and perhaps renamed. */
 export interface ChangedFile {
@@ -47,10 +48,15 @@ function environment(): NodeJS.ProcessEnv {
 
 /** Reads a repository with git's plumbing commands, which run no diff driver, filter or hook. There is no shell. */
 export class Repository {
-  private constructor(private readonly path: string) {}
+  private constructor(
+    private readonly program: string,
+    private readonly path: string,
+  ) {}
 
   static async open(path: string): Promise<Repository> {
-    const repository = new Repository(path);
+    const program = findProgram("git");
+    if (!program) throw new UserError("git is not installed, or not on the PATH");
+    const repository = new Repository(program, path);
     if (await repository.text("rev-parse", "--show-prefix")) {
       throw new UserError(`${path} is a folder inside a git repository; name the repository's top folder`);
     }
@@ -142,12 +148,11 @@ export class Repository {
     return new Promise((resolve, reject) => {
       const options = { encoding: "buffer", env: environment(), maxBuffer, windowsHide: true } as const;
       const { stdin } = execFile(
-        "git",
+        this.program,
         [...SAFE_OPTIONS, "-C", this.path, ...words],
         options,
         (error, stdout, stderr) => {
           if (!error) resolve(stdout);
-          else if (error.code === "ENOENT") reject(new UserError("git is not installed, or not on the PATH"));
           else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
             reject(new UserError(`larger than ${maxBuffer / 2 ** 20} MB`));
           } else {
