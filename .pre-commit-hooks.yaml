@@ -4,7 +4,7 @@
   language: node
   entry: vulnlens scan
   args: ["--"]
-  files: &sources (?i)\.(c|h|java|cc|cpp|cxx|c\+\+|hh|hpp|hxx|h\+\+|ipp|tcc|tpp|inl)$
+  files: &sources (?i)\.(c|h|inc|java|cc|cpp|cxx|c\+\+|cp|cppm|ccm|cxxm|c\+\+m|ixx|mpp|ino|cu|hip|hh|hpp|hxx|h\+\+|hp|ipp|icc|tcc|tpp|txx|inl|cuh)$
   require_serial: true
 
 - id: vulnlens-diff

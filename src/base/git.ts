@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import { devNull } from "node:os";
+import { devNull, homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { UserError } from "./errors.js";
 import { findProgram } from "./programs.js";
 
@@ -27,6 +28,12 @@ export interface TreeEntry {
   readonly kind: "file" | "link" | "submodule";
 }
 
+export interface IndexEntry extends TreeEntry {
+  /** A sparse checkout leaves it out of the work tree. */
+  readonly isSparse: boolean;
+  readonly hasConflict: boolean;
+}
+
 const MAX_LISTING_BYTES = 2 ** 28;
 const MAX_BLOBS_BYTES = 2 ** 30;
 const SAFE_OPTIONS = [
@@ -38,6 +45,10 @@ const SAFE_OPTIONS = [
   `core.hooksPath=${devNull}`,
 ];
 const RAW_CHANGE = /:(\d+) (\d+) (\w+) (\w+) (?:M\0([^\0]*)|R\d+\0([^\0]*)\0[^\0]*)\0/g;
+
+function kindOf(mode: string): TreeEntry["kind"] {
+  return mode === "160000" ? "submodule" : mode.startsWith("100") ? "file" : "link";
+}
 
 function environment(): NodeJS.ProcessEnv {
   // Inside a hook, variables such as GIT_DIR would point git at another repository.
@@ -127,17 +138,37 @@ export class Repository {
   /** Everything in a commit but its folders. */
   async tree(commit: string): Promise<TreeEntry[]> {
     const listing = await this.text("ls-tree", "-r", "-z", "--full-tree", commit);
-    return Array.from(listing.matchAll(/(\d+) (\w+) (\w+)\t([^\0]*)\0/g), ([, mode, type, id, path]) => ({
+    return Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g), ([, mode, id, path]) => ({
       path,
       id,
-      kind: type === "commit" ? "submodule" : mode.startsWith("100") ? "file" : "link",
+      kind: kindOf(mode),
     }));
   }
 
-  /** The tracked files that a sparse checkout leaves out of the work tree. */
-  async sparsePaths(): Promise<Set<string>> {
-    const entries = (await this.text("ls-files", "-t", "-z")).split("\0");
-    return new Set(entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2)));
+  /** What is tracked, as it is staged. */
+  async index(): Promise<IndexEntry[]> {
+    const listing = await this.text("ls-files", "--stage", "-t", "-z");
+    return Array.from(listing.matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]*)\0/g), ([, tag, mode, id, stage, path]) => ({
+      path,
+      id,
+      kind: kindOf(mode),
+      isSparse: tag === "S",
+      hasConflict: stage !== "0",
+    }));
+  }
+
+  /** The paths of `info/exclude` and `core.excludesFile`, which need not exist. */
+  async excludeFiles(): Promise<string[]> {
+    const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
+    return Promise.all([
+      this.ownFile("info/exclude"),
+      this.text("config", "--path", "--default", usual, "core.excludesFile").then((path) => resolve(this.path, path)),
+    ]);
+  }
+
+  /** The path of a file in the repository's own folder, which a linked work tree or a submodule keeps elsewhere. */
+  private async ownFile(name: string): Promise<string> {
+    return resolve(this.path, await this.text("rev-parse", "--git-path", name));
   }
 
   private async text(...words: string[]): Promise<string> {

@@ -48,6 +48,8 @@ export function scanPathOf(real: string, folders: readonly string[]): string {
 
 /** A scan of one path, held open: its config, model and index as they were when it was opened. */
 export class Workspace {
+  private ignoreRules: Promise<IgnoreRules> | undefined;
+
   private constructor(
     private readonly path: string,
     private readonly root: string,
@@ -72,7 +74,7 @@ export class Workspace {
   /** The findings in `text`, as if it were saved as `real`. */
   async check(real: string, text: string, language: Language | "header"): Promise<FileReport> {
     const nothing = { root: this.root, functions: [], skipped: [] };
-    if (this.exclusions.has(real) || this.isGitIgnored(real)) return nothing;
+    if (this.exclusions.has(real) || (await this.isGitIgnored(real))) return nothing;
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
       return { ...nothing, skipped: [{ reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB` }] };
     }
@@ -84,13 +86,14 @@ export class Workspace {
     return { root: this.root, functions, skipped };
   }
 
-  private isGitIgnored(real: string): boolean {
+  private async isGitIgnored(real: string): Promise<boolean> {
     if (real === this.path) return false;
-    let [place, rules] = [this.path, IgnoreRules.inside(this.path, () => {})];
+    this.ignoreRules ??= IgnoreRules.inside(this.path);
+    let [place, rules] = [this.path, await this.ignoreRules];
     for (const name of fromFolder(this.path, real).split("/")) {
       place = join(place, name);
-      if (rules.ignores(place, place !== real)) return true;
-      if (place !== real) rules = rules.enter(place);
+      if (await rules.ignores(place, place !== real)) return true;
+      if (place !== real) rules = await rules.enter(place);
     }
     return false;
   }

@@ -62,6 +62,8 @@ export function summaryLine({ summary, skipped, shard }: ScanResult): string {
     `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`,
     hiddenSentence(summary),
     summary.excluded > 0 && `Excluded ${count(summary.excluded, "file")}.`,
+    ignoredSentence(summary),
+    unsupportedSentence(summary),
   ]
     .filter(Boolean)
     .join(" ");
@@ -77,6 +79,19 @@ export function hiddenSentence({ suppressed, baselined, preexisting }: ScanSumma
   return parts.length > 0
     ? `Hid ${count(suppressed + baselined + preexisting, "finding")}: ${parts.join(", ")}.`
     : undefined;
+}
+
+function ignoredSentence({ ignoredFiles, ignoredFolders }: ScanSummary): string | undefined {
+  const parts = [
+    ignoredFiles > 0 && count(ignoredFiles, "file"),
+    ignoredFolders > 0 && count(ignoredFolders, "folder"),
+  ].filter(Boolean);
+  return parts.length > 0 ? `Left out ${parts.join(" and ")} that git ignores.` : undefined;
+}
+
+function unsupportedSentence({ unsupported }: ScanSummary): string | undefined {
+  const parts = Object.entries(unsupported).map(([extension, files]) => count(files, `${neutralise(extension)} file`));
+  return parts.length > 0 ? `Not supported, so not scanned: ${parts.join(", ")}.` : undefined;
 }
 
 function count(amount: number, noun: string): string {

@@ -66,7 +66,8 @@ function hasContent(real: string, blob: string): boolean {
 
 /** `present` are the files that the scan and its project consist of, tracked or not. */
 export async function changeSince({ folder, repository, commit }: Base, present: Iterable<string>): Promise<Change> {
-  const [entries, sparse] = await Promise.all([commit ? repository.tree(commit) : [], repository.sparsePaths()]);
+  const [entries, index] = await Promise.all([commit ? repository.tree(commit) : [], repository.index()]);
+  const sparse = new Set(index.filter(({ isSparse }) => isSparse).map(({ path }) => path));
   const unseen = new Set([...present].filter((real) => holds(folder, real)));
   const submodules = new Set<string>();
   const edited = new Map<string, string>();

@@ -3,7 +3,7 @@ import type { FileAnalysis } from "./analyse.js";
 import { present } from "./findings.js";
 import { flawsIn, type KnownFlaw, matchKnown } from "./known.js";
 import { compareText } from "./order.js";
-import type { ScannedFunction, ScanResult, ScanSummary, Selection, Skipped } from "./types.js";
+import type { LeftOut, ScannedFunction, ScanResult, ScanSummary, Selection, Skipped } from "./types.js";
 
 /** The flaws of one file that are not to be reported, by the count that they go to. */
 export interface Known {
@@ -22,6 +22,9 @@ export function emptySummary(): ScanSummary {
     baselined: 0,
     preexisting: 0,
     excluded: 0,
+    ignoredFiles: 0,
+    ignoredFolders: 0,
+    unsupported: {},
   };
 }
 
@@ -61,8 +64,8 @@ export class Collector {
     this.skipped.push(entry);
   }
 
-  exclude(files: number): void {
-    this.summary.excluded += files;
+  leaveOut(counts: Partial<LeftOut>): void {
+    Object.assign(this.summary, counts);
   }
 
   add(path: string, file: FileAnalysis, known: Known = {}): void {

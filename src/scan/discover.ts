@@ -3,7 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { attempt } from "../base/cache-sweep.js";
 import { UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
-import { languageOfPath } from "../source/files.js";
+import { languageOfPath, relatedExtension } from "../source/files.js";
 import type { Language } from "../source/syntax.js";
 import type { IgnoreRules } from "./gitignore.js";
 import { compareText } from "./order.js";
@@ -23,6 +23,10 @@ export interface SourceFile {
 export interface Discovery {
   readonly files: readonly SourceFile[];
   readonly skipped: readonly Skipped[];
+  /** The source files and the folders that git ignores. Such a folder is not looked into. */
+  readonly ignored: readonly { readonly real: string; readonly isFolder: boolean }[];
+  /** Related source that no parser reads. */
+  readonly unsupported: readonly { readonly real: string; readonly extension: string }[];
 }
 
 /** A path as the user would write it (made absolute), and the same with its links resolved. */
@@ -39,10 +43,7 @@ export async function discover(paths: readonly string[]): Promise<Discovery> {
   for (const root of roots) {
     if (root.isFolder) {
       const { IgnoreRules } = await import("./gitignore.js");
-      walk.addFolder(
-        root,
-        IgnoreRules.inside(root.real, (path, error) => walk.skip(path, causeOf(error))),
-      );
+      await walk.addFolder(root, await IgnoreRules.inside(root.real, (path, reason) => walk.skip(path, reason)));
     } else walk.addFile(root);
   }
   return walk.finish();
@@ -52,7 +53,7 @@ export async function discover(paths: readonly string[]): Promise<Discovery> {
 export async function listProject(root: string, limit: number): Promise<string[] | undefined> {
   const { IgnoreRules } = await import("./gitignore.js");
   const files: string[] = [];
-  const pending: [string, IgnoreRules][] = [[root, IgnoreRules.inside(root, () => {})]];
+  const pending: [string, IgnoreRules][] = [[root, await IgnoreRules.inside(root)]];
   let seen = 0;
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [folder, rules] = next;
@@ -62,9 +63,10 @@ export async function listProject(root: string, limit: number): Promise<string[]
     for (const entry of entries) {
       const isWanted = entry.isFile() && (languageOfPath(entry.name) || entry.name.endsWith(".properties"));
       const path = join(folder, entry.name);
-      if (!(isWanted || entry.isDirectory()) || entry.name === ".git" || rules.ignores(path, !isWanted)) continue;
+      if (!(isWanted || entry.isDirectory()) || entry.name === ".git") continue;
+      if (await rules.ignores(path, !isWanted)) continue;
       if (isWanted) files.push(path);
-      else pending.push([path, rules.enter(path)]);
+      else pending.push([path, await rules.enter(path)]);
     }
   }
   return files;
@@ -84,6 +86,8 @@ class Walk {
   private readonly reasons = new Map<string, string>();
   private readonly seen = new Set<string>();
   private readonly links: string[] = [];
+  private readonly ignored = new Map<string, boolean>();
+  private readonly unsupported: Discovery["unsupported"][number][] = [];
 
   skip(path: string, reason: string): void {
     this.reasons.set(this.shown(path), reason);
@@ -105,14 +109,18 @@ class Walk {
     }
   }
 
-  addFolder(folder: Place, rules: IgnoreRules): void {
+  async addFolder(folder: Place, rules: IgnoreRules): Promise<void> {
     if (!this.claim(folder.real)) return;
     for (const entry of this.entriesOf(folder)) {
-      const relevant = entry.isDirectory() || entry.isSymbolicLink() || languageOfPath(entry.name);
-      if (!relevant || entry.name === ".git") continue;
+      const isFolder = entry.isDirectory();
+      const isCounted = isFolder || languageOfPath(entry.name);
+      const extension = entry.isFile() ? relatedExtension(entry.name) : undefined;
+      if (!(isCounted || extension || entry.isSymbolicLink()) || entry.name === ".git") continue;
       const child = { path: join(folder.path, entry.name), real: join(folder.real, entry.name) };
-      if (rules.ignores(child.real, entry.isDirectory())) continue;
-      if (entry.isDirectory()) this.addFolder(child, rules.enter(child.real));
+      if (await rules.ignores(child.real, isFolder)) {
+        if (isCounted) this.ignored.set(child.real, isFolder);
+      } else if (isFolder) await this.addFolder(child, await rules.enter(child.real));
+      else if (extension) this.unsupported.push({ real: child.real, extension });
       else if (entry.isSymbolicLink()) this.links.push(child.path);
       else this.addFile(child);
     }
@@ -120,7 +128,15 @@ class Walk {
 
   finish(): Discovery {
     for (const link of this.links) this.accountFor(link);
-    return { files: this.files, skipped: Array.from(this.reasons, ([path, reason]) => ({ path, reason })) };
+    return {
+      files: this.files,
+      skipped: Array.from(this.reasons, ([path, reason]) => ({ path, reason })),
+      // What is named is scanned, ignored or not.
+      ignored: Array.from(this.ignored, ([real, isFolder]) => ({ real, isFolder })).filter(
+        ({ real }) => !this.seen.has(real),
+      ),
+      unsupported: this.unsupported,
+    };
   }
 
   /** A link in an untrusted tree may lead anywhere, so it is not followed, but listed if that leaves source out. */

@@ -1,54 +1,77 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { attempt } from "../base/cache-sweep.js";
+import { causeOf } from "../base/system-error.js";
+import { Tracking } from "./tracking.js";
 
 interface Layer {
-  /** The folder that holds the file, with a closing separator. */
+  /** The folder that its patterns count from, with a closing separator. */
   readonly base: string;
   readonly rules: Ignore;
 }
 
-/** The .gitignore files that apply inside one folder. All paths are absolute and free of links. */
-export class IgnoreRules {
-  /** Innermost first, which is their order of precedence. */
-  private readonly layers: readonly Layer[];
-  private readonly onUnreadable: (path: string, error: unknown) => void;
+type OnFault = (path: string, reason: string) => void;
 
-  private constructor(layers: readonly Layer[], onUnreadable: (path: string, error: unknown) => void) {
-    this.layers = layers;
-    this.onUnreadable = onUnreadable;
-  }
+/** What git ignores inside one folder. All paths are absolute and free of links. */
+export class IgnoreRules {
+  private constructor(
+    /** Innermost first, which is their order of precedence. */
+    private readonly layers: readonly Layer[],
+    private readonly onFault: OnFault,
+    private readonly tracking?: Tracking,
+    /** The folder is ignored, and entered only for what git tracks in it. */
+    private readonly isIgnored: boolean = false,
+  ) {}
 
   /** The rules from the repository's root down to `folder`, or outside a repository the folder's own. */
-  static inside(folder: string, onUnreadable: (path: string, error: unknown) => void): IgnoreRules {
+  static async inside(folder: string, onFault: OnFault = () => {}): Promise<IgnoreRules> {
     const chain = [folder];
     while (!isRepository(chain[0]) && dirname(chain[0]) !== chain[0]) chain.unshift(dirname(chain[0]));
-    const folders = isRepository(chain[0]) ? chain : [folder];
-    return folders.reduce((rules, next) => rules.enter(next), new IgnoreRules([], onUnreadable));
+    let rules = new IgnoreRules([], onFault);
+    for (const next of isRepository(chain[0]) ? chain : [folder]) rules = await rules.admit(next);
+    return rules;
   }
 
-  /** The rules inside `folder`, a child of this one. A nested repository starts afresh, as it does for git. */
-  enter(folder: string): IgnoreRules {
-    const inherited = isRepository(folder) ? [] : this.layers.map((layer) => admit(layer, folder));
-    const file = join(folder, ".gitignore");
+  /** The rules inside `folder`, a child of this one. */
+  async enter(folder: string): Promise<IgnoreRules> {
+    const isIgnored = this.matches(folder, true) && !isRepository(folder);
+    return isIgnored ? new IgnoreRules([], this.onFault, this.tracking, true) : this.admit(folder);
+  }
+
+  /** As in git, no pattern applies to a tracked file. */
+  async ignores(path: string, isFolder: boolean): Promise<boolean> {
+    return this.matches(path, isFolder) && !(await this.tracking?.has(path));
+  }
+
+  /** As `enter`, but as if the folder were not ignored. A nested repository starts afresh, as it does for git. */
+  private async admit(folder: string): Promise<IgnoreRules> {
+    const tracking = isRepository(folder) ? new Tracking(folder, this.onFault) : this.tracking;
+    const inherited =
+      tracking && tracking !== this.tracking
+        ? (await tracking.excludeFiles()).flatMap((file) => this.read(file, folder, statSync))
+        : this.layers.map((layer) => admitting(layer, folder));
+    // Git follows no link to a .gitignore either.
+    const own = this.read(join(folder, ".gitignore"), folder, lstatSync);
+    return new IgnoreRules([...own, ...inherited], this.onFault, tracking);
+  }
+
+  private read(file: string, folder: string, stat: typeof statSync): Layer[] {
+    if (!attempt(() => stat(file, { throwIfNoEntry: false })?.isFile())) return [];
     try {
-      // Git follows no link here either.
-      if (existsSync(file) && lstatSync(file).isFile()) {
-        const rules = emptyRules().add(readFileSync(file, "utf8"));
-        inherited.unshift({ base: join(folder, sep), rules });
-      }
+      return [{ base: join(folder, sep), rules: emptyRules().add(readFileSync(file, "utf8")) }];
     } catch (error) {
-      this.onUnreadable(file, error);
+      this.onFault(file, causeOf(error));
+      return [];
     }
-    return new IgnoreRules(inherited, this.onUnreadable);
   }
 
-  ignores(path: string, isFolder: boolean): boolean {
+  private matches(path: string, isFolder: boolean): boolean {
     for (const layer of this.layers) {
       const { ignored, unignored } = layer.rules.test(pathIn(layer, path, isFolder));
       if (ignored || unignored) return ignored;
     }
-    return false;
+    return this.isIgnored;
   }
 }
 
@@ -66,7 +89,7 @@ function pathIn(layer: Layer, path: string, isFolder: boolean): string {
 }
 
 /** We enter an ignored folder when the user names it or an inner file lets it back in. Its contents then count again. */
-function admit(layer: Layer, folder: string): Layer {
+function admitting(layer: Layer, folder: string): Layer {
   const path = pathIn(layer, folder, true);
   if (!layer.rules.ignores(path)) return layer;
   // Only this folder's contents are tested from here on, so letting in every folder at its depth needs no escaping.

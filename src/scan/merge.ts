@@ -57,6 +57,10 @@ const shardReport = z.object({
   summary: z.object({
     severities: z.record(severity, count),
     ...Object.fromEntries(counts.map((key) => [key, count])),
+    // The first release counted none of these.
+    ignoredFiles: count.optional(),
+    ignoredFolders: count.optional(),
+    unsupported: z.record(text, count).optional(),
   }),
   skipped: z.array(z.object({ path: text, name: text.optional(), line: count.optional(), reason: text })),
   functions: z.array(scanned),
@@ -69,7 +73,8 @@ function readShard(path: string): ShardReport {
     throw new UserError(`${path} is not a shard's report; make one with scan --shard I/N --format json`);
   }
   validate(shardReport, stored, path, "a whole report of a shard");
-  return stored as ShardReport;
+  const report = stored as ShardReport;
+  return { ...report, summary: { ...emptySummary(), ...report.summary } };
 }
 
 function differenceOf(a: ShardReport, b: ShardReport): string | undefined {
@@ -102,7 +107,9 @@ export function mergeShards(paths: readonly string[]): ScanResult {
   }
   const summary = emptySummary();
   for (const report of reports) {
-    for (const key of counts) summary[key] += report.summary[key];
+    for (const key of [...counts, "ignoredFiles", "ignoredFolders"] as const) summary[key] += report.summary[key];
+    // Only the first shard has any.
+    Object.assign(summary.unsupported, report.summary.unsupported);
     for (const key of severity.options) summary.severities[key] += report.summary.severities[key];
   }
   const functions = reports.flatMap((report) => report.functions);

@@ -82,7 +82,7 @@ async function scanWith(
   // With no source changed, nothing can be new.
   const isIdle = change?.before.size === 0 && change.added.size === 0 && !all && top === undefined;
   if (!isIdle) for (const entry of scope.skipped) collector.skip(entry);
-  collector.exclude(scope.excluded);
+  collector.leaveOut(scope.leftOut);
   const add = (file: SourceFile, analysis: FileAnalysis, preexisting?: readonly KnownFlaw[]): void =>
     collector.add(file.path, analysis, { baselined: baselined(file, analysis), preexisting });
   if (!change) await analyseAll(files, plan, options, (file, analysis) => add(file, analysis), workers);

@@ -89,7 +89,16 @@ export interface ScanSummary {
   preexisting: number;
   /** Files left out by `exclude`, the config file or `.vulnlensignore`. */
   excluded: number;
+  /** Untracked source files that git ignores, outside the ignored folders. */
+  ignoredFiles: number;
+  /** Folders that git ignores, and in which it tracks nothing. */
+  ignoredFolders: number;
+  /** Files of related source that no parser reads, by extension, such as `.jsp`. */
+  unsupported: Record<string, number>;
 }
+
+/** The counts of what a scan does not open. */
+export type LeftOut = Pick<ScanSummary, "excluded" | "ignoredFiles" | "ignoredFolders" | "unsupported">;
 
 /** Tells which reports make up one scan. */
 export interface ShardStamp extends Shard {

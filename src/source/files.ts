@@ -6,13 +6,37 @@ import { MAX_FILE_BYTES } from "./limits.js";
 import type { ParsedSource } from "./parse.js";
 import type { Language } from "./syntax.js";
 
+const CPP_SOURCES = [
+  ".cc",
+  ".cpp",
+  ".cxx",
+  ".c++",
+  ".cp",
+  ".cppm",
+  ".ccm",
+  ".cxxm",
+  ".c++m",
+  ".ixx",
+  ".mpp",
+  ".ino",
+  ".cu",
+  ".hip",
+];
+const CPP_HEADERS = [".hh", ".hpp", ".hxx", ".h++", ".hp", ".ipp", ".icc", ".tcc", ".tpp", ".txx", ".inl", ".cuh"];
+
 const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
   [".c", "c"],
   [".h", "header"],
+  [".inc", "header"],
   [".java", "java"],
-  ...[".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++", ".ipp", ".tcc", ".tpp", ".inl"].map(
-    (extension) => [extension, "cpp"] as const,
-  ),
+  ...[...CPP_SOURCES, ...CPP_HEADERS].map((extension) => [extension, "cpp"] as const),
+]);
+
+/** Source that holds C, C++ or Java, or is built into one program with them, and that no parser here reads. */
+const RELATED: ReadonlySet<string> = new Set([
+  ...[".jsp", ".jspx", ".jspf", ".tag", ".tagx", ".aj", ".pde", ".kt", ".scala", ".groovy"],
+  ...[".m", ".mm", ".cl", ".metal", ".def", ".i", ".ii", ".xs", ".pyx", ".pgc"],
+  ...[".y", ".yy", ".ypp", ".l", ".ll", ".lpp", ".lex", ".re", ".rl"],
 ]);
 
 export const SOURCE_EXTENSIONS: readonly string[] = [...EXTENSIONS.keys()];
@@ -21,6 +45,14 @@ export function languageOfPath(path: string): Language | "header" | undefined {
   const extension = extname(path);
   // On Unix `.C` is C++, and on Windows it is C in capitals.
   return extension === ".C" ? "header" : EXTENSIONS.get(extension.toLowerCase());
+}
+
+/** The extension of related source that is not scanned, such as `.jsp`, or `.c.in` for a template. */
+export function relatedExtension(path: string): string | undefined {
+  const extension = extname(path).toLowerCase();
+  const stem = path.slice(0, -extension.length);
+  if (extension === ".in" && languageOfPath(stem)) return `${extname(stem).toLowerCase()}.in`;
+  return RELATED.has(extension) ? extension : undefined;
 }
 
 function readBytes(path: string): Buffer {

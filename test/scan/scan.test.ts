@@ -26,6 +26,9 @@ test("reports a flagged function with its statements and one finding", async () 
       baselined: 0,
       preexisting: 0,
       excluded: 0,
+      ignoredFiles: 0,
+      ignoredFolders: 0,
+      unsupported: {},
     },
     skipped: [],
     functions: [

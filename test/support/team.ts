@@ -6,6 +6,9 @@ import { makeTree } from "./tree.js";
 
 export const QUERY = 'db.executeQuery("SELECT * FROM users WHERE id = " + id);';
 
+/** C that runs remote data as a command on line 4. */
+export const SHELL = "void run(int s) {\n  char c[64];\n  recv(s, c, sizeof c, 0);\n  system(c);\n}\n";
+
 /** A class whose one method has a request parameter on line 3, and these lines from line 4. */
 export function servlet(name: string, ...lines: string[]): string {
   return `class ${name} {
