@@ -62,6 +62,7 @@ export const deepwukong: Detector<DeepwukongSettings, Sliced> = {
     classifier: "sigmoid",
   }),
   encoder: ({ slices }) => (slices ? sliceGraphs : dependenceGraph),
+  encoders: [dependenceGraph, sliceGraphs],
   build: (store, settings, vocabulary) => new DeepwukongNetwork(store, settings, vocabulary),
 };
 
@@ -122,7 +123,7 @@ class DeepwukongNetwork implements Network<Sliced> {
     }
     const hidden = this.layers.apply(readouts.reduce((sum, readout) => add(sum, readout)));
     const sliceLogits = marginOf(this.head.apply(hidden), this.offset);
-    const logits = this.settings.slices ? segmentMax(sliceLogits, firstSlices) : sliceLogits;
+    const logits = offsets.length > firstSlices.length ? segmentMax(sliceLogits, firstSlices) : sliceLogits;
     return { logits, states: states[0], sliceLogits };
   }
 }

@@ -32,7 +32,10 @@ export interface Detector<Values extends TrainingSettings = TrainingSettings, Fo
   readonly settings: SettingTable<Values>;
   /** The settings in which its twin, the similar model that explanations' stability is measured on, differs. */
   twin?(settings: Values): Partial<Values>;
+  /** The encoder of a new model. */
   encoder(settings: Values): Encoder<Form>;
+  /** Every encoder that a stored model may name, where there is more than one. */
+  readonly encoders?: readonly Encoder<Form>[];
   /** Adds the network's parameters to the store. */
   build(store: ParameterStore, settings: Values, vocabulary: Vocabulary): Network<Form>;
 }

@@ -89,6 +89,7 @@ export const lens: Detector<LensSettings, StatementGraph> = {
   },
   twin: ({ seed, width, steps }) => ({ seed: seed + 1, width: Math.round(width * 1.28), steps: steps + 1 }),
   encoder: ({ facts }) => (facts ? factGraph : statementGraph),
+  encoders: [factGraph, statementGraph],
   build: (store, settings, vocabulary) => new LensNetwork(store, settings, vocabulary),
 };
 

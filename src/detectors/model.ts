@@ -5,6 +5,7 @@ import type { FunctionGraph } from "../graph/types.js";
 import type { Language } from "../source/syntax.js";
 import { Engine, ParameterStore } from "../tensor/index.js";
 import type { Network } from "./detector.js";
+import { encoderNamed } from "./encoders.js";
 import { type Assessment, assessEncoded } from "./inference.js";
 import { type ModelDescription, type ModelFile, readModel, unpackTerms } from "./model-file.js";
 import { detectorNamed } from "./registry.js";
@@ -46,10 +47,7 @@ export async function loadModel(nameOrPath: string): Promise<NetworkModel> {
 export async function openModel({ description, tensors }: ModelFile, hash: string): Promise<NetworkModel> {
   const detector = await detectorNamed(description.detector);
   const settings = resolveSettings(detector.settings, description.settings, detector.name);
-  const encoder = detector.encoder(settings);
-  if (encoder.name !== description.features) {
-    throw new UserError(`it reads the features "${description.features}", which this vulnlens lacks; upgrade vulnlens`);
-  }
+  const encoder = encoderNamed(detector, description.features, settings);
   const engine = new Engine();
   const vocabulary = new Vocabulary(unpackTerms(description.vocabulary));
   const network = detector.build(new ParameterStore(engine, { weights: tensors }), settings, vocabulary);

@@ -48,6 +48,17 @@ export function resolveSettings<Values>(table: SettingTable<Values>, given: obje
   return Object.fromEntries(resolved) as Values;
 }
 
+/** The stored values that are not the wanted ones. A setting that is newer than the file counts as its default. */
+export function changedSettings(
+  table: SettingTable<Settings>,
+  stored: Settings,
+  wanted: Settings,
+): [string, SettingValue][] {
+  return Object.entries(table)
+    .map(([key, { fallback }]): [string, SettingValue] => [key, stored[key] ?? fallback])
+    .filter(([key, value]) => value !== wanted[key]);
+}
+
 /** What every detector's training takes. */
 export type TrainingSettings = {
   readonly epochs: number;

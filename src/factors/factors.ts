@@ -1,5 +1,4 @@
 import { UserError } from "../base/errors.js";
-import { packageManifest } from "../base/package.js";
 import { Journal } from "../study/journal.js";
 import { detectorFactors } from "./detectors.js";
 import { type Job, type PartRun, PRESET_NAMES, type PresetName, partRun } from "./part.js";
@@ -72,8 +71,7 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   const isSyntactic = parts.some((part) => part !== "text");
   if (isSyntactic) for (const set of sets) chooseCwes(set, settings);
   const job: Job = { journal: await Journal.open(output, "factors"), preset, seed, onProgress };
-  const { version } = packageManifest();
-  job.journal.claim("run", { preset, seed, "vulnlens version": version });
+  job.journal.claim("run", { preset, seed });
   for (const { name, hash } of sets) job.journal.claim(`data set ${name}`, { rows: hash });
   if (parts.some((part) => MASKING_PARTS.includes(part))) job.journal.claim("masking", { mask });
   if (isSyntactic) {

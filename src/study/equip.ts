@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ModelDescription, readModel } from "../detectors/model-file.js";
+import { buildStamps } from "../base/stamps.js";
+import { loadModel } from "../detectors/model.js";
+import type { ModelDescription } from "../detectors/model-file.js";
 import { settingsOf } from "../explainers/settings.js";
 import { digestOf } from "./journal.js";
 import { type ModelPair, planModels } from "./models.js";
@@ -32,7 +34,8 @@ export async function equip(run: StudyRun, detectors: readonly string[]): Promis
     untrained.map((one) => ({ kind: "train", ...one })),
   );
 
-  const equipped = pairs.map((pair) => equippedOf(run, pair));
+  const equipped: Equipped[] = [];
+  for (const pair of pairs) equipped.push(await equippedOf(run, pair));
   if (!roster.explainers.includes("pgexplainer")) return equipped;
   const tasks = equipped.flatMap(({ equipment }) =>
     MODEL_ROLES.map((role) => ({ kind: "train-pg", role, ...equipment }) as const),
@@ -48,18 +51,28 @@ export async function equip(run: StudyRun, detectors: readonly string[]): Promis
   return equipped;
 }
 
-function equippedOf({ options, settings, explainerOptions, journal }: StudyRun, pair: ModelPair): Equipped {
+/** The journal's key for a detector's work. What another analysis gave is done again, so that no figure mixes two. */
+export function keyFor({ readsFacts }: Equipment, work: string): string {
+  return readsFacts ? `${work} ${buildStamps().frontEnd}` : work;
+}
+
+async function equippedOf(
+  { options, settings, explainerOptions, journal }: StudyRun,
+  pair: ModelPair,
+): Promise<Equipped> {
   const { detector } = pair;
+  const models = { base: await loadModel(pair.base), twin: await loadModel(pair.twin) };
+  const readsFacts = Object.values(models).some(({ encoder }) => encoder.readsFacts);
   const [base, twin] = (["base", "twin"] as const).map((role) => {
-    const { checksum, description } = readModel(pair[role]);
+    const { hash, description } = models[role];
     // Two machines can train slightly different models from one seed.
-    journal.claim(`${role} model of ${detector}`, { weights: checksum });
-    return { hash: checksum, description };
+    journal.claim(`${role} model of ${detector}`, { weights: hash });
+    return { hash, description };
   });
   const { pgFunctions, minStatements, maxStatements } = settings;
   const stamp = digestOf([settingsOf("pgexplainer", explainerOptions), pgFunctions, minStatements, maxStatements]);
   const pathOf = (role: ModelRole): string =>
     join(options.output, "work", `${detector}-${role}-${stamp}.pgexplainer.safetensors`);
   const pgWeights = { base: pathOf("base"), twin: pathOf("twin"), randomised: pathOf("randomised") };
-  return { equipment: { detector, base: pair.base, twin: pair.twin, pgWeights }, base, twin };
+  return { equipment: { detector, base: pair.base, twin: pair.twin, pgWeights, readsFacts }, base, twin };
 }

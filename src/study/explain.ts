@@ -2,6 +2,7 @@ import { shareOf } from "../base/shard.js";
 import { BASELINES } from "../explainers/registry.js";
 import { groupBy } from "../metrics/groups.js";
 import { type Cohorts, variantsNeeded } from "./cohorts.js";
+import { keyFor } from "./equip.js";
 import { digestOf } from "./journal.js";
 import { limitOf } from "./presets.js";
 import type { StudyRun } from "./run.js";
@@ -25,7 +26,7 @@ function questionsOf({ roster, settings }: StudyRun, { equipment, cohorts }: Ass
     const own = roster.ownExplainers.find(({ name }) => name === explainer);
     const edition = own && digestOf([own.version, String(own.explain), String(own.explainMany)]);
     return [...variantsNeeded(cohorts, limitOf(explainer, settings))].map(([specimen, variants]) => {
-      const key = JSON.stringify([equipment.detector, explainer, specimen.id, edition]);
+      const key = keyFor(equipment, JSON.stringify([equipment.detector, explainer, specimen.id, edition]));
       return { key, explainer, specimen, variants: [...variants] };
     });
   });

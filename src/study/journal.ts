@@ -9,6 +9,8 @@ import { readLines } from "../data/lines.js";
 const FORMAT = "vulnlens-journal";
 const VERSION = 1;
 const SUFFIX = ".journal";
+/** Some journals name the version that wrote them. Work depends on its data, models and settings, and not on that. */
+const WRITER_KEY = "vulnlens version";
 
 /** What some of the work depends on. Its keys are words for a message, such as `seed`. */
 export type Identity = Readonly<Record<string, unknown>>;
@@ -76,7 +78,7 @@ export class Journal {
       return true;
     }
     const keys = Object.keys({ ...earlier, ...identity });
-    const changed = keys.find((key) => !isDeepStrictEqual(earlier[key], identity[key]));
+    const changed = keys.find((key) => key !== WRITER_KEY && !isDeepStrictEqual(earlier[key], identity[key]));
     if (changed === undefined) return false;
     const [was, is] = [earlier[changed], identity[changed]].map(brief);
     throw new UserError(

@@ -6,7 +6,7 @@ import type { Detector } from "../detectors/detector.js";
 import { type NetworkModel, openModel } from "../detectors/model.js";
 import { readModel, unpackTerms } from "../detectors/model-file.js";
 import { DETECTOR_NAMES, detectorNamed } from "../detectors/registry.js";
-import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
+import { changedSettings, resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
 import { Vocabulary } from "../features/vocabulary.js";
 import { Engine, ParameterStore } from "../tensor/index.js";
 import { PRESETS, type PresetName } from "./presets.js";
@@ -58,7 +58,7 @@ export async function planModels(name: string, choices: ModelChoices): Promise<M
     mkdirSync(folder, { recursive: true });
     const settings = resolveSettings(detector.settings, wanted, name);
     const training = { detector: name, settings, output: join(folder, `${file}.safetensors`) };
-    if (existsSync(training.output)) checkTrained(training, choices.data);
+    if (existsSync(training.output)) checkTrained(training, detector, choices.data);
     trainings.push(training);
     return training.output;
   };
@@ -82,10 +82,11 @@ function settingsOf(detector: Detector, { preset, seed, training }: ModelChoices
   return Object.fromEntries(Object.entries(all).filter(([key]) => key in detector.settings));
 }
 
-function checkTrained({ output, settings }: Training, data: string): void {
+function checkTrained({ output, settings }: Training, detector: Detector, data: string): void {
   const { description } = readModel(output);
-  const changed = Object.keys(settings).find((key) => description.settings[key] !== settings[key]);
-  const difference = changed && `${changed} ${description.settings[changed]}, not ${settings[changed]}`;
+  const [difference] = changedSettings(detector.settings, description.settings, settings).map(
+    ([key, was]) => `${key} ${was}, not ${settings[key]}`,
+  );
   if (difference || !isDeepStrictEqual(description.data, [data])) {
     throw new UserError(`${output} was trained with ${difference ?? "other data"}; use another output folder`);
   }

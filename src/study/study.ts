@@ -1,11 +1,10 @@
-import { packageManifest } from "../base/package.js";
 import { defaultThreads } from "../base/pool.js";
 import { checkShard, shareOf } from "../base/shard.js";
 import { type Dataset, openDataset } from "../data/dataset.js";
 import { BASELINES, explainerNamed } from "../explainers/registry.js";
 import { PRESETS as EXPLAINER_PRESETS, type ExplainerSettings, settingsOf } from "../explainers/settings.js";
 import { cohortsOf, type Screening } from "./cohorts.js";
-import { type Equipped, equip } from "./equip.js";
+import { type Equipped, equip, keyFor } from "./equip.js";
 import { explainAll, participantsOf } from "./explain.js";
 import { stampOf } from "./export.js";
 import { digestOf, Journal } from "./journal.js";
@@ -104,8 +103,7 @@ function explainerSettingsOf({ roster, explainerOptions }: StudyRun): Partial<Ex
 
 /** Trained models outlast a change in any of these, and explanations do not. */
 function claimMeasuring(run: StudyRun, { specimens }: TestSplit): void {
-  const { version } = packageManifest();
-  run.journal.claim("sample", { ...run.settings, "vulnlens version": version, graphs: digestOf(specimens) });
+  run.journal.claim("sample", { ...run.settings, graphs: digestOf(specimens) });
   for (const [name, own] of Object.entries(explainerSettingsOf(run)))
     run.journal.claim(`explainer ${name}`, { ...own });
 }
@@ -113,7 +111,8 @@ function claimMeasuring(run: StudyRun, { specimens }: TestSplit): void {
 async function screenAll(run: StudyRun, equipped: readonly Equipped[], split: TestSplit): Promise<Screening[]> {
   const { journal, runTasks } = run;
   const tasks = equipped.map(
-    ({ equipment }) => ({ kind: "screen", ...equipment, split, key: `screening of ${equipment.detector}` }) as const,
+    ({ equipment }) =>
+      ({ kind: "screen", ...equipment, split, key: keyFor(equipment, `screening of ${equipment.detector}`) }) as const,
   );
   const open = tasks.filter(({ key }) => !journal.has(key));
   await runTasks("scoring the test split", open, ({ key }, screening) => journal.put(key, screening));

@@ -24,6 +24,8 @@ export interface Equipment {
   readonly base: string;
   readonly twin: string;
   readonly pgWeights: Readonly<Record<ModelRole, string>>;
+  /** Whether its scores depend on the data-flow analysis. */
+  readonly readsFacts: boolean;
 }
 
 export interface Request {

@@ -4,6 +4,7 @@ import { checkWritable, writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import { packagePath } from "../base/package.js";
 import { defaultThreads } from "../base/pool.js";
+import type { Detector } from "../detectors/detector.js";
 import { encodeModel, LANGUAGES, type ModelDescription, packTerms, unpackTerms } from "../detectors/model-file.js";
 import { detectorNamed } from "../detectors/registry.js";
 import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
@@ -11,7 +12,7 @@ import { TermCounter, Vocabulary } from "../features/vocabulary.js";
 import { groupBy } from "../metrics/groups.js";
 import { thresholdForShare } from "../metrics/thresholds.js";
 import type { Language } from "../source/syntax.js";
-import { type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
+import { checkSameRun, type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Corpus } from "./corpus/corpus.js";
 import { type Entry, HASH_LENGTH } from "./corpus/examples.js";
 import { type CorpusOptions, withCorpus } from "./corpus/open.js";
@@ -77,13 +78,16 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   checkWritable(output);
   checkWritable(checkpointPath);
 
-  return withCorpus(paths, ["train", "valid"], { detector: detector.name, settings }, options, async (corpus, data) => {
+  const stored = readCheckpoint(checkpointPath);
+  const features = base?.description.features ?? featuresOf(detector, settings, stored?.identity);
+  const choice = { detector: detector.name, features, settings };
+
+  return withCorpus(paths, ["train", "valid"], choice, options, async (corpus, data) => {
     const { training, validation, counts } = chooseFunctions(corpus, settings, !!base, objective.wholePairs);
-    const vocabulary = base
-      ? new Vocabulary(unpackTerms(base.description.vocabulary))
-      : vocabularyOf(corpus, training, settings);
+    const packed = base?.description.vocabulary ?? stored?.terms;
+    const vocabulary =
+      packed === undefined ? vocabularyOf(corpus, training, settings) : new Vocabulary(unpackTerms(packed));
     const { terms } = vocabulary;
-    const features = detector.encoder(settings).name;
     const termsHash = createHash("sha256").update(terms).digest("hex");
     const identity: RunIdentity = {
       detector: detector.name,
@@ -93,7 +97,8 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
       vocabulary: termsHash,
       ...(base && { base: base.checksum }),
     };
-    const resumed = readCheckpoint(checkpointPath, identity);
+    if (stored) checkSameRun(checkpointPath, stored.identity, identity, detector.settings);
+    const resumed = stored?.checkpoint;
     options.onStart?.({ ...counts, resumedStage: resumed?.stage, resumedEpochs: resumed?.history.length });
 
     const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
@@ -105,7 +110,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
       const histories = await runStages(base ? [tuningStage] : stages, run, {
         ...options,
         resumed,
-        save: (checkpoint) => writeCheckpoint(checkpointPath, identity, checkpoint),
+        save: (checkpoint) => writeCheckpoint(checkpointPath, { identity, terms: packTerms(terms), checkpoint }),
       });
       const languages = validation.map((index) => corpus.entries[index].language);
       const inherited = base?.description.trainedOn.match(new RegExp(`.{${HASH_LENGTH}}`, "g")) ?? [];
@@ -124,6 +129,11 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
       await team.close();
     }
   });
+}
+
+/** A run goes on with the encoder that it began with, even where new models now get another. */
+function featuresOf(detector: Detector, settings: TrainingSettings, begun: RunIdentity | undefined): string {
+  return (detector.encoders?.find(({ name }) => name === begun?.features) ?? detector.encoder(settings)).name;
 }
 
 function chooseFunctions(

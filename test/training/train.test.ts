@@ -1,7 +1,10 @@
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadModel } from "../../src/detectors/model.js";
+import { packTerms, readModel, unpackTerms } from "../../src/detectors/model-file.js";
+import { readCheckpoint, writeCheckpoint } from "../../src/training/checkpoint.js";
 import { type TrainOptions, train } from "../../src/training/train.js";
 import { expectError, runCli } from "../support/cli.js";
 import { graphOf } from "../support/graphs.js";
@@ -65,6 +68,24 @@ test("a killed run resumes and ends as an unbroken one", async () => {
   expect(epochs).toEqual([3]);
   expect(resumed.equals(await run("whole"))).toBe(true);
   expect(existsSync(join(root, "broken.checkpoint"))).toBe(false);
+});
+
+test("a checkpoint brings its own encoder and vocabulary, whatever the data would give now", async () => {
+  const { root, run } = setUp();
+  await expect(run("model", stopAfterEpoch(1))).rejects.toThrow("killed");
+  const path = join(root, "model.checkpoint");
+  const { identity, terms, checkpoint } = readCheckpoint(path);
+  const others = unpackTerms(terms).reverse();
+  const vocabulary = createHash("sha256").update(others).digest("hex");
+  const begun = { identity: { ...identity, features: "tokens-1", vocabulary }, checkpoint };
+  await writeCheckpoint(path, begun);
+  await expect(run("model")).rejects.toThrow("finds other terms in this data");
+  await writeCheckpoint(path, { ...begun, terms: packTerms(others) });
+  await run("model");
+  expect(readModel(join(root, "model")).description).toMatchObject({
+    features: "tokens-1",
+    vocabulary: packTerms(others),
+  });
 });
 
 test("a checkpoint from other settings or data is refused and kept", async () => {

@@ -1,4 +1,5 @@
 import type { Row } from "../../data/rows.js";
+import { encoderNamed } from "../../detectors/encoders.js";
 import { detectorNamed } from "../../detectors/registry.js";
 import { resolveSettings, type Settings } from "../../detectors/settings.js";
 import type { Encoder } from "../../features/encoded.js";
@@ -7,12 +8,13 @@ import { type PreparedFunction, prepareRow } from "./examples.js";
 /** Names an encoder in plain data, so that it can cross threads. */
 export interface EncoderChoice {
   readonly detector: string;
+  readonly features: string;
   readonly settings: Settings;
 }
 
 export async function encoderFor(choice: EncoderChoice): Promise<Encoder> {
   const detector = await detectorNamed(choice.detector);
-  return detector.encoder(resolveSettings(detector.settings, choice.settings, detector.name));
+  return encoderNamed(detector, choice.features, resolveSettings(detector.settings, choice.settings, detector.name));
 }
 
 export async function prepareRows(rows: readonly Row[], choice: EncoderChoice): Promise<PreparedFunction[][]> {
