@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { encodeModel, readModel, unpackTerms } from "../../src/detectors/model-file.js";
 import { buildGraph, evaluate, explainerNamed, loadModel, parseSource, train } from "../../src/index.js";
 import { readCheckpoint, writeCheckpoint } from "../../src/training/checkpoint.js";
@@ -61,8 +61,9 @@ async function resume(name, folder = thawed("checkpoints")) {
   const { options } = expected.checkpoints[name];
   const output = join(folder, `${name}.safetensors`);
   const from = options.from && frozen(options.from);
-  const { counts, history } = await train(data, { ...options, from, output, jobs: 1 });
-  expect(counts).toMatchObject({ resumedStage: "network", resumedEpochs: 2 });
+  const onStart = vi.fn();
+  const { history } = await train(data, { ...options, from, output, jobs: 1, onStart });
+  expect(onStart.mock.calls).toMatchObject([[{ resumedStage: "network", resumedEpochs: 2 }]]);
   expect(existsSync(`${output}.checkpoint`)).toBe(false);
   return { losses: history.map(({ loss }) => loss), model: await loadModel(output) };
 }

@@ -49,7 +49,8 @@ test("the baseline hides its flaws, and no other", () => {
 });
 
 test("the shards merge into the report of the whole scan, in every format", () => {
-  const merge = (format) => runCli(["merge", "shard-2.json", "shard-1.json", "--no-config", "--format", format], reports);
+  const merge = (format) =>
+    runCli(["merge", "shard-2.json", "shard-1.json", "--no-config", "--format", format], reports);
   const reports = thawed("reports");
   const json = merge("json");
   expect(json.status, json.stderr).toBe(1);
