@@ -2,6 +2,7 @@ import { looksLikeCpp } from "./c/dialect.js";
 import { LimitError } from "./limits.js";
 import { discardParser, parserFor } from "./parsers.js";
 import type { Language, SourceFunction } from "./syntax.js";
+import { unclosedConditionals } from "./tokens/conditionals.js";
 import { type Lexed, lex } from "./tokens/lexer.js";
 import { type Definition, parseDefinition, SourceUnit, startOf } from "./unit.js";
 
@@ -15,8 +16,16 @@ export interface ParsedSource {
   readonly language: Language;
   /** In source order. */
   readonly functions: SourceFunction[];
-  /** Functions past a limit. */
+  /** Functions past a limit, and what the file never closes. */
   readonly skipped: SkippedFunction[];
+}
+
+function unclosedIn(lexed: Lexed): SkippedFunction[] {
+  return [...lexed.unclosed, ...unclosedConditionals(lexed)].map(({ what, line }) => ({
+    name: `(${what})`,
+    line,
+    reason: "it is never closed, so the code after it may be misread",
+  }));
 }
 
 /** Parses those of a file's functions that are wanted. */
@@ -26,7 +35,7 @@ export async function parseUnit(
 ): Promise<ParsedSource> {
   const { language } = unit;
   const functions: SourceFunction[] = [];
-  const skipped: SkippedFunction[] = [];
+  const skipped: SkippedFunction[] = unclosedIn(unit.lexed);
   const definitions = unit.definitions.filter(isWanted);
   if (definitions.length === 0) return { language, functions, skipped };
   const parser = await parserFor(language);

@@ -4,7 +4,7 @@ import { blockOf } from "./alternatives.js";
 import { cAdapter } from "./c/adapter.js";
 import type { BodyParser } from "./grammar.js";
 import { javaAdapter } from "./java/adapter.js";
-import { LimitError, MAX_FUNCTION_TOKENS } from "./limits.js";
+import { LimitError, MAX_FUNCTION_TOKENS, MAX_TABLE_TOKENS } from "./limits.js";
 import { Lowering } from "./lowering.js";
 import { type Outline, outlineOf } from "./outline.js";
 import { Rendering } from "./rendering.js";
@@ -92,6 +92,10 @@ export function parseDefinition(definition: Definition, parser: BodyParser): Sou
 
 function parseFunction({ site, configuration, unit }: Definition, parser: BodyParser): SourceFunction {
   if (site.last - site.first >= MAX_FUNCTION_TOKENS) throw new LimitError(`longer than ${MAX_FUNCTION_TOKENS} tokens`);
+  const [start, end] = [site.first, site.last].map((at) => configuration.tokens[at].offset);
+  if (unit.lexed.gaps.some((offset) => offset >= start && offset < end)) {
+    throw new LimitError(`it holds a table, and the file's tables are longer than ${MAX_TABLE_TOKENS} tokens`);
+  }
   const { language } = unit;
   const adapter = ADAPTERS[language];
   const tokens = configuration.tokens.slice(site.first, site.last + 1);

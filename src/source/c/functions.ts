@@ -98,6 +98,8 @@ class FunctionFinder {
     if (scopeName !== undefined) {
       this.scope(open + 1, closed ? close - 1 : close, scopeName ? [...owners, scopeName] : owners);
     } else if (head.equals >= 0) {
+      // An initialiser that is never closed must not take the functions after it.
+      if (!closed) return open + 1;
       this.initialiser(head, open, close, owners);
     } else {
       const [actual, declared] = head.first === open ? this.oldStyleHead(starts) : [head, functionIn(run, head)];

@@ -1,15 +1,16 @@
 import { checkDepth, MAX_SCOPE_DEPTH } from "../limits.js";
 import type { Token } from "../syntax.js";
-import type { Directive, Lexed } from "./lexer.js";
+import type { Directive, Lexed, Unclosed } from "./lexer.js";
 
 interface Arm {
   readonly start: number;
   end: number;
-  readonly dead: boolean;
+  dead: boolean;
   readonly groups: Group[];
 }
 
 interface Group {
+  readonly opening: Directive;
   readonly arms: Arm[];
   /** What the first arm tests, less any negation, so that `#ifdef A` and `#ifndef A` get opposite answers. */
   readonly subject: string;
@@ -41,11 +42,17 @@ function openGroup(directive: Directive): Group {
   const test = rest.filter((word) => word !== "defined" && word !== "(" && word !== ")");
   const inverted = test.length === 2 && test[0] === "!";
   const subject = test.slice(inverted ? 1 : 0).join(" ");
-  return { arms: [openArm(directive)], subject, negated: inverted || name === "ifndef", exhaustive: false };
+  return {
+    opening: directive,
+    arms: [openArm(directive)],
+    subject,
+    negated: inverted || name === "ifndef",
+    exhaustive: false,
+  };
 }
 
 /** A lone function may start or end inside a conditional, so unmatched directives are tolerated. */
-function nestGroups({ tokens, directives }: Lexed): Arm {
+function nestGroups({ tokens, directives }: Lexed): { file: Arm; open: Group[] } {
   const file: Arm = { start: 0, end: tokens.length, dead: false, groups: [] };
   const open: Group[] = [];
   for (const directive of directives) {
@@ -63,8 +70,17 @@ function nestGroups({ tokens, directives }: Lexed): Arm {
       if (name === "else") group.exhaustive = true;
     }
   }
-  for (const group of open) group.arms[group.arms.length - 1].end = tokens.length;
-  return file;
+  for (const { arms } of open) {
+    const last = arms[arms.length - 1];
+    last.end = tokens.length;
+    // Nothing tells where an `#if 0` was meant to end, so what follows may be live.
+    last.dead = false;
+  }
+  return { file, open };
+}
+
+export function unclosedConditionals(lexed: Lexed): Unclosed[] {
+  return nestGroups(lexed).open.map(({ opening: { words, line } }) => ({ what: `#${words[0]}`, line }));
 }
 
 function isBalanced(tokens: readonly Token[]): boolean {
@@ -154,7 +170,7 @@ function collectLiveBraces(tokens: readonly Token[], arm: Arm, braces: Set<Token
  * need one. Code under `#if 0` is in none.
  */
 export function* configurationsOf(lexed: Lexed): Generator<Configuration> {
-  const file = nestGroups(lexed);
+  const { file } = nestGroups(lexed);
   if (file.groups.length === 0) {
     yield { tokens: lexed.tokens, kept: new Map() };
     return;

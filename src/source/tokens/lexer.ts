@@ -1,18 +1,30 @@
 import type { Language, Token, TokenKind } from "../syntax.js";
 import { KEYWORDS } from "./keywords.js";
 import { spellingOf } from "./spellings.js";
+import { LONGEST_STATEMENT, TableTrimmer } from "./tables.js";
 
 /** A preprocessor line, which stands before the token at `position`. */
 export interface Directive {
   readonly position: number;
+  readonly line: number;
   readonly words: readonly string[];
   /** A bracket touches its second word, which in a `#define` opens the parameters. */
   takesArguments: boolean;
 }
 
+/** Something that the file opens and never closes. */
+export interface Unclosed {
+  readonly what: string;
+  readonly line: number;
+}
+
 export interface Lexed {
   readonly tokens: Token[];
   readonly directives: Directive[];
+  /** Each is taken to end with its line, until there are too many. */
+  readonly unclosed: readonly Unclosed[];
+  /** The offsets of the tokens after which part of a huge table is left out. */
+  readonly gaps: readonly number[];
 }
 
 const LINE_FEED = 10;
@@ -24,6 +36,8 @@ const STAR = 42;
 const DOT = 46;
 const SLASH = 47;
 const BACKSLASH = 92;
+
+const MOST_UNCLOSED = 20;
 
 const NUMBER = /\.?\d(?:[eEpP][+-]|'(?=\w)|\w|\.(?!\.\.))*/y;
 const OPERATOR = /\.\.\.|<<=|>>>?=?|<=>|->\*|\.\*|::|->|\+\+|--|<<|&&|\|\||[-+*/%&|^!=<>]=|./sy;
@@ -51,9 +65,13 @@ function standsAlone(code: number): boolean {
 class Lexer {
   private readonly tokens: Token[] = [];
   private readonly directives: Directive[] = [];
+  private readonly unclosed: Unclosed[] = [];
+  private readonly tables = new TableTrimmer(this.tokens);
   private readonly keywords: ReadonlySet<string>;
   private readonly java: boolean;
   private directive: string[] | undefined;
+  /** The position after the last semicolon. */
+  private statement = 0;
   private at = 0;
   private line = 1;
   private lineStart = 0;
@@ -78,12 +96,12 @@ class Lexer {
       else if (isWordPart(code)) this.word();
       else this.symbol(code);
     }
-    return { tokens: this.tokens, directives: this.directives };
+    return { tokens: this.tokens, directives: this.directives, unclosed: this.unclosed, gaps: this.tables.gaps };
   }
 
   private symbol(code: number): void {
     const next = this.text.charCodeAt(this.at + 1);
-    if (code === SLASH && next === STAR) this.advance(this.after("*/", this.at + 2));
+    if (code === SLASH && next === STAR) this.advance(this.after("*/", this.at + 2, "comment"));
     else if (code === SLASH && next === SLASH)
       this.advance(this.endOf(this.java ? LINE_COMMENT : SPLICED_LINE_COMMENT));
     else if (code === QUOTE || code === APOSTROPHE) this.quoted(this.at);
@@ -112,9 +130,10 @@ class Lexer {
     const quote = text.charCodeAt(opening);
     const raw = opening > this.at && text[opening - 1] === "R" ? this.match(RAW_OPENING, opening) : null;
     if (raw) {
-      this.emit("string", this.after(`)${raw[1]}"`, opening));
+      this.emit("string", this.after(`)${raw[1]}"`, opening, "string"));
       return;
     }
+    const kind = quote === QUOTE ? "string" : "character";
     const closing = this.java && text.startsWith('"""', opening) ? '"""' : text[opening];
     let end = opening + closing.length;
     while (end < text.length) {
@@ -122,17 +141,22 @@ class Lexer {
       // A stray apostrophe, as in prose under `#if 0`, must not swallow the lines after it.
       if (closing.length === 1 && (code === LINE_FEED || code === RETURN)) break;
       if (code === quote && text.startsWith(closing, end)) {
-        end += closing.length;
-        break;
+        this.emit(kind, end + closing.length);
+        return;
       }
       end += code !== BACKSLASH ? 1 : text.startsWith("\r\n", end + 1) ? 3 : 2;
     }
-    this.emit(quote === QUOTE ? "string" : "character", Math.min(end, text.length));
+    this.emit(kind, closing.length > 1 ? this.leaveUnclosed("string") : Math.min(end, text.length));
   }
 
   private startDirective(): void {
     this.directive = [];
-    this.directives.push({ position: this.tokens.length, words: this.directive, takesArguments: false });
+    this.directives.push({
+      position: this.tokens.length,
+      line: this.line,
+      words: this.directive,
+      takesArguments: false,
+    });
     this.lineIsBlank = false;
     this.at++;
   }
@@ -149,9 +173,17 @@ class Lexer {
     if (kind === "string" || kind === "character") this.advance(end);
     else this.at = end;
     this.lineIsBlank = false;
-    if (!this.directive) this.tokens.push({ kind, text, offset, line, endLine: this.line, column });
+    if (!this.directive) this.add({ kind, text, offset, line, endLine: this.line, column });
     else if (this.directive.push(text) === 2 && this.text[end] === "(") {
       this.directives[this.directives.length - 1].takesArguments = true;
+    }
+  }
+
+  private add(token: Token): void {
+    const count = this.tokens.push(token);
+    if (token.text === ";") this.statement = count;
+    else if (count - this.statement > LONGEST_STATEMENT) {
+      this.tables.trim(this.statement, this.directives.at(-1)?.position ?? 0);
     }
   }
 
@@ -180,9 +212,16 @@ class Lexer {
     return pattern.lastIndex;
   }
 
-  private after(closing: string, from: number): number {
+  private after(closing: string, from: number, what: string): number {
     const found = this.text.indexOf(closing, from);
-    return found < 0 ? this.text.length : found + closing.length;
+    return found < 0 ? this.leaveUnclosed(what) : found + closing.length;
+  }
+
+  /** Where to go on, so that the code below is not lost. */
+  private leaveUnclosed(what: string): number {
+    // Each has cost a search to the end of the text.
+    const isHopeless = this.unclosed.push({ what, line: this.line }) === MOST_UNCLOSED;
+    return isHopeless ? this.text.length : this.endOf(LINE_COMMENT);
   }
 }
 
