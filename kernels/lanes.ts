@@ -19,9 +19,10 @@ export function take(address: usize, bytes: usize): v128 {
   return v128.and(value, i32x4.lt_s(i32x4(0, 4, 8, 12), i32x4.splat(i32(bytes))));
 }
 
-/** One instruction and one rounding, on any processor that has it. */
+/** One instruction and one rounding, where the processor and Node have it. */
 export function mulAdd(a: v128, b: v128, sum: v128): v128 {
-  return f32x4.relaxed_madd(a, b, sum);
+  if (ASC_FEATURE_RELAXED_SIMD) return f32x4.relaxed_madd(a, b, sum);
+  return f32x4.add(f32x4.mul(a, b), sum);
 }
 
 export function sumLanes(value: v128): f32 {

@@ -6,9 +6,14 @@ function modified(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-/** Compiles kernels/ to dist/kernels.wasm, unless that is newer than everything it is made from. */
 export async function buildKernels(): Promise<void> {
-  const output = packagePath("dist", "kernels.wasm");
+  await compile("kernels.wasm", "simd,relaxed-simd,threads");
+  await compile("kernels-unfused.wasm", "simd,threads");
+}
+
+/** Compiles kernels/ to a file in dist/, unless that is newer than everything it is made from. */
+async function compile(file: string, features: string): Promise<void> {
+  const output = packagePath("dist", file);
   const inputs = [
     ...readdirSync(packagePath("kernels")).map((name) => packagePath("kernels", name)),
     packagePath("scripts", "build-kernels.ts"),
@@ -24,7 +29,7 @@ export async function buildKernels(): Promise<void> {
   const partial = `${output}.${process.pid}`;
   const { error, stderr } = await asc.main([
     ...["kernels/index.ts", "--baseDir", packagePath(), "--outFile", partial],
-    ...["-O3", "--noAssert", "--runtime", "stub", "--enable", "simd,relaxed-simd,threads"],
+    ...["-O3", "--noAssert", "--runtime", "stub", "--enable", features],
     ...["--importMemory", "--sharedMemory", "--initialMemory", "1", "--maximumMemory", String(MAXIMUM_PAGES)],
   ]);
   if (error) throw new Error(`The kernels did not compile: ${error.message}\n${stderr.toString()}`);

@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { messageOf } from "../src/base/errors.js";
 import type { Stamps } from "../src/base/stamps.js";
-import { bundleCommand, saveBytecode } from "./build-command.js";
+import { addonsIn, buildAddon } from "../src/tensor/addon.js";
 import { buildKernels } from "./build-kernels.js";
 import { bundlePage } from "./build-page.js";
 
@@ -16,6 +17,14 @@ function filesUnder(folder: string): string[] {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
     .sort();
+}
+
+/** What an earlier build left would be packed. The kernels are slow to compile, and know when they are out of date. */
+function removeOldFiles(): void {
+  mkdirSync("dist", { recursive: true });
+  for (const name of readdirSync("dist")) {
+    if (!name.startsWith("kernels")) rmSync(join("dist", name), { recursive: true });
+  }
 }
 
 function copyGrammars(): void {
@@ -32,8 +41,8 @@ async function bundle(): Promise<void> {
   const workers = filesUnder("src")
     .filter((path) => path.endsWith(".worker.ts"))
     .map((path) => ({ in: path, out: basename(path, ".ts") }));
-  const { metafile } = await build({
-    entryPoints: [{ in: "src/index.ts", out: "index" }, ...workers],
+  await build({
+    entryPoints: [{ in: "src/index.ts", out: "index" }, { in: "src/cli/launch.ts", out: "cli" }, ...workers],
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -42,10 +51,19 @@ async function bundle(): Promise<void> {
     platform: "node",
     target: "node20",
     packages: "external",
-    metafile: true,
   });
-  const written = new Set(Object.keys(metafile.outputs).map((path) => resolve(path)));
-  for (const path of filesUnder("dist/chunks")) if (!written.has(resolve(path))) rmSync(path);
+  chmodSync("dist/cli.js", 0o755);
+}
+
+/** Outside dist/, so that one machine's addon is never packed for another. */
+function buildNativeBackend(): void {
+  if (addonsIn("build").length > 0) return;
+  rmSync("build", { recursive: true, force: true });
+  try {
+    buildAddon("build");
+  } catch (error) {
+    console.warn(`The native back end was not built: ${messageOf(error)}`);
+  }
 }
 
 function writeStamps(): void {
@@ -67,12 +85,11 @@ function emitTypes(): void {
   });
 }
 
+removeOldFiles();
 copyGrammars();
 await buildKernels();
-execFileSync(process.execPath, ["scripts/install.js"], { stdio: "inherit" });
+buildNativeBackend();
 await bundle();
-await bundleCommand();
 await bundlePage();
 writeStamps();
-await saveBytecode();
 emitTypes();

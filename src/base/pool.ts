@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Piscina } from "piscina";
+import { addressSpaceLimit } from "./address-space.js";
 import { messageOf, UserError } from "./errors.js";
 
 /** Gives one result per item, in order. What it throws ends the job, so an item's own failure should be a result. */
@@ -43,9 +44,15 @@ const CHUNKS_PER_WORKER = 2;
 /** What Node 20 and 22 give each thread. Node 24 gives four times as much, which every worker soon fills. */
 const YOUNG_HEAP_MEGABYTES = 48;
 
+/** The addresses that each thread reserves for compiled code. V8's own choice soon exhausts a `ulimit -v`. */
+const CODE_MEGABYTES = 64;
+
+/** What a thread needs of a limited address space. */
+const BYTES_PER_THREAD = 2 ** 30;
+
 /** Each thread has its own parsers and model, so memory, not cores, is what limits a large machine. */
 export function defaultThreads(): number {
-  return Math.min(availableParallelism(), 8);
+  return Math.min(availableParallelism(), 8, Math.max(1, Math.floor(addressSpaceLimit() / BYTES_PER_THREAD) - 2));
 }
 
 /**
@@ -154,7 +161,7 @@ export class Workers {
       maxThreads: count,
       concurrentTasksPerWorker: CHUNKS_PER_WORKER,
       recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MEGABYTES },
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MEGABYTES, codeRangeSizeMb: CODE_MEGABYTES },
     })
       // A worker that dies while idle is replaced, and has lost nothing.
       .on("error", () => {});

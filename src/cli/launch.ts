@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import { loadCommand } from "./compiled.js";
+import { addressSpaceLimit } from "../base/address-space.js";
 
-loadCommand().run();
+const limit = addressSpaceLimit();
+const isFitted = process.execArgv.some((option) => option.startsWith("--wasm-max-mem-pages"));
+
+if (Number.isFinite(limit) && !isFitted) (await import("./relaunch.js")).relaunchWithin(limit);
+else await import("./main.js");

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
 import { packageManifest } from "../base/package.js";
+import { forbidCompiling } from "../tensor/compiling.js";
 import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
@@ -17,17 +18,22 @@ import { registerTrain } from "./train.js";
 import { registerTrainExplainer } from "./train-explainer.js";
 
 const EXIT_ERROR = 2;
+/** These spend little of their time in a network, and would take longer to compile its kernels than they would save. */
+const QUICK_COMMANDS = ["scan", "lsp", "merge"];
 
 /** Each command's file only declares its options here, and imports its body when it runs. */
 async function createProgram(): Promise<Command> {
   const manifest = packageManifest();
-  // Finding the back end loads the native addon, which most commands have no use for.
+  // Finding the back end loads or compiles the native addon, which most commands have no use for.
   const wantsVersion = process.argv.some((argument) => argument === "--version" || argument.startsWith("-V"));
-  const backend = wantsVersion ? (await import("../tensor/backends.js")).availableBackends()[0].name : undefined;
+  const backend = wantsVersion ? (await import("../tensor/backends.js")).describeBackend() : undefined;
   const program = new Command("vulnlens")
     .description(manifest.description)
     .version(`${manifest.version} (${backend})`, "-V, --version", "print the version and the back end in use")
     .exitOverride()
+    .hook("preAction", (_, command) => {
+      if (QUICK_COMMANDS.includes(command.name())) forbidCompiling();
+    })
     .configureOutput({
       outputError: (text) => writeMessage(text.replace(/^error: |\n$/g, "").replaceAll("\n", " ")),
     });

@@ -1,4 +1,5 @@
 import { Language as Grammar, Parser } from "web-tree-sitter";
+import { outOfAddressSpace } from "../base/address-space.js";
 import { packagePath } from "../base/package.js";
 import { CHAIN_LINKS_PER_LEVEL, checkDepth, MAX_SYNTAX_DEPTH } from "./limits.js";
 import type { Rendered } from "./rendering.js";
@@ -54,7 +55,9 @@ let runtime: Promise<CursorFunctions> | undefined;
 async function startRuntime(): Promise<CursorFunctions> {
   // The runtime fills its options object with its exports.
   const exports = {};
-  await Parser.init(exports);
+  await Parser.init(exports).catch((error: unknown) => {
+    throw error instanceof RangeError ? outOfAddressSpace(error) : error;
+  });
   return exports as CursorFunctions;
 }
 

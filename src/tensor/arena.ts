@@ -1,3 +1,4 @@
+import { outOfAddressSpace } from "../base/address-space.js";
 import { UserError } from "../base/errors.js";
 import { type Address, MAXIMUM_PAGES, PAGE_BYTES, RESERVED_BYTES } from "./kernels.js";
 
@@ -43,7 +44,11 @@ export class Arena {
   constructor(limitBytes: number = Number.POSITIVE_INFINITY) {
     const initial = RESERVED_BYTES / PAGE_BYTES + 1;
     this.limitPages = Math.max(initial, Math.min(MAXIMUM_PAGES, Math.floor(limitBytes / PAGE_BYTES)));
-    this.memory = new WebAssembly.Memory({ initial, maximum: this.limitPages, shared: true });
+    try {
+      this.memory = new WebAssembly.Memory({ initial, maximum: this.limitPages, shared: true });
+    } catch (cause) {
+      throw outOfAddressSpace(cause);
+    }
     this.buffer = this.memory.buffer;
   }
 
@@ -89,6 +94,7 @@ export class Arena {
     try {
       this.memory.grow(Math.max(needed, Math.min(this.limitPages, pages * 2)) - pages);
     } catch (cause) {
+      if (needed <= this.limitPages) throw outOfAddressSpace(cause);
       const megabytes = (count: number): number => Math.ceil((count * PAGE_BYTES) / 2 ** 20);
       throw new UserError(
         `Out of memory for tensors: ${megabytes(needed)} MB needed, and the limit is ${megabytes(this.limitPages)} MB; use a smaller batch or model`,

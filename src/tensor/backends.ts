@@ -1,19 +1,16 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { packagePath } from "../base/package.js";
 import type { Backend, Kernels } from "./kernels.js";
-import { nativeBackends } from "./native.js";
+import { nativeSupport } from "./native.js";
 
-let native: Backend[] | undefined;
 let compiled: WebAssembly.Module | undefined;
 
 function compileKernels(): WebAssembly.Module {
-  // Node 20 has wasm's fused multiply-add, but leaves it switched off.
-  if (process.versions.v8.startsWith("11.3.")) {
-    const v8: typeof import("node:v8") = createRequire(import.meta.url)("node:v8");
-    v8.setFlagsFromString("--experimental-wasm-relaxed-simd");
-  }
-  return new WebAssembly.Module(readFileSync(packagePath("dist", "kernels.wasm")));
+  // Fused multiply-add needs relaxed SIMD, which Node 20 leaves off.
+  const fused = readFileSync(packagePath("dist", "kernels.wasm"));
+  return new WebAssembly.Module(
+    WebAssembly.validate(fused) ? fused : readFileSync(packagePath("dist", "kernels-unfused.wasm")),
+  );
 }
 
 export const wasmBackend: Backend = {
@@ -26,6 +23,11 @@ export const wasmBackend: Backend = {
 
 /** The back ends that work on this machine, fastest first. The tests run on each. */
 export function availableBackends(): Backend[] {
-  native ??= nativeBackends();
-  return [...native, wasmBackend];
+  return [...nativeSupport().backends, wasmBackend];
+}
+
+/** The fastest back end's name and, for wasm, why there is no native one. */
+export function describeBackend(): string {
+  const { backends, reason } = nativeSupport();
+  return backends[0]?.name ?? `${wasmBackend.name}: ${reason}`;
 }

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { availableBackends } from "../../src/tensor/backends.js";
+import { describeBackend } from "../../src/tensor/backends.js";
 import { CLI, expectError, runCli } from "../support/cli.js";
 
 test("--version prints the package's version and the back end in use", () => {
   const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
-  const stdout = `${version} (${availableBackends()[0].name})\n`;
+  const stdout = `${version} (${describeBackend()})\n`;
   for (const flag of ["--version", "-V"]) expect(runCli([flag], ".")).toEqual({ status: 0, stdout, stderr: "" });
 });
 

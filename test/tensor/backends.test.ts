@@ -1,11 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
 import * as t from "../../src/tensor/index.js";
-import { nativeBackends } from "../../src/tensor/native.js";
+import { nativeSupport } from "../../src/tensor/native.js";
 import { expectClose, randomEdges, seeded } from "./support.js";
 
 const NODES = 75;
@@ -31,38 +28,11 @@ function trainOnce(backend: t.Backend, width: number) {
   return [...results, [adam.step()], store.values];
 }
 
-const pairs = nativeBackends().flatMap((backend) => [7, 32, 101].map((width) => ({ backend, width })));
+const pairs = nativeSupport().backends.flatMap((backend) => [7, 32, 101].map((width) => ({ backend, width })));
 
 test.each(pairs)("$backend.name agrees with wasm within rounding at width $width", ({ backend, width }) => {
   const expected = trainOnce(t.wasmBackend, width);
   for (const [at, values] of trainOnce(backend, width).entries()) expectClose(values, expected[at], 1e-5);
-});
-
-function emptyPackage(): string {
-  const root = mkdtempSync(join(tmpdir(), "vulnlens-install-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const folder of ["scripts", "kernels", "build"]) mkdirSync(join(root, folder));
-  writeFileSync(join(root, "package.json"), '{"type":"module"}');
-  return root;
-}
-
-test.each(["no-such-compiler", "false"])("the install succeeds with CC=%s, and drops an outdated addon", (compiler) => {
-  const root = emptyPackage();
-  const addon = join(root, "build", "native.node");
-  writeFileSync(addon, "outdated");
-  for (const file of ["scripts/install.js", "kernels/native.c"]) copyFileSync(packagePath(file), join(root, file));
-  const env = { ...process.env, CC: compiler };
-  const { status, stderr } = spawnSync(process.execPath, ["scripts/install.js"], { cwd: root, env, encoding: "utf8" });
-  expect(status).toBe(0);
-  expect(stderr).toContain("wasm back end will be used");
-  expect(existsSync(addon)).toBe(false);
-});
-
-test("a missing or damaged addon offers no back end", () => {
-  const addon = join(emptyPackage(), "build", "native.node");
-  expect(nativeBackends(addon)).toEqual([]);
-  writeFileSync(addon, "not a library");
-  expect(nativeBackends(addon)).toEqual([]);
 });
 
 test("Node's --no-addons selects wasm", () => {
@@ -71,5 +41,5 @@ test("Node's --no-addons selects wasm", () => {
     env,
     encoding: "utf8",
   });
-  expect(stdout).toContain("wasm");
+  expect(stdout).toContain("(wasm: Node's addons are off)");
 });
