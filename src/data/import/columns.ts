@@ -10,9 +10,9 @@ const USUAL_NAMES = {
   id: ["id", "idx", "index", "Unnamed: 0", "__index_level_0__", ""],
   split: ["split"],
   group: ["group"],
-  language: ["language", "lang"],
-  project: ["project"],
-  commit: ["commit", "commit_id"],
+  language: ["language", "lang", "programming_language"],
+  project: ["project", "repo_name"],
+  commit: ["commit", "commit_id", "commit_hash"],
   path: ["path", "file_path", "file_name"],
   cve: ["cve", "CVE ID"],
   cwe: ["cwe", "CWE ID", "CWE IDs", "vul_type"],
@@ -34,7 +34,10 @@ export type ColumnNames = Readonly<Partial<Record<Field, string>>>;
 /** For each field, the keys of the columns to look in. */
 export type ColumnMap = Readonly<Record<Field, readonly string[]>>;
 
-export function mapColumns(named: ColumnNames): ColumnMap {
+/** A public data set's own names for some fields, which take the place of the usual ones. */
+export type Dialect = Readonly<Partial<Record<Field, readonly string[]>>>;
+
+export function mapColumns(named: ColumnNames, dialect: Dialect = {}): ColumnMap {
   const taken = Object.values(named).flatMap((name) => (name === undefined ? [] : [columnKey(name)]));
   const keysOf = (field: Field): string[] => {
     const name = named[field];
@@ -42,7 +45,7 @@ export function mapColumns(named: ColumnNames): ColumnMap {
     // Naming the columns of one kind of row rules out the other kind.
     const isPairSide = field === "before" || field === "after";
     if (isPairSide ? named.code : field === "code" && (named.before ?? named.after)) return [];
-    return USUAL_NAMES[field].map(columnKey).filter((key) => !taken.includes(key));
+    return (dialect[field] ?? USUAL_NAMES[field]).map(columnKey).filter((key) => !taken.includes(key));
   };
   const fields = Object.keys(USUAL_NAMES) as Field[];
   return Object.fromEntries(fields.map((field) => [field, keysOf(field)])) as Record<Field, string[]>;

@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { roleOfFile } from "../dataset.js";
 import type { Split, StoredRow, StoredSingle } from "../rows.js";
+import { checkUnambiguous } from "./ambiguity.js";
 import type { Field } from "./columns.js";
 import type { Layout, TableOptions } from "./layouts.js";
 import { findFlawLines } from "./linevul.js";
@@ -35,10 +36,11 @@ type Facts = Omit<StoredSingle, "role" | "code" | "label" | "flawLines">;
 export function convertRow(row: TableRow, setting: Setting): ReadItem {
   if ("problem" in row) return row;
   const { at, cells } = row;
+  checkUnambiguous(at, cells, setting.layout);
   const cell: Cell = (field) => {
     for (const key of setting.layout.columns[field]) {
       const value = cells.get(key);
-      if (value !== undefined && value !== null && value !== "") return value;
+      if (textOf(value) !== undefined) return value;
     }
     return undefined;
   };
@@ -55,15 +57,16 @@ export function convertRow(row: TableRow, setting: Setting): ReadItem {
 
 function languageOfRow(cell: Cell, { layout, options }: Setting): Tongue | undefined {
   const name = textOf(cell("language"));
-  const isBigVul = layout.name === "Big-Vul" || layout.name === "LineVul";
-  if (name !== undefined) {
-    const language = languageNamed(name);
-    // Big-Vul's column describes the commit and not the function, so its "C" may be C++.
-    return isBigVul && language === "c" ? "header" : language;
-  }
+  const stated = name === undefined ? undefined : languageNamed(name);
+  // Big-Vul's columns describe the commit and not the function, so its "C" may be C++.
+  if (layout.name === "Big-Vul" || layout.name === "LineVul")
+    return stated === "c" ? "header" : (stated ?? options.language);
+  const implied = languageOfFile(textOf(cell("path")) ?? "");
+  // CVEfixes guessed its column from each file's text.
+  if (layout.name === "CVEfixes") return implied ?? stated ?? options.language ?? "other";
+  if (stated !== undefined || implied === "other") return stated ?? implied;
   // In our own rows no language means C or C++.
-  const implied = layout.name === "vulnlens" || isBigVul ? undefined : languageOfFile(textOf(cell("path")) ?? "");
-  return options.language ?? implied;
+  return options.language ?? (layout.name === "vulnlens" ? undefined : implied);
 }
 
 function factsOf(cell: Cell, { layout, split }: Setting): Facts {
@@ -97,8 +100,8 @@ function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: Setting
   const isPair = label === undefined ? before !== "" || after !== "" : label === 1 && before !== "" && after !== "";
   if (isPair) return { ...facts, before, after, afterId: textOf(cell("afterId")) };
 
-  const code = codeOf(cell("code")) || before;
   const stated = label ?? layout.label;
+  const code = loneCode(codeOf(cell("code")), before, after, stated);
   return {
     ...facts,
     cwe: facts.cwe ?? cwesOf(raised.map(([, cwe]) => cwe)),
@@ -111,4 +114,13 @@ function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: Setting
         ? findFlawLines(code, cell("flawText"), cell("flawIndex"))
         : lineNumbersOf(cell("flawLines")),
   };
+}
+
+/** The function that a row's label is about. What a fix left is never the vulnerable one. */
+function loneCode(code: string, before: string, after: string, label: 0 | 1 | undefined): string {
+  if (label !== 1) return code || before || after;
+  if (code && before && code !== before)
+    throw new UserError("it has two functions, and either may be the vulnerable one");
+  if (after && !code && !before) throw new UserError("it is vulnerable, and has only its fixed code");
+  return code || before;
 }

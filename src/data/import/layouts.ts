@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { UserError } from "../../base/errors.js";
 import type { Language } from "../../source/syntax.js";
 import { roleOfFile } from "../dataset.js";
-import { type ColumnMap, type ColumnNames, type Field, mapColumns } from "./columns.js";
+import { type ColumnMap, type ColumnNames, type Dialect, type Field, mapColumns } from "./columns.js";
 import { columnKey } from "./tables/table.js";
 import { quoted } from "./values.js";
 
@@ -22,6 +22,8 @@ export interface Layout {
   /** The `source` of its rows, for a public data set. */
   readonly source?: string;
   readonly columns: ColumnMap;
+  /** How the file spells each column, by key. */
+  readonly spellings: ReadonlyMap<string, string>;
   /** The label of rows that have none. */
   readonly label?: 0 | 1;
   /** Columns of booleans, by key, any of which makes a row vulnerable, with the CWE of each. */
@@ -35,6 +37,10 @@ const SIGNATURES: readonly [string, string[]][] = [
   ["LineVul", ["processed_func", "target"]],
   ["Big-Vul", ["func_before", "func_after", "vul"]],
   ["Big-Vul", ["func_before", "func_after", "target"]],
+  ["MegaVul", ["func", "is_vul", "func_before"]],
+  // JSON may leave `func_before` out of every row that is sampled.
+  ["MegaVul", ["func", "is_vul", "abstract_func"]],
+  ["CVEfixes", ["code", "before_change"]],
   ["SVEN", ["func_src_before", "func_src_after"]],
   ["Draper VDISC", ["functionSource", "CWE-119"]],
   ["PrimeVul", ["func", "target", "cwe", "idx"]],
@@ -43,6 +49,18 @@ const SIGNATURES: readonly [string, string[]][] = [
   ["Devign", ["func", "target", "project", "commit_id"]],
   ["ReVeal", ["code", "hash", "project", "size"]],
 ];
+const DIALECTS: Readonly<Record<string, Dialect>> = {
+  // `func` is the function after the commit, whether the commit fixed it or left it alone.
+  MegaVul: { code: [], before: ["func_before"], after: ["func"] },
+  // `code_before` and `code_after` are whole files.
+  CVEfixes: {
+    label: ["before_change"],
+    id: ["method_change_id"],
+    commit: ["hash"],
+    path: ["new_path", "old_path", "filename"],
+    project: ["repo_name", "repo_url"],
+  },
+};
 const COLUMNS_SHOWN = 12;
 
 function presence(names: readonly string[], columns: ColumnMap): (field: Field) => boolean {
@@ -67,12 +85,24 @@ export function chooseLayout(file: string, names: readonly string[], options: Ta
     if (name !== undefined && !keys.includes(columnKey(name))) refuse(`no column is named ${quoted(name)}`);
   }
   const source = SIGNATURES.find(([, needed]) => needed.every((name) => keys.includes(columnKey(name))))?.[0];
-  // LineVul's function is its own copy, to which its flaw lines refer.
-  const isLineVul = source === "LineVul" && !(named.code ?? named.before ?? named.after);
-  const columns = mapColumns(isLineVul ? { ...named, code: "processed_func" } : named);
+  const columns = columnsOf(source, keys, named);
   const has = presence(names, columns);
-  if (!has("code") && !(has("before") && (has("after") || has("label")))) {
+  const spellings = new Map(names.map((name) => [columnKey(name), name]));
+  if (!has("code") && !(has("before") && (has("after") || has("label"))) && !(source === "MegaVul" && has("after"))) {
     refuse("no known column holds the code; name it with --code-column, or --before-column and --after-column");
+  }
+  if (has("code") && has("before") && !has("after")) {
+    const [code, before] = [columns.code, columns.before].map(
+      (all) => all.flatMap((key) => spellings.get(key) ?? [])[0],
+    );
+    refuse(
+      `${quoted(code)} may be the fix of ${quoted(before)}; if so say --after-column, and if not choose with --code-column`,
+    );
+  }
+  if (source === "CVEfixes" && !has("language") && !has("path") && !options.language) {
+    refuse(
+      "CVEfixes has many languages, and no column tells them apart; join its file_change table, or give --language",
+    );
   }
 
   const flags = source === "Draper VDISC" && !has("label") ? flagsAmong(keys) : undefined;
@@ -92,7 +122,22 @@ export function chooseLayout(file: string, names: readonly string[], options: Ta
     /\.jsonl(\.gz)?$/i.test(file) &&
     !named.label;
   const needsLabel = has("label") && !isOurJson;
-  return { name: source ?? (isOurs ? "vulnlens" : "table"), source, columns, label, flags, needsLabel };
+  return { name: source ?? (isOurs ? "vulnlens" : "table"), source, columns, spellings, label, flags, needsLabel };
+}
+
+function columnsOf(source: string | undefined, keys: readonly string[], named: ColumnNames): ColumnMap {
+  // LineVul's function is its own copy, to which its flaw lines refer.
+  if (source === "LineVul" && !(named.code ?? named.before ?? named.after)) {
+    return mapColumns({ ...named, code: "processed_func" });
+  }
+  // Naming MegaVul's `func` as the code must not turn its fixes into flaws.
+  if (source === "MegaVul" && columnKey(named.code ?? "") === "func") {
+    return mapColumns({ ...named, code: undefined }, DIALECTS.MegaVul);
+  }
+  const dialect = DIALECTS[source ?? ""];
+  // Where its commit is unknown, only this keeps a method and its fix in one split.
+  const needsGroup = source === "CVEfixes" && !named.commit && !keys.includes("hash");
+  return mapColumns(named, needsGroup ? { ...dialect, group: ["group", "file_change_id"] } : dialect);
 }
 
 function flagsAmong(keys: readonly string[]): Map<string, string | undefined> {
