@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
-import { chmod, rename, rm, writeFile } from "node:fs/promises";
+import { chmod, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { UserError } from "./errors.js";
 import { causeOf } from "./system-error.js";
+import { withTemporary } from "./temporary.js";
 
 /** Text may come in pieces, since a large report is longer than the longest string. */
 export type Content = string | Uint8Array | Iterable<string> | AsyncIterable<string>;
@@ -58,15 +58,12 @@ function locate(path: string): { target: string; existing?: Stats } {
   return { target, existing };
 }
 
-async function replace(target: string, content: Content, mode: number | undefined): Promise<void> {
-  const temporary = join(dirname(target), `.vulnlens-${randomUUID()}.tmp`);
-  try {
+function replace(target: string, content: Content, mode: number | undefined): Promise<void> {
+  return withTemporary(join(dirname(target), ".part-"), async (temporary) => {
     await writeFile(temporary, content, { flag: "wx", mode, flush: true });
     if (mode !== undefined) await chmod(temporary, mode);
     await renameWhenFree(temporary, target);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  });
 }
 
 function cannotWrite(path: string, error: unknown): UserError {

@@ -57,7 +57,6 @@ async function runImport(paths: string[], { format, label, ...flags }: ImportFla
     import("../data/import/import.js"),
     import("../report/import-text.js"),
   ]);
-  await tidyUpOnSignals();
   const fields = Object.keys(COLUMN_OPTIONS) as ColumnField[];
   const report = await withRowCount((onProgress) =>
     importData(paths, {
@@ -69,17 +68,6 @@ async function runImport(paths: string[], { format, label, ...flags }: ImportFla
   );
   for (const warning of importWarnings(report)) writeMessage(warning);
   await writeResult(format === "json" ? `${JSON.stringify(report, null, 2)}\n` : importAsText(report, flags.output));
-}
-
-/** Makes Ctrl-C remove an import's unfinished work before it ends the process. */
-export async function tidyUpOnSignals(): Promise<void> {
-  const { removeUnfinishedWork } = await import("../data/import/folder.js");
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.once(signal, () => {
-      removeUnfinishedWork();
-      process.kill(process.pid, signal);
-    });
-  }
 }
 
 /** A stream's length is not known, so a terminal gets a count and not a bar. */

@@ -7,6 +7,10 @@ import { registerDataMine } from "./data-mine.js";
 export function registerData(program: Command): void {
   const data = program.command("data").description("import, mine, export and audit data sets");
   data.helpCommand(false);
+  data.hook("preAction", async (_, command) => {
+    // An audit writes nothing, and would only stop later.
+    if (command.name() !== "audit") (await import("../base/temporary.js")).tidyUpOnSignals();
+  });
   registerDataImport(data);
   registerDataMine(data);
   registerDataExport(data);

@@ -34,6 +34,33 @@ test.each([
   expectError(runCli(["data", "import", name, "--output", "out"], root), cause);
 });
 
+test.skipIf(process.platform === "win32")(
+  "an import removes a killed one's folder, and not a running one's",
+  async () => {
+    const root = makeTree({
+      "t.csv": csv([
+        ["code", "label"],
+        [fn(1), 1],
+      ]),
+    });
+    const hidden = () => readdirSync(root).filter((name) => name.startsWith("."));
+    const importAgain = () => expect(runCli(["data", "import", "t.csv", "--output", "out"], root).status).toBe(0);
+    execFileSync("mkfifo", [join(root, "pipe")]);
+    const child = spawn(process.execPath, [CLI, "data", "import", "pipe", "--output", "out"], { cwd: root });
+    const pipe = await open(join(root, "pipe"), "w");
+    const running = hidden();
+    expect(running).toHaveLength(1);
+    importAgain();
+    expect(hidden()).toEqual(running);
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    await pipe.close();
+    expect(hidden()).toEqual(running);
+    importAgain();
+    expect(hidden()).toEqual([]);
+  },
+);
+
 test.skipIf(process.platform === "win32")("an interrupted import leaves nothing behind", async () => {
   const root = makeTree();
   execFileSync("mkfifo", [join(root, "pipe")]);

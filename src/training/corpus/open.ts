@@ -1,8 +1,8 @@
-import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { releaseGraphs } from "../../base/cache.js";
 import { defaultThreads } from "../../base/pool.js";
+import { withTemporary } from "../../base/temporary.js";
 import { openDataset } from "../../data/dataset.js";
 import type { Split } from "../../data/rows.js";
 import { Corpus } from "./corpus.js";
@@ -27,23 +27,21 @@ export async function withCorpus<Result>(
   work: (corpus: Corpus, hashes: readonly string[]) => Promise<Result>,
 ): Promise<Result> {
   const datasets = await Promise.all(paths.map(openDataset));
-  const folder = cache === undefined ? await mkdtemp(join(tmpdir(), "vulnlens-")) : join(cache, "graphs");
-  let corpus: Corpus | undefined;
   const files: string[] = [];
-  try {
+  async function workIn(folder: string): Promise<Result> {
     let rows = 0;
     const options = { folder, threads: jobs, onRow: () => onRows?.(++rows) };
     for (const dataset of datasets) {
       for (const split of splits) files.push(await prepareFile(dataset, split, choice, options));
     }
-    corpus = new Corpus(files);
-    return await work(
-      corpus,
-      datasets.map(({ hash }) => hash),
-    );
-  } finally {
-    corpus?.close();
-    if (cache === undefined) await rm(folder, { recursive: true, force: true });
-    else releaseGraphs(cache, files);
+    const corpus = new Corpus(files);
+    const hashes = datasets.map(({ hash }) => hash);
+    try {
+      return await work(corpus, hashes);
+    } finally {
+      corpus.close();
+    }
   }
+  if (cache === undefined) return withTemporary(join(tmpdir(), "graphs-"), workIn);
+  return workIn(join(cache, "graphs")).finally(() => releaseGraphs(cache, files));
 }

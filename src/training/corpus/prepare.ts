@@ -1,13 +1,15 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { type FileHandle, mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { serialize } from "node:v8";
+import { renameWhenFree } from "../../base/atomic.js";
 import { UserError } from "../../base/errors.js";
 import { packagePath } from "../../base/package.js";
 import { runJob } from "../../base/pool.js";
 import { buildStamps } from "../../base/stamps.js";
 import { causeOf } from "../../base/system-error.js";
+import { withTemporary } from "../../base/temporary.js";
 import type { Dataset } from "../../data/dataset.js";
 import type { Row, Split } from "../../data/rows.js";
 import { type CorpusIndex, readIndex, TRAILER_BYTES } from "./corpus.js";
@@ -41,15 +43,15 @@ export async function prepareFile(
   const path = join(options.folder, `${createHash("sha256").update(key.join("\n")).digest("hex")}.graphs`);
   if (existsSync(path) && readIndex(path)) return path;
 
-  const temporary = `${path}.${randomUUID()}.tmp`;
   try {
     await mkdir(options.folder, { recursive: true, mode: 0o700 });
-    const file = await open(temporary, "wx");
-    await writeFunctions(file, slabsOf(dataset, split), choice, options).finally(() => file.close());
-    await rename(temporary, path);
+    await withTemporary(`${path}.`, async (temporary) => {
+      const file = await open(temporary, "wx");
+      await writeFunctions(file, slabsOf(dataset, split), choice, options).finally(() => file.close());
+      await renameWhenFree(temporary, path);
+    });
     return path;
   } catch (error) {
-    await rm(temporary, { force: true }).catch(() => {});
     if ((error as NodeJS.ErrnoException).syscall === undefined) throw error;
     throw new UserError(`cannot keep graphs in ${options.folder}: ${causeOf(error)}`);
   }
