@@ -5,7 +5,7 @@ import { type Flaw, flawsOf } from "../explainers/lens/flaws.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { mean } from "../metrics/mean.js";
 import { dice } from "../metrics/overlap.js";
-import { rounded, storedFlaw } from "../scan/detail.js";
+import { numbered, rounded, storedFlaw } from "../scan/detail.js";
 import { findingOf } from "../scan/findings.js";
 import type { Setting } from "../scan/project.js";
 import type { Finding } from "../scan/types.js";
@@ -65,9 +65,9 @@ export function trustedFindings(
     const clones = copies.flatMap((functions) => functions[parsed.functions.indexOf(graph.source)] ?? []);
     // A function that no rewrite applies to would agree with itself for no good reason.
     const changed = clones.filter(({ sites }) => Object.values(sites).some((count) => count > 0));
+    const repeats = new Map<string, number>();
     return flawsIn(model, graph).map((flaw) => {
-      const stored = storedFlaw(graph, flaw, origin.real);
-      const finding = findingOf(origin.path, { ...stored, anchor: `${stored.anchor}:0` });
+      const finding = findingOf(origin.path, numbered(storedFlaw(graph, flaw, origin.real), repeats));
       const agreement = mean(changed.map((clone) => agreementWith(model, flaw, clone)));
       return { ...finding, trust: { ...finding.trust, cloneAgreement: agreement && rounded(agreement) } };
     });

@@ -4,7 +4,7 @@ import { buildGraph } from "../graph/build.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { LimitError } from "../source/limits.js";
 import type { Language, SourceFunction } from "../source/syntax.js";
-import type { Detail } from "./detail.js";
+import { type Detail, numbered } from "./detail.js";
 import { detailUnder, type Plan, thresholdFor } from "./plan.js";
 import type { Suppression } from "./suppressions.js";
 
@@ -104,13 +104,7 @@ export function summarise(
   const skipped = [...file.skipped];
   const repeats = new Map<string, number>();
   function distinct(detail: Detail): Detail {
-    // Overloads and the arms of an `#if` can share a name, and a function can repeat a statement.
-    const findings = detail.findings.map((finding) => {
-      const repeat = repeats.get(finding.anchor) ?? 0;
-      repeats.set(finding.anchor, repeat + 1);
-      return { ...finding, anchor: `${finding.anchor}:${repeat}` };
-    });
-    return { ...detail, findings };
+    return { ...detail, findings: detail.findings.map((finding) => numbered(finding, repeats)) };
   }
   for (const graph of file.graphs) {
     const { name, language, startLine, endLine, parse } = graph.source;

@@ -17,18 +17,23 @@ interface Entry extends KnownFlaw {
 
 interface BaselineFile {
   readonly format: typeof FORMAT;
-  readonly schemaVersion: 1;
+  /** Version 1 has no `source` and no `sink`. */
+  readonly schemaVersion: 1 | typeof VERSION;
   /** Paths count from the top of the git repository or, for a project outside any, from this file's folder. */
   readonly relativeTo: "repository" | "file";
   readonly findings: readonly Entry[];
 }
 
 const FORMAT = "vulnlens-baseline";
+const VERSION = 2;
 
 // By hand, since loading a schema library would take longer than scanning a small file.
-function isEntry(value: unknown): value is Entry {
-  const { path, function: name, cwe, statement, steps, context } = Object(value);
-  return [path, name, cwe === null ? "" : cwe, statement, steps, context].every((text) => typeof text === "string");
+function isEntry(value: unknown, version: unknown): value is Entry {
+  const { path, function: name, cwe, statement, source, sink, steps, context } = Object(value);
+  const ends = version === VERSION ? [source, sink] : [];
+  return [path, name, cwe === null ? "" : cwe, statement, ...ends, steps, context].every(
+    (text) => typeof text === "string",
+  );
 }
 
 function folderOf(path: string): string {
@@ -38,10 +43,11 @@ function folderOf(path: string): string {
 /** `root` is the project's repository, or its root in a copy that has none. */
 export function readBaseline(path: string, root: string): Baseline {
   const stored = readJson(path);
-  const { format, relativeTo, findings }: Partial<BaselineFile> = Object(stored);
+  const { format, schemaVersion, relativeTo, findings }: Partial<BaselineFile> = Object(stored);
   if (format !== FORMAT) throw new UserError(`${path} is not a baseline; make one with --write-baseline`);
-  checkVersion(stored, path);
-  if (!(Array.isArray(findings) && findings.every(isEntry) && (relativeTo === "repository" || relativeTo === "file"))) {
+  checkVersion(stored, path, VERSION);
+  const isWhole = Array.isArray(findings) && findings.every((entry) => isEntry(entry, schemaVersion));
+  if (!(isWhole && (relativeTo === "repository" || relativeTo === "file"))) {
     throw new UserError(`the baseline ${path} is damaged; make it again with --write-baseline`);
   }
   const folder = relativeTo === "file" ? folderOf(path) : root;
@@ -66,7 +72,7 @@ export async function saveBaseline(
     .sort(compareText);
   const head: Omit<BaselineFile, "findings"> = {
     format: FORMAT,
-    schemaVersion: 1,
+    schemaVersion: VERSION,
     relativeTo: repository === undefined ? "file" : "repository",
   };
   const keys = Object.entries(head).map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);

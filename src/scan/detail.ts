@@ -6,6 +6,7 @@ import { pathOfUnit } from "../facts/project.js";
 import { codeOf, tokensOf } from "../graph/code.js";
 import { type FunctionGraph, isStatement } from "../graph/types.js";
 import { shortHash } from "./known.js";
+import { statementAt } from "./statements.js";
 import type { RankedStatement } from "./types.js";
 
 /** How many statements a function is reported with, unless all are asked for. */
@@ -25,6 +26,9 @@ export interface StoredFinding {
   /** For a traced flaw: hashes of its statement, and of the statements around that. */
   readonly statement?: string;
   readonly context?: string;
+  /** For a traced flaw: hashes of the statements at which its path starts and ends, in whichever file. */
+  readonly source?: string;
+  readonly sink?: string;
 }
 
 /** What a report needs of a function beyond its score. */
@@ -77,6 +81,20 @@ function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "
   return { statement: shortHash(own), context: shortHash([graph.source.owners, before, after]) };
 }
 
+function hashesOfEnds(graph: FunctionGraph, { steps }: Flaw): Pick<StoredFinding, "source" | "sink"> {
+  const [source, sink] = [steps.filter(({ isSource }, at) => isSource || at === 0), steps.slice(-1)].map((ends) =>
+    shortHash(ends.map((step) => statementAt(graph, step).join(" ")).sort()),
+  );
+  return { source, sink };
+}
+
+/** Overloads and the arms of an `#if` can share a name, and a function can repeat a statement. `repeats` keeps count. */
+export function numbered(finding: StoredFinding, repeats: Map<string, number>): StoredFinding {
+  const repeat = repeats.get(finding.anchor) ?? 0;
+  repeats.set(finding.anchor, repeat + 1);
+  return { ...finding, anchor: `${finding.anchor}:${repeat}` };
+}
+
 /** `real` is the path of the function's own file. */
 export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | undefined): StoredFinding {
   const { line, column } = graph.nodes[graph.nodes.length > 2 ? flaw.node : 0];
@@ -91,7 +109,7 @@ export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | unde
     steps,
     scoreWithout: rounded(flaw.scoreWithout),
     anchor: anchorOf(graph, flaw.isTraced ? flaw : undefined),
-    ...(flaw.isTraced ? hashesAround(graph, flaw.node) : {}),
+    ...(flaw.isTraced ? { ...hashesAround(graph, flaw.node), ...hashesOfEnds(graph, flaw) } : {}),
   };
 }
 

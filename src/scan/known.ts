@@ -9,6 +9,9 @@ export interface KnownFlaw {
   readonly cwe: string | null;
   /** A hash of the harmful statement's tokens, or empty if no flaw was traced. */
   readonly statement: string;
+  /** Hashes of the statements at which its path starts and ends. Absent from a baseline of version 1: any will match. */
+  readonly source?: string;
+  readonly sink?: string;
   /** Hashes of the steps' sentences and of the neighbouring statements. They tell copies of one flaw apart. */
   readonly steps: string;
   readonly context: string;
@@ -29,6 +32,8 @@ export function flawsIn(file: FileAnalysis): Map<StoredFinding, KnownFlaw> {
         function: name,
         cwe: finding.cwe === undefined ? null : `CWE-${finding.cwe}`,
         statement: finding.statement ?? "",
+        source: finding.source ?? "",
+        sink: finding.sink ?? "",
         steps: shortHash(finding.steps.map(({ message }) => message)),
         context: finding.context ?? "",
       });
@@ -61,10 +66,13 @@ export function matchKnown(file: FileAnalysis, known: readonly KnownFlaw[]): Set
     }
     return [...waiting.values()].flat();
   }
-  const left = LIKENESSES.reduce(pair, known);
-  // The same path to the same statement, from a function that is gone: the function was renamed.
   const names = new Set(file.functions.map(({ name }) => name));
-  const orphans = left.filter((flaw) => flaw.statement !== "" && !names.has(flaw.function));
-  pair(orphans, ["cwe", "statement", "steps"]);
+  for (const ends of [["source", "sink"], []] as const) {
+    const candidates = known.filter(({ source }) => (source === undefined) === (ends.length === 0));
+    const left = LIKENESSES.reduce((rest, keys) => pair(rest, [...keys, ...ends]), candidates);
+    // The same path to the same statement, from a function that is gone: the function was renamed.
+    const orphans = left.filter((flaw) => flaw.statement !== "" && !names.has(flaw.function));
+    pair(orphans, ["cwe", "statement", "steps", ...ends]);
+  }
   return matched;
 }

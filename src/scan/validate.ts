@@ -2,9 +2,9 @@ import type { z } from "zod";
 import { UserError } from "../base/errors.js";
 import { spellingErrors } from "../base/spelling.js";
 
-export function checkVersion(stored: unknown, path: string): void {
+export function checkVersion(stored: unknown, path: string, newest: number = 1): void {
   const version = Object(stored).schemaVersion;
-  if (typeof version === "number" && version > 1) {
+  if (typeof version === "number" && version > newest) {
     throw new UserError(`${path} has version ${version}, which needs a newer vulnlens`);
   }
 }

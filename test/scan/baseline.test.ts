@@ -71,7 +71,7 @@ test.each([
   ['{ "findings": [\n<<<<<<< HEAD\n] }', "at line 2: it has a merge conflict"],
   ['{\n"a": [true, -1.5e3, "\\u00e9"],\n"b": NaN }', /not valid JSON at line 3$/],
   ["null", "is not a baseline"],
-  ['{ "format": "vulnlens-baseline", "schemaVersion": 2 }', "needs a newer vulnlens"],
+  ['{ "format": "vulnlens-baseline", "schemaVersion": 3 }', "needs a newer vulnlens"],
   ['{ "format": "vulnlens-baseline", "schemaVersion": 1, "relativeTo": "file", "findings": [{}] }', "is damaged"],
 ])("the baseline %s is refused", async (text, cause) => {
   const root = makeTree({ "A.java": KNOWN, "known.json": text });

@@ -11,6 +11,8 @@ import { sentenceOfEvent, sentenceOfHarm, sentenceOfNotes } from "./sentences.js
 
 export interface FlawStep extends Pick<Position, "unit" | "line" | "node"> {
   readonly message: string;
+  /** One of the values that meet in the harm starts here, as a buffer and the data that overruns it both do. */
+  readonly isSource?: boolean;
 }
 
 /** One thing that is wrong with a flagged function, as a path to where it does harm. */
@@ -26,7 +28,6 @@ export interface Flaw {
   readonly scoreWithout: number;
 }
 
-const MOST_FLAWS = 20;
 const LIKELY = 0.7;
 
 /** At least one flaw, for a function whose score has reached `threshold`. `scores` are the explainer's. */
@@ -44,7 +45,7 @@ export function flawsOf(
   const distinct = judged.filter(
     ({ hazard }, at) => judged.findIndex((other) => isSameFlaw(other.hazard, hazard)) === at,
   );
-  let traced = distinct.filter((each) => each.score >= threshold).slice(0, MOST_FLAWS);
+  let traced = distinct.filter((each) => each.score >= threshold);
 
   const top = graph.nodes.slice(1, -1).reduce((best, { id }) => (scores[id] > scores[best] ? id : best), 1);
   // Flagged for the sum of its parts, a function is reported by a hazard that is a large one of those, if it has any.
@@ -74,14 +75,20 @@ export function flawsOf(
 
 /** One mistake often does two harms, as when a length overruns both a source and a target. */
 function isSameFlaw(a: Hazard, b: Hazard): boolean {
-  return a.node === b.node && cweOf(a) === cweOf(b);
+  // One call can lead to several sinks.
+  const sharesSink = (a.call === 0 && b.call === 0) || (a.unit === b.unit && a.line === b.line);
+  return a.node === b.node && cweOf(a) === cweOf(b) && sharesSink;
 }
 
 function stepsTo(graph: FunctionGraph, hazard: Hazard): FlawStep[] {
   const steps: FlawStep[] = [];
-  const add = ({ unit, line, node }: Pick<Position, "unit" | "line" | "node">, message: string): void => {
+  const add = (
+    { unit, line, node }: Pick<Position, "unit" | "line" | "node">,
+    message: string,
+    isSource = false,
+  ): void => {
     if (!steps.some((step) => step.line === line && step.message === message))
-      steps.push({ unit, line, node, message });
+      steps.push({ unit, line, node, message, isSource });
   };
   // Each cause is in order, and a stable sort by the function's own statement weaves them together.
   const events = hazard.causes.flatMap(eventsOf);
@@ -89,7 +96,7 @@ function stepsTo(graph: FunctionGraph, hazard: Hazard): FlawStep[] {
   for (const event of isWoven ? events.toSorted((a, b) => a.node - b.node) : events) {
     const last = steps.at(-1);
     if (event.verb !== "assigned" || last?.line !== event.line || last.unit !== event.unit)
-      add(event, sentenceOfEvent(event));
+      add(event, sentenceOfEvent(event), event.previous === undefined);
   }
   const [unit, { line }] = [unitOf(graph.source), graph.nodes[hazard.node]];
   if (hazard.call !== 0 && !steps.some((step) => step.unit === unit && step.line === line)) {
