@@ -4,13 +4,14 @@
   language: node
   entry: vulnlens scan
   args: ["--"]
-  files: &sources (?i)\.(c|h|inc|java|cc|cpp|cxx|c\+\+|cp|cppm|ccm|cxxm|c\+\+m|ixx|mpp|ino|cu|hip|hh|hpp|hxx|h\+\+|hp|ipp|icc|tcc|tpp|txx|inl|cuh)$
+  files: (?i)\.(c|h|inc|java|cc|cpp|cxx|c\+\+|cp|cppm|ccm|cxxm|c\+\+m|ixx|mpp|ino|cu|hip|hh|hpp|hxx|h\+\+|hp|ipp|icc|tcc|tpp|txx|inl|cuh)$
   require_serial: true
 
 - id: vulnlens-diff
   name: vulnlens (new findings)
   description: Find likely vulnerabilities that a commit adds, also in unchanged callers
   language: node
-  entry: vulnlens scan . --diff HEAD
-  files: *sources
+  entry: vulnlens scan . --staged
+  # In a merge, pre-commit names only the files that had conflicts, and it never names a submodule or a deleted file.
+  always_run: true
   pass_filenames: false

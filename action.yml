@@ -11,6 +11,9 @@ inputs:
   diff:
     description: Report only findings that are new since the merge base with this commit. Needs a checkout with history
     default: ""
+  trust-change:
+    description: With diff, "true" lets the change's own config, library, baseline and ignore files hide findings
+    default: "false"
   fail-on:
     description: The lowest severity that fails the step (low, medium, high or none). By default, the config file's or low
     default: ""
@@ -35,6 +38,7 @@ runs:
       env:
         SCAN_PATHS: ${{ inputs.paths }}
         SCAN_DIFF: ${{ inputs.diff }}
+        SCAN_TRUST_CHANGE: ${{ inputs.trust-change }}
         SCAN_FAIL_ON: ${{ inputs.fail-on }}
         SCAN_SARIF_FILE: ${{ inputs.sarif-file }}
         SCAN_ARGS: ${{ inputs.args }}
@@ -42,6 +46,11 @@ runs:
         words=(scan)
         add_lines() { while read -r line; do if [ -n "$line" ]; then words+=("$line"); fi; done <<< "${1//$'\r'/}"; }
         if [ -n "$SCAN_DIFF" ]; then words+=("--diff=$SCAN_DIFF"); fi
+        case "$SCAN_TRUST_CHANGE" in
+          true | True | TRUE) words+=(--trust-change) ;;
+          false | False | FALSE | "") ;;
+          *) echo 'vulnlens: trust-change must be "true" or "false"' >&2; exit 2 ;;
+        esac
         if [ -n "$SCAN_FAIL_ON" ]; then words+=("--fail-on=$SCAN_FAIL_ON"); fi
         if [ -n "$SCAN_SARIF_FILE" ]; then words+=("--sarif-output=$SCAN_SARIF_FILE"); fi
         add_lines "$SCAN_ARGS"

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
+import { readFile, realpath } from "node:fs/promises";
 import { devNull, homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UserError } from "./errors.js";
 import { findProgram } from "./programs.js";
 
@@ -109,26 +110,43 @@ export class Repository {
     return this.run(["cat-file", "blob", id], maxBytes);
   }
 
-  /** The contents of many blobs, from one process. */
-  async blobs(ids: readonly string[]): Promise<Uint8Array[]> {
+  /** The contents of many blobs, from one process. `commit` is the one that they are from. */
+  async blobs(ids: readonly string[], commit?: string): Promise<Uint8Array[]> {
     if (ids.length === 0) return [];
-    const lacking = (cause: string): UserError =>
-      new UserError(`cannot read an earlier version of a file, which a partial clone may lack (${cause})`);
     const batch = await this.run(["cat-file", "--batch"], MAX_BLOBS_BYTES, `${ids.join("\n")}\n`).catch((error) => {
-      throw lacking(error.message);
+      throw this.lacking(commit, error.message);
     });
     let at = 0;
     return ids.map((id) => {
       const start = batch.indexOf("\n", at) + 1;
       const [, type, size] = batch.toString("latin1", at, start).split(" ");
-      if (type !== "blob") throw lacking(`${id} is missing`);
+      if (type !== "blob") throw this.lacking(commit, `${id} is missing`);
       at = start + Number(size) + 1;
       return batch.subarray(start, at - 1);
     });
   }
 
-  async mergeBase(a: string, b: string): Promise<string | undefined> {
-    return this.text("merge-base", a, b).catch(() => undefined);
+  /** Of the first commit and a merge of the others. */
+  async mergeBase(...commits: string[]): Promise<string | undefined> {
+    return this.text("merge-base", ...commits).catch(() => undefined);
+  }
+
+  /** The commits that are being merged into HEAD. */
+  async mergeHeads(): Promise<string[]> {
+    const recorded = await readFile(await this.ownFile("MERGE_HEAD"), "utf8").catch(() => "");
+    // The pre-merge-commit hook runs before that file is written.
+    const announced = Object.keys(process.env).flatMap((name) => /^GITHEAD_(\w+)$/.exec(name)?.[1] ?? []);
+    const commits = await Promise.all((recorded.match(/\w+/g) ?? announced).map((name) => this.resolve(name)));
+    return commits.filter((commit) => commit !== undefined);
+  }
+
+  /** The index that a hook of this repository is told to use: `git commit -a` and `git commit FILE` make their own. */
+  async indexOfHook(): Promise<string | undefined> {
+    if (!process.env.GIT_INDEX_FILE) return undefined;
+    const file = resolve(this.path, process.env.GIT_INDEX_FILE);
+    const folders = [file, await this.ownFile("index")].map((path) => realpath(dirname(path)).catch(() => path));
+    const [told, own] = await Promise.all(folders);
+    return told === own ? file : undefined;
   }
 
   async isShallow(): Promise<boolean> {
@@ -137,7 +155,9 @@ export class Repository {
 
   /** Everything in a commit but its folders. */
   async tree(commit: string): Promise<TreeEntry[]> {
-    const listing = await this.text("ls-tree", "-r", "-z", "--full-tree", commit);
+    const listing = await this.text("ls-tree", "-r", "-z", "--full-tree", commit).catch((error) => {
+      throw this.lacking(commit, error.message);
+    });
     return Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g), ([, mode, id, path]) => ({
       path,
       id,
@@ -146,8 +166,10 @@ export class Repository {
   }
 
   /** What is tracked, as it is staged. */
-  async index(): Promise<IndexEntry[]> {
-    const listing = await this.text("ls-files", "--stage", "-t", "-z");
+  async index(file?: string): Promise<IndexEntry[]> {
+    const listing = (
+      await this.run(["ls-files", "--stage", "-t", "-z"], MAX_LISTING_BYTES, undefined, file)
+    ).toString();
     return Array.from(listing.matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]*)\0/g), ([, tag, mode, id, stage, path]) => ({
       path,
       id,
@@ -171,13 +193,26 @@ export class Repository {
     return resolve(this.path, await this.text("rev-parse", "--git-path", name));
   }
 
+  /** Fetching would run programs that the repository's configuration names, so it is left to the user. */
+  private lacking(commit: string | undefined, cause: string): UserError {
+    const remedy = `run \`git diff --stat ${commit ?? "HEAD"}\` in ${this.path} to fetch it, or clone without --filter`;
+    return new UserError(
+      `cannot read an earlier version of a file, which a partial clone may lack: ${remedy} (${cause})`,
+    );
+  }
+
   private async text(...words: string[]): Promise<string> {
     return (await this.run(words, MAX_LISTING_BYTES)).toString().trim();
   }
 
-  private run(words: readonly string[], maxBuffer: number, input?: string): Promise<Buffer> {
+  private run(words: readonly string[], maxBuffer: number, input?: string, index?: string): Promise<Buffer> {
     return new Promise((resolve, reject) => {
-      const options = { encoding: "buffer", env: environment(), maxBuffer, windowsHide: true } as const;
+      const options = {
+        encoding: "buffer",
+        env: { ...environment(), GIT_INDEX_FILE: index },
+        maxBuffer,
+        windowsHide: true,
+      } as const;
       const { stdin } = execFile(
         this.program,
         [...SAFE_OPTIONS, "-C", this.path, ...words],

@@ -6,7 +6,7 @@ import type { Config } from "../scan/config.js";
 import type { ScanResult } from "../scan/types.js";
 import { FAIL_LEVELS, type FailLevel, fails } from "../scan/verdict.js";
 import { wantsColour, writeResult } from "./output.js";
-import { SCAN_FORMATS } from "./scan-formats.js";
+import { type ReportContext, SCAN_FORMATS } from "./scan-formats.js";
 
 const EXIT_FINDINGS = 1;
 
@@ -92,16 +92,23 @@ export async function checkOutputs(
 }
 
 /** Writes every report, and sets the exit code. */
-export async function deliver(result: ScanResult, flags: ReportFlags, config: Config | undefined): Promise<void> {
-  const { readSource } = await import("../source/files.js");
+export async function deliver(
+  result: ScanResult,
+  flags: ReportFlags,
+  config: Config | undefined,
+  read?: ReportContext["readSource"],
+): Promise<void> {
+  const readSource = read ?? (await import("../source/files.js")).readSource;
+  const base = result.diff?.base;
   for (const { format, path } of destinationsOf(flags)) {
     await writeResult(await SCAN_FORMATS[format](result, { readSource, colour: wantsColour(path) }), path);
   }
   const [first, ...others] = result.skipped;
-  if (first && (flags.strict ?? config?.strict)) {
+  if (first && (flags.strict ?? (config?.strict || base?.strict))) {
     const place = first.name === undefined ? first.path : `${first.name} in ${first.path}`;
     const more = others.length > 0 ? `, and ${others.length} more` : "";
     throw new UserError(`a strict scan may skip nothing, but it skipped ${place} (${first.reason})${more}`);
   }
-  if (fails(result.summary.severities, flags.failOn ?? config?.failOn)) process.exitCode = EXIT_FINDINGS;
+  const levels = flags.failOn ? [flags.failOn] : [config?.failOn, base?.failOn ?? "none"];
+  if (levels.some((level) => fails(result.summary.severities, level))) process.exitCode = EXIT_FINDINGS;
 }

@@ -20,6 +20,8 @@ interface ScanFlags extends ReportFlags {
   readonly threshold?: number;
   readonly cache: boolean;
   readonly diff?: string;
+  readonly staged?: boolean;
+  readonly trustChange?: boolean;
   readonly baseline?: string | false;
   readonly writeBaseline?: string;
   readonly exclude?: string[];
@@ -36,10 +38,24 @@ export function registerScan(program: Command): void {
     .option("--top <n>", "list the n highest-scoring functions, flagged or not", positiveInteger)
     .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
     .option("--diff <ref>", "report only findings that are new since the merge base with a git commit")
+    .addOption(
+      new Option("--staged", "judge what is staged, against HEAD unless --diff names another commit").conflicts(
+        "shard",
+      ),
+    )
+    .option(
+      "--trust-change",
+      "with --diff or --staged, let the change's own config, library, baseline and ignore files hide findings",
+    )
     .option("--baseline <file>", "hide the known findings in a file")
     .option("--no-baseline", "hide none, whatever the config file says")
     .addOption(
-      new Option("--write-baseline <file>", "record every finding as known").conflicts(["diff", "shard", "baseline"]),
+      new Option("--write-baseline <file>", "record every finding as known").conflicts([
+        "diff",
+        "staged",
+        "shard",
+        "baseline",
+      ]),
     )
     .option(
       "--exclude <glob>",
@@ -67,7 +83,7 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
   const result = await withProgress("files", (onProgress) => {
     const options: ScanOptions = {
       ...flags,
-      config,
+      config: flags.config === false ? false : config,
       libraries,
       cache: cacheFolder(flags.cache),
       onStart: tuneForScan,
@@ -77,7 +93,13 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
     return newBaseline === undefined ? scan(paths, options) : writeBaseline(paths, newBaseline, options);
   });
   if (newBaseline !== undefined) writeMessage(`known findings written to ${newBaseline}: ${result.summary.baselined}`);
-  await deliver(result, flags, config);
+  const isQuoted = flags.staged && result.functions.length > 0;
+  await deliver(
+    result,
+    flags,
+    config,
+    isQuoted ? await (await import("../scan/staged.js")).stagedReader(paths) : undefined,
+  );
   // Left to end by itself, Node first takes the heap apart, which is a twentieth of a short scan.
   process.stderr.write("", () => process.exit());
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
 import { compareText } from "../scan/order.js";
-import type { ScannedFunction, ScanResult, Skipped } from "../scan/types.js";
+import type { Notice, ScannedFunction, ScanResult, Skipped } from "../scan/types.js";
 import { sentenceCase } from "./cwe.js";
 import { Html, html, table } from "./html.js";
 import { bareSubject, type ReadSource, SubjectMaker } from "./scan-html-subjects.js";
@@ -83,12 +83,20 @@ function rowsOf({ name, path, score, startLine, findings }: ScannedFunction, sub
   }));
 }
 
+function placeOf(path: string, line: number | undefined): string {
+  return line === undefined ? path : `${path}:${line}`;
+}
+
 function skippedList(skipped: readonly Skipped[]): Html {
   if (skipped.length === 0) return html`<p>Nothing was skipped.</p>`;
-  const rows = skipped.map(({ path, line, name = "", reason }) =>
-    [line === undefined ? path : `${path}:${line}`, name, reason].map(neutralise),
-  );
+  const rows = skipped.map(({ path, line, name = "", reason }) => [placeOf(path, line), name, reason].map(neutralise));
   return table(["Place", "Function", "Reason"], rows, 3);
+}
+
+function noticeList(notices: readonly Notice[] = []): Html {
+  if (notices.length === 0) return html``;
+  const rows = notices.map(({ path, line, message }) => [placeOf(path, line), message].map(neutralise));
+  return html`<details id="notices" open><summary>To review (${notices.length})</summary>${table(["Place", "Note"], rows, 2)}</details>`;
 }
 
 function frameOf(result: ScanResult): Html {
@@ -107,7 +115,7 @@ function frameOf(result: ScanResult): Html {
 </div>
 <div class="rows"><table id="findings"><thead></thead><tbody></tbody></table></div>
 <div class="pages"><span id="count" role="status"></span><button type="button" id="earlier">Previous</button><button type="button" id="later">Next</button></div>
-<details id="skipped"><summary>Skipped (${result.skipped.length})</summary>${skippedList(result.skipped)}</details>
+${noticeList(result.diff?.notices)}<details id="skipped"><summary>Skipped (${result.skipped.length})</summary>${skippedList(result.skipped)}</details>
 <p class="soft keys"><kbd>j</kbd> <kbd>k</kbd> findings, <kbd>n</kbd> <kbd>p</kbd> steps, <kbd>/</kbd> filter, <kbd>Enter</kbd> to the details, <kbd>Esc</kbd> back</p>
 </section>
 <article id="detail" tabindex="-1" aria-label="The selected finding"></article>

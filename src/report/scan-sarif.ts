@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import type { ArtifactLocation, Location, Log, Message, Notification, Result } from "sarif";
 import { packageManifest } from "../base/package.js";
-import type { Finding, ScannedFunction, ScanResult, Severity, Skipped } from "../scan/types.js";
+import type { Finding, Notice, ScannedFunction, ScanResult, Severity, Skipped } from "../scan/types.js";
 import { sentenceCase } from "./cwe.js";
 import { scoreOf, trustSentence } from "./finding-text.js";
 import { artifactLocator, SOURCE_ROOT } from "./scan-sarif-places.js";
@@ -53,8 +53,9 @@ export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): Asy
   const ends = await lineEnds(kept, options.readSource);
   let results = kept.map((entry) => resultOf(entry, ends.get(entry), locate, limits));
 
-  const skips = scan.skipped.slice(0, limits.notifications).map((entry) => notificationOf(entry, locate));
-  const unlisted = scan.skipped.length - skips.length;
+  const notices = [...(scan.diff?.notices ?? []), ...scan.skipped.map(noticeOf)];
+  const skips = notices.slice(0, limits.notifications).map((notice) => notificationOf(notice, locate));
+  const unlisted = notices.length - skips.length;
   if (unlisted > 0) skips.push({ level: "warning", message: { text: `${unlisted} more were skipped.` } });
   for (;;) {
     const isCut = results.length < entries.length;
@@ -148,11 +149,15 @@ function resultOf({ subject, finding }: Entry, end: number | undefined, locate: 
   };
 }
 
-function notificationOf({ path, name, line, reason }: Skipped, locate: Locate): Notification {
+function noticeOf({ path, name, line, reason }: Skipped): Notice {
+  return { path, line, message: `Skipped ${name === undefined ? path : `${name} in ${path}`}: ${reason}` };
+}
+
+function notificationOf({ path, line, message }: Notice, locate: Locate): Notification {
   const region = line === undefined ? undefined : { startLine: line };
   return {
     level: "warning",
-    message: messageOf(`Skipped ${name === undefined ? path : `${name} in ${path}`}: ${reason}`),
+    message: messageOf(message),
     locations: [{ physicalLocation: { artifactLocation: locate(path), region } }],
   };
 }

@@ -1,4 +1,4 @@
-import type { ScannedFunction, ScanResult, ScanSummary, Skipped } from "../scan/types.js";
+import type { Notice, ScannedFunction, ScanResult, ScanSummary, Skipped } from "../scan/types.js";
 import { excerpt } from "./excerpt.js";
 import { findingLines, scoreOf } from "./finding-text.js";
 import { neutralise, type Paint, painter } from "./terminal.js";
@@ -21,7 +21,10 @@ export async function* scanAsText(result: ScanResult, { readSource, colour }: Te
     yield `${heads.join("\n")}\n${excerpts.get(listed)}${note}\n`;
   }
   for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
-  yield `${result.skipped.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
+  const notices = result.diff?.notices ?? [];
+  for (const notice of notices)
+    yield `${placeOf(notice, paint)} ${paint("yellow", "note:")} ${neutralise(notice.message)}\n`;
+  yield `${result.skipped.length + notices.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
 }
 
 /** Reads each file once, and holds one at a time. */
@@ -47,10 +50,14 @@ function noteLine(listed: ScannedFunction, paint: Paint): string {
   return `${place} ${paint("dim", "note:")} ${paint("bold", neutralise(listed.name))} is not flagged (${scoreOf(listed)})`;
 }
 
-function skippedLine({ path, name, line, reason }: Skipped, paint: Paint): string {
-  const place = neutralise(line === undefined ? path : `${path}:${line}`);
+function placeOf({ path, line }: Notice | Skipped, paint: Paint): string {
+  return paint("bold", `${neutralise(line === undefined ? path : `${path}:${line}`)}:`);
+}
+
+function skippedLine(entry: Skipped, paint: Paint): string {
+  const { name, reason } = entry;
   const why = neutralise(name === undefined ? reason : `${name}: ${reason}`);
-  return `${paint("bold", `${place}:`)} ${paint("yellow", "skipped:")} ${why}`;
+  return `${placeOf(entry, paint)} ${paint("yellow", "skipped:")} ${why}`;
 }
 
 export function summaryLine({ summary, skipped, shard }: ScanResult): string {

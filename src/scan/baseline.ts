@@ -2,6 +2,8 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
+import type { FileAnalysis } from "./analyse.js";
+import type { SourceFile } from "./discover.js";
 import { readJson } from "./json-file.js";
 import type { KnownFlaw } from "./known.js";
 import { compareText } from "./order.js";
@@ -10,6 +12,9 @@ import { checkVersion } from "./validate.js";
 
 /** Gives the known flaws of the file at an absolute path. */
 export type Baseline = (real: string) => readonly KnownFlaw[];
+
+/** Gives the flaws of a scanned file that are to be hidden as known. */
+export type Baselined = (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[];
 
 interface Entry extends KnownFlaw {
   readonly path: string;
@@ -41,8 +46,8 @@ function folderOf(path: string): string {
 }
 
 /** `root` is the project's repository, or its root in a copy that has none. */
-export function readBaseline(path: string, root: string): Baseline {
-  const stored = readJson(path);
+export function readBaseline(path: string, root: string, read?: (path: string) => string): Baseline {
+  const stored = readJson(path, read);
   const { format, schemaVersion, relativeTo, findings }: Partial<BaselineFile> = Object(stored);
   if (format !== FORMAT) throw new UserError(`${path} is not a baseline; make one with --write-baseline`);
   checkVersion(stored, path, VERSION);

@@ -1,15 +1,19 @@
 import type { Model } from "../detectors/model.js";
-import type { FileAnalysis } from "./analyse.js";
+import type { FileAnalysis, FunctionAnalysis } from "./analyse.js";
+import type { StoredFinding } from "./detail.js";
 import { present } from "./findings.js";
-import { flawsIn, type KnownFlaw, matchKnown } from "./known.js";
+import { hidingIn, type Known } from "./hiding.js";
 import { compareText } from "./order.js";
-import type { LeftOut, ScannedFunction, ScanResult, ScanSummary, Selection, Skipped } from "./types.js";
-
-/** The flaws of one file that are not to be reported, by the count that they go to. */
-export interface Known {
-  readonly baselined?: readonly KnownFlaw[];
-  readonly preexisting?: readonly KnownFlaw[];
-}
+import type {
+  DiffReport,
+  LeftOut,
+  Notice,
+  ScannedFunction,
+  ScanResult,
+  ScanSummary,
+  Selection,
+  Skipped,
+} from "./types.js";
 
 export function emptySummary(): ScanSummary {
   return {
@@ -40,9 +44,26 @@ export function resultOf(
   summary: ScanSummary,
   skipped: readonly Skipped[],
   functions: readonly ScannedFunction[],
+  diff?: DiffReport,
 ): ScanResult {
-  const sorted = skipped.toSorted((a, b) => compareText(a.path, b.path) || (a.line ?? 0) - (b.line ?? 0));
-  return { schemaVersion: 1, model: { name, hash }, summary, skipped: sorted, functions };
+  const changed = diff && { diff: { ...diff, notices: diff.notices.toSorted(byPlace) } };
+  return {
+    schemaVersion: 1,
+    model: { name, hash },
+    ...changed,
+    summary,
+    skipped: skipped.toSorted(byPlace),
+    functions,
+  };
+}
+
+function byPlace(a: Notice | Skipped, b: Notice | Skipped): number {
+  return compareText(a.path, b.path) || (a.line ?? 0) - (b.line ?? 0);
+}
+
+/** The same for one flaw under any settings. */
+function identityOf({ cwe, line, column, sink }: StoredFinding): string {
+  return JSON.stringify([cwe, line, column, sink]);
 }
 
 /** Counts every function but keeps only those to be listed. The order in which files arrive makes no difference. */
@@ -68,7 +89,8 @@ export class Collector {
     Object.assign(this.summary, counts);
   }
 
-  add(path: string, file: FileAnalysis, known: Known = {}): void {
+  /** The findings of the `insisted` functions, which other settings gave, are reported whatever is known. */
+  add(path: string, file: FileAnalysis, known: Known = {}, insisted: readonly FunctionAnalysis[] = []): void {
     if ("failure" in file) {
       this.skip({ path, reason: file.failure });
       return;
@@ -77,25 +99,26 @@ export class Collector {
     const { summary } = this;
     summary.files++;
     for (const { name, line, reason } of file.skipped) this.skip({ path, name, line, reason });
-    const unsuppressed = flawsIn(file);
-    const baselined = matchKnown(file, known.baselined ?? []);
-    const preexisting = matchKnown(file, known.preexisting ?? []);
-    for (const analysis of file.functions) {
-      const findings = (analysis.detail?.findings ?? []).filter((finding) => {
-        if (!unsuppressed.has(finding)) summary.suppressed++;
-        else if (baselined.has(finding)) summary.baselined++;
-        else if (preexisting.has(finding)) summary.preexisting++;
-        else return true;
-        return false;
+    const hiddenAs = hidingIn(file, known);
+    for (const own of file.functions) {
+      const other = insisted.find(({ name, startLine }) => name === own.name && startLine === own.startLine);
+      const wanting = new Map(other?.detail?.findings.map((finding) => [identityOf(finding), finding]));
+      const findings = (own.detail?.findings ?? []).filter((finding) => {
+        const reason = wanting.delete(identityOf(finding)) ? undefined : hiddenAs(finding);
+        if (reason) summary[reason]++;
+        return !reason;
       });
+      const analysis = other && findings.length === 0 ? other : own;
+      const anchors = new Set(findings.map(({ anchor }) => anchor));
+      for (const finding of wanting.values())
+        findings.push(anchors.has(finding.anchor) ? { ...finding, anchor: `${finding.anchor}:base` } : finding);
       const flagged = findings.length > 0;
       summary.functions++;
       if (analysis.parse === "partial") summary.partial++;
       if (flagged) summary.flagged++;
       const wanted = top === undefined ? all || flagged : analysis.score >= this.floor;
       if (!(wanted || flagged)) continue;
-      const threshold = this.selection.threshold ?? this.model.thresholds[analysis.language];
-      const shown = present(path, analysis, threshold, all, findings);
+      const shown = present(path, analysis, all, findings);
       for (const { severity } of shown.findings) summary.severities[severity]++;
       // A name is a slice of its file's text and would keep all of it alive. A copy does not.
       if (wanted) this.listed.push(structuredClone(shown));
@@ -106,7 +129,13 @@ export class Collector {
     }
   }
 
-  result(): ScanResult {
-    return resultOf(this.model, structuredClone(this.summary), this.skipped, ranked(this.listed, this.selection.top));
+  result(diff?: DiffReport): ScanResult {
+    return resultOf(
+      this.model,
+      structuredClone(this.summary),
+      this.skipped,
+      ranked(this.listed, this.selection.top),
+      diff,
+    );
   }
 }

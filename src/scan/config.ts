@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { DETECTOR_NAMES } from "../detectors/registry.js";
 import { fileWithin, inFile, readJson } from "./json-file.js";
 import { repositoryOf, rootChoices } from "./root.js";
@@ -23,6 +23,8 @@ export interface ConfigFile {
 export interface Config extends ConfigFile {
   /** Where the file is. Its `exclude` patterns count from here. */
   readonly folder: string;
+  /** The file's absolute path, and whether it was named or found. `diff` reads the base's version too. */
+  readonly origin?: { readonly path: string; readonly isNamed: boolean };
 }
 
 /** The config file at the root of the project that holds `paths`, if it has one. */
@@ -30,21 +32,27 @@ export async function findConfig(paths: readonly string[], root?: string): Promi
   const folder = rootChoices(paths, root).find((choice) => existsSync(join(choice.folder, CONFIG_FILE)))?.folder;
   if (folder === undefined) return undefined;
   fileWithin(folder, CONFIG_FILE);
-  return readConfig(relative("", join(folder, CONFIG_FILE)));
+  const path = join(folder, CONFIG_FILE);
+  return { ...(await readConfig(relative("", path))), origin: { path, isNamed: false } };
 }
 
 export async function readConfig(path: string): Promise<Config> {
-  const stored = readJson(path);
-  const { configSchema } = await import("./config-schema.js");
-  const { model, explainer, threshold, failOn, strict, exclude, baseline, libraries } = validate(
-    configSchema,
-    stored,
-    path,
-    "a valid config file",
-  );
+  const stored = await checkConfig(path);
   const folder = realpathSync.native(dirname(path));
   const project = repositoryOf(folder) ?? folder;
-  const within = (file: string): string => inFile(path, () => fileWithin(project, file, folder));
+  const config = withPaths(stored, folder, (file) => inFile(path, () => fileWithin(project, file, folder)));
+  return { ...config, origin: { path: resolve(path), isNamed: true } };
+}
+
+export async function checkConfig(path: string, read?: (path: string) => string): Promise<ConfigFile> {
+  const stored = readJson(path, read);
+  const { configSchema } = await import("./config-schema.js");
+  return validate(configSchema, stored, path, "a valid config file");
+}
+
+/** `within` makes a path of the file's absolute. */
+export function withPaths(stored: ConfigFile, folder: string, within: (file: string) => string): Config {
+  const { model, explainer, threshold, failOn, strict, exclude, baseline, libraries } = stored;
   return {
     folder,
     explainer,

@@ -8,36 +8,61 @@ import { flawsIn, type KnownFlaw } from "./known.js";
 import type { Plan } from "./plan.js";
 import type { ScanOptions } from "./types.js";
 
+/** The change since one base. */
+export interface Comparison extends Change {
+  /** The files that the base did not report on, since they lay where it excludes. All their flaws are new. */
+  readonly uncovered: ReadonlySet<string>;
+}
+
+interface Flawed {
+  readonly file: SourceFile;
+  readonly analysis: FileAnalysis;
+  readonly used: Dependencies | undefined;
+  readonly earlier: (readonly KnownFlaw[])[];
+}
+
 /**
- * Gives each file's analysis to `onFile` with the flaws that it had at the base. The base's version is analysed only
+ * Gives each file's analysis to `onFile` with the flaws that it had at each base. A base's version is analysed only
  * for a file that has findings and either changed or took something from a file that did.
  */
 export async function analyseChange(
   files: readonly SourceFile[],
   plan: Plan,
-  { before, added, renames }: Change,
+  comparisons: readonly Comparison[],
   options: ScanOptions,
-  onFile: (file: SourceFile, analysis: FileAnalysis, earlier: readonly KnownFlaw[]) => void,
+  onFile: (file: SourceFile, analysis: FileAnalysis, earlier: readonly (readonly KnownFlaw[])[]) => void,
+): Promise<void> {
+  const flawed: Flawed[] = [];
+  await analyseAll(files, plan, options, (file, analysis, used) => {
+    if (flawsIn(analysis).size > 0) flawed.push({ file, analysis, used, earlier: [] });
+    else onFile(file, analysis, []);
+  });
+  if (flawed.length > 0) for (const comparison of comparisons) await addEarlier(flawed, plan, comparison, options);
+  for (const { file, analysis, earlier } of flawed) onFile(file, analysis, earlier);
+}
+
+async function addEarlier(
+  flawed: readonly Flawed[],
+  plan: Plan,
+  { before, added, renames, uncovered }: Comparison,
+  options: ScanOptions,
 ): Promise<void> {
   const setting = plan.setting?.with(before, added);
   const isAffected = (real: string, used: Dependencies | undefined): boolean =>
     before.has(real) || added.has(real) || (used !== undefined && !setting?.project?.satisfies(used));
 
-  const waiting = new Map<SourceFile, readonly [SourceFile, FileAnalysis]>();
-  await analyseAll(files, plan, options, (file, analysis, used) => {
-    const flaws = [...flawsIn(analysis).values()];
+  const waiting = new Map<SourceFile, Flawed["earlier"]>();
+  for (const { file, analysis, used, earlier } of flawed) {
     const real = added.has(file.real) ? renames.get(file.real) : file.real;
-    if (flaws.length === 0 || !isAffected(file.real, used)) onFile(file, analysis, flaws);
-    else if (real === undefined) onFile(file, analysis, []);
-    else {
+    if (real === undefined || uncovered.has(file.real)) continue;
+    if (isAffected(file.real, used)) {
       const language = languageOfPath(real) ?? file.language;
-      waiting.set({ ...file, real, language, text: before.get(real) }, [file, analysis]);
-    }
-  });
+      waiting.set({ ...file, real, language, text: before.get(real) ?? file.text }, earlier);
+    } else earlier.push([...flawsIn(analysis).values()]);
+  }
   // In the cache, an unchanged file's analysis at the base would replace its present one.
   const quietly = { ...options, cache: undefined, onProgress: undefined, onStart: undefined };
-  await analyseAll([...waiting.keys()], { ...plan, setting, floor: undefined }, quietly, (earlier, found) => {
-    const [file, analysis] = waiting.get(earlier) as [SourceFile, FileAnalysis];
-    onFile(file, analysis, [...flawsIn(found).values()]);
+  await analyseAll([...waiting.keys()], { ...plan, setting, floor: undefined }, quietly, (file, found) => {
+    waiting.get(file)?.push([...flawsIn(found).values()]);
   });
 }

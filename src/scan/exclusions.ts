@@ -42,14 +42,24 @@ function typedPatterns(patterns: readonly string[], root: string): Patterns[] {
   ];
 }
 
+/** Gives undefined if there is no such file. */
+type ReadIgnoreFile = (path: string) => string | undefined;
+
+export function readIgnoreFile(path: string): string | undefined {
+  // Like git with its own ignore files, we follow no link.
+  const isFile = attempt(() => lstatSync(path, { throwIfNoEntry: false })?.isFile());
+  return isFile ? inFile(path, () => readSourceNow(path)) : undefined;
+}
+
 /** What the ignore files, the config file and `exclude` leave out of the project that holds `paths`. */
 export function exclusionsFor(
   paths: readonly string[],
   { root, config, exclude = [] }: Pick<ScanOptions, "root" | "config" | "exclude">,
+  read?: ReadIgnoreFile,
 ): Exclusions {
   const folder = projectFolder(paths, root);
-  const configured = config?.exclude ? [{ folder: config.folder, patterns: config.exclude }] : [];
-  return new Exclusions(folder, [...configured, ...typedPatterns(exclude, folder)]);
+  const configured = config !== false && config?.exclude ? [{ folder: config.folder, patterns: config.exclude }] : [];
+  return new Exclusions(folder, [...configured, ...typedPatterns(exclude, folder)], read);
 }
 
 /** The files that are not reported on. They stay part of their project, so excluding one changes no score. */
@@ -61,6 +71,7 @@ export class Exclusions {
   constructor(
     private readonly root: string,
     given: readonly Patterns[] = [],
+    private readonly read: ReadIgnoreFile = readIgnoreFile,
   ) {
     this.given = given.map(layerOf);
   }
@@ -85,12 +96,8 @@ export class Exclusions {
     if (layers) return layers;
     if (!holds(this.root, folder)) return [];
     layers = folder === this.root ? [] : this.layersIn(dirname(folder));
-    const file = join(folder, IGNORE_FILE);
-    // Like git with its own ignore files, we follow no link.
-    if (attempt(() => lstatSync(file, { throwIfNoEntry: false })?.isFile())) {
-      const patterns = inFile(file, () => readSourceNow(file)).split(/\r\n?|\n/);
-      layers = [layerOf({ folder, patterns }), ...layers];
-    }
+    const patterns = this.read(join(folder, IGNORE_FILE))?.split(/\r\n?|\n/);
+    if (patterns) layers = [layerOf({ folder, patterns }), ...layers];
     this.layersByFolder.set(folder, layers);
     return layers;
   }

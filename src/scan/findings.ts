@@ -11,14 +11,13 @@ const UNEXPLAINED: Detail = { statements: [], findings: [] };
 export function present(
   path: string,
   analysis: FunctionAnalysis,
-  threshold: number,
   all: boolean,
   reported: readonly StoredFinding[] = analysis.detail?.findings ?? [],
 ): ScannedFunction {
   const { name, startLine, endLine, parse, score, detail = UNEXPLAINED } = analysis;
   const statements = detail.statements.slice(0, all ? undefined : TOP_STATEMENTS);
   const findings = reported.map((stored) => findingOf(path, stored));
-  const flagged = score >= threshold && findings.length > 0;
+  const flagged = findings.length > 0;
   const note = detail.note === undefined ? {} : { note: detail.note };
   return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
 }

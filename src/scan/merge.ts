@@ -7,6 +7,7 @@ import { emptySummary, ranked, resultOf } from "./collector.js";
 import { readJson } from "./json-file.js";
 import type { ScanResult, ShardStamp } from "./types.js";
 import { validate } from "./validate.js";
+import { FAIL_LEVELS } from "./verdict.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };
 
@@ -54,6 +55,12 @@ const shardReport = z.object({
   shard: z
     .object({ index: count.min(1), count, source: text, settings: text, top: count.optional() })
     .refine((shard) => shard.index <= shard.count, "its number is past the last"),
+  diff: z
+    .object({
+      notices: z.array(z.object({ path: text, line: count.optional(), message: text })),
+      base: z.object({ failOn: z.enum(FAIL_LEVELS), strict: z.boolean() }).optional(),
+    })
+    .optional(),
   summary: z.object({
     severities: z.record(severity, count),
     ...Object.fromEntries(counts.map((key) => [key, count])),
@@ -114,5 +121,9 @@ export function mergeShards(paths: readonly string[]): ScanResult {
   }
   const functions = reports.flatMap((report) => report.functions);
   const skipped = reports.flatMap((report) => report.skipped);
-  return resultOf(model, summary, skipped, ranked(functions, shard.top));
+  const diff = reports[0].diff && {
+    ...reports[0].diff,
+    notices: reports.flatMap((report) => report.diff?.notices ?? []),
+  };
+  return resultOf(model, summary, skipped, ranked(functions, shard.top), diff);
 }

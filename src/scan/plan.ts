@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors.js";
-import type { Assessment, Model, NetworkModel } from "../detectors/model.js";
+import { type Assessment, loadModel, type Model, type NetworkModel } from "../detectors/model.js";
 import type { Explainer } from "../explainers/explainer.js";
 import { flawsOf } from "../explainers/lens/flaws.js";
 import { scoresWithout } from "../explainers/occlusion.js";
@@ -7,6 +7,7 @@ import { defaultExplainerOf, explainerNamed } from "../explainers/registry.js";
 import type { FunctionGraph } from "../graph/types.js";
 import { type Detail, detailOf, storedFlaw, storedRanking, TOP_STATEMENTS } from "./detail.js";
 import type { Setting } from "./project.js";
+import type { SourceScanOptions } from "./types.js";
 
 /** How files are to be analysed. Explaining costs far more than scoring, so only functions that may be listed get it. */
 export interface Plan {
@@ -23,6 +24,8 @@ export interface Plan {
 
 /** A floor above every score. */
 export const EXPLAIN_NONE: number = 2;
+
+const DEFAULT_MODEL = "lens";
 
 function isNetwork(model: Model): model is NetworkModel {
   return "network" in model;
@@ -41,6 +44,17 @@ export async function explainerFor(model: Model, choice?: string | Explainer): P
     typeof choice === "object" ? choice : await explainerNamed(choice ?? defaultExplainerOf(model.name));
   explainer.check?.(model);
   return explainer;
+}
+
+export async function resolvePlan(
+  options: SourceScanOptions,
+  surround: () => Promise<Setting>,
+  floor?: number,
+): Promise<Plan> {
+  const { model: choice = DEFAULT_MODEL, threshold } = options;
+  const model = typeof choice === "string" ? await loadModel(choice) : choice;
+  const explainer = await explainerFor(model, options.explainer);
+  return { model, explainer, threshold, floor, setting: readsFacts(model) ? await surround() : undefined };
 }
 
 export function thresholdFor({ model, threshold }: Plan, graph: FunctionGraph): number {

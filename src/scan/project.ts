@@ -58,6 +58,8 @@ export class Setting {
     readonly data: SettingData,
     private readonly entries: readonly FileEntries[] = [],
     shelf?: Shelf,
+    /** What the overlay was made from. */
+    private readonly texts: ReadonlyMap<string, string> = new Map(),
   ) {
     this.project =
       data.index && (data.overlay ? new OverlaidProject(data.index, data.overlay) : new Project(data.index, shelf));
@@ -88,11 +90,14 @@ export class Setting {
         .map(([real, text]) => [this.pathOf(real), text]),
     );
     const kept = this.entries.filter(({ path }) => !replaced.has(path));
-    const index = buildIndex(root, [
-      ...kept,
-      ...indexFiles([...shared.keys()], root, this.libraries, { texts: shared }),
-    ]);
-    return new Setting({ ...this.data, index, overlay: overlayOf(shared) });
+    const entries = [...kept, ...indexFiles([...shared.keys()], root, this.libraries, { texts: shared })];
+    const all = new Map([...this.texts, ...shared]);
+    return new Setting(
+      { ...this.data, index: buildIndex(root, entries), overlay: overlayOf(all) },
+      entries,
+      undefined,
+      all,
+    );
   }
 
   /** Lets a parsed file's functions see their project. The view then tells what they took from it. */
@@ -109,11 +114,11 @@ export class Setting {
   }
 }
 
-export async function readLibraries(paths: readonly string[]): Promise<LibraryFile[]> {
+export async function readLibraries(paths: readonly string[], read?: (path: string) => string): Promise<LibraryFile[]> {
   if (paths.length === 0) return [];
   const { checkLibraryFile, libraryFileSchema } = await import("../facts/rules.js");
   return paths.map((path) => {
-    const stored = readJson(path);
+    const stored = readJson(path, read);
     const { error } = libraryFileSchema.safeParse(stored, { error: spellingErrors });
     const misspelt = error?.issues.find(({ code }) => code === "unrecognized_keys" || code === "invalid_value");
     if (misspelt) throw new UserError(`${path}: ${describeIssue(misspelt)}`);
@@ -121,23 +126,27 @@ export async function readLibraries(paths: readonly string[]): Promise<LibraryFi
   });
 }
 
-/** Finds the root of the scanned `paths` and indexes it. `scanned` count as part of it even if they are ignored. */
+/**
+ * Finds the root of the scanned `paths` and indexes it. `scanned` count as part of it even if they are ignored.
+ * `described` stands in for the library files on disk.
+ */
 export async function openSetting(
   paths: readonly string[],
   scanned: readonly SourceFile[],
   options: ProjectOptions,
+  described?: readonly LibraryFile[],
 ): Promise<Setting> {
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
     const listed = await listProject(root, limit);
     if (!listed) continue;
     const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
-    const libraryFiles = await readLibraries([...own, ...(options.libraries ?? [])]);
+    const libraryFiles = described ?? (await readLibraries([...own, ...(options.libraries ?? [])]));
     const files = new Set([...listed, ...scanned.map(({ real }) => real)].map((real) => fromFolder(root, real)));
     const shelf = new Shelf();
     const entries = await entriesFor([...files], { root, libraryFiles }, shelf, options);
     return new Setting({ index: buildIndex(root, entries), libraryFiles }, entries, shelf);
   }
-  return new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
+  return new Setting({ libraryFiles: described ?? (await readLibraries(options.libraries ?? [])) });
 }
 
 /** A file's state on disk, its content's hash, and its two lists of keys in base64. */

@@ -2,44 +2,41 @@ import { checkWritable } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Workers } from "../base/pool.js";
 import { checkShard } from "../base/shard.js";
-import { loadModel } from "../detectors/model.js";
 import { parseSource } from "../source/parse.js";
 import type { Language } from "../source/syntax.js";
 import { analyseParsed, type FileAnalysis } from "./analyse.js";
-import { readBaseline, saveBaseline } from "./baseline.js";
-import { changeSince, mergeBase } from "./change.js";
+import { type Baselined, readBaseline, saveBaseline } from "./baseline.js";
 import { Collector } from "./collector.js";
-import { analyseChange } from "./diff.js";
 import { discover, type SourceFile } from "./discover.js";
 import { analyseAll, scanWorkers, startEarly } from "./files.js";
 import { readJson } from "./json-file.js";
 import { flawsIn, type KnownFlaw } from "./known.js";
-import { EXPLAIN_NONE, explainerFor, type Plan, readsFacts } from "./plan.js";
+import { EXPLAIN_NONE, type Plan, resolvePlan } from "./plan.js";
 import { openSetting, readLibraries, Setting } from "./project.js";
 import { commonFolder, projectFolder, repositoryOf } from "./root.js";
 import { nothingScanned, scopeOf } from "./scope.js";
+import { settle } from "./settle.js";
 import { stampsOf } from "./shard-stamp.js";
 import { suppressionsIn } from "./suppressions.js";
-import type { ScanOptions, ScanResult, Selection, SourceScanOptions } from "./types.js";
-
-const DEFAULT_MODEL = "lens";
+import type { ScannedFunction, ScanOptions, ScanResult, Selection, SourceScanOptions } from "./types.js";
 
 /** Scans files and folders. Whatever cannot be scanned is listed in the result's `skipped`. */
 export async function scan(paths: readonly string[], given: ScanOptions = {}): Promise<ScanResult> {
-  const options = settle(paths, given);
-  if (typeof options.baseline !== "string") return scanFiles(paths, options, () => []);
-  const root = repositoryOf(commonFolder(paths)) ?? projectFolder(paths, options.root);
-  const knownIn = readBaseline(options.baseline, root);
-  return scanFiles(paths, options, ({ real }) => knownIn(real));
+  checkScan(paths, given);
+  const { baseline, root } = settle(given);
+  if (typeof baseline !== "string") return scanFiles(paths, given, () => []);
+  const knownIn = readBaseline(baseline, repositoryOf(commonFolder(paths)) ?? projectFolder(paths, root));
+  return scanFiles(paths, given, ({ real }) => knownIn(real));
 }
 
 /** Records every finding in a baseline file, and returns the result that a scan with that file has. */
 export async function writeBaseline(
   paths: readonly string[],
   output: string,
-  given: Omit<ScanOptions, "baseline" | "diff" | "shard"> = {},
+  given: Omit<ScanOptions, "baseline" | "diff" | "staged" | "trustChange" | "shard"> = {},
 ): Promise<ScanResult> {
-  const options = settle(paths, { ...given, baseline: false, diff: undefined, shard: undefined });
+  const options = { ...given, baseline: false, diff: undefined, staged: false, shard: undefined } as const;
+  checkScan(paths, options);
   checkWritable(output);
   const baseline = new Map<string, KnownFlaw[]>();
   const result = await scanFiles(paths, options, ({ real }, analysis) => {
@@ -51,8 +48,6 @@ export async function writeBaseline(
   return result;
 }
 
-type Baselined = (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[];
-
 function scanFiles(paths: readonly string[], options: ScanOptions, baselined: Baselined): Promise<ScanResult> {
   const workers = scanWorkers();
   return scanWith(workers, paths, options, baselined).finally(() => workers.stop());
@@ -61,44 +56,49 @@ function scanFiles(paths: readonly string[], options: ScanOptions, baselined: Ba
 async function scanWith(
   workers: Workers,
   paths: readonly string[],
-  options: ScanOptions,
+  given: ScanOptions,
   baselined: Baselined,
 ): Promise<ScanResult> {
-  const { diff, shard, all, top } = options;
-  const base = diff === undefined ? undefined : await mergeBase(diff, repositoryOf(commonFolder(paths)));
-  const scope = await scopeOf(paths, options);
-  const { files, found } = scope;
+  const options = settle(given);
+  const { diff, staged, shard, all, top } = options;
+  const review =
+    diff !== undefined || staged ? await (await import("./review.js")).Review.open(paths, given) : undefined;
+  const onDisk = await (review?.scope() ?? scopeOf(paths, options));
   // Files that need indexing are likely to need analysis, so the workers load while this thread indexes.
   function onStart(bytes: number): void {
     options.onStart?.(bytes);
-    const scanned = files.reduce((sum, file) => sum + file.bytes, 0);
-    if (!base) startEarly(workers, Math.min(bytes, scanned), options);
+    const scanned = onDisk.files.reduce((sum, file) => sum + file.bytes, 0);
+    if (!review) startEarly(workers, Math.min(bytes, scanned), options);
   }
-  const plan = await resolvePlan(options, () => openSetting(paths, found, { ...options, onStart }), floorOf(options));
-  const change =
-    base && (await changeSince(base, [...found.map(({ real }) => real), ...(plan.setting?.files() ?? [])]));
+  const planned = await resolvePlan(
+    options,
+    () => openSetting(paths, onDisk.found, { ...options, onStart }),
+    floorOf(options),
+  );
+  const [scope, plan] = (await review?.subject(onDisk, planned)) ?? [onDisk, planned];
+  const { files } = scope;
 
   const collector = new Collector(plan.model, options);
-  // With no source changed, nothing can be new.
-  const isIdle = change?.before.size === 0 && change.added.size === 0 && !all && top === undefined;
-  if (!isIdle) for (const entry of scope.skipped) collector.skip(entry);
   collector.leaveOut(scope.leftOut);
-  const add = (file: SourceFile, analysis: FileAnalysis, preexisting?: readonly KnownFlaw[]): void =>
-    collector.add(file.path, analysis, { baselined: baselined(file, analysis), preexisting });
-  if (!change) await analyseAll(files, plan, options, (file, analysis) => add(file, analysis), workers);
-  else if (!isIdle) await analyseChange(files, plan, change, options, add);
+  const report = await review?.run(scope, plan, collector, baselined);
+  if (!review) {
+    for (const entry of scope.skipped) collector.skip(entry);
+    const add = (file: SourceFile, analysis: FileAnalysis): void =>
+      collector.add(file.path, analysis, { baselined: baselined(file, analysis) });
+    await analyseAll(files, plan, options, add, workers);
+  }
 
-  const result = await explainTop(collector.result(), plan, options, (deeper, again, listed) => {
+  const result = await explainTop(collector.result(report), plan, options, (deeper, again, listed) => {
     const chosen = files.filter(({ path }) => listed.has(path));
     const quietly = { ...options, onProgress: undefined };
     return analyseAll(chosen, deeper, quietly, ({ path }, analysis) => again.add(path, analysis));
   });
   if (shard) {
     const known = typeof options.baseline === "string" ? readJson(options.baseline) : undefined;
-    const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, base?.commit, known]);
+    const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, review?.stamp, known]);
     return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top } };
   }
-  if (result.summary.files === 0 && files.length > 0 && !base) throw nothingScanned(paths, result.skipped);
+  if (result.summary.files === 0 && files.length > 0 && !review) throw nothingScanned(paths, result.skipped);
   return result;
 }
 
@@ -151,15 +151,14 @@ async function explainTop(
   if (selection.top === undefined || functions.every(({ flagged }) => flagged)) return result;
   const collector = new Collector(plan.model, selection);
   await pass({ ...plan, floor: functions.at(-1)?.score }, collector, new Set(functions.map(({ path }) => path)));
-  // The order is the same, since hiding a finding changes no score.
-  const explained = collector.result().functions;
+  const placeOf = ({ path, startLine, name }: ScannedFunction): string => `${path}:${startLine}:${name}`;
+  const explained = new Map(collector.result().functions.map((again) => [placeOf(again), again]));
   return {
     ...result,
-    functions: functions.map((first, at) => ({
-      ...explained[at],
-      ...first,
-      statements: explained[at]?.statements ?? [],
-    })),
+    functions: functions.map((first) => {
+      const again = explained.get(placeOf(first));
+      return { ...again, ...first, statements: again?.statements ?? first.statements };
+    }),
   };
 }
 
@@ -167,30 +166,10 @@ function floorOf({ all, top }: Selection): number | undefined {
   return all && top === undefined ? 0 : undefined;
 }
 
-/** The options, with the config's where they leave a choice. */
-function settle(paths: readonly string[], options: ScanOptions): ScanOptions {
+function checkScan(paths: readonly string[], options: ScanOptions): void {
   if (paths.length === 0) throw new UserError("there are no paths to scan");
+  if (options.staged && options.shard) throw new UserError("staged files cannot be scanned in shards");
   checkOptions(options);
-  const { config } = options;
-  return {
-    ...options,
-    model: options.model ?? config?.model,
-    explainer: options.explainer ?? config?.explainer,
-    threshold: options.threshold ?? config?.threshold,
-    baseline: options.baseline ?? config?.baseline,
-    libraries: [...(config?.libraries ?? []), ...(options.libraries ?? [])],
-  };
-}
-
-async function resolvePlan(
-  options: SourceScanOptions,
-  surround: () => Promise<Setting>,
-  floor?: number,
-): Promise<Plan> {
-  const { model: choice = DEFAULT_MODEL, threshold } = options;
-  const model = typeof choice === "string" ? await loadModel(choice) : choice;
-  const explainer = await explainerFor(model, options.explainer);
-  return { model, explainer, threshold, floor, setting: readsFacts(model) ? await surround() : undefined };
 }
 
 /** For the library's callers: a threshold that is not a number would pass every function in silence. */

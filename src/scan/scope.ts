@@ -4,7 +4,7 @@ import { attempt } from "../base/cache-sweep.js";
 import { UserError } from "../base/errors.js";
 import { shareOf } from "../base/shard.js";
 import { type Discovery, discover, type SourceFile } from "./discover.js";
-import { exclusionsFor } from "./exclusions.js";
+import { type Exclusions, exclusionsFor } from "./exclusions.js";
 import { compareText } from "./order.js";
 import type { LeftOut, ScanOptions, Skipped } from "./types.js";
 
@@ -15,31 +15,38 @@ export interface Scope extends Pick<Discovery, "files" | "skipped"> {
   /** Those that any shard scans. */
   readonly included: readonly SourceFile[];
   readonly leftOut: Partial<LeftOut>;
+  /** What the present settings exclude. */
+  readonly exclusions: Exclusions;
+  /** Whether this run does. */
+  readonly excludes: (real: string, isFolder?: boolean) => boolean;
 }
 
 const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
-export async function scopeOf(paths: readonly string[], options: ScanOptions): Promise<Scope> {
+/** With the exclusions of a base, only what those exclude too is left out. */
+export async function scopeOf(paths: readonly string[], options: ScanOptions, earlier?: Exclusions): Promise<Scope> {
   const { files: found, skipped: all, ignored, unsupported } = await discover(paths);
   const exclusions = exclusionsFor(paths, options);
-  const included = found.filter(({ real }) => !exclusions.has(real));
-  const skipped = all.filter(({ path }) => !exclusions.has(resolve(path), isFolder(path)));
+  const excludes = (real: string, isFolder?: boolean): boolean =>
+    exclusions.has(real, isFolder) && (earlier?.has(real, isFolder) ?? true);
+  const included = found.filter(({ real }) => !excludes(real));
+  const skipped = all.filter(({ path }) => !excludes(resolve(path), isFolder(path)));
   const excluded = found.length - included.length;
   const ignoredFolders = ignored.filter((entry) => entry.isFolder).length;
   const leftOut: LeftOut = { excluded, ignoredFiles: ignored.length - ignoredFolders, ignoredFolders, unsupported: {} };
   for (const { real, extension } of unsupported.toSorted((a, b) => compareText(a.extension, b.extension))) {
-    if (!exclusions.has(real)) leftOut.unsupported[extension] = (leftOut.unsupported[extension] ?? 0) + 1;
+    if (!excludes(real)) leftOut.unsupported[extension] = (leftOut.unsupported[extension] ?? 0) + 1;
   }
   // A hook names the files of a commit, which may all be excluded ones.
-  const isExpected = options.diff !== undefined || (excluded > 0 && !paths.some(isFolder));
+  const isExpected = options.diff !== undefined || options.staged || (excluded > 0 && !paths.some(isFolder));
   if (included.length === 0 && !isExpected) throw nothingScanned(paths, skipped, leftOut);
 
   const { shard } = options;
-  if (!shard) return { found, included, files: included, skipped, leftOut };
+  if (!shard) return { found, included, exclusions, excludes, files: included, skipped, leftOut };
   // Dealt out by size, so that the shards take about as long as each other.
   included.sort((a, b) => b.bytes - a.bytes || compareText(a.path, b.path));
   const rest = shard.index === 1 ? { skipped, leftOut } : { skipped: [], leftOut: {} };
-  return { found, included, files: shareOf(included, shard), ...rest };
+  return { found, included, exclusions, excludes, files: shareOf(included, shard), ...rest };
 }
 
 export function nothingScanned(

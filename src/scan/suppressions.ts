@@ -40,6 +40,24 @@ export function suppressionsIn(text: string, language: Language | "header"): Sup
   return suppressions.reverse();
 }
 
+/** The lines of `text` that are covered as no line with the same code was `before`. */
+export function addedSuppressions(before: string, text: string, language: Language | "header"): Set<number> {
+  const [earlier, present] = [before, text].map((version) => {
+    const lines = version.split(/\r\n?|\n/);
+    return suppressionsIn(version, language).map(({ line, cwes }) => ({
+      line,
+      key: JSON.stringify([lines[line - 1]?.replace(/\s/g, ""), cwes]),
+    }));
+  });
+  const left = earlier.map(({ key }) => key);
+  const added = new Set<number>();
+  for (const { line, key } of present) {
+    if (left.includes(key)) left.splice(left.indexOf(key), 1);
+    else added.add(line);
+  }
+  return added;
+}
+
 /** A mistyped CWE hides nothing, rather than everything. */
 function kindsNamed(rest: string): Pick<Suppression, "cwes"> {
   return NAMES_A_CWE.test(rest) ? { cwes: Array.from(rest.matchAll(NEXT_CWE), ([, number]) => Number(number)) } : {};

@@ -4,6 +4,7 @@ import type { Explainer } from "../explainers/explainer.js";
 import type { Severity } from "../facts/weaknesses.js";
 import type { Config } from "./config.js";
 import type { ProjectOptions } from "./project.js";
+import type { FailLevel } from "./verdict.js";
 
 export type { Severity };
 
@@ -109,12 +110,29 @@ export interface ShardStamp extends Shard {
   readonly top?: number;
 }
 
+/** Something in a change that a reviewer should see. */
+export interface Notice {
+  readonly path: string;
+  readonly line?: number;
+  readonly message: string;
+}
+
+/** What a change does to the scan itself. */
+export interface DiffReport {
+  /** The ignore comments that it adds, and the files of settings that it edits. */
+  readonly notices: readonly Notice[];
+  /** When it edits settings, what the base's config asks of a run. The stricter of the two configs holds. */
+  readonly base?: { readonly failOn: FailLevel; readonly strict: boolean };
+}
+
 /** What `--format json` prints. */
 export interface ScanResult {
   readonly schemaVersion: 1;
   readonly model: { readonly name: string; readonly hash: string };
   /** Only in the report of one shard. */
   readonly shard?: ShardStamp;
+  /** Only with `diff` or `staged`. */
+  readonly diff?: DiffReport;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
   /** Highest score first. */
@@ -142,13 +160,17 @@ export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libr
 export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   /** Report only the findings that are new since the merge base of HEAD and this commit. */
   readonly diff?: string;
+  /** Judge git's index in place of the work tree. Without `diff`, against HEAD and whatever is being merged into it. */
+  readonly staged?: boolean;
+  /** With `diff` or `staged`, let the change's own config, library, baseline and ignore files hide findings. */
+  readonly trustChange?: boolean;
   /** A file of known findings to hide. `false` overrides the config's. */
   readonly baseline?: string | false;
   /** Files not to report on, in the syntax of .gitignore. */
   readonly exclude?: readonly string[];
   readonly shard?: Shard;
-  /** From `findConfig` or `readConfig`. The other options come first, and lists add to its own. */
-  readonly config?: Config;
+  /** From `findConfig` or `readConfig`. The other options come first, and lists add to its own. `false` wants none, not even a base's. */
+  readonly config?: Config | false;
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }
