@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scanAsJson } from "../../src/report/scan-json.js";
 import { scanAsText } from "../../src/report/scan-text.js";
+import { emptySummary } from "../../src/scan/collector.js";
 
 const SOURCE =
   "int copy(char *to)\r\n{\r\n\tint n = size();\r\n\ta();\r\n\tb();\r\n\tc();\r\n\tmemcpy(to,\r\n\t\tfrom, n);\r\n}";
@@ -11,7 +12,7 @@ function resultWith({ path = "a.c", name = "copy", reason = "binary" } = {}) {
   return {
     schemaVersion: 1,
     model: { name: "fake", hash: "0" },
-    summary: { files: 1, functions: 3, partial: 1, flagged: 1 },
+    summary: { ...emptySummary(), files: 1, functions: 3, partial: 1, flagged: 1 },
     skipped: [
       { path, name, line: 20, reason },
       { path: "b.c", reason },
