@@ -1,5 +1,5 @@
-import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
-import { chmod, rename, writeFile } from "node:fs/promises";
+import { accessSync, constants, fsyncSync, realpathSync, type Stats, statSync } from "node:fs";
+import { chmod, open, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { UserError } from "./errors.js";
@@ -27,7 +27,7 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   try {
     const { target, existing } = locate(path);
     // Renaming over a device or a named pipe would destroy it.
-    if (existing && !existing.isFile()) await writeFile(target, content);
+    if (existing && !existing.isFile()) await write(target, content, "w");
     else await replace(target, content, existing?.mode);
   } catch (error) {
     throw cannotWrite(path, error);
@@ -60,10 +60,22 @@ function locate(path: string): { target: string; existing?: Stats } {
 
 function replace(target: string, content: Content, mode: number | undefined): Promise<void> {
   return withTemporary(join(dirname(target), ".part-"), async (temporary) => {
-    await writeFile(temporary, content, { flag: "wx", mode, flush: true });
+    await write(temporary, content, "wx", mode);
     if (mode !== undefined) await chmod(temporary, mode);
     await renameWhenFree(temporary, target);
   });
+}
+
+/** A new file is flushed. Under Yarn's Plug'n'Play, `writeFile` refuses pieces and a FileHandle lacks `sync`. */
+async function write(path: string, content: Content, flags: "w" | "wx", mode?: number): Promise<void> {
+  const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+  const file = await open(path, flags, mode);
+  try {
+    for await (const piece of pieces) await file.writeFile(piece);
+    if (flags === "wx") fsyncSync(file.fd);
+  } finally {
+    await file.close();
+  }
 }
 
 function cannotWrite(path: string, error: unknown): UserError {

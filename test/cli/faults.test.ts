@@ -13,8 +13,9 @@ const ROW = { before: "int f(int *a) { return a[9]; }", after: "int f(int *a) { 
 const INTERRUPT = `
   import fs from "node:fs/promises";
   import { syncBuiltinESMExports } from "node:module";
-  const { writeFile } = fs;
-  fs.writeFile = async (path) => {
+  const { open, writeFile } = fs;
+  fs.open = async (path, ...rest) => {
+    if (!path.includes(".part-")) return open(path, ...rest);
     await writeFile(path, "half");
     process.kill(process.pid, "SIGINT");
     await new Promise((done) => setTimeout(done, 60_000));

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, fsyncSync } from "node:fs";
 import { type FileHandle, mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { serialize } from "node:v8";
@@ -92,7 +92,8 @@ async function writeFunctions(
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeDoubleLE(offsets[entries.length]);
   await file.writeFile(Buffer.concat([serialize({ entries, offsets } satisfies CorpusIndex), trailer]));
-  await file.sync();
+  // Yarn's Plug'n'Play replaces FileHandle with one that lacks `sync`.
+  fsyncSync(file.fd);
 }
 
 async function* slabsOf(dataset: Dataset, split: Split): AsyncGenerator<Row[]> {
