@@ -7,7 +7,7 @@ import { EVIDENCE, type Evidence, type Hazard, type HazardKind } from "./hazards
 import type { Library } from "./library.js";
 import { State } from "./state.js";
 import type { Surroundings } from "./surroundings.js";
-import { eventsOf, type Trail, type Verb } from "./trail.js";
+import { eventsOf, type Position, type Trail, type Verb } from "./trail.js";
 import { noteOf, type Use } from "./uses.js";
 import { NOTHING, unknown, type Value } from "./value.js";
 
@@ -40,6 +40,7 @@ export class Analysis {
   readonly notes: (number[] | undefined)[] = [];
   readonly hazards: Map<string, Hazard> = new Map();
   readonly read: Set<string> = new Set();
+  private readonly units: (SourceUnit | undefined)[] = [];
 
   constructor(
     readonly surroundings: Surroundings,
@@ -50,6 +51,12 @@ export class Analysis {
     this.state = new State(effort);
     this.fuel = fuel;
     this.world.initial = unknown(OUTSIDE);
+  }
+
+  /** Stands for a file in a key. */
+  numberOf(unit: SourceUnit | undefined): number {
+    if (!this.units.includes(unit)) this.units.push(unit);
+    return this.units.indexOf(unit);
   }
 }
 
@@ -134,20 +141,27 @@ export class Frame {
       const isNull = kind === "null-dereference" || kind === "unchecked-result";
       if (isNull && !causes.flatMap(eventsOf).some((event) => event.call === 0)) return;
     }
-    const key = `${causeOf(kind, causes) ?? analysis.node} ${kind}`;
+    const { unit, line } = this.host;
+    // One call can lead to several sinks, and each is a flaw of its own.
+    const site = call === 0 ? analysis.node : `${analysis.node} ${analysis.numberOf(unit)}:${line}`;
+    const key = `${causeOf(kind, causes) ?? site} ${kind}`;
     const known = analysis.hazards.get(key);
     if (known ? EVIDENCE.indexOf(known.evidence) <= EVIDENCE.indexOf(evidence) : analysis.hazards.size >= MOST_HAZARDS)
       return;
-    const { unit, line } = this.host;
     analysis.hazards.set(key, { kind, evidence, subject, causes, circumstance, unit, line, node: analysis.node, call });
   }
 
   /** The keys of the warnings of one kind at statements that made a value, such as the `new File` that made a path. */
   warningsBehind(kind: HazardKind, { trail }: Value): string[] {
-    const keys = eventsOf(trail).flatMap(({ verb, node }) =>
-      verb === "assigned" && node !== this.analysis.node ? [`${node} ${kind}`] : [],
-    );
-    return keys.filter((key) => this.analysis.hazards.has(key));
+    const { node, hazards } = this.analysis;
+    const makers = eventsOf(trail).filter(({ verb }) => verb === "assigned");
+    // All the statements behind the running call share its node, so their lines tell them apart.
+    const isAt = (hazard: Hazard, maker: Trail): boolean =>
+      hazard.node === maker.node &&
+      (maker.node !== node || (maker.call !== 0 && isSameLine(hazard, maker) && !isSameLine(maker, this.host)));
+    return [...hazards]
+      .filter(([, hazard]) => hazard.kind === kind && makers.some((maker) => isAt(hazard, maker)))
+      .map(([key]) => key);
   }
 
   /** An expression's text, for a sentence. */
@@ -158,6 +172,10 @@ export class Frame {
     );
     return text.join("") + (last - first >= LONGEST_TRAIL ? "…" : "");
   }
+}
+
+function isSameLine(a: Pick<Position, "unit" | "line">, b: Pick<Position, "unit" | "line">): boolean {
+  return a.unit === b.unit && a.line === b.line;
 }
 
 /** The evidence that an untrusted value gives. */

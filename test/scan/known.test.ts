@@ -8,6 +8,8 @@ import { makeTree } from "../support/tree.js";
 const LOCAL = SHELL.replace("recv(s, c, sizeof c, 0)", 'strncpy(c, getenv("X"), 63)');
 const CALLER = SHELL.replace("system", "launch");
 const launch = (...lines) => `void launch(char *c) {\n${lines.join("\n")}\n}\n`;
+const servlet = (...lines) =>
+  `class A {\nvoid doGet(HttpServletRequest request) {\nlaunch(request.getParameter("c"));\n}\n${launch(...lines).replace("char *", "String ")}}\n`;
 const copy = (fill) =>
   `void f(int s) {\n  char to[8];\n  char c[64];\n  char *p = c;\n  ${fill};\n  strcpy(to, p);\n}\n`;
 const many = (count) =>
@@ -50,6 +52,20 @@ test.each([
     ["a.c:4"],
     0,
   ],
+  [
+    "a second sink behind an old call",
+    { "a.c": CALLER, "b.c": launch("system(c);") },
+    { "b.c": launch("system(c);", 'popen(c, "r");') },
+    ["a.c:4"],
+    1,
+  ],
+  [
+    "a second sink behind an old call in Java",
+    { "A.java": servlet("Runtime.getRuntime().exec(c);") },
+    { "A.java": servlet("Runtime.getRuntime().exec(c);", "new ProcessBuilder(c).start();") },
+    ["A.java:3"],
+    1,
+  ],
   ["a function's 21st flaw", { "a.c": many(20) }, { "a.c": many(21) }, ["a.c:22"], 20],
 ])("%s is new", async (_, before, after, places, hidden) => {
   expect(await afterEdit(before, after)).toEqual([places, hidden]);
@@ -59,6 +75,11 @@ test("a callee's layout and its other statements make nothing new", async () => 
   const before = { "a.c": CALLER, "b.c": launch("if (ready()) {", "system(c); }") };
   const after = { "b.c": `\n${launch("log();", "if (ready())", "{", "system(", "c", ");", "}")}` };
   expect(await afterEdit(before, after)).toEqual([[], 1]);
+});
+
+test("a path that a callee makes and then opens is one flaw", async () => {
+  const root = makeTree({ "A.java": servlet("File file = new File(c);", "new FileInputStream(file).close();") });
+  expect(placesOf(await scan([root]))).toEqual(["A.java:3"]);
 });
 
 test("a baseline of version 1 hides each of its flaws once", async () => {
