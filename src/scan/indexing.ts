@@ -7,7 +7,7 @@ import type { FileEntries } from "../facts/project-index.js";
 import type { LibraryFile } from "../facts/rules.js";
 import type { Shelf } from "../facts/shelf.js";
 import { looksLikeCpp } from "../source/c/dialect.js";
-import { languageOfPath, readSourceNow } from "../source/files.js";
+import { isHeader, languageOfPath, readSourceNow } from "../source/files.js";
 import { lex } from "../source/tokens/lexer.js";
 import { SourceUnit } from "../source/unit.js";
 
@@ -15,8 +15,6 @@ export interface IndexContext {
   readonly root: string;
   readonly libraryFiles: readonly LibraryFile[];
 }
-
-const HEADER = /\.(h|hh|hpp|hxx|h\+\+|ipp|tcc|tpp|inl)$/i;
 
 /** What each file declares. One that cannot be read declares nothing; if it is scanned, the scan gives the reason. */
 export function indexFiles(
@@ -52,5 +50,5 @@ function entriesIn(
     ? new SourceUnit(lex(text, "cpp"), "cpp")
     : new SourceUnit(lexed, named === "header" ? "c" : named);
   shelf?.offer(path, text, unit);
-  return entriesOf(unit, HEADER.test(path), libraries.of(unit.language));
+  return entriesOf(unit, isHeader(path), libraries.of(unit.language));
 }

@@ -22,13 +22,14 @@ const CPP_SOURCES = [
   ".cu",
   ".hip",
 ];
+/** They may hold C or C++. */
+const PLAIN_HEADERS = [".h", ".inc"];
 const CPP_HEADERS = [".hh", ".hpp", ".hxx", ".h++", ".hp", ".ipp", ".icc", ".tcc", ".tpp", ".txx", ".inl", ".cuh"];
 
 const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
   [".c", "c"],
-  [".h", "header"],
-  [".inc", "header"],
   [".java", "java"],
+  ...PLAIN_HEADERS.map((extension) => [extension, "header"] as const),
   ...[...CPP_SOURCES, ...CPP_HEADERS].map((extension) => [extension, "cpp"] as const),
 ]);
 
@@ -45,6 +46,12 @@ export function languageOfPath(path: string): Language | "header" | undefined {
   const extension = extname(path);
   // On Unix `.C` is C++, and on Windows it is C in capitals.
   return extension === ".C" ? "header" : EXTENSIONS.get(extension.toLowerCase());
+}
+
+/** Whether the file is meant to be included, so that other files see its macros and static functions. */
+export function isHeader(path: string): boolean {
+  const extension = extname(path).toLowerCase();
+  return PLAIN_HEADERS.includes(extension) || CPP_HEADERS.includes(extension);
 }
 
 /** The extension of related source that is not scanned, such as `.jsp`, or `.c.in` for a template. */

@@ -82,6 +82,17 @@ test("two flaws in one function are two findings", async () => {
   ]);
 });
 
+test.each(["h", "inc", "hpp", "hp", "icc", "txx", "cuh", "HPP"])(
+  "a macro in a .%s file is followed",
+  async (extension) => {
+    const root = repository({
+      "serve.cpp": `#include "run.${extension}"\n${CALLER}`,
+      [`run.${extension}`]: "#define run(text) system(text)\n",
+    });
+    expect(cwesOf(await scan([root]))).toEqual(["CWE-78"]);
+  },
+);
+
 test("a project describes its own libraries, and a mistake in that is named", async () => {
   const described = (rule) =>
     repository({
