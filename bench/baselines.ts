@@ -4,11 +4,11 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Language } from "../src/code/source/syntax.js";
 import { openDataset } from "../src/data/dataset.js";
 import { languageOf } from "../src/data/rows.js";
 import { factsOf } from "../src/facts/facts.js";
-import type { Language } from "../src/source/syntax.js";
-import { graphOfCode } from "../src/training/corpus/examples.js";
+import { graphOfCode } from "../src/learning/training/corpus/examples.js";
 import { isTraced } from "./findings.js";
 
 interface Sample {

@@ -1,12 +1,12 @@
 // Clones the functions of data sets, checks each clone, and counts the sites. Usage: clones.ts COUNT PAIRS.jsonl.gz…
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { type Clone, cloneFunction } from "../src/clones/clone.js";
-import { parseTransforms } from "../src/clones/transforms.js";
-import { tokensOf } from "../src/graph/code.js";
-import type { FunctionGraph } from "../src/graph/types.js";
-import { parseLoneFunction } from "../src/source/parse.js";
-import type { Language } from "../src/source/syntax.js";
+import { type Clone, cloneFunction } from "../src/code/clones/clone.js";
+import { parseTransforms } from "../src/code/clones/transforms.js";
+import { tokensOf } from "../src/code/graph/code.js";
+import type { FunctionGraph } from "../src/code/graph/types.js";
+import { parseLoneFunction } from "../src/code/source/parse.js";
+import type { Language } from "../src/code/source/syntax.js";
 
 const ALL = parseTransforms("1-15");
 

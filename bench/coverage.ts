@@ -6,9 +6,9 @@ import { parseArgs } from "node:util";
 import { Language as Grammar, Parser } from "web-tree-sitter";
 import { UserError } from "../src/base/errors.js";
 import { packagePath } from "../src/base/package.js";
-import { looksLikeCpp } from "../src/source/c/dialect.js";
-import { languageOfPath, parseFile, readSource } from "../src/source/files.js";
-import { lex } from "../src/source/tokens/lexer.js";
+import { looksLikeCpp } from "../src/code/source/c/dialect.js";
+import { languageOfPath, parseFile, readSource } from "../src/code/source/files.js";
+import { lex } from "../src/code/source/tokens/lexer.js";
 
 interface Counts {
   readonly full: number;

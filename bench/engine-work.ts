@@ -11,8 +11,8 @@ import {
   ParameterStore,
   segmentMean,
   type Tensor,
-} from "../src/tensor/index.js";
-import { deal, type Replica } from "../src/training/team.js";
+} from "../src/learning/tensor/index.js";
+import { deal, type Replica } from "../src/learning/training/team.js";
 
 export interface Workload {
   readonly width: number;

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { packagePath } from "../src/base/package.js";
-import { Adam, availableBackends, type Parameter, type ParameterStore } from "../src/tensor/index.js";
-import { Team } from "../src/training/team.js";
+import { Adam, availableBackends, type Parameter, type ParameterStore } from "../src/learning/tensor/index.js";
+import { Team } from "../src/learning/training/team.js";
 import { type Arrays, disagreement, encodeArrays, type Peer, startPeer } from "./engine-peer.js";
 import { BATCHES, graphsOf, handsOf, Network, type Setup, type Workload } from "./engine-work.js";
 

@@ -1,15 +1,16 @@
 // Usage: npx tsx bench/explainers.ts DATA [MODEL...]
 // Time and fidelity of each explainer, on the validation split's vulnerable functions that a model scores highest.
+
+import type { FunctionGraph } from "../src/code/graph/types.js";
 import { openDataset } from "../src/data/dataset.js";
 import { languageOf } from "../src/data/rows.js";
-import { loadModel } from "../src/detectors/model.js";
-import { DETECTOR_NAMES } from "../src/detectors/registry.js";
-import { explainEach } from "../src/explainers/explainer.js";
-import { scoresWithout } from "../src/explainers/occlusion.js";
-import { explainerNamed, PAPER_EXPLAINERS } from "../src/explainers/registry.js";
-import type { FunctionGraph } from "../src/graph/types.js";
-import { topPercent } from "../src/metrics/overlap.js";
-import { graphOfCode } from "../src/training/corpus/examples.js";
+import { loadModel } from "../src/learning/detectors/model.js";
+import { DETECTOR_NAMES } from "../src/learning/detectors/registry.js";
+import { explainEach } from "../src/learning/explainers/explainer.js";
+import { scoresWithout } from "../src/learning/explainers/occlusion.js";
+import { explainerNamed, PAPER_EXPLAINERS } from "../src/learning/explainers/registry.js";
+import { topPercent } from "../src/learning/metrics/overlap.js";
+import { graphOfCode } from "../src/learning/training/corpus/examples.js";
 
 const [DRAWN, KEPT, FEWEST_STATEMENTS, MOST_STATEMENTS] = [80, 20, 5, 60];
 const NAMES = [...PAPER_EXPLAINERS, "counterfactual", "random", "longest"];

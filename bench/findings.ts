@@ -1,10 +1,10 @@
+import { buildGraph } from "../src/code/graph/build.js";
+import { parseFile } from "../src/code/source/files.js";
 import { factsOf } from "../src/facts/facts.js";
 import { cweOf, type Hazard } from "../src/facts/hazards.js";
-import { buildGraph } from "../src/graph/build.js";
-import { discover } from "../src/scan/discover.js";
-import { openSetting } from "../src/scan/project.js";
+import { discover } from "../src/scan/files/discover.js";
+import { openCodebase } from "../src/scan/pipeline/project.js";
 import { scan } from "../src/scan/scan.js";
-import { parseFile } from "../src/source/files.js";
 
 export interface Found {
   readonly path: string;
@@ -32,11 +32,11 @@ export async function findingsOf(
     );
   }
   const { files } = await discover(paths);
-  const setting = await openSetting(paths, files, { root, cache });
+  const codebase = await openCodebase(paths, files, { root, cache });
   const found: Found[] = [];
   for (const { path, real } of files) {
     const { functions } = await parseFile(path).catch(() => ({ functions: [] }));
-    setting.place(functions, real);
+    codebase.place(functions, real);
     for (const source of functions) {
       for (const hazard of factsOf(buildGraph(source)).hazards.filter(isTraced))
         found.push({ path, name: source.name, cwe: cweOf(hazard) });

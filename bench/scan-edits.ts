@@ -1,6 +1,6 @@
 // The edits between two scans. Each turn makes a new one, so that none has been seen before.
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { parseFile } from "../src/source/files.js";
+import { parseFile } from "../src/code/source/files.js";
 
 export interface Edit {
   readonly name: string;

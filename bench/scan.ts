@@ -4,7 +4,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../src/base/package.js";
-import { discover } from "../src/scan/discover.js";
+import { discover } from "../src/scan/files/discover.js";
 import { editsOf } from "./scan-edits.js";
 import { medians, REPORT_MEMORY, type Run, run, runScan } from "./scan-runs.js";
 

@@ -5,9 +5,9 @@ import { basename, join } from "node:path";
 import { JULIET_ALIASES } from "../scripts/lens-data/juliet-cwes.js";
 import { cacheFolder } from "../src/cli/cache.js";
 import { julietSplit } from "../src/data/import/suites/index.js";
-import { bootstrap } from "../src/metrics/bootstrap.js";
-import { groupBy } from "../src/metrics/groups.js";
-import { mean } from "../src/metrics/mean.js";
+import { bootstrap } from "../src/learning/metrics/bootstrap.js";
+import { groupBy } from "../src/learning/metrics/groups.js";
+import { mean } from "../src/learning/metrics/mean.js";
 import { scan } from "../src/scan/scan.js";
 import { type Found, findingsOf } from "./findings.js";
 

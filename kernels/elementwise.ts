@@ -1,6 +1,6 @@
 import { expLess, mulAdd, put, sigmoid, sigmoidSlope, tanh, tanhSlope } from "./lanes";
 
-// The same numbers as `Activation` in src/tensor/kernels.ts.
+// The same numbers as `Activation` in src/learning/tensor/kernels.ts.
 const RELU = 0;
 const TANH = 1;
 const SIGMOID = 2;

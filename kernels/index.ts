@@ -1,4 +1,4 @@
-// AssemblyScript. Each kernel's contract is in src/tensor/kernels.ts.
+// AssemblyScript. Each kernel's contract is in src/learning/tensor/kernels.ts.
 export { adam, sumSquares } from "./adam";
 export { activate, activateGradient, addBlock, dropout, fill, multiply } from "./elementwise";
 export { gemm } from "./gemm";

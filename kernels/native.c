@@ -1,4 +1,4 @@
-// The native back end. Each kernel's contract is in src/tensor/kernels.ts.
+// The native back end. Each kernel's contract is in src/learning/tensor/kernels.ts.
 //
 // scripts/install.js compiles this file once per instruction set with TARGET and LANES defined, which gives that
 // set's table of kernels, and once without, which gives the Node addon that offers the tables this processor can run.

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
 import { packagePath } from "../src/base/package.js";
-import { MAXIMUM_PAGES } from "../src/tensor/kernels.js";
+import { MAXIMUM_PAGES } from "../src/learning/tensor/kernels.js";
 
 function modified(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -17,7 +17,7 @@ async function compile(file: string, features: string): Promise<void> {
   const inputs = [
     ...readdirSync(packagePath("kernels")).map((name) => packagePath("kernels", name)),
     packagePath("scripts", "build-kernels.ts"),
-    packagePath("src", "tensor", "kernels.ts"),
+    packagePath("src", "learning", "tensor", "kernels.ts"),
   ];
   if (inputs.every((input) => modified(input) < modified(output))) return;
 

@@ -5,12 +5,12 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { messageOf } from "../src/base/errors.js";
 import type { Stamps } from "../src/base/stamps.js";
-import { addonsIn, buildAddon } from "../src/tensor/addon.js";
+import { addonsIn, buildAddon } from "../src/learning/tensor/addon.js";
 import { buildKernels } from "./build-kernels.js";
 import { bundlePage } from "./build-page.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
-const FRONT_END = ["src/source", "src/graph", "src/facts", "library", "src/data", "src/features"];
+const FRONT_END = ["src/code/source", "src/code/graph", "src/facts", "library", "src/data", "src/learning/features"];
 
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -73,7 +73,7 @@ function writeStamps(): void {
     return hash.digest("hex");
   };
   const stamps: Stamps = {
-    frontEnd: hashOf([...FRONT_END, "src/training/corpus"]),
+    frontEnd: hashOf([...FRONT_END, "src/learning/training/corpus"]),
     whole: hashOf(["src", "kernels", "library"]),
   };
   writeFileSync("dist/stamps.json", JSON.stringify(stamps));

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { z } from "zod";
-import { configSchema } from "../src/scan/config-schema.js";
+import { configSchema } from "../src/scan/files/config-schema.js";
 
 writeFileSync(
   "schemas/config.schema.json",

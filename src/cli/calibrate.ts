@@ -20,7 +20,7 @@ export function registerCalibrate(program: Command): void {
 async function runCalibrate(trees: string[], flags: CalibrateOptions): Promise<void> {
   const [{ calibrate }, { languageOfPath }] = await Promise.all([
     import("../scan/calibrate.js"),
-    import("../source/files.js"),
+    import("../code/source/files.js"),
   ]);
   if (languageOfPath(flags.output))
     throw new UserError(`cannot write ${flags.output}: it has the name of a source file`);

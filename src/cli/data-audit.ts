@@ -14,8 +14,8 @@ export function registerDataAudit(data: Command): void {
 
 async function runAudit(path: string, { format, output }: { format: "text" | "json"; output?: string }): Promise<void> {
   if (output !== undefined) (await import("../base/atomic.js")).checkWritable(output);
-  const { auditDataset } = await import("../audit/audit.js");
-  const { auditAsText } = await import("../report/audit-text.js");
+  const { auditDataset } = await import("../research/audit/audit.js");
+  const { auditAsText } = await import("../report/data/audit-text.js");
   const status = statusLine();
   const audit = await auditDataset(path, { onRows: (rows) => status.show(`${rows} rows read`) }).finally(status.clear);
   await writeResult(format === "json" ? `${JSON.stringify(audit, null, 2)}\n` : auditAsText(audit), output);

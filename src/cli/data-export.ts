@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Split } from "../data/rows.js";
-import { neutralise } from "../report/terminal.js";
+import { neutralise } from "../report/common/terminal.js";
 import { writeResult } from "./output.js";
 import { statusLine } from "./status.js";
 
@@ -20,7 +20,7 @@ export function registerDataExport(data: Command): void {
 }
 
 async function runExport(path: string, { output, split }: ExportFlags): Promise<void> {
-  const { exportDataset } = await import("../export/export.js");
+  const { exportDataset } = await import("../research/export/export.js");
   const status = statusLine();
   const onRows = (rows: number): void => status.show(`${rows} rows exported`);
   const { functions, unparsed } = await exportDataset(path, { output, splits: split, onRows }).finally(status.clear);

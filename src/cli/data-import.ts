@@ -55,7 +55,7 @@ export function registerDataImport(data: Command): void {
 async function runImport(paths: string[], { format, label, ...flags }: ImportFlags): Promise<void> {
   const [{ importData }, { importAsText, importWarnings }] = await Promise.all([
     import("../data/import/import.js"),
-    import("../report/import-text.js"),
+    import("../report/data/import-text.js"),
   ]);
   const fields = Object.keys(COLUMN_OPTIONS) as ColumnField[];
   const report = await withRowCount((onProgress) =>

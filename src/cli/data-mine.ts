@@ -24,7 +24,7 @@ export function registerDataMine(data: Command): void {
 
 async function runMine(path: string, flags: MineOptions & { readonly format: "text" | "json" }): Promise<void> {
   const { mineRepository } = await import("../data/mine/mine.js");
-  const { importAsText, importWarnings } = await import("../report/import-text.js");
+  const { importAsText, importWarnings } = await import("../report/data/import-text.js");
   const status = statusLine();
   const onProgress = (rows: number): void => status.show(`${rows} rows mined`);
   const report = await mineRepository(path, { ...flags, onProgress }).finally(status.clear);

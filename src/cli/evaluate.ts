@@ -37,8 +37,8 @@ export function registerEvaluate(program: Command): void {
 
 async function runEvaluate(paths: string[], { format, output, language, ...flags }: EvaluateFlags): Promise<void> {
   const [{ evaluate }, { evaluationAsText }] = await Promise.all([
-    import("../training/evaluate.js"),
-    import("../report/evaluation-text.js"),
+    import("../learning/training/evaluate.js"),
+    import("../report/evaluation/text.js"),
   ]);
   const evaluation = await evaluate(paths, { ...flags, languages: language, cache: cacheFolder(flags.cache) });
   await writeResult(

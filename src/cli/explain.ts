@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
-import type { ExplainOptions } from "../explain/explain.js";
-import type { ExplainResult } from "../explain/types.js";
-import { EXPLAINER_NAMES } from "../explainers/registry.js";
-import { PRESETS } from "../explainers/settings.js";
+import { EXPLAINER_NAMES } from "../learning/explainers/registry.js";
+import { PRESETS } from "../learning/explainers/settings.js";
+import type { ExplainOptions } from "../scan/explain/explain.js";
+import type { ExplainResult } from "../scan/explain/types.js";
 import { cacheFolder } from "./cache.js";
 import { libraryOption, rootOption, wholeNumber } from "./options.js";
 import { wantsColour, writeMessage, writeResult } from "./output.js";
@@ -13,9 +13,9 @@ import { withProgress } from "./progress.js";
 type Render = (result: ExplainResult, source: string, colour: boolean) => string;
 
 const RENDERERS: Readonly<Record<string, () => Promise<Render>>> = {
-  text: async () => (await import("../report/explain-text.js")).explainAsText,
-  json: async () => (await import("../report/explain-json.js")).explainAsJson,
-  html: async () => (await import("../report/explain-html.js")).explainAsHtml,
+  text: async () => (await import("../report/explain/text.js")).explainAsText,
+  json: async () => (await import("../report/explain/json.js")).explainAsJson,
+  html: async () => (await import("../report/explain/html.js")).explainAsHtml,
 };
 
 interface ExplainFlags extends ExplainOptions {
@@ -53,8 +53,8 @@ export function registerExplain(program: Command): void {
 
 async function runExplain(file: string, { format, output, library, ...options }: ExplainFlags): Promise<void> {
   const [{ explain }, { languageOfPath }, { checkWritable }, render] = await Promise.all([
-    import("../explain/explain.js"),
-    import("../source/files.js"),
+    import("../scan/explain/explain.js"),
+    import("../code/source/files.js"),
     import("../base/atomic.js"),
     RENDERERS[format](),
   ]);
@@ -64,7 +64,7 @@ async function runExplain(file: string, { format, output, library, ...options }:
   }
   // Only what changes a score, which must be the one that `scan` gives.
   const config = existsSync(file)
-    ? await (await import("../scan/config.js")).findConfig([file], options.root)
+    ? await (await import("../scan/files/config.js")).findConfig([file], options.root)
     : undefined;
   const [model, libraries] = [options.model ?? config?.model, [...(config?.libraries ?? []), ...(library ?? [])]];
   const result = await withProgress("functions", (onProgress) =>

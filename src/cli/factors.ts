@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import type { FactorsOptions } from "../factors/factors.js";
+import type { FactorsOptions } from "../research/factors/factors.js";
 import { nameList, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";
 import { withStages } from "./stages.js";
@@ -37,9 +37,9 @@ export function registerFactors(program: Command): void {
 
 async function runFactors(paths: string[], { groups: file, cwes, ...flags }: FactorsFlags): Promise<void> {
   const [{ factors }, { readGroups }, { writeFactors }] = await Promise.all([
-    import("../factors/factors.js"),
-    import("../factors/similarity/groups.js"),
-    import("../report/factors.js"),
+    import("../research/factors/factors.js"),
+    import("../research/factors/similarity/groups.js"),
+    import("../report/factors/write.js"),
   ]);
   const groups = file === undefined ? undefined : readGroups(file);
   const results = await withStages((onProgress) =>

@@ -1,14 +1,14 @@
 import { relative, sep } from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
-import type { ViewOptions } from "../report/graph-view.js";
+import type { ViewOptions } from "../report/graph/view.js";
 import { positiveInteger } from "./options.js";
 import { writeMessage, writeResult } from "./output.js";
 
 const RENDERERS = {
-  json: async () => (await import("../report/graph-json.js")).graphsAsJson,
-  dot: async () => (await import("../report/graph-dot.js")).graphsAsDot,
-  svg: async () => (await import("../report/graph-svg.js")).graphsAsSvg,
+  json: async () => (await import("../report/graph/json.js")).graphsAsJson,
+  dot: async () => (await import("../report/graph/dot.js")).graphsAsDot,
+  svg: async () => (await import("../report/graph/svg.js")).graphsAsSvg,
 } as const;
 
 interface GraphFlags extends ViewOptions {
@@ -38,8 +38,8 @@ export function registerGraph(program: Command): void {
 async function runGraph(file: string, { format, output, ...options }: GraphFlags): Promise<void> {
   if (options.direction && options.slice === undefined) throw new UserError("--direction needs --slice");
   const [{ languageOfPath, parseFile }, { viewGraphs }, render] = await Promise.all([
-    import("../source/files.js"),
-    import("../report/graph-view.js"),
+    import("../code/source/files.js"),
+    import("../report/graph/view.js"),
     RENDERERS[format](),
   ]);
   if (output !== undefined && languageOfPath(output)) {

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
 import { packageManifest } from "../base/package.js";
-import { forbidCompiling } from "../tensor/compiling.js";
+import { forbidCompiling } from "../learning/tensor/compiling.js";
 import { registerCalibrate } from "./calibrate.js";
 import { registerData } from "./data.js";
 import { registerEvaluate } from "./evaluate.js";
@@ -26,7 +26,7 @@ async function createProgram(): Promise<Command> {
   const manifest = packageManifest();
   // Finding the back end loads or compiles the native addon, which most commands have no use for.
   const wantsVersion = process.argv.some((argument) => argument === "--version" || argument.startsWith("-V"));
-  const backend = wantsVersion ? (await import("../tensor/backends.js")).describeBackend() : undefined;
+  const backend = wantsVersion ? (await import("../learning/tensor/backends.js")).describeBackend() : undefined;
   const program = new Command("vulnlens")
     .description(manifest.description)
     .version(`${manifest.version} (${backend})`, "-V, --version", "print the version and the back end in use")

@@ -12,6 +12,6 @@ export function registerMerge(program: Command): void {
 async function runMerge(reports: string[], flags: ReportFlags): Promise<void> {
   const config = await configFor(flags, ["."]);
   await checkOutputs(flags, reports);
-  const { mergeShards } = await import("../scan/merge.js");
+  const { mergeShards } = await import("../scan/findings/merge.js");
   await deliver(mergeShards(reports), flags, config);
 }

@@ -1,8 +1,8 @@
 import { relative, sep } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf, UserError } from "../base/errors.js";
-import type { CloneOptions } from "../clones/clone.js";
-import { parseTransforms } from "../clones/transforms.js";
+import type { CloneOptions } from "../code/clones/clone.js";
+import { parseTransforms } from "../code/clones/transforms.js";
 import { wholeNumber } from "./options.js";
 import { writeMessage, writeResult } from "./output.js";
 
@@ -36,9 +36,9 @@ export function registerMutate(program: Command): void {
 
 async function runMutate(file: string, { origins, ...options }: MutateFlags): Promise<void> {
   const [{ languageOfPath, readSource }, { cloneSource }, { originsAsJson }] = await Promise.all([
-    import("../source/files.js"),
-    import("../clones/clone.js"),
-    import("../clones/origins-json.js"),
+    import("../code/source/files.js"),
+    import("../code/clones/clone.js"),
+    import("../code/clones/origins-json.js"),
   ]);
   if (origins !== undefined && languageOfPath(origins)) {
     throw new UserError(`cannot write ${origins}: it has the name of a source file`);

@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.js";
 import { causeOf } from "../base/system-error.js";
-import { neutralise } from "../report/terminal.js";
+import { neutralise } from "../report/common/terminal.js";
 
 /** Writes a command's result, whole or in pieces, to standard output or atomically to a file. */
 export async function writeResult(

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { outOfAddressSpace } from "../base/address-space.js";
 import { defaultThreads } from "../base/pool.js";
-import { MAXIMUM_PAGES, PAGE_BYTES } from "../tensor/kernels.js";
+import { MAXIMUM_PAGES, PAGE_BYTES } from "../learning/tensor/kernels.js";
 import { writeMessage } from "./output.js";
 
 const BYTES_FOR_NODE = 2 ** 30;

@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { suggestion } from "../base/spelling.js";
-import type { Config } from "../scan/config.js";
-import type { ScanResult } from "../scan/types.js";
-import { FAIL_LEVELS, type FailLevel, fails } from "../scan/verdict.js";
+import { fails } from "../scan/findings/verdict.js";
+import type { Config, FailLevel, ScanResult } from "../scan/types.js";
+import { FAIL_LEVELS } from "../scan/types.js";
 import { wantsColour, writeResult } from "./output.js";
 import { type ReportContext, SCAN_FORMATS } from "./scan-formats.js";
 
@@ -57,7 +57,7 @@ export async function configFor(
   root?: string,
 ): Promise<Config | undefined> {
   if (config === false) return undefined;
-  const { findConfig, readConfig } = await import("../scan/config.js");
+  const { findConfig, readConfig } = await import("../scan/files/config.js");
   return config === undefined ? findConfig(paths, root) : readConfig(config);
 }
 
@@ -76,7 +76,7 @@ export async function checkOutputs(
   const outputs = [...destinationsOf(flags).map(({ path }) => path), otherOutput].filter((path) => path !== undefined);
   if (outputs.length === 0) return;
   const [{ languageOfPath }, { checkWritable }] = await Promise.all([
-    import("../source/files.js"),
+    import("../code/source/files.js"),
     import("../base/atomic.js"),
   ]);
   const read = new Set(inputs.map((path) => path && resolve(path)));
@@ -98,7 +98,7 @@ export async function deliver(
   config: Config | undefined,
   read?: ReportContext["readSource"],
 ): Promise<void> {
-  const readSource = read ?? (await import("../source/files.js")).readSource;
+  const readSource = read ?? (await import("../code/source/files.js")).readSource;
   const base = result.diff?.base;
   for (const { format, path } of destinationsOf(flags)) {
     await writeResult(await SCAN_FORMATS[format](result, { readSource, colour: wantsColour(path) }), path);

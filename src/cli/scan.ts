@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { parseShard, type Shard } from "../base/shard.js";
-import { EXPLAINER_NAMES } from "../explainers/registry.js";
+import { EXPLAINER_NAMES } from "../learning/explainers/registry.js";
 import type { ScanOptions } from "../scan/types.js";
 import { cacheFolder } from "./cache.js";
 import { fraction, libraryOption, positiveInteger, rootOption } from "./options.js";
@@ -98,7 +98,7 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
     result,
     flags,
     config,
-    isQuoted ? await (await import("../scan/staged.js")).stagedReader(paths) : undefined,
+    isQuoted ? await (await import("../scan/changes/staged.js")).stagedReader(paths) : undefined,
   );
   // Left to end by itself, Node first takes the heap apart, which is a twentieth of a short scan.
   process.stderr.write("", () => process.exit());

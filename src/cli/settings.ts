@@ -3,8 +3,8 @@ import type { Command } from "commander";
 import { UserError } from "../base/errors.js";
 import { suggestion } from "../base/spelling.js";
 import { causeOf } from "../base/system-error.js";
-import { DETECTOR_NAMES, detectorNamed } from "../detectors/registry.js";
-import type { Setting, Settings, SettingValue } from "../detectors/settings.js";
+import { DETECTOR_NAMES, detectorNamed } from "../learning/detectors/registry.js";
+import type { Setting, Settings, SettingValue } from "../learning/detectors/settings.js";
 
 /** Besides `config`, one key for each setting given as an option. */
 export interface SettingFlags {

@@ -1,5 +1,5 @@
-import { neutralise } from "../report/terminal.js";
-import type { Progress } from "../study/runner.js";
+import type { Progress } from "../base/runner.js";
+import { neutralise } from "../report/common/terminal.js";
 import { writeMessage } from "./output.js";
 import { statusLine } from "./status.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { parseShard, type Shard } from "../base/shard.js";
-import type { PresetName, StudySettings } from "../study/presets.js";
+import type { PresetName, StudySettings } from "../research/study/presets.js";
 import { cacheFolder } from "./cache.js";
 import { fraction, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";
@@ -68,14 +68,17 @@ async function runStudy(data: string, flags: StudyFlags): Promise<void> {
   const { functions, subgraphxFunctions, maxStatements, threshold, seed, ...options } = rest;
   const settings = { functions, subgraphxFunctions, maxStatements, threshold, seed };
   if (graphs !== undefined) {
-    const { exportStudy } = await import("../study/export.js");
+    const { exportStudy } = await import("../research/study/export.js");
     const summary = await withStages((onProgress) =>
       exportStudy(data, { output: graphs, preset, settings, onProgress }),
     );
     return writeMessage(`wrote ${summary.functions} functions and clones to ${graphs}`);
   }
   if (output === undefined) throw new UserError("give --output <folder>, or --export <file>");
-  const [{ study }, { writeStudy }] = await Promise.all([import("../study/study.js"), import("../report/study.js")]);
+  const [{ study }, { writeStudy }] = await Promise.all([
+    import("../research/study/study.js"),
+    import("../report/study/write.js"),
+  ]);
   const chosen = { ...options, output, preset, settings, models: model, twins: twin, cache: cacheFolder(cache) };
   const results = await withStages((onProgress) => study(data, { ...chosen, onProgress }));
   if (!results) {

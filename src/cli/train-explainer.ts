@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { TrainExplainerOptions } from "../explain/train-explainer.js";
+import type { TrainExplainerOptions } from "../learning/training/train-explainer.js";
 import { presetOption } from "./explain.js";
 import { positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage, writeResult } from "./output.js";
@@ -17,7 +17,7 @@ export function registerTrainExplainer(program: Command): void {
 }
 
 async function runTrainExplainer(data: string, options: TrainExplainerOptions): Promise<void> {
-  const { trainExplainer } = await import("../explain/train-explainer.js");
+  const { trainExplainer } = await import("../learning/training/train-explainer.js");
   const { path, functions } = await trainExplainer(data, {
     ...options,
     onEpoch: (epoch, epochs, loss) => writeMessage(`epoch ${epoch} of ${epochs}: loss ${loss.toFixed(4)}`),

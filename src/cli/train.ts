@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
-import { DETECTOR_NAMES } from "../detectors/registry.js";
-import type { TrainingCounts } from "../training/train.js";
+import { DETECTOR_NAMES } from "../learning/detectors/registry.js";
+import type { TrainingCounts } from "../learning/training/train.js";
 import { cacheFolder } from "./cache.js";
 import { positiveInteger } from "./options.js";
 import { writeMessage } from "./output.js";
@@ -33,7 +33,10 @@ export function registerTrain(program: Command): Command {
 async function runTrain(paths: string[], given: TrainFlags): Promise<void> {
   const { detector, from, output, jobs, cache, ...flags } = given;
   if (/\.jsonl(\.gz)?$/i.test(output)) throw new UserError(`cannot write ${output}: it has the name of a data set`);
-  const [{ train }, { settingsFrom }] = await Promise.all([import("../training/train.js"), import("./settings.js")]);
+  const [{ train }, { settingsFrom }] = await Promise.all([
+    import("../learning/training/train.js"),
+    import("./settings.js"),
+  ]);
   const status = statusLine();
   const say = (message: string): void => {
     status.clear();

@@ -4,7 +4,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { messageOf, UserError } from "../base/errors.js";
-import { GZIP_SUFFIX, readLines } from "./lines.js";
+import { GZIP_SUFFIX, readLines } from "../base/lines.js";
 import { parseRow, type Row, type SingleRole } from "./rows.js";
 
 export const DATASET_VERSION: number = 1;

@@ -1,9 +1,9 @@
-import { tokensOf } from "../graph/code.js";
-import { findNested } from "../graph/nested.js";
-import { forwardSlice } from "../graph/slice.js";
-import { type FunctionGraph, type GraphNode, isStatement } from "../graph/types.js";
-import { childrenOf } from "../source/children.js";
-import type { SourceFunction, Syntax, Token } from "../source/syntax.js";
+import { tokensOf } from "../code/graph/code.js";
+import { findNested } from "../code/graph/nested.js";
+import { forwardSlice } from "../code/graph/slice.js";
+import { type FunctionGraph, type GraphNode, isStatement } from "../code/graph/types.js";
+import { childrenOf } from "../code/source/children.js";
+import type { SourceFunction, Syntax, Token } from "../code/source/syntax.js";
 import { diffHunks, type Sequence } from "./hunks.js";
 
 /** Where a fix touched a function, as ascending node ids of the side before it. Never the entry or the exit. */

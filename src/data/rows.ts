@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../base/errors.js";
-import type { Language } from "../source/syntax.js";
+import type { Language } from "../code/source/syntax.js";
 
 export const SPLITS = ["train", "valid", "test"] as const;
 export type Split = (typeof SPLITS)[number];

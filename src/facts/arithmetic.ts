@@ -1,4 +1,4 @@
-import type { Expression, TypeName } from "../source/syntax.js";
+import type { Expression, TypeName } from "../code/source/syntax.js";
 import * as F from "./flags.js";
 import { type Frame, originOf } from "./frame.js";
 import { taintOf } from "./memory.js";

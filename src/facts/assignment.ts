@@ -1,4 +1,4 @@
-import type { Assignment, Declarator, Expression, Update } from "../source/syntax.js";
+import type { Assignment, Declarator, Expression, Update } from "../code/source/syntax.js";
 import { convert, operate } from "./arithmetic.js";
 import { storeCharacter } from "./buffers.js";
 import type { Cell } from "./cell.js";

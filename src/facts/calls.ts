@@ -1,5 +1,5 @@
-import type { Call, Expression, Member } from "../source/syntax.js";
-import { isCapitalised } from "../source/tokens/declarations.js";
+import type { Call, Expression, Member } from "../code/source/syntax.js";
+import { isCapitalised } from "../code/source/tokens/declarations.js";
 import { Cell } from "./cell.js";
 import { branch } from "./conditions.js";
 import { applyRule } from "./effects.js";

@@ -1,5 +1,5 @@
-import type { RecordType } from "../source/outline.js";
-import type { TypeName } from "../source/syntax.js";
+import type { RecordType } from "../code/source/outline.js";
+import type { TypeName } from "../code/source/syntax.js";
 import type { NumberType } from "./numbers.js";
 import type { Trail } from "./trail.js";
 import { NOTHING, type Value } from "./value.js";

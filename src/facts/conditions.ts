@@ -1,5 +1,5 @@
-import { childrenOf } from "../source/children.js";
-import type { Binary, Call, Expression } from "../source/syntax.js";
+import { childrenOf } from "../code/source/children.js";
+import type { Binary, Call, Expression } from "../code/source/syntax.js";
 import { plainRuleOf } from "./calls.js";
 import type { Cell } from "./cell.js";
 import * as F from "./flags.js";

@@ -1,7 +1,7 @@
 import { Attachment } from "../base/attachment.js";
-import type { Macro } from "../source/outline.js";
-import { words } from "../source/tokens/keywords.js";
-import type { Definition, SourceUnit } from "../source/unit.js";
+import type { Macro } from "../code/source/outline.js";
+import { words } from "../code/source/tokens/keywords.js";
+import type { Definition, SourceUnit } from "../code/source/unit.js";
 import type { Library } from "./library.js";
 
 /** What a project's index knows of a file. It is read from tokens alone, which takes a fraction of a scan's time. */

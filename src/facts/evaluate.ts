@@ -1,4 +1,4 @@
-import type { Binary, Conditional, Expression, Literal, Member, Unary } from "../source/syntax.js";
+import type { Binary, Conditional, Expression, Literal, Member, Unary } from "../code/source/syntax.js";
 import { advanced, convert, operate } from "./arithmetic.js";
 import { assign, declare, update } from "./assignment.js";
 import { evaluateCall } from "./calls.js";

@@ -1,9 +1,9 @@
 import { Attachment } from "../base/attachment.js";
-import type { FunctionGraph } from "../graph/types.js";
-import { Effort } from "../source/effort.js";
-import { LimitError } from "../source/limits.js";
-import type { Declarator } from "../source/syntax.js";
-import { type SourceUnit, unitOf } from "../source/unit.js";
+import type { FunctionGraph } from "../code/graph/types.js";
+import { Effort } from "../code/source/effort.js";
+import { LimitError } from "../code/source/limits.js";
+import type { Declarator } from "../code/source/syntax.js";
+import { type SourceUnit, unitOf } from "../code/source/unit.js";
 import * as F from "./flags.js";
 import { Analysis, Frame } from "./frame.js";
 import type { Hazard } from "./hazards.js";

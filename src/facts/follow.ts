@@ -1,4 +1,4 @@
-import type { SourceFunction } from "../source/syntax.js";
+import type { SourceFunction } from "../code/source/syntax.js";
 import { convert } from "./arithmetic.js";
 import { type Argument, checkSet, type Invocation } from "./calls.js";
 import { Cell } from "./cell.js";

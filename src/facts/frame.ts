@@ -1,6 +1,6 @@
-import type { Effort } from "../source/effort.js";
-import type { Expression, SourceFunction, Variable } from "../source/syntax.js";
-import type { SourceUnit } from "../source/unit.js";
+import type { Effort } from "../code/source/effort.js";
+import type { Expression, SourceFunction, Variable } from "../code/source/syntax.js";
+import type { SourceUnit } from "../code/source/unit.js";
 import { Cell } from "./cell.js";
 import { LOCAL, OUTSIDE, RANDOM, REMOTE } from "./flags.js";
 import { EVIDENCE, type Evidence, type Hazard, type HazardKind } from "./hazards.js";

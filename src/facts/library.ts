@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
-import type { Language } from "../source/syntax.js";
+import type { Language } from "../code/source/syntax.js";
 import { ALL_DANGERS, type Danger, dangerBit } from "./flags.js";
 import { builtInType, NUMBER_TYPES, type NumberType, type NumberTypeName } from "./numbers.js";
 import type { LibraryFile, Rule, Section } from "./rules.js";

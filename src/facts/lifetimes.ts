@@ -1,4 +1,4 @@
-import type { Expression, SourceFunction, Variable } from "../source/syntax.js";
+import type { Expression, SourceFunction, Variable } from "../code/source/syntax.js";
 import { Cell, type Storage } from "./cell.js";
 import * as F from "./flags.js";
 import { type Frame, originOf } from "./frame.js";

@@ -1,4 +1,4 @@
-import type { Expression, Variable } from "../source/syntax.js";
+import type { Expression, Variable } from "../code/source/syntax.js";
 import type { Cell } from "./cell.js";
 import { CONSTANT, FREED, LOOPED, NO_LOWER, NO_UPPER, NONZERO, RESULT, SET, UNSET, ZERO } from "./flags.js";
 import type { Frame } from "./frame.js";

@@ -1,4 +1,4 @@
-import type { Expression } from "../source/syntax.js";
+import type { Expression } from "../code/source/syntax.js";
 import { Cell } from "./cell.js";
 import * as F from "./flags.js";
 import type { Frame } from "./frame.js";

@@ -1,7 +1,7 @@
-import type { Declared } from "../source/outline.js";
-import type { Expression, Name, SourceFunction } from "../source/syntax.js";
-import { isCapitalised } from "../source/tokens/declarations.js";
-import type { SourceUnit } from "../source/unit.js";
+import type { Declared } from "../code/source/outline.js";
+import type { Expression, Name, SourceFunction } from "../code/source/syntax.js";
+import { isCapitalised } from "../code/source/tokens/declarations.js";
+import type { SourceUnit } from "../code/source/unit.js";
 import type { Cell } from "./cell.js";
 import { evaluate } from "./evaluate.js";
 import * as F from "./flags.js";

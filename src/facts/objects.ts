@@ -1,4 +1,4 @@
-import type { Creation, Expression } from "../source/syntax.js";
+import type { Creation, Expression } from "../code/source/syntax.js";
 import { type Argument, evaluateArguments, type Invocation, inputsOf } from "./calls.js";
 import { Cell } from "./cell.js";
 import { startEmpty } from "./collections.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { Attachment } from "../base/attachment.js";
-import type { Token } from "../source/syntax.js";
-import type { Configuration } from "../source/tokens/conditionals.js";
-import type { Definition, SourceUnit } from "../source/unit.js";
+import type { Token } from "../code/source/syntax.js";
+import type { Configuration } from "../code/source/tokens/conditionals.js";
+import type { Definition, SourceUnit } from "../code/source/unit.js";
 
 /** The names that an analysis looked up in one file, whether or not it found them there. */
 export interface Asked<Names extends Iterable<string> = Set<string>> {

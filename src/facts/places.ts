@@ -1,4 +1,4 @@
-import type { Expression, Index, Member } from "../source/syntax.js";
+import type { Expression, Index, Member } from "../code/source/syntax.js";
 import { checkReach } from "./bounds.js";
 import { Cell } from "./cell.js";
 import { entryOf } from "./collections.js";

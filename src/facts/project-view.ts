@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { SourceUnit } from "../source/unit.js";
+import type { SourceUnit } from "../code/source/unit.js";
 import { keyOf, type NameKind } from "./entries.js";
 import { type Asked, addAsked, nothingAsked, partsOf } from "./parts.js";
 import type { Dependencies, Project, UsedFile } from "./project.js";

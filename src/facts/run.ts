@@ -1,5 +1,5 @@
-import type { GraphNode } from "../graph/types.js";
-import type { Expression } from "../source/syntax.js";
+import type { GraphNode } from "../code/graph/types.js";
+import type { Expression } from "../code/source/syntax.js";
 import { anyElement } from "./collections.js";
 import { branch } from "./conditions.js";
 import { evaluate } from "./evaluate.js";

@@ -1,7 +1,7 @@
-import { filled, listsOf, prolong } from "../graph/digraph.js";
-import type { GraphEdge, GraphNode } from "../graph/types.js";
-import { childrenOf } from "../source/children.js";
-import type { Syntax, Variable } from "../source/syntax.js";
+import { filled, listsOf, prolong } from "../code/graph/digraph.js";
+import type { GraphEdge, GraphNode } from "../code/graph/types.js";
+import { childrenOf } from "../code/source/children.js";
+import type { Syntax, Variable } from "../code/source/syntax.js";
 
 /** The order in which to run a function's statements, so that each comes after those that lead to it. */
 export class Schedule {

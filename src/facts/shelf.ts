@@ -1,6 +1,6 @@
-import type { Language } from "../source/syntax.js";
-import { type Lexed, lex } from "../source/tokens/lexer.js";
-import type { SourceUnit } from "../source/unit.js";
+import type { Language } from "../code/source/syntax.js";
+import { type Lexed, lex } from "../code/source/tokens/lexer.js";
+import type { SourceUnit } from "../code/source/unit.js";
 
 interface Shelved {
   readonly text: string;

@@ -1,4 +1,4 @@
-import type { Effort } from "../source/effort.js";
+import type { Effort } from "../code/source/effort.js";
 import type { Cell } from "./cell.js";
 import { NO_LOWER, SET, UNSET } from "./flags.js";
 import { derived, either, NOTHING, type Value } from "./value.js";

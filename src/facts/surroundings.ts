@@ -1,11 +1,11 @@
 import { Attachment } from "../base/attachment.js";
-import { buildControlFlow } from "../graph/control-flow.js";
-import { LimitError } from "../source/limits.js";
-import type { Declared, Macro, Outline, RecordType } from "../source/outline.js";
-import { loadedParser } from "../source/parsers.js";
-import type { Language, SourceFunction } from "../source/syntax.js";
-import { lex } from "../source/tokens/lexer.js";
-import { type Definition, parseDefinition, SourceUnit } from "../source/unit.js";
+import { buildControlFlow } from "../code/graph/control-flow.js";
+import { LimitError } from "../code/source/limits.js";
+import type { Declared, Macro, Outline, RecordType } from "../code/source/outline.js";
+import { loadedParser } from "../code/source/parsers.js";
+import type { Language, SourceFunction } from "../code/source/syntax.js";
+import { lex } from "../code/source/tokens/lexer.js";
+import { type Definition, parseDefinition, SourceUnit } from "../code/source/unit.js";
 import { assignedNames, isNotable, isNotableMacro, type NameKind, NOTABLE } from "./entries.js";
 import type { Library } from "./library.js";
 import type { NumberType } from "./numbers.js";

@@ -1,4 +1,4 @@
-import type { SourceUnit } from "../source/unit.js";
+import type { SourceUnit } from "../code/source/unit.js";
 
 export type Verb =
   | "remote"

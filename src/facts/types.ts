@@ -1,5 +1,5 @@
-import type { Declared, RecordType } from "../source/outline.js";
-import type { Expression, TypeName } from "../source/syntax.js";
+import type { Declared, RecordType } from "../code/source/outline.js";
+import type { Expression, TypeName } from "../code/source/syntax.js";
 import type { Cell } from "./cell.js";
 import type { Frame } from "./frame.js";
 import { classNamedBy } from "./names.js";

@@ -1,4 +1,4 @@
-import type { Call, Expression } from "../source/syntax.js";
+import type { Call, Expression } from "../code/source/syntax.js";
 import type { Cell } from "./cell.js";
 import type { Outcomes } from "./conditions.js";
 import { dangerBit } from "./flags.js";

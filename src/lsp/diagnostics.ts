@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Diagnostic, DiagnosticSeverity, Location, Range } from "vscode-languageserver";
-import { cweAddress, sentenceCase } from "../report/cwe.js";
-import { scoreOf } from "../report/finding-text.js";
-import { neutralise } from "../report/terminal.js";
+import { cweAddress, sentenceCase } from "../report/common/cwe.js";
+import { scoreOf } from "../report/common/finding-text.js";
+import { neutralise } from "../report/common/terminal.js";
 import type { Finding, ScannedFunction, Severity, Step } from "../scan/types.js";
 import type { FileReport } from "./workspace.js";
 

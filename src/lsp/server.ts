@@ -14,9 +14,9 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { attempt } from "../base/cache-sweep.js";
 import { messageOf } from "../base/errors.js";
-import { neutralise } from "../report/terminal.js";
-import { IGNORE_FILE } from "../scan/exclusions.js";
-import { languageOfPath, SOURCE_EXTENSIONS } from "../source/files.js";
+import { languageOfPath, SOURCE_EXTENSIONS } from "../code/source/files.js";
+import { neutralise } from "../report/common/terminal.js";
+import { IGNORE_FILE } from "../scan/files/exclusions.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import { realPlace, scanPathOf, Workspace, type WorkspaceOptions } from "./workspace.js";
 

@@ -1,20 +1,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { loadModel } from "../detectors/model.js";
-import { analyseParsed } from "../scan/analyse.js";
-import { type Baseline, readBaseline } from "../scan/baseline.js";
-import { Collector } from "../scan/collector.js";
-import { findConfig, readConfig } from "../scan/config.js";
-import { type Exclusions, exclusionsFor } from "../scan/exclusions.js";
-import { IgnoreRules } from "../scan/gitignore.js";
-import { explainerFor, type Plan, readsFacts } from "../scan/plan.js";
-import { openSetting, type ProjectOptions } from "../scan/project.js";
-import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/root.js";
-import { suppressionsIn } from "../scan/suppressions.js";
-import type { ScannedFunction, Skipped } from "../scan/types.js";
-import { MAX_FILE_BYTES } from "../source/limits.js";
-import { parseSource } from "../source/parse.js";
-import type { Language } from "../source/syntax.js";
+import { MAX_FILE_BYTES } from "../code/source/limits.js";
+import { parseSource } from "../code/source/parse.js";
+import type { Language } from "../code/source/syntax.js";
+import { loadModel } from "../learning/detectors/model.js";
+import { findConfig, readConfig } from "../scan/files/config.js";
+import { type Exclusions, exclusionsFor } from "../scan/files/exclusions.js";
+import { IgnoreRules } from "../scan/files/gitignore.js";
+import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/files/root.js";
+import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
+import { Collector } from "../scan/findings/collector.js";
+import { analyseParsed } from "../scan/pipeline/analyse.js";
+import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
+import { openCodebase } from "../scan/pipeline/project.js";
+import { suppressionsIn } from "../scan/pipeline/suppressions.js";
+import type { ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
 
 export interface WorkspaceOptions extends Pick<ProjectOptions, "root" | "libraries" | "cache"> {
   /** A config file to use instead of the project's own. */
@@ -65,9 +65,9 @@ export class Workspace {
     const baseline = known ? readBaseline(known, repositoryOf(commonFolder([path])) ?? root) : undefined;
     const model = await loadModel(options.model ?? config?.model ?? "lens");
     const libraries = [...(config?.libraries ?? []), ...(options.libraries ?? [])];
-    const setting = readsFacts(model) ? await openSetting([path], [], { ...options, libraries }) : undefined;
+    const codebase = readsFacts(model) ? await openCodebase([path], [], { ...options, libraries }) : undefined;
     const explainer = await explainerFor(model, config?.explainer);
-    const plan = { model, explainer, setting, threshold: options.threshold ?? config?.threshold };
+    const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
     return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline);
   }
 

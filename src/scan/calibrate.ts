@@ -1,8 +1,8 @@
 import { checkWritable, writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
-import { encodeModel, LANGUAGES, readModel } from "../detectors/model-file.js";
-import { thresholdForShare } from "../metrics/thresholds.js";
-import type { Language } from "../source/syntax.js";
+import type { Language } from "../code/source/syntax.js";
+import { encodeModel, LANGUAGES, readModel } from "../learning/detectors/model-file.js";
+import { thresholdForShare } from "../learning/metrics/thresholds.js";
 import { scoresByLanguage } from "./scan.js";
 import type { ScanOptions } from "./types.js";
 

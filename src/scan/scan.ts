@@ -2,28 +2,28 @@ import { checkWritable } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Workers } from "../base/pool.js";
 import { checkShard } from "../base/shard.js";
-import { parseSource } from "../source/parse.js";
-import type { Language } from "../source/syntax.js";
-import { analyseParsed, type FileAnalysis } from "./analyse.js";
-import { type Baselined, readBaseline, saveBaseline } from "./baseline.js";
-import { Collector } from "./collector.js";
-import { discover, type SourceFile } from "./discover.js";
-import { analyseAll, scanWorkers, startEarly } from "./files.js";
-import { readJson } from "./json-file.js";
-import { flawsIn, type KnownFlaw } from "./known.js";
-import { EXPLAIN_NONE, type Plan, resolvePlan } from "./plan.js";
-import { openSetting, readLibraries, Setting } from "./project.js";
-import { commonFolder, projectFolder, repositoryOf } from "./root.js";
-import { nothingScanned, scopeOf } from "./scope.js";
-import { settle } from "./settle.js";
-import { stampsOf } from "./shard-stamp.js";
-import { suppressionsIn } from "./suppressions.js";
+import { parseSource } from "../code/source/parse.js";
+import type { Language } from "../code/source/syntax.js";
+import { discover, type SourceFile } from "./files/discover.js";
+import { readJson } from "./files/json-file.js";
+import { commonFolder, projectFolder, repositoryOf } from "./files/root.js";
+import { nothingScanned, scopeOf } from "./files/scope.js";
+import { withConfig } from "./files/with-config.js";
+import { type Baselined, readBaseline, saveBaseline } from "./findings/baseline.js";
+import { Collector } from "./findings/collector.js";
+import { flawsIn, type KnownFlaw } from "./findings/known.js";
+import { stampsOf } from "./findings/shard-stamp.js";
+import { analyseParsed, type FileAnalysis } from "./pipeline/analyse.js";
+import { analyseAll, scanWorkers, startEarly } from "./pipeline/parallel.js";
+import { EXPLAIN_NONE, type Plan, resolvePlan } from "./pipeline/plan.js";
+import { Codebase, openCodebase, readLibraries } from "./pipeline/project.js";
+import { suppressionsIn } from "./pipeline/suppressions.js";
 import type { ScannedFunction, ScanOptions, ScanResult, Selection, SourceScanOptions } from "./types.js";
 
 /** Scans files and folders. Whatever cannot be scanned is listed in the result's `skipped`. */
 export async function scan(paths: readonly string[], given: ScanOptions = {}): Promise<ScanResult> {
   checkScan(paths, given);
-  const { baseline, root } = settle(given);
+  const { baseline, root } = withConfig(given);
   if (typeof baseline !== "string") return scanFiles(paths, given, () => []);
   const knownIn = readBaseline(baseline, repositoryOf(commonFolder(paths)) ?? projectFolder(paths, root));
   return scanFiles(paths, given, ({ real }) => knownIn(real));
@@ -59,10 +59,10 @@ async function scanWith(
   given: ScanOptions,
   baselined: Baselined,
 ): Promise<ScanResult> {
-  const options = settle(given);
+  const options = withConfig(given);
   const { diff, staged, shard, all, top } = options;
   const review =
-    diff !== undefined || staged ? await (await import("./review.js")).Review.open(paths, given) : undefined;
+    diff !== undefined || staged ? await (await import("./changes/review.js")).Review.open(paths, given) : undefined;
   const onDisk = await (review?.scope() ?? scopeOf(paths, options));
   // Files that need indexing are likely to need analysis, so the workers load while this thread indexes.
   function onStart(bytes: number): void {
@@ -72,7 +72,7 @@ async function scanWith(
   }
   const planned = await resolvePlan(
     options,
-    () => openSetting(paths, onDisk.found, { ...options, onStart }),
+    () => openCodebase(paths, onDisk.found, { ...options, onStart }),
     floorOf(options),
   );
   const [scope, plan] = (await review?.subject(onDisk, planned)) ?? [onDisk, planned];
@@ -112,7 +112,7 @@ export async function scoresByLanguage(
   const scores: Record<Language, number[]> = { c: [], cpp: [], java: [] };
   await analyseAll(
     files,
-    await resolvePlan(options, () => openSetting(paths, files, options), EXPLAIN_NONE),
+    await resolvePlan(options, () => openCodebase(paths, files, options), EXPLAIN_NONE),
     options,
     (_, analysis) => {
       if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
@@ -129,8 +129,8 @@ export async function scanSource(
 ): Promise<ScanResult> {
   checkOptions(options);
   const parsed = await parseSource(text, language);
-  const alone = async (): Promise<Setting> =>
-    new Setting({ libraryFiles: await readLibraries(options.libraries ?? []) });
+  const alone = async (): Promise<Codebase> =>
+    new Codebase({ libraryFiles: await readLibraries(options.libraries ?? []) });
   const suppressions = suppressionsIn(text, parsed.language);
   const pass = async (plan: Plan, collector: Collector): Promise<void> =>
     collector.add(options.path ?? "<source>", analyseParsed(parsed, plan, undefined, suppressions));

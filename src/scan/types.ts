@@ -1,10 +1,7 @@
 import type { Shard } from "../base/shard.js";
-import type { Model } from "../detectors/model.js";
-import type { Explainer } from "../explainers/explainer.js";
 import type { Severity } from "../facts/weaknesses.js";
-import type { Config } from "./config.js";
-import type { ProjectOptions } from "./project.js";
-import type { FailLevel } from "./verdict.js";
+import type { Model } from "../learning/detectors/model.js";
+import type { Explainer } from "../learning/explainers/explainer.js";
 
 export type { Severity };
 
@@ -137,6 +134,45 @@ export interface ScanResult {
   readonly skipped: readonly Skipped[];
   /** Highest score first. */
   readonly functions: readonly ScannedFunction[];
+}
+
+export type FailLevel = Severity | "none";
+
+/** From the strictest to the most lenient. */
+export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
+
+export interface ConfigFile {
+  readonly model?: string;
+  readonly explainer?: string;
+  readonly threshold?: number;
+  readonly failOn?: FailLevel;
+  readonly strict?: boolean;
+  readonly exclude?: readonly string[];
+  readonly baseline?: string;
+  readonly libraries?: readonly string[];
+}
+
+/** A config file's settings, with its paths made absolute. */
+export interface Config extends ConfigFile {
+  /** Where the file is. Its `exclude` patterns count from here. */
+  readonly folder: string;
+  /** The file's absolute path, and whether it was named or found. `diff` reads the base's version too. */
+  readonly origin?: { readonly path: string; readonly isNamed: boolean };
+}
+
+export interface ProjectOptions {
+  /** The folder whose files the scanned ones may call into. By default it is their git repository. */
+  readonly root?: string;
+  /** Files that describe further libraries. The root's own `vulnlens.library.json` is always read. */
+  readonly libraries?: readonly string[];
+  /** The most threads to use. */
+  readonly jobs?: number;
+  /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
+  readonly cache?: string;
+  /** Called as the root's files are indexed, which only new and changed ones need. */
+  readonly onIndex?: (done: number, total: number) => void;
+  /** Called before files are indexed or parsed, with the size of those that the cache does not hold. */
+  readonly onStart?: (bytes: number) => void;
 }
 
 /** What to report. None of it changes a score. */

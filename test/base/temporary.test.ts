@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeAtomically } from "../../src/base/atomic.js";
 import { DAY } from "../../src/base/cache-sweep.js";
 import { withTemporary } from "../../src/base/temporary.js";
-import { evaluate } from "../../src/training/evaluate.js";
+import { evaluate } from "../../src/learning/training/evaluate.js";
 import { frozen } from "../formats/support.js";
 import { makeTree } from "../support/tree.js";
 

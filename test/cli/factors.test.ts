@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { freshFolder, plantedRows, writeRows } from "../factors/planted.js";
+import { freshFolder, plantedRows, writeRows } from "../research/factors/planted.js";
 import { expectError, runCli } from "../support/cli.js";
 
 const folder = freshFolder();

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { describeBackend } from "../../src/tensor/backends.js";
+import { describeBackend } from "../../src/learning/tensor/backends.js";
 import { CLI, expectError, runCli } from "../support/cli.js";
 
 test("--version prints the package's version and the back end in use", () => {

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { BYTES_PER_THREAD } from "../../src/scan/files.js";
+import { BYTES_PER_THREAD } from "../../src/scan/pipeline/parallel.js";
 import { CLI, expectError, runCli } from "../support/cli.js";
 import { ignoresPermissions, makeTree } from "../support/tree.js";
 

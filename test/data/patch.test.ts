@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { buildGraph } from "../../src/code/graph/build.js";
+import { parseLoneFunction } from "../../src/code/source/parse.js";
 import { patchLabels } from "../../src/data/patch.js";
-import { buildGraph } from "../../src/graph/build.js";
-import { parseLoneFunction } from "../../src/source/parse.js";
 
 const graphOf = async (text, language = "c") => buildGraph(await parseLoneFunction(text, language));
 

@@ -3,16 +3,16 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { cloneSource } from "../../src/clones/clone.js";
+import { cloneSource } from "../../src/code/clones/clone.js";
+import { buildGraph } from "../../src/code/graph/build.js";
+import { parseSource } from "../../src/code/source/parse.js";
 import { factsOf } from "../../src/facts/facts.js";
 import { cweOf, HAZARD_KINDS } from "../../src/facts/hazards.js";
 import { combine } from "../../src/facts/ranges.js";
 import { checkLibraryFile } from "../../src/facts/rules.js";
 import { between } from "../../src/facts/value.js";
 import { WEAKNESSES } from "../../src/facts/weaknesses.js";
-import { factGraph } from "../../src/features/statement-graph.js";
-import { buildGraph } from "../../src/graph/build.js";
-import { parseSource } from "../../src/source/parse.js";
+import { factGraph } from "../../src/learning/features/statement-graph.js";
 
 const EXAMPLES = ["c", "cpp", "java"].flatMap((language) =>
   readdirSync(packagePath("examples", language)).map((name) => ({

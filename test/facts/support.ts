@@ -1,6 +1,6 @@
+import { buildGraph } from "../../src/code/graph/build.js";
+import { parseSource } from "../../src/code/source/parse.js";
 import { factsOf } from "../../src/facts/facts.js";
-import { buildGraph } from "../../src/graph/build.js";
-import { parseSource } from "../../src/source/parse.js";
 
 /** The graph of the function `f` in a file's text. */
 export async function graphOfF(text, language) {

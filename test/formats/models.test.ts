@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { encodeModel, readModel, unpackTerms } from "../../src/detectors/model-file.js";
 import { buildGraph, evaluate, explainerNamed, loadModel, parseSource, train } from "../../src/index.js";
-import { readCheckpoint, writeCheckpoint } from "../../src/training/checkpoint.js";
+import { encodeModel, readModel, unpackTerms } from "../../src/learning/detectors/model-file.js";
+import { readCheckpoint, writeCheckpoint } from "../../src/learning/training/checkpoint.js";
 import { makeTree } from "../support/tree.js";
 import { expected, frozen, near, readJsonLines, thawed } from "./support.js";
 

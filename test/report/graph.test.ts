@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { graphsAsDot } from "../../src/report/graph-dot.js";
-import { graphsAsJson } from "../../src/report/graph-json.js";
-import { graphsAsSvg } from "../../src/report/graph-svg.js";
-import { type ViewOptions, viewGraphs } from "../../src/report/graph-view.js";
-import { parseSource } from "../../src/source/parse.js";
+import { parseSource } from "../../src/code/source/parse.js";
+import { graphsAsDot } from "../../src/report/graph/dot.js";
+import { graphsAsJson } from "../../src/report/graph/json.js";
+import { graphsAsSvg } from "../../src/report/graph/svg.js";
+import { type ViewOptions, viewGraphs } from "../../src/report/graph/view.js";
 
 const SOURCE = `int first(int n) {
   int a = n + 1;

@@ -1,9 +1,9 @@
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { csvOf } from "../../src/report/csv.js";
-import { html, table } from "../../src/report/html.js";
-import { htmlPage } from "../../src/report/html-page.js";
+import { csvOf } from "../../src/report/common/csv.js";
+import { html, table } from "../../src/report/common/html.js";
+import { htmlPage } from "../../src/report/common/html-page.js";
 
 it("keeps any text as text in a page", () => {
   const shapeOf = (text) =>

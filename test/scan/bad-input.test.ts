@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { loadModel } from "../../src/detectors/model.js";
+import { loadModel } from "../../src/learning/detectors/model.js";
 import { scan, scanSource } from "../../src/scan/scan.js";
 import { EXTREMES } from "../support/extremes.js";
 import { makeTree } from "../support/tree.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadModel } from "../../src/detectors/model.js";
+import { loadModel } from "../../src/learning/detectors/model.js";
 import { calibrate } from "../../src/scan/calibrate.js";
 import { scan } from "../../src/scan/scan.js";
 import { makeTree } from "../support/tree.js";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { analyseParsed } from "../../src/scan/analyse.js";
-import { Collector } from "../../src/scan/collector.js";
+import { parseSource } from "../../src/code/source/parse.js";
+import { Collector } from "../../src/scan/findings/collector.js";
+import { analyseParsed } from "../../src/scan/pipeline/analyse.js";
 import { scan, scanSource } from "../../src/scan/scan.js";
-import { parseSource } from "../../src/source/parse.js";
 import { fakeModel as model } from "../support/fake-model.js";
 import { makeTree } from "../support/tree.js";
 

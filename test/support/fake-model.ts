@@ -1,6 +1,6 @@
-import type { Model } from "../../src/detectors/model.js";
-import { tokensOf } from "../../src/graph/code.js";
-import { type FunctionGraph, isStatement } from "../../src/graph/types.js";
+import { tokensOf } from "../../src/code/graph/code.js";
+import { type FunctionGraph, isStatement } from "../../src/code/graph/types.js";
+import type { Model } from "../../src/learning/detectors/model.js";
 
 /** Reads its verdict from the code: a function scores the number in its `score(…)` call, and that statement leads. */
 export const fakeModel: Model = {

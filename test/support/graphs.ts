@@ -1,8 +1,8 @@
-import { buildGraph } from "../../src/graph/build.js";
-import { codeOf } from "../../src/graph/code.js";
-import type { EdgeKind, FunctionGraph } from "../../src/graph/types.js";
-import { parseSource } from "../../src/source/parse.js";
-import type { Language } from "../../src/source/syntax.js";
+import { buildGraph } from "../../src/code/graph/build.js";
+import { codeOf } from "../../src/code/graph/code.js";
+import type { EdgeKind, FunctionGraph } from "../../src/code/graph/types.js";
+import { parseSource } from "../../src/code/source/parse.js";
+import type { Language } from "../../src/code/source/syntax.js";
 
 /** The graph of the first function in some source text. */
 export async function graphOf(text: string, language: Language = "c") {

@@ -1,7 +1,7 @@
 import { Random } from "../../src/base/random.js";
 import type { Split } from "../../src/data/rows.js";
-import type { Model } from "../../src/detectors/model.js";
-import { pairOrder } from "../../src/metrics/pairs.js";
+import type { Model } from "../../src/learning/detectors/model.js";
+import { pairOrder } from "../../src/learning/metrics/pairs.js";
 import { graphOf } from "./graphs.js";
 
 const FILLERS = ["tick();", "note(count);", "count += 2;", "flush(out);", "if (count > 9) reset();", "count = next();"];

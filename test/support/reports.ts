@@ -1,4 +1,4 @@
-import { emptySummary } from "../../src/scan/collector.js";
+import { emptySummary } from "../../src/scan/findings/collector.js";
 import type { Finding, ScannedFunction, ScanResult, Skipped } from "../../src/scan/types.js";
 
 /** A flaw that any model must flag: a request's parameter, fetched in one file, becomes SQL text in another. */

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { Language, Token } from "../../source/syntax.js";
-import { lex } from "../../source/tokens/lexer.js";
+import type { Language, Token } from "../../code/source/syntax.js";
+import { lex } from "../../code/source/tokens/lexer.js";
 import type { StoredRow } from "../rows.js";
 import type { PipelineOptions } from "./reader.js";
 

@@ -21,7 +21,7 @@ import {
 } from "./values.js";
 
 /** All that is known of a table before its rows are read. */
-export interface Setting {
+export interface TableContext {
   readonly file: string;
   readonly layout: Layout;
   readonly options: TableOptions;
@@ -33,29 +33,29 @@ type Cell = (field: Field) => unknown;
 type Facts = Omit<StoredSingle, "role" | "code" | "label" | "flawLines">;
 
 /** Turns a table's row into one of ours. */
-export function convertRow(row: TableRow, setting: Setting): ReadItem {
+export function convertRow(row: TableRow, context: TableContext): ReadItem {
   if ("problem" in row) return row;
   const { at, cells } = row;
-  checkUnambiguous(at, cells, setting.layout);
+  checkUnambiguous(at, cells, context.layout);
   const cell: Cell = (field) => {
-    for (const key of setting.layout.columns[field]) {
+    for (const key of context.layout.columns[field]) {
       const value = cells.get(key);
       if (textOf(value) !== undefined) return value;
     }
     return undefined;
   };
-  const language = languageOfRow(cell, setting);
+  const language = languageOfRow(cell, context);
   if (language === "other") return { at, skipped: "not C, C++ or Java" };
   try {
-    const facts = { ...factsOf(cell, setting), language: language === "header" ? undefined : language };
-    return { at, row: rowOf(cell, cells, facts, setting) };
+    const facts = { ...factsOf(cell, context), language: language === "header" ? undefined : language };
+    return { at, row: rowOf(cell, cells, facts, context) };
   } catch (error) {
     if (error instanceof UserError) return { at, problem: error.message };
     throw error;
   }
 }
 
-function languageOfRow(cell: Cell, { layout, options }: Setting): Tongue | undefined {
+function languageOfRow(cell: Cell, { layout, options }: TableContext): Tongue | undefined {
   const name = textOf(cell("language"));
   const stated = name === undefined ? undefined : languageNamed(name);
   // Big-Vul's columns describe the commit and not the function, so its "C" may be C++.
@@ -69,7 +69,7 @@ function languageOfRow(cell: Cell, { layout, options }: Setting): Tongue | undef
   return options.language ?? (layout.name === "vulnlens" ? undefined : implied);
 }
 
-function factsOf(cell: Cell, { layout, split }: Setting): Facts {
+function factsOf(cell: Cell, { layout, split }: TableContext): Facts {
   const text = (field: Field): string | undefined => textOf(cell(field));
   const link = /([^/]+)\/(?:-\/)?commit\/([0-9a-f]{7,})/i.exec(text("commitLink") ?? "");
   const year = Number(text("year"));
@@ -89,7 +89,7 @@ function factsOf(cell: Cell, { layout, split }: Setting): Facts {
   };
 }
 
-function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: Setting): StoredRow {
+function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: TableContext): StoredRow {
   const raised = [...(layout.flags ?? [])].filter(([key]) => labelOf(cells.get(key)) === 1);
   const label = layout.flags ? labelOf(raised.length > 0) : labelOf(cell("label"));
   const role = textOf(cell("role"))?.toLowerCase();

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { UserError } from "../../base/errors.js";
-import type { Language } from "../../source/syntax.js";
+import type { Language } from "../../code/source/syntax.js";
 import { roleOfFile } from "../dataset.js";
 import { type ColumnMap, type ColumnNames, type Dialect, type Field, mapColumns } from "./columns.js";
 import { columnKey } from "./tables/table.js";

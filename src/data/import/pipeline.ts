@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors.js";
+import { readLines } from "../../base/lines.js";
 import { DATASET_VERSION, MANIFEST_NAME, plainName } from "../dataset.js";
-import { readLines } from "../lines.js";
 import { parseRow, type Role } from "../rows.js";
 import { cleanRow } from "./clean.js";
 import { findRedundant } from "./duplicates.js";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Split } from "../rows.js";
-import { convertRow, type Setting } from "./convert.js";
+import { convertRow, type TableContext } from "./convert.js";
 import { chooseLayout, holdsCode, type TableOptions } from "./layouts.js";
 import { joinPairs, looksPaired } from "./pairing.js";
 import type { Reader, ReadItem } from "./reader.js";
@@ -34,8 +34,8 @@ export async function* readTable(
   }
 }
 
-async function* itemsOf(table: Table, setting: Setting): AsyncGenerator<ReadItem> {
-  const { columns, flags } = setting.layout;
+async function* itemsOf(table: Table, context: TableContext): AsyncGenerator<ReadItem> {
+  const { columns, flags } = context.layout;
   const wanted = new Set([...Object.values(columns).flat(), ...(flags?.keys() ?? [])]);
-  for await (const row of table.rows(wanted)) yield convertRow(row, setting);
+  for await (const row of table.rows(wanted)) yield convertRow(row, context);
 }

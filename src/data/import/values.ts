@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { UserError } from "../../base/errors.js";
-import { languageOfPath } from "../../source/files.js";
-import type { Language } from "../../source/syntax.js";
+import { languageOfPath } from "../../code/source/files.js";
+import type { Language } from "../../code/source/syntax.js";
 import type { Split } from "../rows.js";
 
 /** What data frames and spreadsheets write for a value that is not known. */

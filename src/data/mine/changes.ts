@@ -1,5 +1,5 @@
-import { parseSource } from "../../source/parse.js";
-import type { Language, SourceFunction, Token } from "../../source/syntax.js";
+import { parseSource } from "../../code/source/parse.js";
+import type { Language, SourceFunction, Token } from "../../code/source/syntax.js";
 
 /** A function as a file has it. */
 export interface Excerpt {

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
-import { readSource } from "../../source/files.js";
+import { readSource } from "../../code/source/files.js";
 
 export interface FixChoice {
   /** Names of commits: ids, tags or anything else that git resolves. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { lex } from "../../../src/code/source/tokens/lexer.js";
 import { cleanRow, tidy } from "../../../src/data/import/clean.js";
 import { findFlawLines } from "../../../src/data/import/linevul.js";
-import { lex } from "../../../src/source/tokens/lexer.js";
 
 const MESSY =
   '/* FLAW */\r\n  int  f ( char*p )\r\n{\r\n\r\n // fix\r\n        g( "a  // b" ,p -> q [0] ) ; /* x\r\n*/ }';

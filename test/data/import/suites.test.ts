@@ -2,12 +2,12 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Random } from "../../../src/base/random.js";
+import { parseSource } from "../../../src/code/source/parse.js";
 import { openDataset } from "../../../src/data/dataset.js";
 import { type ImportOptions, importData } from "../../../src/data/import/import.js";
 import { julietSplit } from "../../../src/data/import/suites/index.js";
 import { literalScrambler } from "../../../src/data/import/suites/literals.js";
 import type { SingleRow } from "../../../src/data/rows.js";
-import { parseSource } from "../../../src/source/parse.js";
 import { makeTree } from "../../support/tree.js";
 
 async function imported(files: Record<string, string>, options: Partial<ImportOptions> = {}, folder = "") {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { UserError } from "../../../base/errors.js";
-import type { Language } from "../../../source/syntax.js";
+import type { Language } from "../../../code/source/syntax.js";
 import type { Split } from "../../rows.js";
 import type { ReadItem } from "../reader.js";
 import { type CaseFile, codeOfEntry, entriesOf } from "./juliet-rows.js";

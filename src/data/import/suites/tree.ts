@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../../../base/errors.js";
 import { causeOf } from "../../../base/system-error.js";
-import { readSource } from "../../../source/files.js";
+import { readSource } from "../../../code/source/files.js";
 import { type Outline, outline } from "./outline.js";
 
 export interface SuiteOptions {

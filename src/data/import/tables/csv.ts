@@ -2,7 +2,7 @@ import { pipeline } from "node:stream";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { UserError } from "../../../base/errors.js";
-import { MAX_ROW_LENGTH, unreadable } from "../../lines.js";
+import { MAX_ROW_LENGTH, unreadable } from "../../../base/lines.js";
 import { columnKey, type Peeked, type Table, type TableRow } from "./table.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];

@@ -1,6 +1,6 @@
 import { Tokenizer, TokenParser } from "@streamparser/json";
 import { UserError } from "../../../base/errors.js";
-import { MAX_ROW_LENGTH, readLines, unreadable } from "../../lines.js";
+import { MAX_ROW_LENGTH, readLines, unreadable } from "../../../base/lines.js";
 import { cellsOf, peek, type Table, type TableRow } from "./table.js";
 
 type JsonRow = { readonly at: string; readonly record: object } | { readonly at: string; readonly problem: string };

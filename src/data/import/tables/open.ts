@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { UserError } from "../../../base/errors.js";
+import { GZIP_SUFFIX, readBytes, unreadable } from "../../../base/lines.js";
 import { plainName } from "../../dataset.js";
-import { GZIP_SUFFIX, readBytes, unreadable } from "../../lines.js";
 import { openCsv } from "./csv.js";
 import { openHdf5 } from "./hdf5.js";
 import { openJsonArray, openJsonLines } from "./json.js";

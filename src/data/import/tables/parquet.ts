@@ -1,4 +1,4 @@
-import { unreadable } from "../../lines.js";
+import { unreadable } from "../../../base/lines.js";
 import { cellsOf, columnKey, type Table, type TableRow } from "./table.js";
 
 /** Holds one row group of the wanted columns in memory at a time. */

@@ -1,0 +1,4 @@
+import { serve } from "../../../base/pool.js";
+import { prepareRows } from "./encoding.js";
+
+export default await serve(prepareRows);

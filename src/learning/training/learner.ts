@@ -1,0 +1,81 @@
+import { Random } from "../../base/random.js";
+import type { Network } from "../detectors/detector.js";
+import { assessEncoded } from "../detectors/inference.js";
+import { detectorNamed } from "../detectors/registry.js";
+import type { TrainingSettings } from "../detectors/settings.js";
+import { batchOf, runsOf } from "../features/batch.js";
+import { Vocabulary } from "../features/vocabulary.js";
+import { Engine, ParameterStore } from "../tensor/index.js";
+import type { Corpus } from "./corpus/corpus.js";
+import { judge } from "./judge.js";
+import type { Judged } from "./measures.js";
+import type { Objective, Unit } from "./objective.js";
+import { recipeFor } from "./recipes.js";
+import type { Replica } from "./team.js";
+
+/** All that a thread needs to build its copy of the network. */
+export interface LearnerSetup {
+  readonly detector: string;
+  readonly settings: TrainingSettings;
+  readonly terms: Int32Array;
+  readonly corpusPaths: readonly string[];
+}
+
+export type Task =
+  | { readonly kind: "learn"; readonly units: readonly Unit[]; readonly seed: number }
+  | { readonly kind: "judge"; readonly indices: readonly number[]; readonly firstStage: boolean };
+
+export interface Outcome {
+  readonly loss: number;
+  readonly judged: readonly Judged[];
+}
+
+/** A step's units go through the network in parts of this size, which bounds the tape's memory. */
+const NODES_PER_PASS = 1024;
+
+export class Learner implements Replica<Task, Outcome> {
+  private constructor(
+    readonly store: ParameterStore,
+    readonly network: Network,
+    readonly objective: Objective,
+    private readonly settings: TrainingSettings,
+    private readonly corpus: Corpus,
+  ) {}
+
+  static async create({ detector: name, settings, terms }: LearnerSetup, corpus: Corpus): Promise<Learner> {
+    const detector = await detectorNamed(name);
+    const store = new ParameterStore(new Engine(), { seed: settings.seed });
+    const network = detector.build(store, settings, new Vocabulary(terms));
+    return new Learner(store, network, recipeFor(name).objective, settings, corpus);
+  }
+
+  run(task: Task): Outcome {
+    if (task.kind === "learn") return { loss: this.learn(task.units, new Random(task.seed)), judged: [] };
+    const { engine } = this.store;
+    const network = (task.firstStage && this.network.firstStage) || this.network;
+    return { loss: 0, judged: judge(this.corpus, task.indices, (all) => assessEncoded(engine, network, all)) };
+  }
+
+  nodesIn(unit: Unit): number {
+    return unit.reduce((sum, index) => sum + this.corpus.entries[index].nodes, 0);
+  }
+
+  private learn(all: readonly Unit[], random: Random): number {
+    const { store, corpus } = this;
+    const network = this.network.firstStage ?? this.network;
+    let total = 0;
+    for (const units of runsOf(all, (unit) => this.nodesIn(unit), NODES_PER_PASS)) {
+      const indices = units.flat();
+      const entries = indices.map((index) => corpus.entries[index]);
+      const examples = indices.map((index) => corpus.example(index));
+      const batch = batchOf(examples.map(({ encoded }) => encoded));
+      store.engine.record({ train: store, random }, (tape) => {
+        const output = network.forward(batch, network.embed(batch));
+        const loss = this.objective.loss({ units, entries, examples, batch, output }, this.settings);
+        tape.backward(loss);
+        total += loss.item();
+      });
+    }
+    return total;
+  }
+}

@@ -1,0 +1,70 @@
+import { checkWritable } from "../../base/atomic.js";
+import { UserError } from "../../base/errors.js";
+import { Random } from "../../base/random.js";
+import type { FunctionGraph } from "../../code/graph/types.js";
+import { openDataset } from "../../data/dataset.js";
+import { languageOf } from "../../data/rows.js";
+import { loadModel, type NetworkModel } from "../detectors/model.js";
+import { type PgTrainingOptions, trainPgExplainer } from "../explainers/pgexplainer/train.js";
+import { pgPathOf, savePgWeights } from "../explainers/pgexplainer/weights.js";
+import { graphOfCode } from "./corpus/examples.js";
+
+const DEFAULT_FUNCTIONS = 400;
+/** Larger functions cost the most and teach no more. */
+const MOST_STATEMENTS = 100;
+/** Of so many functions drawn, the one that the model scores highest is trained on. */
+const DRAWN_PER_KEPT = 3;
+
+export interface TrainExplainerOptions extends PgTrainingOptions {
+  /** A bundled model's name or a model file. */
+  readonly model: string;
+  /** The most functions to train on. */
+  readonly functions?: number;
+}
+
+/** Trains a model's PGExplainer on a data set's training split, and writes it beside the model's file. */
+export async function trainExplainer(
+  data: string,
+  options: TrainExplainerOptions,
+): Promise<{ readonly path: string; readonly functions: number }> {
+  const { functions: most = DEFAULT_FUNCTIONS, seed = 0 } = options;
+  const model = await loadModel(options.model);
+  const path = pgPathOf(model.path as string);
+  checkWritable(path);
+  const graphs = likeliest(model, await drawVulnerable(data, most * DRAWN_PER_KEPT, new Random(seed)), most);
+  const encoded = graphs.map((graph) => model.encoder.encode(graph));
+  await savePgWeights(path, trainPgExplainer(model, encoded, options));
+  return { path, functions: graphs.length };
+}
+
+async function drawVulnerable(data: string, count: number, random: Random): Promise<FunctionGraph[]> {
+  const drawn: Parameters<typeof graphOfCode>[] = [];
+  let seen = 0;
+  for await (const row of (await openDataset(data)).rows()) {
+    if (row.split !== "train" || (row.role !== "pair" && row.label !== 1)) continue;
+    // A reservoir, so that memory does not grow with the data.
+    const place = ++seen <= count ? seen - 1 : random.below(seen);
+    if (place < count) drawn[place] = [row.role === "pair" ? row.before : row.code, languageOf(row)];
+  }
+  const graphs: FunctionGraph[] = [];
+  for (const [code, language] of drawn) {
+    const graph = await graphOfCode(code, language);
+    if (typeof graph !== "string" && graph.nodes.length - 2 <= MOST_STATEMENTS) graphs.push(graph);
+  }
+  if (graphs.length === 0) {
+    throw new UserError(
+      `${data}: the training split has no vulnerable function of up to ${MOST_STATEMENTS} statements`,
+    );
+  }
+  return graphs;
+}
+
+/** Only a function that the model finds vulnerable has edges that make it so. */
+function likeliest(model: NetworkModel, graphs: readonly FunctionGraph[], count: number): FunctionGraph[] {
+  return model
+    .assess(graphs)
+    .map(({ score }, at) => ({ score, graph: graphs[at] }))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, count)
+    .map(({ graph }) => graph);
+}

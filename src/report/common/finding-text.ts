@@ -1,0 +1,36 @@
+import type { Finding, ScannedFunction, Severity } from "../../scan/types.js";
+import { neutralise, type Paint, type Style } from "./terminal.js";
+
+type Subject = Pick<ScannedFunction, "path" | "name" | "score" | "parse">;
+
+const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow", low: "cyan" };
+
+export function scoreOf({ score, parse }: Subject): string {
+  return `score ${score.toFixed(3)}${parse === "partial" ? ", parsed in part" : ""}`;
+}
+
+/** How far to trust a finding, if that was measured. */
+export function trustSentence(score: number, { trust: { scoreWithout, cloneAgreement } }: Finding): string | undefined {
+  if (scoreWithout === undefined) return undefined;
+  const clones =
+    cloneAgreement === undefined ? "" : ` Across rewritten copies they agree ${Math.round(100 * cloneAgreement)}%.`;
+  return `Without these statements the score goes from ${score.toFixed(2)} to ${scoreWithout.toFixed(2)}.${clones}`;
+}
+
+/** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */
+export function findingLines(subject: Subject, finding: Finding, paint: Paint): string[] {
+  const { cwe, title, severity, line, column, steps, fix } = finding;
+  const place = paint("bold", `${neutralise(subject.path)}:${line}:${column}:`);
+  const what = `${title} in ${paint("bold", neutralise(subject.name))}`;
+  const facts = [...(cwe ? [cwe] : []), `${severity} severity`, scoreOf(subject)];
+  const trust = trustSentence(subject.score, finding);
+  return [
+    `${place} ${paint(SEVERITY_STYLES[severity], "warning:")} ${what} (${facts.join(", ")})`,
+    ...steps.map((step, at) => {
+      const where = step.path === subject.path ? `line ${step.line}` : `${step.path}:${step.line}`;
+      return neutralise(`  ${at + 1}. ${where}: ${step.message}`);
+    }),
+    ...(fix ? [`  Fix: ${fix}`] : []),
+    ...(trust ? [paint("dim", `  Trust: ${trust}`)] : []),
+  ];
+}

@@ -1,0 +1,53 @@
+import type { ReportingDescriptor, Result } from "sarif";
+import { type Severity, WEAKNESSES, type Weakness } from "../../facts/weaknesses.js";
+import { cweAddress, sentenceCase } from "../common/cwe.js";
+
+/** The rule of findings that have no CWE. */
+export const UNTRACED_RULE: string = "possible-vulnerability";
+
+export const LEVELS: Record<Severity, Result.level> = { high: "error", medium: "warning", low: "note" };
+
+/** Inside the bands that GitHub shows as high (7.0 to 8.9), medium (4.0 to 6.9) and low. */
+const SECURITY_SEVERITIES: Record<Severity, string> = { high: "8.0", medium: "5.5", low: "2.0" };
+
+function ruleOf(
+  id: string,
+  { title, severity, fix }: Weakness,
+  description: string,
+  cwe?: number,
+): ReportingDescriptor {
+  const help = `${description} ${fix}`;
+  const tags = cwe === undefined ? [] : [`external/cwe/cwe-${String(cwe).padStart(3, "0")}`];
+  return {
+    id,
+    name: title.split(/\W+/).map(sentenceCase).join(""),
+    shortDescription: { text: sentenceCase(title) },
+    fullDescription: { text: description },
+    helpUri: cwe === undefined ? undefined : cweAddress(id),
+    help: { text: help, markdown: cwe === undefined ? help : `${help}\n\nSee [${id}](${cweAddress(id)}).` },
+    defaultConfiguration: { level: LEVELS[severity] },
+    properties: {
+      tags: ["security", ...tags],
+      precision: cwe === undefined ? "low" : "medium",
+      "security-severity": SECURITY_SEVERITIES[severity],
+    },
+  };
+}
+
+/** Every rule, used or not, so that a reader can tell what a clean scan looked for. */
+export function sarifRules(): ReportingDescriptor[] {
+  const traced = Array.from(WEAKNESSES, ([cwe, weakness]) =>
+    ruleOf(
+      `CWE-${cwe}`,
+      weakness,
+      `The model flags a function, and data flow shows a possible ${weakness.title}.`,
+      cwe,
+    ),
+  );
+  const untraced = ruleOf(
+    UNTRACED_RULE,
+    { title: "possible vulnerability", severity: "low", fix: "Review the marked statements." },
+    "The model flags a function, but no particular flaw was traced in it.",
+  );
+  return [...traced, untraced];
+}

@@ -1,0 +1,163 @@
+import { gzipSync } from "node:zlib";
+import type { ArtifactLocation, Location, Log, Message, Notification, Result } from "sarif";
+import { packageManifest } from "../../base/package.js";
+import type { Finding, Notice, ScannedFunction, ScanResult, Severity, Skipped } from "../../scan/types.js";
+import { sentenceCase } from "../common/cwe.js";
+import { scoreOf, trustSentence } from "../common/finding-text.js";
+import { neutralise } from "../common/terminal.js";
+import { artifactLocator, SOURCE_ROOT } from "./sarif-places.js";
+import { LEVELS, sarifRules, UNTRACED_RULE } from "./sarif-rules.js";
+
+export interface SarifLimits {
+  readonly results: number;
+  readonly steps: number;
+  readonly notifications: number;
+  readonly gzippedBytes: number;
+}
+
+export interface SarifOptions {
+  /** Results hold no source, so it is read again for where lines end. */
+  readonly readSource: (path: string) => Promise<string>;
+  /** What the result's paths are relative to. The default is the working directory. */
+  readonly folder?: string;
+  readonly limits?: SarifLimits;
+  /** Told when findings are left out. */
+  readonly warn?: (message: string) => void;
+}
+
+/** GitHub refuses a log with more results or bytes, and shows no more steps. */
+export const GITHUB_LIMITS: SarifLimits = {
+  results: 25_000,
+  steps: 1000,
+  notifications: 1000,
+  gzippedBytes: 9_500_000,
+};
+
+const SEVERITY_ORDER: readonly Severity[] = ["high", "medium", "low"];
+
+interface Entry {
+  readonly subject: ScannedFunction;
+  readonly finding: Finding;
+}
+
+type Locate = (path: string) => ArtifactLocation;
+
+/** The findings as a SARIF 2.1.0 log. Past a limit it keeps the most severe, and says how many are left out. */
+export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): AsyncGenerator<string> {
+  const { folder = ".", limits = GITHUB_LIMITS } = options;
+  const locate = artifactLocator(folder);
+  const entries = scan.functions
+    .flatMap((subject) => subject.findings.map((finding) => ({ subject, finding })))
+    .sort((a, b) => SEVERITY_ORDER.indexOf(a.finding.severity) - SEVERITY_ORDER.indexOf(b.finding.severity));
+  const kept = entries.slice(0, limits.results);
+  const ends = await lineEnds(kept, options.readSource);
+  let results = kept.map((entry) => resultOf(entry, ends.get(entry), locate, limits));
+
+  const notices = [...(scan.diff?.notices ?? []), ...scan.skipped.map(noticeOf)];
+  const skips = notices.slice(0, limits.notifications).map((notice) => notificationOf(notice, locate));
+  const unlisted = notices.length - skips.length;
+  if (unlisted > 0) skips.push({ level: "warning", message: { text: `${unlisted} more were skipped.` } });
+  for (;;) {
+    const isCut = results.length < entries.length;
+    const cut = `The SARIF report holds the ${results.length} most severe of ${entries.length} findings, to stay within code scanning's limits.`;
+    const notes: Notification[] = isCut ? [{ level: "warning", message: { text: cut } }, ...skips] : skips;
+    const text = `${neutralise(JSON.stringify(logOf(scan, results, notes)))}\n`;
+    const excess = gzipSync(text).length / limits.gzippedBytes;
+    if (excess <= 1 || results.length === 0) {
+      if (isCut) options.warn?.(cut);
+      yield text;
+      return;
+    }
+    results = results.slice(0, Math.floor((0.95 * results.length) / excess));
+  }
+}
+
+function logOf({ model, summary }: ScanResult, results: Result[], notifications: Notification[]): Log {
+  const { version } = packageManifest();
+  const rules = sarifRules();
+  const indices = new Map(rules.map(({ id }, index) => [id, index]));
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "vulnlens", semanticVersion: version, rules } },
+        originalUriBaseIds: { [SOURCE_ROOT]: { description: { text: "The repository's root." } } },
+        columnKind: "utf16CodeUnits",
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+        results: results.map((result) => ({ ...result, ruleIndex: indices.get(result.ruleId as string) })),
+        properties: { model, summary },
+      },
+    ],
+  };
+}
+
+/** The column after each finding's line. It reads each file once, and holds one at a time. */
+async function lineEnds(entries: readonly Entry[], read: SarifOptions["readSource"]): Promise<Map<Entry, number>> {
+  const ends = new Map<Entry, number>();
+  let [path, lines] = [undefined as string | undefined, [] as string[]];
+  for (const entry of entries.toSorted((a, b) => (a.subject.path < b.subject.path ? -1 : 1))) {
+    if (entry.subject.path !== path) {
+      path = entry.subject.path;
+      lines = (await read(path).catch(() => "")).split(/\r\n?|\n/);
+    }
+    ends.set(entry, (lines[entry.finding.line - 1] ?? "").trimEnd().length + 1);
+  }
+  return ends;
+}
+
+/** In SARIF, brackets in a message make a link and braces a placeholder. */
+function messageOf(text: string): Message {
+  return {
+    text: neutralise(text)
+      .replace(/[[\]\\]/g, "\\$&")
+      .replace(/[{}]/g, "$&$&"),
+  };
+}
+
+function resultOf({ subject, finding }: Entry, end: number | undefined, locate: Locate, limits: SarifLimits): Result {
+  const { cwe, title, severity, line, column, fingerprint, steps, trust } = finding;
+  // A pull request shows an alert only when all its lines are in the diff, so this is one line.
+  const region = { startLine: line, startColumn: column, endLine: line, endColumn: Math.max(end ?? 0, column + 1) };
+  // The last step is the harm itself.
+  const shown = steps.length > limits.steps ? [...steps.slice(0, limits.steps - 1), ...steps.slice(-1)] : steps;
+  const flow = shown.map((step): { location: Location } => ({
+    location: {
+      physicalLocation: { artifactLocation: locate(step.path), region: { startLine: step.line } },
+      message: messageOf(step.message),
+    },
+  }));
+  const sentences = [
+    `${sentenceCase(title)} in ${subject.name} (${scoreOf(subject)}).`,
+    cwe && steps.at(-1)?.message,
+    trustSentence(subject.score, finding),
+  ];
+  return {
+    ruleId: cwe ?? UNTRACED_RULE,
+    level: LEVELS[severity],
+    message: messageOf(sentences.filter(Boolean).join(" ")),
+    locations: [
+      {
+        physicalLocation: { artifactLocation: locate(subject.path), region },
+        logicalLocations: [{ name: subject.name, kind: "function" }],
+      },
+    ],
+    // GitHub reads no other key.
+    partialFingerprints: { primaryLocationLineHash: fingerprint },
+    codeFlows: flow.length > 0 ? [{ threadFlows: [{ locations: flow }] }] : undefined,
+    properties: { score: subject.score, parse: subject.parse, ...trust },
+  };
+}
+
+function noticeOf({ path, name, line, reason }: Skipped): Notice {
+  return { path, line, message: `Skipped ${name === undefined ? path : `${name} in ${path}`}: ${reason}` };
+}
+
+function notificationOf({ path, line, message }: Notice, locate: Locate): Notification {
+  const region = line === undefined ? undefined : { startLine: line };
+  return {
+    level: "warning",
+    message: messageOf(message),
+    locations: [{ physicalLocation: { artifactLocation: locate(path), region } }],
+  };
+}

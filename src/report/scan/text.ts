@@ -1,0 +1,106 @@
+import type { Notice, ScannedFunction, ScanResult, ScanSummary, Skipped } from "../../scan/types.js";
+import { excerpt } from "../common/excerpt.js";
+import { findingLines, scoreOf } from "../common/finding-text.js";
+import { neutralise, type Paint, painter } from "../common/terminal.js";
+
+export interface TextOptions {
+  /** Results hold no source, so the lines to show are read again. */
+  readonly readSource: (path: string) => Promise<string>;
+  readonly colour: boolean;
+}
+
+/** The result in a compiler's style, in pieces. */
+export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
+  const paint = painter(colour);
+  const excerpts = await excerptsOf(result.functions, readSource, paint);
+  for (const listed of result.functions) {
+    const note = listed.note === undefined ? "" : `  (${neutralise(listed.note)})\n`;
+    const heads = listed.flagged
+      ? listed.findings.flatMap((finding) => findingLines(listed, finding, paint))
+      : [noteLine(listed, paint)];
+    yield `${heads.join("\n")}\n${excerpts.get(listed)}${note}\n`;
+  }
+  for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
+  const notices = result.diff?.notices ?? [];
+  for (const notice of notices)
+    yield `${placeOf(notice, paint)} ${paint("yellow", "note:")} ${neutralise(notice.message)}\n`;
+  yield `${result.skipped.length + notices.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
+}
+
+/** Reads each file once, and holds one at a time. */
+async function excerptsOf(
+  functions: readonly ScannedFunction[],
+  readSource: TextOptions["readSource"],
+  paint: Paint,
+): Promise<Map<ScannedFunction, string>> {
+  const byPath = new Map<string, ScannedFunction[]>(functions.map(({ path }) => [path, []]));
+  for (const listed of functions) byPath.get(listed.path)?.push(listed);
+  const excerpts = new Map<ScannedFunction, string>();
+  for (const [path, inFile] of byPath) {
+    // A file that has gone since it was scanned still gets its line numbers and weights.
+    const lines = (await readSource(path).catch(() => "")).split(/\r\n?|\n/);
+    for (const listed of inFile) excerpts.set(listed, excerpt(listed, lines, paint));
+  }
+  return excerpts;
+}
+
+function noteLine(listed: ScannedFunction, paint: Paint): string {
+  const { line, column } = listed.statements[0] ?? { line: listed.startLine, column: 1 };
+  const place = paint("bold", `${neutralise(listed.path)}:${line}:${column}:`);
+  return `${place} ${paint("dim", "note:")} ${paint("bold", neutralise(listed.name))} is not flagged (${scoreOf(listed)})`;
+}
+
+function placeOf({ path, line }: Notice | Skipped, paint: Paint): string {
+  return paint("bold", `${neutralise(line === undefined ? path : `${path}:${line}`)}:`);
+}
+
+function skippedLine(entry: Skipped, paint: Paint): string {
+  const { name, reason } = entry;
+  const why = neutralise(name === undefined ? reason : `${name}: ${reason}`);
+  return `${placeOf(entry, paint)} ${paint("yellow", "skipped:")} ${why}`;
+}
+
+export function summaryLine({ summary, skipped, shard }: ScanResult): string {
+  const functions = skipped.filter((entry) => entry.name !== undefined).length;
+  return [
+    shard && `Shard ${shard.index}/${shard.count}.`,
+    `Flagged ${summary.flagged} of ${count(summary.functions, "function")} in ${count(summary.files, "file")};`,
+    `${summary.partial} parsed in part.`,
+    `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`,
+    hiddenSentence(summary),
+    summary.excluded > 0 && `Excluded ${count(summary.excluded, "file")}.`,
+    ignoredSentence(summary),
+    unsupportedSentence(summary),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Counts the findings that are not reported, if there are any. */
+export function hiddenSentence({ suppressed, baselined, preexisting }: ScanSummary): string | undefined {
+  const parts = [
+    suppressed > 0 && `${suppressed} suppressed in comments`,
+    baselined > 0 && `${baselined} in the baseline`,
+    preexisting > 0 && `${preexisting} already in the merge base`,
+  ].filter(Boolean);
+  return parts.length > 0
+    ? `Hid ${count(suppressed + baselined + preexisting, "finding")}: ${parts.join(", ")}.`
+    : undefined;
+}
+
+function ignoredSentence({ ignoredFiles, ignoredFolders }: ScanSummary): string | undefined {
+  const parts = [
+    ignoredFiles > 0 && count(ignoredFiles, "file"),
+    ignoredFolders > 0 && count(ignoredFolders, "folder"),
+  ].filter(Boolean);
+  return parts.length > 0 ? `Left out ${parts.join(" and ")} that git ignores.` : undefined;
+}
+
+function unsupportedSentence({ unsupported }: ScanSummary): string | undefined {
+  const parts = Object.entries(unsupported).map(([extension, files]) => count(files, `${neutralise(extension)} file`));
+  return parts.length > 0 ? `Not supported, so not scanned: ${parts.join(", ")}.` : undefined;
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,78 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "../../base/digest.js";
+import { buildStamps } from "../../base/stamps.js";
+import { loadModel } from "../../learning/detectors/model.js";
+import type { ModelDescription } from "../../learning/detectors/model-file.js";
+import { settingsOf } from "../../learning/explainers/settings.js";
+import { type ModelPair, planModels } from "./models.js";
+import type { StudyRun } from "./run.js";
+import type { Equipment } from "./tasks.js";
+import { MODEL_ROLES, type ModelRole } from "./variants.js";
+
+export interface TrainedModel {
+  readonly hash: string;
+  readonly description: ModelDescription;
+}
+
+export interface Equipped {
+  readonly equipment: Equipment;
+  readonly base: TrainedModel;
+  readonly twin: TrainedModel;
+}
+
+/** Trains whatever these detectors still lack: the base model, its twin, and a PGExplainer for each model. */
+export async function equip(run: StudyRun, detectors: readonly string[]): Promise<Equipped[]> {
+  const { options, preset, settings, dataset, roster, journal, runTasks } = run;
+  const { output, training } = options;
+  const choices = { ...roster, output, training, preset, seed: settings.seed, data: dataset.hash };
+  const pairs: ModelPair[] = [];
+  for (const name of detectors) pairs.push(await planModels(name, choices));
+  const untrained = pairs.flatMap(({ trainings }) => trainings).filter((one) => !existsSync(one.output));
+  await runTasks(
+    "training detectors",
+    untrained.map((one) => ({ kind: "train", ...one })),
+  );
+
+  const equipped: Equipped[] = [];
+  for (const pair of pairs) equipped.push(await equippedOf(run, pair));
+  if (!roster.explainers.includes("pgexplainer")) return equipped;
+  const tasks = equipped.flatMap(({ equipment }) =>
+    MODEL_ROLES.map((role) => ({ kind: "train-pg", role, ...equipment }) as const),
+  );
+  await runTasks(
+    "training PGExplainers",
+    tasks.filter(({ pgWeights, role }) => !existsSync(pgWeights[role])),
+  );
+  if (options.trainOnly) return equipped;
+  for (const { detector, pgWeights, role } of tasks) {
+    journal.claim(`PGExplainer of the ${role} ${detector}`, { weights: digestOf(readFileSync(pgWeights[role])) });
+  }
+  return equipped;
+}
+
+/** The journal's key for a detector's work. What another analysis gave is done again, so that no figure mixes two. */
+export function keyFor({ readsFacts }: Equipment, work: string): string {
+  return readsFacts ? `${work} ${buildStamps().frontEnd}` : work;
+}
+
+async function equippedOf(
+  { options, settings, explainerOptions, journal }: StudyRun,
+  pair: ModelPair,
+): Promise<Equipped> {
+  const { detector } = pair;
+  const models = { base: await loadModel(pair.base), twin: await loadModel(pair.twin) };
+  const readsFacts = Object.values(models).some(({ encoder }) => encoder.readsFacts);
+  const [base, twin] = (["base", "twin"] as const).map((role) => {
+    const { hash, description } = models[role];
+    // Two machines can train slightly different models from one seed.
+    journal.claim(`${role} model of ${detector}`, { weights: hash });
+    return { hash, description };
+  });
+  const { pgFunctions, minStatements, maxStatements } = settings;
+  const stamp = digestOf([settingsOf("pgexplainer", explainerOptions), pgFunctions, minStatements, maxStatements]);
+  const pathOf = (role: ModelRole): string =>
+    join(options.output, "work", `${detector}-${role}-${stamp}.pgexplainer.safetensors`);
+  const pgWeights = { base: pathOf("base"), twin: pathOf("twin"), randomised: pathOf("randomised") };
+  return { equipment: { detector, base: pair.base, twin: pair.twin, pgWeights, readsFacts }, base, twin };
+}

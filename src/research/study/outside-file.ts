@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { UserError } from "../../base/errors.js";
+import { readLines } from "../../base/lines.js";
+import { MODEL_ROLES, type ModelRole } from "./variants.js";
+
+const FORMAT = "vulnlens-explanations";
+const VERSION = 1;
+
+/** What a detector or an explainer may be called. */
+export const NAME: RegExp = /^[\p{L}\p{N}][\p{L}\p{N}_.+-]{0,39}$/u;
+export const NAME_RULE: string = "a name is up to 40 letters, digits and _.+- and starts with a letter or digit";
+
+const name = z.string().regex(NAME, NAME_RULE);
+const headerSchema = z.object({ format: z.literal(FORMAT), schemaVersion: z.int().positive(), study: z.string() });
+const lineSchema = z.object({
+  detector: name,
+  model: z.enum(MODEL_ROLES).nullish(),
+  id: z.union([z.string(), z.int().transform(String)]),
+  score: z.number().nullish(),
+  explainer: name.nullish(),
+  scores: z.array(z.number()).nullish(),
+  milliseconds: z.number().nonnegative().nullish(),
+});
+
+export interface OutsideExplanation {
+  /** The file and line, for messages. */
+  readonly place: string;
+  /** By node. Absent for no explanation. */
+  readonly scores?: readonly number[];
+  readonly milliseconds?: number;
+}
+
+/** Something for each model, by exported id. */
+export type ByModel<Value> = Readonly<Record<ModelRole, Map<string, Value>>>;
+
+/** What files say about one detector. */
+export interface OutsideWork {
+  readonly scores: ByModel<number>;
+  readonly explainers: Map<string, ByModel<OutsideExplanation>>;
+}
+
+function byModel<Value>(): ByModel<Value> {
+  return { base: new Map(), twin: new Map(), randomised: new Map() };
+}
+
+/** Reads files of scores and explanations that were made from the export with this stamp. The result is by detector. */
+export async function readOutsideWork(files: readonly string[], stamp: string): Promise<Map<string, OutsideWork>> {
+  const detectors = new Map<string, OutsideWork>();
+  for (const file of files) {
+    let lines = 0;
+    for await (const { number, text } of readLines(file)) {
+      const place = `${file}:${number}`;
+      const stored = parsed(text, place);
+      // Files that were joined end to end have several headers.
+      if (lines++ === 0 || "format" in stored) checkHeader(stored, place, stamp);
+      else add(detectors, stored, place);
+    }
+    if (lines < 2) throw new UserError(`${file} holds no scores or explanations`);
+  }
+  return detectors;
+}
+
+function parsed(text: string, place: string): object {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    const hint = /[:,[] ?-?(NaN|Infinity)\b/.test(text)
+      ? "a score must be a finite number"
+      : "each line is one JSON object";
+    throw new UserError(`${place}: not valid JSON; ${hint}`);
+  }
+}
+
+function checkHeader(stored: object, place: string, stamp: string): void {
+  const header = headerSchema.safeParse(stored).data;
+  if (!header) {
+    throw new UserError(`${place}: expected the header {"format":"${FORMAT}","schemaVersion":${VERSION},"study":…}`);
+  }
+  if (header.schemaVersion > VERSION) {
+    throw new UserError(
+      `${place}: the format version is ${header.schemaVersion}, and this vulnlens reads up to ${VERSION}; upgrade vulnlens`,
+    );
+  }
+  if (header.study !== stamp) throw new UserError(`${place}: it was made from an export of other data or another seed`);
+}
+
+function add(detectors: Map<string, OutsideWork>, stored: object, place: string): void {
+  const { data, error } = lineSchema.safeParse(stored);
+  if (!data) throw new UserError(`${place}: "${error.issues[0].path.join(".")}": ${error.issues[0].message}`);
+  const { detector, id, score, explainer, scores, milliseconds } = data;
+  const model = data.model ?? "base";
+  if (explainer ? scores === undefined : score == null || scores) {
+    throw new UserError(`${place}: a line has a "score", or an "explainer" with its "scores", or both`);
+  }
+  const work = detectors.get(detector) ?? { scores: byModel(), explainers: new Map() };
+  detectors.set(detector, work);
+  if (score != null) {
+    const earlier = work.scores[model].get(id) ?? score;
+    if (earlier !== score) throw new UserError(`${place}: ${id} already has the score ${earlier} from this model`);
+    work.scores[model].set(id, score);
+  }
+  if (!explainer) return;
+  const explanations = work.explainers.get(explainer) ?? byModel();
+  work.explainers.set(explainer, explanations);
+  const earlier = explanations[model].get(id);
+  if (earlier) throw new UserError(`${place}: ${explainer} already explained ${id} on this model at ${earlier.place}`);
+  explanations[model].set(id, { place, scores: scores ?? undefined, milliseconds: milliseconds ?? undefined });
+}

@@ -1,0 +1,132 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { attempt } from "../../base/cache-sweep.js";
+import { UserError } from "../../base/errors.js";
+import type { LibraryFile } from "../../facts/rules.js";
+import { loadModel } from "../../learning/detectors/model.js";
+import { DETECTOR_NAMES } from "../../learning/detectors/registry.js";
+import { CONFIG_FILE, checkConfig, withPaths } from "../files/config.js";
+import type { SourceFile } from "../files/discover.js";
+import { type Exclusions, exclusionsFor, IGNORE_FILE, readIgnoreFile } from "../files/exclusions.js";
+import { holds, projectFolder, rootChoices } from "../files/root.js";
+import { withConfig } from "../files/with-config.js";
+import { type Baseline, readBaseline } from "../findings/baseline.js";
+import { type Plan, resolvePlan } from "../pipeline/plan.js";
+import { OWN_LIBRARY, openCodebase, readLibraries } from "../pipeline/project.js";
+import type { Config, ScanOptions } from "../types.js";
+import type { BaseFiles } from "./base-files.js";
+
+/** A change may be the mending of a file that the base has damaged, so such a file counts as absent. */
+function absentIfDamaged(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}
+
+/** What the same command would have been told by the config, library, baseline and ignore files of a base. */
+export class BaseSettings {
+  private constructor(
+    private readonly paths: readonly string[],
+    private readonly given: ScanOptions,
+    readonly files: BaseFiles,
+    readonly config: Config | undefined,
+    readonly exclusions: Exclusions,
+  ) {}
+
+  /** `given` are the caller's options, without the config's. */
+  static async read(paths: readonly string[], given: ScanOptions, files: BaseFiles): Promise<BaseSettings> {
+    const config = await configAt(paths, given, files);
+    const exclusions = exclusionsFor(paths, { ...given, config }, await ignoreFilesAt(files));
+    return new BaseSettings(paths, given, files, config, exclusions);
+  }
+
+  private get options(): ScanOptions {
+    return withConfig({ ...this.given, config: this.config });
+  }
+
+  async baseline(): Promise<Baseline | undefined> {
+    const path = this.options.baseline;
+    const text = path ? await this.files.text(path, true) : undefined;
+    return path && text !== undefined
+      ? attempt(() => readBaseline(path, this.files.base.folder, () => text))
+      : undefined;
+  }
+
+  /** How the base would have `found` analysed. Undefined if that is as the `present` plan has it. */
+  async plan(present: Plan, found: readonly SourceFile[]): Promise<{ plan: Plan; options: ScanOptions } | undefined> {
+    const { paths } = this;
+    const [own, now] = [{ ...this.options, model: await this.model() }, withConfig(this.given)];
+    const root = present.codebase?.data.index?.root ?? projectFolder(paths, own.root);
+    const libraryFiles = await this.libraries(root);
+    const isSame =
+      (["model", "explainer", "threshold"] as const).every((key) => own[key] === now[key]) &&
+      (!present.codebase || isDeepStrictEqual(libraryFiles, present.codebase.data.libraryFiles));
+    if (isSame) return undefined;
+    const planned = async (options: ScanOptions): Promise<{ plan: Plan; options: ScanOptions }> => ({
+      options,
+      plan: await resolvePlan(options, () => openCodebase(paths, found, options, libraryFiles)),
+    });
+    return (await planned(own).catch(absentIfDamaged)) ?? planned({ ...own, model: undefined, explainer: undefined });
+  }
+
+  private async libraries(root: string): Promise<LibraryFile[]> {
+    const libraryFiles: LibraryFile[] = [];
+    for (const [at, path] of [join(root, OWN_LIBRARY), ...(this.options.libraries ?? [])].entries()) {
+      const text = await this.files.text(path, at > 0);
+      if (text !== undefined)
+        libraryFiles.push(...((await readLibraries([path], () => text).catch(absentIfDamaged)) ?? []));
+    }
+    return libraryFiles;
+  }
+
+  private async model(): Promise<ScanOptions["model"]> {
+    const { model } = this.options;
+    if (typeof model !== "string" || DETECTOR_NAMES.includes(model)) return model;
+    const bytes = await this.files.bytes(model, true);
+    if (bytes === "same" || bytes === undefined) return bytes && model;
+    const folder = await mkdtemp(join(tmpdir(), "vulnlens-"));
+    try {
+      await writeFile(join(folder, basename(model)), bytes);
+      return await loadModel(join(folder, basename(model))).catch(absentIfDamaged);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+}
+
+async function configAt(
+  paths: readonly string[],
+  { config, root }: ScanOptions,
+  files: BaseFiles,
+): Promise<Config | undefined> {
+  if (config === false) return undefined;
+  if (config && !config.origin) return config;
+  const usual = rootChoices(paths, root).map(({ folder }) => join(folder, CONFIG_FILE));
+  // A caller who passes no config though there is one wants none. Otherwise the change may have deleted it.
+  if (!config && usual.some((path) => existsSync(path))) return undefined;
+  const named = config?.origin?.isNamed ? config.origin.path : undefined;
+  for (const path of named ? [named] : usual) {
+    const text = await files.text(path, named !== undefined);
+    if (text === undefined) continue;
+    const stored = await checkConfig(path, () => text).catch(absentIfDamaged);
+    const folder = await files.base.follow(dirname(path));
+    // Its paths are not to be led astray by a link that the change adds.
+    return stored && withPaths(stored, folder, (file) => resolve(folder, file));
+  }
+  return undefined;
+}
+
+async function ignoreFilesAt(files: BaseFiles): Promise<(path: string) => string | undefined> {
+  const { base, changed } = files;
+  const texts = new Map<string, string | undefined>();
+  for (const [real, { kind }] of base.blobs) {
+    if (kind === "file" && basename(real) === IGNORE_FILE) texts.set(real, await files.text(real, false));
+  }
+  return (path) => {
+    if (!holds(base.folder, path)) return readIgnoreFile(path);
+    if (!texts.has(path) && existsSync(path)) changed.add(path);
+    return texts.get(path);
+  };
+}

@@ -1,0 +1,141 @@
+import type { Model } from "../../learning/detectors/model.js";
+import { compareText } from "../files/order.js";
+import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
+import type { StoredFinding } from "../pipeline/detail.js";
+import type {
+  DiffReport,
+  LeftOut,
+  Notice,
+  ScannedFunction,
+  ScanResult,
+  ScanSummary,
+  Selection,
+  Skipped,
+} from "../types.js";
+import { present } from "./findings.js";
+import { hidingIn, type Known } from "./hiding.js";
+
+export function emptySummary(): ScanSummary {
+  return {
+    files: 0,
+    functions: 0,
+    partial: 0,
+    flagged: 0,
+    severities: { high: 0, medium: 0, low: 0 },
+    suppressed: 0,
+    baselined: 0,
+    preexisting: 0,
+    excluded: 0,
+    ignoredFiles: 0,
+    ignoredFolders: 0,
+    unsupported: {},
+  };
+}
+
+/** The sort is stable and a file's functions arrive together, so those on one line keep their order. */
+export function ranked(functions: readonly ScannedFunction[], top: number | undefined): ScannedFunction[] {
+  return functions
+    .toSorted((a, b) => b.score - a.score || compareText(a.path, b.path) || a.startLine - b.startLine)
+    .slice(0, top);
+}
+
+export function resultOf(
+  { name, hash }: ScanResult["model"],
+  summary: ScanSummary,
+  skipped: readonly Skipped[],
+  functions: readonly ScannedFunction[],
+  diff?: DiffReport,
+): ScanResult {
+  const changed = diff && { diff: { ...diff, notices: diff.notices.toSorted(byPlace) } };
+  return {
+    schemaVersion: 1,
+    model: { name, hash },
+    ...changed,
+    summary,
+    skipped: skipped.toSorted(byPlace),
+    functions,
+  };
+}
+
+function byPlace(a: Notice | Skipped, b: Notice | Skipped): number {
+  return compareText(a.path, b.path) || (a.line ?? 0) - (b.line ?? 0);
+}
+
+/** The same for one flaw under any settings. */
+function identityOf({ cwe, line, column, sink }: StoredFinding): string {
+  return JSON.stringify([cwe, line, column, sink]);
+}
+
+/** Counts every function but keeps only those to be listed. The order in which files arrive makes no difference. */
+export class Collector {
+  private readonly model: Model;
+  private readonly selection: Selection;
+  private readonly summary: ScanSummary = emptySummary();
+  private readonly skipped: Skipped[] = [];
+  private listed: ScannedFunction[] = [];
+  /** No lower score can still reach the top N. */
+  private floor = Number.NEGATIVE_INFINITY;
+
+  constructor(model: Model, selection: Selection) {
+    this.model = model;
+    this.selection = selection;
+  }
+
+  skip(entry: Skipped): void {
+    this.skipped.push(entry);
+  }
+
+  leaveOut(counts: Partial<LeftOut>): void {
+    Object.assign(this.summary, counts);
+  }
+
+  /** The findings of the `insisted` functions, which other settings gave, are reported whatever is known. */
+  add(path: string, file: FileAnalysis, known: Known = {}, insisted: readonly FunctionAnalysis[] = []): void {
+    if ("failure" in file) {
+      this.skip({ path, reason: file.failure });
+      return;
+    }
+    const { all = false, top } = this.selection;
+    const { summary } = this;
+    summary.files++;
+    for (const { name, line, reason } of file.skipped) this.skip({ path, name, line, reason });
+    const hiddenAs = hidingIn(file, known);
+    for (const own of file.functions) {
+      const other = insisted.find(({ name, startLine }) => name === own.name && startLine === own.startLine);
+      const wanting = new Map(other?.detail?.findings.map((finding) => [identityOf(finding), finding]));
+      const findings = (own.detail?.findings ?? []).filter((finding) => {
+        const reason = wanting.delete(identityOf(finding)) ? undefined : hiddenAs(finding);
+        if (reason) summary[reason]++;
+        return !reason;
+      });
+      const analysis = other && findings.length === 0 ? other : own;
+      const anchors = new Set(findings.map(({ anchor }) => anchor));
+      for (const finding of wanting.values())
+        findings.push(anchors.has(finding.anchor) ? { ...finding, anchor: `${finding.anchor}:base` } : finding);
+      const flagged = findings.length > 0;
+      summary.functions++;
+      if (analysis.parse === "partial") summary.partial++;
+      if (flagged) summary.flagged++;
+      const wanted = top === undefined ? all || flagged : analysis.score >= this.floor;
+      if (!(wanted || flagged)) continue;
+      const shown = present(path, analysis, all, findings);
+      for (const { severity } of shown.findings) summary.severities[severity]++;
+      // A name is a slice of its file's text and would keep all of it alive. A copy does not.
+      if (wanted) this.listed.push(structuredClone(shown));
+    }
+    if (top !== undefined && this.listed.length >= 2 * top) {
+      this.listed = ranked(this.listed, top);
+      this.floor = this.listed[top - 1].score;
+    }
+  }
+
+  result(diff?: DiffReport): ScanResult {
+    return resultOf(
+      this.model,
+      structuredClone(this.summary),
+      this.skipped,
+      ranked(this.listed, this.selection.top),
+      diff,
+    );
+  }
+}

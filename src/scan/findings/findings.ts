@@ -1,0 +1,43 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { WEAKNESSES } from "../../facts/weaknesses.js";
+import type { FunctionAnalysis } from "../pipeline/analyse.js";
+import { type Detail, type StoredFinding, TOP_STATEMENTS } from "../pipeline/detail.js";
+import type { Finding, ScannedFunction } from "../types.js";
+
+const UNEXPLAINED: Detail = { statements: [], findings: [] };
+
+/** A function as it is reported, with those of its findings that are not hidden. */
+export function present(
+  path: string,
+  analysis: FunctionAnalysis,
+  all: boolean,
+  reported: readonly StoredFinding[] = analysis.detail?.findings ?? [],
+): ScannedFunction {
+  const { name, startLine, endLine, parse, score, detail = UNEXPLAINED } = analysis;
+  const statements = detail.statements.slice(0, all ? undefined : TOP_STATEMENTS);
+  const findings = reported.map((stored) => findingOf(path, stored));
+  const flagged = findings.length > 0;
+  const note = detail.note === undefined ? {} : { note: detail.note };
+  return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
+}
+
+export function findingOf(path: string, { cwe, line, column, steps, scoreWithout, anchor }: StoredFinding): Finding {
+  const weakness = cwe === undefined ? undefined : WEAKNESSES.get(cwe);
+  return {
+    cwe: weakness ? `CWE-${cwe}` : null,
+    title: weakness?.title ?? "possible vulnerability",
+    // With no flaw traced, a finding is only a place worth a look.
+    severity: weakness?.severity ?? "low",
+    line,
+    column,
+    fingerprint: createHash("sha256").update(`${path}\0${anchor}`).digest("hex").slice(0, 32),
+    steps: steps.map((step) => ({
+      path: step.path === undefined ? path : posix.join(posix.dirname(path), step.path),
+      line: step.line,
+      message: step.message,
+    })),
+    fix: weakness?.fix ?? null,
+    trust: scoreWithout === undefined ? {} : { scoreWithout },
+  };
+}

@@ -1,0 +1,129 @@
+import { readFileSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { z } from "zod";
+import { UserError } from "../../base/errors.js";
+import { languageOfPath } from "../../code/source/files.js";
+import { readJson } from "../files/json-file.js";
+import { validate } from "../files/validate.js";
+import type { ScanResult, ShardStamp } from "../types.js";
+import { FAIL_LEVELS } from "../types.js";
+import { emptySummary, ranked, resultOf } from "./collector.js";
+
+type ShardReport = ScanResult & { readonly shard: ShardStamp };
+
+const count = z.int().min(0);
+const text = z.string();
+// Reports show the source at these paths.
+const source = text.refine(languageOfPath, "not the name of a source file");
+const severity = z.enum(["high", "medium", "low"]);
+const finding = z.object({
+  cwe: text.regex(/^CWE-\d+$/).nullable(),
+  title: text,
+  severity,
+  line: count,
+  column: count,
+  fingerprint: text,
+  steps: z.array(z.object({ path: source, line: count, message: text })),
+  fix: text.nullable(),
+  trust: z.object({ scoreWithout: z.number().optional() }),
+});
+const scanned = z.object({
+  path: source,
+  name: text,
+  startLine: count,
+  endLine: count,
+  parse: z.enum(["full", "partial"]),
+  score: z.number(),
+  flagged: z.boolean(),
+  statements: z.array(z.object({ node: count, line: count, endLine: count, column: count, weight: z.number() })),
+  findings: z.array(finding),
+  note: text.optional(),
+});
+const counts = [
+  "files",
+  "functions",
+  "partial",
+  "flagged",
+  "suppressed",
+  "baselined",
+  "preexisting",
+  "excluded",
+] as const;
+const shardReport = z.object({
+  schemaVersion: z.literal(1),
+  model: z.object({ name: text, hash: text }),
+  shard: z
+    .object({ index: count.min(1), count, source: text, settings: text, top: count.optional() })
+    .refine((shard) => shard.index <= shard.count, "its number is past the last"),
+  diff: z
+    .object({
+      notices: z.array(z.object({ path: text, line: count.optional(), message: text })),
+      base: z.object({ failOn: z.enum(FAIL_LEVELS), strict: z.boolean() }).optional(),
+    })
+    .optional(),
+  summary: z.object({
+    severities: z.record(severity, count),
+    ...Object.fromEntries(counts.map((key) => [key, count])),
+    // The first release counted none of these.
+    ignoredFiles: count.optional(),
+    ignoredFolders: count.optional(),
+    unsupported: z.record(text, count).optional(),
+  }),
+  skipped: z.array(z.object({ path: text, name: text.optional(), line: count.optional(), reason: text })),
+  functions: z.array(scanned),
+});
+
+function readShard(path: string): ShardReport {
+  // Not as a source file, since a report may be larger than any of those.
+  const stored = readJson(path, () => legacyHookDecode(readFileSync(path), "utf-8"));
+  if (Object(stored).shard === undefined) {
+    throw new UserError(`${path} is not a shard's report; make one with scan --shard I/N --format json`);
+  }
+  validate(shardReport, stored, path, "a whole report of a shard");
+  const report = stored as ShardReport;
+  return { ...report, summary: { ...emptySummary(), ...report.summary } };
+}
+
+function differenceOf(a: ShardReport, b: ShardReport): string | undefined {
+  if (a.shard.count !== b.shard.count) return `one of ${b.shard.count} shards, not of ${a.shard.count}`;
+  if (a.model.hash !== b.model.hash) return "from another model";
+  if (a.shard.source !== b.shard.source) return "from other source files, or from another working directory";
+  if (a.shard.settings !== b.shard.settings) return "from other options, or from another version of vulnlens";
+  return undefined;
+}
+
+/** The result of a whole scan, from the JSON reports of all its shards in any order. */
+export function mergeShards(paths: readonly string[]): ScanResult {
+  if (paths.length === 0) throw new UserError("there are no shards to merge");
+  const reports = paths.map(readShard);
+  const [{ model, shard }] = reports;
+  const seen = new Map<number, string>();
+  for (const [at, report] of reports.entries()) {
+    const difference = differenceOf(reports[0], report);
+    if (difference) throw new UserError(`${paths[at]} does not belong with ${paths[0]}: it is ${difference}`);
+    const { index } = report.shard;
+    if (seen.has(index))
+      throw new UserError(`${seen.get(index)} and ${paths[at]} are both shard ${index}/${shard.count}`);
+    seen.set(index, paths[at]);
+  }
+  if (seen.size < shard.count) {
+    let missing = 1;
+    while (seen.has(missing)) missing++;
+    const more = shard.count - seen.size - 1;
+    throw new UserError(`shard ${missing}/${shard.count} is missing${more > 0 ? `, and ${more} more` : ""}`);
+  }
+  const summary = emptySummary();
+  for (const report of reports) {
+    for (const key of [...counts, "ignoredFiles", "ignoredFolders"] as const) summary[key] += report.summary[key];
+    // Only the first shard has any.
+    Object.assign(summary.unsupported, report.summary.unsupported);
+    for (const key of severity.options) summary.severities[key] += report.summary.severities[key];
+  }
+  const functions = reports.flatMap((report) => report.functions);
+  const skipped = reports.flatMap((report) => report.skipped);
+  const diff = reports[0].diff && {
+    ...reports[0].diff,
+    notices: reports.flatMap((report) => report.diff?.notices ?? []),
+  };
+  return resultOf(model, summary, skipped, ranked(functions, shard.top), diff);
+}

@@ -1,0 +1,130 @@
+import { createHash } from "node:crypto";
+import { dirname, relative, sep } from "node:path";
+import { shortHash } from "../../base/digest.js";
+import { codeOf, tokensOf } from "../../code/graph/code.js";
+import { type FunctionGraph, isStatement } from "../../code/graph/types.js";
+import { pathOfUnit } from "../../facts/project.js";
+import type { Explanation } from "../../learning/explainers/explainer.js";
+import type { RankedStatement } from "../types.js";
+import type { Flaw } from "./flaws.js";
+import { statementAt } from "./statements.js";
+
+/** How many statements a function is reported with, unless all are asked for. */
+export const TOP_STATEMENTS = 5;
+const LONGEST_EXCERPT = 160;
+
+/** A finding, before it is known under which path its file is reported. */
+export interface StoredFinding {
+  readonly cwe?: number;
+  readonly line: number;
+  readonly column: number;
+  /** A step in another file has that file's path from this one's folder. */
+  readonly steps: readonly { readonly path?: string; readonly line: number; readonly message: string }[];
+  readonly scoreWithout?: number;
+  /** Names it within its file, without line numbers. */
+  readonly anchor: string;
+  /** For a traced flaw: hashes of its statement, and of the statements around that. */
+  readonly statement?: string;
+  readonly context?: string;
+  /** For a traced flaw: hashes of the statements at which its path starts and ends, in whichever file. */
+  readonly source?: string;
+  readonly sink?: string;
+}
+
+/** What a report needs of a function beyond its score. */
+export interface Detail {
+  /** Most important first. Empty when there is no explanation. */
+  readonly statements: readonly RankedStatement[];
+  /** None unless the function is flagged. */
+  readonly findings: readonly StoredFinding[];
+  readonly note?: string;
+}
+
+/** A function's statements, most important first, with weights whose sizes sum to 1. Ties go by source order. */
+export function rankStatements(graph: FunctionGraph, scores: Float32Array): RankedStatement[] {
+  const ranked = graph.nodes.filter(isStatement).sort((a, b) => scores[b.id] - scores[a.id] || a.id - b.id);
+  const total = ranked.reduce((sum, { id }) => sum + Math.abs(scores[id]), 0) || 1;
+  return ranked.map(({ id, line, endLine, column }) => ({
+    node: id,
+    line,
+    endLine,
+    column,
+    weight: rounded(scores[id] / total),
+  }));
+}
+
+/** Further digits of a 32-bit float are noise. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(6));
+}
+
+export function detailOf(graph: FunctionGraph, { scores, note }: Explanation): Omit<Detail, "findings"> {
+  return {
+    statements: scores ? rankStatements(graph, scores) : [],
+    note: scores || !graph.nodes.some(isStatement) ? note : (note ?? "no explanation: all statements weigh the same"),
+  };
+}
+
+/** A finding with no traced flaw is named by its function alone, since another model may pick another statement. */
+function anchorOf(graph: FunctionGraph, traced?: Flaw): string {
+  const { name, owners } = graph.source;
+  const flaw = traced ? [traced.cwe, tokensOf(graph, graph.nodes[traced.node]).map(({ text }) => text)] : [];
+  return createHash("sha256")
+    .update(JSON.stringify([owners, name, ...flaw]))
+    .digest("base64url");
+}
+
+function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "statement" | "context"> {
+  const [before, own, after] = [node - 1, node, node + 1].map(
+    (at) => graph.nodes[at] && tokensOf(graph, graph.nodes[at]).map(({ text }) => text),
+  );
+  return { statement: shortHash(own), context: shortHash([graph.source.owners, before, after]) };
+}
+
+function hashesOfEnds(graph: FunctionGraph, { steps }: Flaw): Pick<StoredFinding, "source" | "sink"> {
+  const [source, sink] = [steps.filter(({ isSource }, at) => isSource || at === 0), steps.slice(-1)].map((ends) =>
+    shortHash(ends.map((step) => statementAt(graph, step).join(" ")).sort()),
+  );
+  return { source, sink };
+}
+
+/** Overloads and the arms of an `#if` can share a name, and a function can repeat a statement. `repeats` keeps count. */
+export function numbered(finding: StoredFinding, repeats: Map<string, number>): StoredFinding {
+  const repeat = repeats.get(finding.anchor) ?? 0;
+  repeats.set(finding.anchor, repeat + 1);
+  return { ...finding, anchor: `${finding.anchor}:${repeat}` };
+}
+
+/** `real` is the path of the function's own file. */
+export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | undefined): StoredFinding {
+  const { line, column } = graph.nodes[graph.nodes.length > 2 ? flaw.node : 0];
+  const steps = flaw.steps.map(({ unit, line, message }) => {
+    const other = unit && pathOfUnit(unit);
+    return { path: other && real ? relative(dirname(real), other).replaceAll(sep, "/") : undefined, line, message };
+  });
+  return {
+    cwe: flaw.cwe,
+    line,
+    column,
+    steps,
+    scoreWithout: rounded(flaw.scoreWithout),
+    anchor: anchorOf(graph, flaw.isTraced ? flaw : undefined),
+    ...(flaw.isTraced ? { ...hashesAround(graph, flaw.node), ...hashesOfEnds(graph, flaw) } : {}),
+  };
+}
+
+/** For a model that reads no facts: its top statements in source order, each with its code. */
+export function storedRanking(
+  graph: FunctionGraph,
+  statements: readonly RankedStatement[],
+  scoreWithout?: number,
+): StoredFinding {
+  const top = statements.slice(0, TOP_STATEMENTS).toSorted((a, b) => a.node - b.node);
+  const steps = top.map(({ node, line }) => ({ line, message: shorten(codeOf(graph, graph.nodes[node])) }));
+  const { line, column } = statements[0] ?? { line: graph.source.startLine, column: 1 };
+  return { line, column, steps, scoreWithout: scoreWithout && rounded(scoreWithout), anchor: anchorOf(graph) };
+}
+
+function shorten(code: string): string {
+  return code.length > LONGEST_EXCERPT ? `${code.slice(0, LONGEST_EXCERPT).replace(/\p{Cs}$/u, "")}…` : code;
+}

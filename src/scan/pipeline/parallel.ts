@@ -1,0 +1,111 @@
+import { Cache } from "../../base/cache.js";
+import { packagePath } from "../../base/package.js";
+import { defaultThreads, runJob, Workers } from "../../base/pool.js";
+import { readSource } from "../../code/source/files.js";
+import type { Dependencies } from "../../facts/project.js";
+import type { SourceFile } from "../files/discover.js";
+import type { ScanOptions } from "../types.js";
+import type { FileAnalysis } from "./analyse.js";
+import { analyseFiles, type FreshAnalysis, type Keeping, type KeptAnalysis } from "./analyse-files.js";
+import { fileKey, scanKey } from "./keys.js";
+import type { Plan } from "./plan.js";
+import type { CodebaseData } from "./project.js";
+
+/** About 1,000 lines: enough for a batch of the model's, and little enough for the threads to finish together. */
+const BYTES_PER_CHUNK = 32 * 1024;
+/** Less than this is scanned before a new thread has loaded its parser and model. */
+export const BYTES_PER_THREAD: number = 256 * 1024;
+
+/** What a worker is told of its scan. */
+export interface ScanContext {
+  /** A bundled model's name or a model file. */
+  readonly model: string;
+  readonly explainer?: string;
+  readonly floor?: number;
+  readonly threshold?: number;
+  readonly codebase?: CodebaseData;
+  /** The cache's folder. */
+  readonly cache?: string;
+}
+
+export function scanWorkers(): Workers {
+  return new Workers(packagePath("dist", "scan.worker.js"));
+}
+
+/** A loaded model or the caller's own explainer cannot cross threads. */
+function threadsFor({ model, explainer, jobs }: ScanOptions): number {
+  return typeof model === "object" || typeof explainer === "object" ? 1 : (jobs ?? defaultThreads());
+}
+
+/** Starts the workers that this much source will need. */
+export function startEarly(workers: Workers, bytes: number, options: ScanOptions): void {
+  const count = Math.min(threadsFor(options), Math.ceil(bytes / BYTES_PER_THREAD)) - 1;
+  if (count > 0) workers.start(count);
+}
+
+/** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
+export async function analyseAll(
+  files: readonly SourceFile[],
+  plan: Plan,
+  options: ScanOptions,
+  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Dependencies) => void,
+  workers: Workers = scanWorkers(),
+): Promise<void> {
+  // The caller's own explainer has no hash to key its results by.
+  const hasOwnExplainer = typeof options.explainer === "object";
+  const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
+  const keeping = cache && { cache, scanKey: scanKey(plan) };
+  const model = typeof options.model === "string" ? options.model : plan.model.name;
+  let done = 0;
+  function record(file: SourceFile, { analysis, dependencies }: KeptAnalysis): void {
+    onFile(file, analysis, dependencies);
+    options.onProgress?.(++done, files.length);
+  }
+
+  const missed: SourceFile[] = [];
+  for (const file of files) {
+    const cached = keeping && (await lookUp(keeping, file, plan));
+    if (cached) record(file, cached);
+    else missed.push(file);
+  }
+  options.onStart?.(missed.reduce((sum, file) => sum + file.bytes, 0));
+  await runJob<SourceFile, ScanContext, FreshAnalysis>({
+    items: missed,
+    context: {
+      model,
+      explainer: plan.explainer?.name,
+      floor: plan.floor,
+      threshold: plan.threshold,
+      codebase: plan.codebase?.data,
+      cache: cache && options.cache,
+    },
+    work: (chunk) => analyseFiles(chunk, plan, keeping),
+    worker: workers,
+    threads: threadsFor(options),
+    sizeOf: (file) => file.bytes,
+    chunkSize: BYTES_PER_CHUNK,
+    sizePerThread: BYTES_PER_THREAD,
+    onResult: (file, fresh) => {
+      const { key, latest, ...kept } = fresh;
+      if (key) cache?.set(key, kept);
+      if (key && latest) cache?.set(latest, key);
+      record(file, kept);
+    },
+    onCrash: (file, reason) => record(file, { analysis: { failure: `its worker crashed: ${reason}` } }),
+  }).finally(() => cache?.close());
+}
+
+/** A file that cannot be read is a miss, and its analysis gives the reason. */
+async function lookUp(
+  { cache, scanKey: scan }: Keeping,
+  file: SourceFile,
+  { codebase }: Plan,
+): Promise<KeptAnalysis | undefined> {
+  const text = file.text ?? (await readSource(file.path).catch(() => undefined));
+  const kept =
+    text === undefined
+      ? text
+      : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, codebase?.pathOf(file.real)));
+  const used = kept?.dependencies;
+  return !used || codebase?.project?.satisfies(used) ? kept : undefined;
+}

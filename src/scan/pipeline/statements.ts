@@ -1,0 +1,25 @@
+import { tokensOf } from "../../code/graph/code.js";
+import type { FunctionGraph } from "../../code/graph/types.js";
+import type { Token } from "../../code/source/syntax.js";
+import { unitOf } from "../../code/source/unit.js";
+import type { FlawStep } from "./flaws.js";
+
+const isBoundary = ({ text }: Token): boolean => text === ";" || text === "{" || text === "}";
+
+/** The words of a step's statement, whatever its layout. The function's name is not among them, since it may be renamed. */
+export function statementAt(graph: FunctionGraph, { unit, line, node }: FlawStep): string[] {
+  const own = graph.nodes[node];
+  const isOwn = unit === unitOf(graph.source) && own.line <= line && line <= own.endLine;
+  const tokens = isOwn ? tokensOf(graph, own) : statementsOn(unit?.lexed.tokens ?? [], line);
+  return tokens.filter((token) => !isBoundary(token) && token.text !== graph.source.name).map(({ text }) => text);
+}
+
+/** The whole of each statement that has a token on the line. Another function has no graph to say which is meant. */
+function statementsOn(tokens: readonly Token[], line: number): Token[] {
+  const isOnLine = (token: Token): boolean => token.line === line && !isBoundary(token);
+  let [first, last] = [tokens.findIndex(isOnLine), tokens.findLastIndex(isOnLine)];
+  if (first < 0) return [];
+  while (first > 0 && !isBoundary(tokens[first - 1])) first--;
+  while (last < tokens.length - 1 && !isBoundary(tokens[last + 1])) last++;
+  return tokens.slice(first, last + 1);
+}

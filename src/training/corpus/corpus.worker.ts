@@ -1,4 +1,0 @@
-import { serve } from "../../base/pool.js";
-import { prepareRows } from "./encoding.js";
-
-export default await serve(prepareRows);
