@@ -3,12 +3,12 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Repository } from "../src/base/git.js";
+import { languageOfPath } from "../src/code/source/files.js";
+import { lex } from "../src/code/source/tokens/lexer.js";
+import { SourceUnit } from "../src/code/source/unit.js";
 import type { ListedFix } from "../src/data/mine/fix-list.js";
 import { type Outcome, outcomeOf, type ReplayFinding } from "../src/scan/replay/outcome.js";
 import { type Side, sidesOf, textsOf } from "../src/scan/replay/sides.js";
-import { languageOfPath } from "../src/source/files.js";
-import { lex } from "../src/source/tokens/lexer.js";
-import { SourceUnit } from "../src/source/unit.js";
 
 export interface CppcheckSettings {
   /** Of processor time, for each run on a file. */

@@ -8,8 +8,8 @@ import { Repository } from "../src/base/git.js";
 import { Random } from "../src/base/random.js";
 import { fraction, nameList, positiveInteger } from "../src/cli/options.js";
 import { inDateOrder, type ListedFix, readFixList } from "../src/data/mine/fix-list.js";
-import { groupBy } from "../src/metrics/groups.js";
-import { summaryAsLines, tallyTable } from "../src/report/replay-text.js";
+import { groupBy } from "../src/learning/metrics/groups.js";
+import { summaryAsLines, tallyTable } from "../src/report/replay/text.js";
 import type { Failure, Outcome, ReplayedFix } from "../src/scan/replay/outcome.js";
 import { summaryOf, tallyOf } from "../src/scan/replay/summary.js";
 

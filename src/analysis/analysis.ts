@@ -1,4 +1,4 @@
-import { LimitError } from "../source/limits.js";
+import { LimitError } from "../code/source/limits.js";
 import { CHECKERS } from "./checkers/index.js";
 import { explore } from "./engine/explore.js";
 import { Run, type World } from "./engine/run.js";

@@ -1,12 +1,17 @@
-import { randomUUID } from "node:crypto";
-import { accessSync, constants, realpathSync, type Stats, statSync } from "node:fs";
-import { chmod, rename, rm, writeFile } from "node:fs/promises";
+import { accessSync, constants, fsyncSync, realpathSync, type Stats, statSync } from "node:fs";
+import { chmod, open, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { UserError } from "./errors.js";
 import { causeOf } from "./system-error.js";
+import { withTemporary } from "./temporary.js";
 
 /** Text may come in pieces, since a large report is longer than the longest string. */
 export type Content = string | Uint8Array | Iterable<string> | AsyncIterable<string>;
+
+/** What Windows answers while another program, such as a virus scanner or an editor, has either file open. */
+const IN_USE = ["EPERM", "EACCES", "EBUSY"];
+const PAUSES_IN_MILLISECONDS = [10, 20, 50, 100, 200, 500, 1000, 1000, 2000];
 
 /** Throws a UserError now for a path that `writeAtomically` would refuse after hours of work. */
 export function checkWritable(path: string): void {
@@ -22,11 +27,24 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   try {
     const { target, existing } = locate(path);
     // Renaming over a device or a named pipe would destroy it.
-    if (existing && !existing.isFile()) await writeFile(target, content);
+    if (existing && !existing.isFile()) await write(target, content, "w");
     else await replace(target, content, existing?.mode);
   } catch (error) {
     throw cannotWrite(path, error);
   }
+}
+
+/** Renames a file or a folder. On Windows it waits some seconds for one that is in use. */
+export async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (const milliseconds of process.platform === "win32" ? PAUSES_IN_MILLISECONDS : []) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!IN_USE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    }
+    await pause(milliseconds);
+  }
+  await rename(from, to);
 }
 
 function locate(path: string): { target: string; existing?: Stats } {
@@ -40,14 +58,23 @@ function locate(path: string): { target: string; existing?: Stats } {
   return { target, existing };
 }
 
-async function replace(target: string, content: Content, mode: number | undefined): Promise<void> {
-  const temporary = join(dirname(target), `.vulnlens-${randomUUID()}.tmp`);
-  try {
-    await writeFile(temporary, content, { flag: "wx", mode, flush: true });
+function replace(target: string, content: Content, mode: number | undefined): Promise<void> {
+  return withTemporary(join(dirname(target), ".part-"), async (temporary) => {
+    await write(temporary, content, "wx", mode);
     if (mode !== undefined) await chmod(temporary, mode);
-    await rename(temporary, target);
+    await renameWhenFree(temporary, target);
+  });
+}
+
+/** A new file is flushed. Under Yarn's Plug'n'Play, `writeFile` refuses pieces and a FileHandle lacks `sync`. */
+async function write(path: string, content: Content, flags: "w" | "wx", mode?: number): Promise<void> {
+  const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+  const file = await open(path, flags, mode);
+  try {
+    for await (const piece of pieces) await file.writeFile(piece);
+    if (flags === "wx") fsyncSync(file.fd);
   } finally {
-    await rm(temporary, { force: true });
+    await file.close();
   }
 }
 

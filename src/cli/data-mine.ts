@@ -36,7 +36,7 @@ export function registerDataMine(data: Command): void {
 
 async function runListFixes(path: string, flags: MineFlags): Promise<void> {
   const { listFixes } = await import("../data/mine/list-fixes.js");
-  const { listingAsText } = await import("../report/replay-text.js");
+  const { listingAsText } = await import("../report/replay/text.js");
   const { checkWritable } = await import("../base/atomic.js");
   checkWritable(flags.output);
   const status = statusLine();
@@ -58,7 +58,7 @@ async function runListFixes(path: string, flags: MineFlags): Promise<void> {
 
 async function runMine(path: string, flags: MineFlags): Promise<void> {
   const { mineRepository } = await import("../data/mine/mine.js");
-  const { importAsText, importWarnings } = await import("../report/import-text.js");
+  const { importAsText, importWarnings } = await import("../report/data/import-text.js");
   const status = statusLine();
   const onProgress = (rows: number): void => status.show(`${rows} rows mined`);
   const report = await mineRepository(path, { ...flags, onProgress }).finally(status.clear);

@@ -60,7 +60,7 @@ async function runReplay(paths: string[], fixes: string, flags: EvaluateFlags, s
   const { format, output, threshold, jobs } = flags;
   const [{ replayFixes }, { replayAsText }, { checkWritable }] = await Promise.all([
     import("../scan/replay/replay.js"),
-    import("../report/replay-text.js"),
+    import("../report/replay/text.js"),
     import("../base/atomic.js"),
   ]);
   if (output !== undefined) checkWritable(output);
@@ -71,8 +71,8 @@ async function runReplay(paths: string[], fixes: string, flags: EvaluateFlags, s
 
 async function runEvaluate(paths: string[], { format, output, language, ...flags }: EvaluateFlags): Promise<void> {
   const [{ evaluate }, { evaluationAsText }] = await Promise.all([
-    import("../training/evaluate.js"),
-    import("../report/evaluation-text.js"),
+    import("../learning/training/evaluate.js"),
+    import("../report/evaluation/text.js"),
   ]);
   const evaluation = await evaluate(paths, { ...flags, languages: language, cache: cacheFolder(flags.cache) });
   await writeResult(

@@ -1,20 +1,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { loadModel } from "../detectors/model.js";
-import { analyseParsed } from "../scan/analyse.js";
-import { type Baseline, readBaseline } from "../scan/baseline.js";
-import { Collector } from "../scan/collector.js";
-import { findConfig, readConfig } from "../scan/config.js";
-import { type Exclusions, exclusionsFor } from "../scan/exclusions.js";
-import { IgnoreRules } from "../scan/gitignore.js";
-import { explainerFor, type Plan, readsFacts } from "../scan/plan.js";
-import { openSetting, type ProjectOptions } from "../scan/project.js";
-import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/root.js";
-import { suppressionsIn } from "../scan/suppressions.js";
-import type { ScannedFunction, Skipped } from "../scan/types.js";
-import { MAX_FILE_BYTES } from "../source/limits.js";
-import { parseSource } from "../source/parse.js";
-import type { Language } from "../source/syntax.js";
+import { MAX_FILE_BYTES } from "../code/source/limits.js";
+import { parseSource } from "../code/source/parse.js";
+import type { Language } from "../code/source/syntax.js";
+import { loadModel } from "../learning/detectors/model.js";
+import { findConfig, readConfig } from "../scan/files/config.js";
+import { type Exclusions, exclusionsFor } from "../scan/files/exclusions.js";
+import { IgnoreRules } from "../scan/files/gitignore.js";
+import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/files/root.js";
+import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
+import { Collector } from "../scan/findings/collector.js";
+import { analyseParsed } from "../scan/pipeline/analyse.js";
+import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
+import { openCodebase } from "../scan/pipeline/project.js";
+import { suppressionsIn } from "../scan/pipeline/suppressions.js";
+import type { ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
 
 export interface WorkspaceOptions extends Pick<ProjectOptions, "root" | "libraries" | "cache"> {
   /** A config file to use instead of the project's own. */
@@ -48,6 +48,8 @@ export function scanPathOf(real: string, folders: readonly string[]): string {
 
 /** A scan of one path, held open: its config, model and index as they were when it was opened. */
 export class Workspace {
+  private ignoreRules: Promise<IgnoreRules> | undefined;
+
   private constructor(
     private readonly path: string,
     private readonly root: string,
@@ -63,16 +65,16 @@ export class Workspace {
     const baseline = known ? readBaseline(known, repositoryOf(commonFolder([path])) ?? root) : undefined;
     const model = await loadModel(options.model ?? config?.model ?? "lens");
     const libraries = [...(config?.libraries ?? []), ...(options.libraries ?? [])];
-    const setting = readsFacts(model) ? await openSetting([path], [], { ...options, libraries }) : undefined;
+    const codebase = readsFacts(model) ? await openCodebase([path], [], { ...options, libraries }) : undefined;
     const explainer = await explainerFor(model, config?.explainer);
-    const plan = { model, explainer, setting, threshold: options.threshold ?? config?.threshold };
+    const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
     return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline);
   }
 
   /** The findings in `text`, as if it were saved as `real`. */
   async check(real: string, text: string, language: Language | "header"): Promise<FileReport> {
     const nothing = { root: this.root, functions: [], skipped: [] };
-    if (this.exclusions.has(real) || this.isGitIgnored(real)) return nothing;
+    if (this.exclusions.has(real) || (await this.isGitIgnored(real))) return nothing;
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
       return { ...nothing, skipped: [{ reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB` }] };
     }
@@ -84,13 +86,14 @@ export class Workspace {
     return { root: this.root, functions, skipped };
   }
 
-  private isGitIgnored(real: string): boolean {
+  private async isGitIgnored(real: string): Promise<boolean> {
     if (real === this.path) return false;
-    let [place, rules] = [this.path, IgnoreRules.inside(this.path, () => {})];
+    this.ignoreRules ??= IgnoreRules.inside(this.path);
+    let [place, rules] = [this.path, await this.ignoreRules];
     for (const name of fromFolder(this.path, real).split("/")) {
       place = join(place, name);
-      if (rules.ignores(place, place !== real)) return true;
-      if (place !== real) rules = rules.enter(place);
+      if (await rules.ignores(place, place !== real)) return true;
+      if (place !== real) rules = await rules.enter(place);
     }
     return false;
   }

@@ -1,9 +1,7 @@
 import type { Shard } from "../base/shard.js";
-import type { Model } from "../detectors/model.js";
-import type { Explainer } from "../explainers/explainer.js";
 import type { Severity } from "../facts/weaknesses.js";
-import type { Config } from "./config.js";
-import type { ProjectOptions } from "./project.js";
+import type { Model } from "../learning/detectors/model.js";
+import type { Explainer } from "../learning/explainers/explainer.js";
 
 export type { Severity };
 
@@ -89,7 +87,16 @@ export interface ScanSummary {
   preexisting: number;
   /** Files left out by `exclude`, the config file or `.vulnlensignore`. */
   excluded: number;
+  /** Untracked source files that git ignores, outside the ignored folders. */
+  ignoredFiles: number;
+  /** Folders that git ignores, and in which it tracks nothing. */
+  ignoredFolders: number;
+  /** Files of related source that no parser reads, by extension, such as `.jsp`. */
+  unsupported: Record<string, number>;
 }
+
+/** The counts of what a scan does not open. */
+export type LeftOut = Pick<ScanSummary, "excluded" | "ignoredFiles" | "ignoredFolders" | "unsupported">;
 
 /** Tells which reports make up one scan. */
 export interface ShardStamp extends Shard {
@@ -100,16 +107,72 @@ export interface ShardStamp extends Shard {
   readonly top?: number;
 }
 
+/** Something in a change that a reviewer should see. */
+export interface Notice {
+  readonly path: string;
+  readonly line?: number;
+  readonly message: string;
+}
+
+/** What a change does to the scan itself. */
+export interface DiffReport {
+  /** The ignore comments that it adds, and the files of settings that it edits. */
+  readonly notices: readonly Notice[];
+  /** When it edits settings, what the base's config asks of a run. The stricter of the two configs holds. */
+  readonly base?: { readonly failOn: FailLevel; readonly strict: boolean };
+}
+
 /** What `--format json` prints. */
 export interface ScanResult {
   readonly schemaVersion: 1;
   readonly model: { readonly name: string; readonly hash: string };
   /** Only in the report of one shard. */
   readonly shard?: ShardStamp;
+  /** Only with `diff` or `staged`. */
+  readonly diff?: DiffReport;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
   /** Highest score first. */
   readonly functions: readonly ScannedFunction[];
+}
+
+export type FailLevel = Severity | "none";
+
+/** From the strictest to the most lenient. */
+export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
+
+export interface ConfigFile {
+  readonly model?: string;
+  readonly explainer?: string;
+  readonly threshold?: number;
+  readonly failOn?: FailLevel;
+  readonly strict?: boolean;
+  readonly exclude?: readonly string[];
+  readonly baseline?: string;
+  readonly libraries?: readonly string[];
+}
+
+/** A config file's settings, with its paths made absolute. */
+export interface Config extends ConfigFile {
+  /** Where the file is. Its `exclude` patterns count from here. */
+  readonly folder: string;
+  /** The file's absolute path, and whether it was named or found. `diff` reads the base's version too. */
+  readonly origin?: { readonly path: string; readonly isNamed: boolean };
+}
+
+export interface ProjectOptions {
+  /** The folder whose files the scanned ones may call into. By default it is their git repository. */
+  readonly root?: string;
+  /** Files that describe further libraries. The root's own `vulnlens.library.json` is always read. */
+  readonly libraries?: readonly string[];
+  /** The most threads to use. */
+  readonly jobs?: number;
+  /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
+  readonly cache?: string;
+  /** Called as the root's files are indexed, which only new and changed ones need. */
+  readonly onIndex?: (done: number, total: number) => void;
+  /** Called before files are indexed or parsed, with the size of those that the cache does not hold. */
+  readonly onStart?: (bytes: number) => void;
 }
 
 /** What to report. None of it changes a score. */
@@ -133,13 +196,17 @@ export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libr
 export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   /** Report only the findings that are new since the merge base of HEAD and this commit. */
   readonly diff?: string;
+  /** Judge git's index in place of the work tree. Without `diff`, against HEAD and whatever is being merged into it. */
+  readonly staged?: boolean;
+  /** With `diff` or `staged`, let the change's own config, library, baseline and ignore files hide findings. */
+  readonly trustChange?: boolean;
   /** A file of known findings to hide. `false` overrides the config's. */
   readonly baseline?: string | false;
   /** Files not to report on, in the syntax of .gitignore. */
   readonly exclude?: readonly string[];
   readonly shard?: Shard;
-  /** From `findConfig` or `readConfig`. The other options come first, and lists add to its own. */
-  readonly config?: Config;
+  /** From `findConfig` or `readConfig`. The other options come first, and lists add to its own. `false` wants none, not even a base's. */
+  readonly config?: Config | false;
   /** Called as files finish. */
   readonly onProgress?: (done: number, total: number) => void;
 }

@@ -1,5 +1,5 @@
 /** Finds the macros that assert their argument in one arm of an `#if` and discard it in another. */
-import { words } from "../../source/tokens/keywords.js";
+import { words } from "../../code/source/tokens/keywords.js";
 import { closingOf, isWord, type Macro } from "./macros.js";
 
 /** A name's definitions, in all arms. */

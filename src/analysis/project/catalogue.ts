@@ -1,4 +1,4 @@
-import { languageOfPath } from "../../source/files.js";
+import { languageOfPath } from "../../code/source/files.js";
 import type { Kind } from "./keys.js";
 import type { Dialect } from "./macros.js";
 import { append, memo } from "./memo.js";

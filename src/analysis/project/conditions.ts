@@ -1,6 +1,6 @@
-import { LimitError, MAX_SCOPE_DEPTH } from "../../source/limits.js";
-import type { Token } from "../../source/syntax.js";
-import { NAMED_OPERATORS } from "../../source/tokens/keywords.js";
+import { LimitError, MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
+import type { Token } from "../../code/source/syntax.js";
+import { NAMED_OPERATORS } from "../../code/source/tokens/keywords.js";
 import { expand } from "./expander.js";
 import { closingOf, isWord, kindOf, type Macro } from "./macros.js";
 

@@ -1,6 +1,6 @@
 /** What callers do with a result, read from tokens. */
-import { words } from "../../source/tokens/keywords.js";
-import type { TokenRun } from "../../source/tokens/run.js";
+import { words } from "../../code/source/tokens/keywords.js";
+import type { TokenRun } from "../../code/source/tokens/run.js";
 
 const MOST_STATEMENTS = 3;
 const MOST_TOKENS = 120;

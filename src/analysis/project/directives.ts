@@ -1,4 +1,4 @@
-import type { Directive, Lexed } from "../../source/tokens/lexer.js";
+import type { Directive, Lexed } from "../../code/source/tokens/lexer.js";
 import { type Macro, macroOf } from "./macros.js";
 import { append } from "./memo.js";
 import { baseNameOf, withoutTemplateSuffix } from "./paths.js";

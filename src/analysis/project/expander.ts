@@ -1,6 +1,6 @@
-import { checkDepth, LimitError, MAX_FUNCTION_TOKENS, MAX_SCOPE_DEPTH } from "../../source/limits.js";
-import type { TokenKind } from "../../source/syntax.js";
-import { lex } from "../../source/tokens/lexer.js";
+import { checkDepth, LimitError, MAX_FUNCTION_TOKENS, MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
+import type { TokenKind } from "../../code/source/syntax.js";
+import { lex } from "../../code/source/tokens/lexer.js";
 import type { Expanded } from "../ir/c/unit.js";
 import { closingOf, type Dialect, isWord, kindOf, type Macro } from "./macros.js";
 

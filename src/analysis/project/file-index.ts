@@ -1,4 +1,4 @@
-import { LimitError } from "../../source/limits.js";
+import { LimitError } from "../../code/source/limits.js";
 import { type Kind, keyOf } from "./keys.js";
 import { aliasedBy, type Dialect } from "./macros.js";
 import { baseNameOf, isHeader } from "./paths.js";

@@ -1,6 +1,6 @@
-import type { TokenKind } from "../../source/syntax.js";
-import { KEYWORDS } from "../../source/tokens/keywords.js";
-import { type Directive, lex } from "../../source/tokens/lexer.js";
+import type { TokenKind } from "../../code/source/syntax.js";
+import { KEYWORDS } from "../../code/source/tokens/keywords.js";
+import { type Directive, lex } from "../../code/source/tokens/lexer.js";
 
 export type Dialect = "c" | "cpp";
 

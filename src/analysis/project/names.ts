@@ -1,8 +1,8 @@
 /** The names that a declaration may declare, read from its tokens before macros are expanded. */
-import type { Span } from "../../source/syntax.js";
-import { macroRank } from "../../source/tokens/declarations.js";
-import { ASSEMBLY, ATTRIBUTES, QUALIFIERS, TAGS, words } from "../../source/tokens/keywords.js";
-import type { TokenRun } from "../../source/tokens/run.js";
+import type { Span } from "../../code/source/syntax.js";
+import { macroRank } from "../../code/source/tokens/declarations.js";
+import { ASSEMBLY, ATTRIBUTES, QUALIFIERS, TAGS, words } from "../../code/source/tokens/keywords.js";
+import type { TokenRun } from "../../code/source/tokens/run.js";
 
 export interface Names {
   readonly declared: string[];

@@ -1,6 +1,6 @@
 /** What a file's path says about who may use it. */
-import { languageOfPath } from "../../source/files.js";
-import { words } from "../../source/tokens/keywords.js";
+import { languageOfPath } from "../../code/source/files.js";
+import { words } from "../../code/source/tokens/keywords.js";
 import { isStandardHeader, OTHER_PLATFORMS } from "./platform.js";
 
 const TEMPLATE = /(\.(?:h|hh|hpp|hxx))\.(?:in|cmake|cmakein|cmake\.in|generic)$/i;

@@ -1,5 +1,5 @@
 /** The first configuration: 64-bit Linux with GCC, and the project's features switched on. */
-import { words } from "../../source/tokens/keywords.js";
+import { words } from "../../code/source/tokens/keywords.js";
 import { type Dialect, type Macro, macroFrom } from "./macros.js";
 
 export const OTHER_PLATFORMS = words(`win32 win64 windows wince win32ce winnt winrt msvc mingw cygwin msdos djgpp os400

@@ -1,4 +1,4 @@
-import { lex } from "../../source/tokens/lexer.js";
+import { lex } from "../../code/source/tokens/lexer.js";
 import { type FileIndex, indexSource } from "./file-index.js";
 import type { Dialect } from "./macros.js";
 import { Source } from "./source.js";

@@ -1,5 +1,5 @@
 /** Finds values of free macros under which arms are active. It is greedy, so its caller checks what it gives. */
-import { MAX_SCOPE_DEPTH } from "../../source/limits.js";
+import { MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
 import { holds, type Meaning } from "./conditions.js";
 import type { Configuration, Settings } from "./configuration.js";
 import { type Arm, isDefault, isFatal } from "./directives.js";

@@ -1,8 +1,8 @@
-import { looksLikeCpp } from "../../source/c/dialect.js";
-import { languageOfPath } from "../../source/files.js";
-import type { Token } from "../../source/syntax.js";
-import { configurationsOf } from "../../source/tokens/conditionals.js";
-import { type Lexed, lex } from "../../source/tokens/lexer.js";
+import { looksLikeCpp } from "../../code/source/c/dialect.js";
+import { languageOfPath } from "../../code/source/files.js";
+import type { Token } from "../../code/source/syntax.js";
+import { configurationsOf } from "../../code/source/tokens/conditionals.js";
+import { type Lexed, lex } from "../../code/source/tokens/lexer.js";
 import { type Directives, readDirectives, type Segment } from "./directives.js";
 import { aliasedBy, type Dialect } from "./macros.js";
 import { append, memo } from "./memo.js";

@@ -1,10 +1,10 @@
-import { findFunctions } from "../../source/c/functions.js";
-import { checkDepth, MAX_SCOPE_DEPTH } from "../../source/limits.js";
-import type { FunctionSite } from "../../source/site.js";
-import type { Span, Token } from "../../source/syntax.js";
-import { macroRank } from "../../source/tokens/declarations.js";
-import { TAGS } from "../../source/tokens/keywords.js";
-import { TokenRun } from "../../source/tokens/run.js";
+import { findFunctions } from "../../code/source/c/functions.js";
+import { checkDepth, MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
+import type { FunctionSite } from "../../code/source/site.js";
+import type { Span, Token } from "../../code/source/syntax.js";
+import { macroRank } from "../../code/source/tokens/declarations.js";
+import { TAGS } from "../../code/source/tokens/keywords.js";
+import { TokenRun } from "../../code/source/tokens/run.js";
 import type { Dialect } from "./macros.js";
 import { append } from "./memo.js";
 import { namesIn } from "./names.js";

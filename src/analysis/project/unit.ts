@@ -1,5 +1,5 @@
-import { LimitError } from "../../source/limits.js";
-import type { Span, Token } from "../../source/syntax.js";
+import { LimitError } from "../../code/source/limits.js";
+import type { Span, Token } from "../../code/source/syntax.js";
 import type { Declaration, Expanded, Unit } from "../ir/c/unit.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Configuration } from "./configuration.js";

@@ -1,7 +1,7 @@
 /** What a file's code does to names that other files can see, read from tokens. */
-import { isCapitalised } from "../../source/tokens/declarations.js";
-import { PRIMITIVE_TYPES, QUALIFIERS, TAGS, words } from "../../source/tokens/keywords.js";
-import type { TokenRun } from "../../source/tokens/run.js";
+import { isCapitalised } from "../../code/source/tokens/declarations.js";
+import { PRIMITIVE_TYPES, QUALIFIERS, TAGS, words } from "../../code/source/tokens/keywords.js";
+import type { TokenRun } from "../../code/source/tokens/run.js";
 import { conventionAt } from "./conventions.js";
 import { type Dialect, isWord, type Macro } from "./macros.js";
 import type { Split } from "./split.js";

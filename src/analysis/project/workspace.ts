@@ -1,4 +1,4 @@
-import { LimitError } from "../../source/limits.js";
+import { LimitError } from "../../code/source/limits.js";
 import { Build, type Invocation } from "./build.js";
 import type { Catalogue, Convention } from "./catalogue.js";
 import { type Flags, settingsOf } from "./commands.js";

@@ -1,7 +1,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "../../base/errors.js";
 import { Repository } from "../../base/git.js";
-import { MAX_FILE_BYTES } from "../../source/limits.js";
+import { MAX_FILE_BYTES } from "../../code/source/limits.js";
 import { diffHunks } from "../hunks.js";
 import type { ListedFix } from "./fix-list.js";
 import { type Fix, type FixChoice, findFixes } from "./fixes.js";

@@ -1,4 +1,4 @@
-import { languageOfPath } from "../../source/files.js";
+import { languageOfPath } from "../../code/source/files.js";
 
 const TEST_FILE = /(?:^|\/)(?:tests?|testsuite|unittests?)\/|(?:Tests?\.java|_(?:unit)?test\.\w+)$/;
 

@@ -1,5 +1,5 @@
 import { BUG_KINDS, type BugKind } from "../../data/mine/kinds.js";
-import { bootstrap, type Interval } from "../../metrics/bootstrap.js";
+import { bootstrap, type Interval } from "../../learning/metrics/bootstrap.js";
 import type { ReplayedFix } from "./outcome.js";
 
 export interface Share {

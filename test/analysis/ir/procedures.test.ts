@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { definitionOf } from "../../../src/analysis/ir/c/definitions.js";
 import { printProcedure } from "../../../src/analysis/ir/print.js";
 import { projectOf, treeOf } from "../../../src/analysis/project/project.js";
-import { LimitError } from "../../../src/source/limits.js";
+import { LimitError } from "../../../src/code/source/limits.js";
 import { c, callsOf, instructionsOf, lowered } from "./helpers.js";
 
 const calleeIn = (files) => callsOf(files).at(-1).callee.callee;

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { LimitError } from "../../../src/source/limits.js";
+import { LimitError } from "../../../src/code/source/limits.js";
 import { lastBody, open } from "./helpers.js";
 
 const hasGcc = spawnSync("gcc", ["--version"]).status === 0;

@@ -1,5 +1,5 @@
 /** The way in: a function's declaration gives its definition, which lowers to a procedure. */
-import { LimitError } from "../../../source/limits.js";
+import { LimitError } from "../../../code/source/limits.js";
 import type { Definition, Procedure } from "../instructions.js";
 import { lowerFunction } from "./lower-functions.js";
 import { parseFunction } from "./parse-outer.js";

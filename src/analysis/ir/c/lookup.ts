@@ -1,5 +1,5 @@
 /** Finds what a name means outside any function. Each declaration is parsed when it is first asked for. */
-import { checkDepth, MAX_SCOPE_DEPTH } from "../../../source/limits.js";
+import { checkDepth, MAX_SCOPE_DEPTH } from "../../../code/source/limits.js";
 import { parseOuterDeclaration } from "./parse-outer.js";
 import { type Declared, isType, type Meaning, type RecordDefinition, type TypeSymbol } from "./symbols.js";
 import type { Type } from "./types.js";

@@ -1,5 +1,5 @@
 /** Declarators: the pointers, arrays and parameters around a declared name. */
-import { ASSEMBLY } from "../../../source/tokens/keywords.js";
+import { ASSEMBLY } from "../../../code/source/tokens/keywords.js";
 import { constantOf } from "./evaluate.js";
 import { startsParameters } from "./guesses.js";
 import { parseAssignment } from "./parse-expressions.js";

@@ -1,5 +1,5 @@
 /** The declarations of a file: what each declares, and the whole of a function's definition. */
-import { LimitError } from "../../../source/limits.js";
+import { LimitError } from "../../../code/source/limits.js";
 import type { Site } from "../instructions.js";
 import { memberNamed } from "./lookup.js";
 import { sameSignature } from "./overloads.js";

@@ -1,5 +1,5 @@
 /** Statements. One that does not parse costs only itself. */
-import { ASSEMBLY, STATEMENT_KEYWORDS } from "../../../source/tokens/keywords.js";
+import { ASSEMBLY, STATEMENT_KEYWORDS } from "../../../code/source/tokens/keywords.js";
 import { startsConditionDeclaration, startsDeclaration } from "./guesses.js";
 import { elementTypeOf } from "./lower-ranges.js";
 import { nameOf } from "./parse-cpp.js";

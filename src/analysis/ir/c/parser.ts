@@ -1,6 +1,6 @@
 /** The cursor that the parsing functions share. */
-import { CHAIN_LINKS_PER_LEVEL, checkDepth, MAX_SYNTAX_DEPTH } from "../../../source/limits.js";
-import { NAMED_OPERATORS } from "../../../source/tokens/keywords.js";
+import { CHAIN_LINKS_PER_LEVEL, checkDepth, MAX_SYNTAX_DEPTH } from "../../../code/source/limits.js";
+import { NAMED_OPERATORS } from "../../../code/source/tokens/keywords.js";
 import type { Site } from "../instructions.js";
 import type { Scope } from "./scope.js";
 import type { RecordDefinition, Variable } from "./symbols.js";

@@ -1,4 +1,4 @@
-import type { Token } from "../../../source/syntax.js";
+import type { Token } from "../../../code/source/syntax.js";
 
 /** A token after macros are expanded. One from a macro's body has the line and column of the macro's use. */
 export interface Expanded extends Token {
