@@ -1,10 +1,12 @@
 import type { Checker } from "../engine/checker.js";
 import { bounds } from "./bounds.js";
+import { containers } from "./containers.js";
 import { injections } from "./injections.js";
 import { integers } from "./integers.js";
 import { leaks } from "./leaks.js";
 import { lifetimes } from "./lifetimes.js";
 import { locks } from "./locks.js";
+import { moves } from "./moves.js";
 import { nulls } from "./nulls.js";
 import { stackEscapes } from "./stack-escapes.js";
 import { uninitialised } from "./uninitialised.js";
@@ -15,6 +17,8 @@ export const CHECKERS: readonly Checker[] = [
   lifetimes,
   nulls,
   bounds,
+  containers,
+  moves,
   integers,
   injections,
   leaks,

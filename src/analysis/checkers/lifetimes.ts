@@ -68,7 +68,7 @@ function start(run: Run): Hooks {
 
   function again(state: State, event: Event, evidence: string): boolean {
     const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
-    if (status !== "released" || family === "stack") return false;
+    if (status !== "released" || family === "stack" || family === "container") return false;
     const harm = (): string => `${event.actor} releases ${event.subject()} again.`;
     run.report(state, { rule: DOUBLE_FREE, evidence, causes: [released], harm, key: `${released?.site.line}` });
     return true;

@@ -29,6 +29,10 @@ export type EventKind =
   | "compute"
   /** The text `value` reaches a sink of the harm `detail`. */
   | "sink"
+  /** The element `value` of a container of `size` elements is reached. */
+  | "index"
+  /** `value` is what a move has left in an object, and is read. */
+  | "moved"
   | "lock"
   | "unlock"
   /** A function is called that has the flaw `detail` in itself. */
@@ -87,5 +91,7 @@ export interface Hooks {
 
 export interface Checker {
   readonly rules: readonly Rule[];
+  /** The language of its rules' examples, if that is not C. */
+  readonly language?: "cpp";
   start(run: Run): Hooks;
 }

@@ -125,6 +125,8 @@ function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefine
   if (level === Level.All) return key;
   state.resources.forEach((resource, term) => {
     const { status, isPresumed, loans } = resource;
+    // That a container has grown matters only while something points into its old block.
+    if (resource.family === "container" && (status !== "released" || !reached?.has(term))) return;
     if (status === "released") key += hashed(term.id, 1);
     else if (level === Level.Cut) return;
     else if (status === "escaped") key += resource.acquired && !isPresumed ? hashed(term.id, 2) : 0;

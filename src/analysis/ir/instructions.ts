@@ -117,6 +117,8 @@ export interface Argument {
   readonly type: Scalar;
   /** It points to `const`, by the parameter's type or else its own, or is a copy: the callee changes nothing there. */
   readonly isReadOnly: boolean;
+  /** In C++: the library's class that it is the address of, `iterator`, or `text` for a pointer to `char`. */
+  readonly holds?: string | undefined;
 }
 
 export interface Call {

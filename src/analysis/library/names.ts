@@ -1,6 +1,6 @@
 /** The keys of library files: names with spaces between, in which `*` stands for any letters. */
 
-const NAME = /\S*\boperator (?:new|delete)\b(?:\[\])?(?: nothrow\b)?|\S+/g;
+const NAME = /\S*\boperator (?:new|delete|bool)\b(?:\[\])?(?: nothrow\b)?|\S+/g;
 
 /** `operator new` and its kin are one name each, despite their spaces. */
 export function namesIn(key: string): readonly string[] {

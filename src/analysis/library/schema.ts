@@ -29,7 +29,9 @@ const rule = base
     reads: shape.reads.unwrap().extend({ at: z.union([index, z.array(index)]) }),
     copiesString: shape.copiesString.unwrap().extend({ bounds: flag }),
     formats: shape.formats.unwrap().extend({ list: flag, truncates: flag }),
-    model: z.enum("abs basename getcwd getline longjmp realpath recvmsg search setjmp strsep strtok".split(" ")),
+    model: z
+      .enum("abs basename getcwd getline longjmp realpath recvmsg search setjmp strsep strtok".split(" "))
+      .or(z.string().regex(/^(container|copy|fill|guard|optional|owner|stream|string|view) [a-z]+$/)),
   })
   .partial();
 

@@ -124,6 +124,12 @@ export class Builder {
     this.blocks[this.open()].instructions.push(this.site ? { ...instruction, site: this.site } : instruction);
   }
 
+  /** Changes the instruction that was just emitted. */
+  amend(change: (last: Instruction) => Instruction): void {
+    const instructions = this.blocks[this.current]?.instructions ?? [];
+    if (instructions.length > 0) instructions.push(change(instructions.pop() as Instruction));
+  }
+
   /** Lowers code that was written elsewhere, such as a default argument, as if it stood at the site. */
   atSite<Result>(site: Site, lower: () => Result): Result {
     const outer = this.site;

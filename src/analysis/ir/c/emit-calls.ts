@@ -6,6 +6,7 @@ import { lower } from "./lower-expressions.js";
 import { lowerConstruction } from "./lower-initialisers.js";
 import { isTrivial, objectFrom, placeFor } from "./lower-objects.js";
 import { isKindOf } from "./overloads.js";
+import { heldBy } from "./standard-types.js";
 import type { Expression } from "./syntax.js";
 import { type FunctionType, isAggregate, isClass, referred, scalarOf, spell, type Type } from "./types.js";
 import { addressOf, convert, inMemory, NOTHING, read, type Value } from "./values.js";
@@ -28,7 +29,13 @@ export function plainArgument(b: Builder, value: Value, site: Site): Argument {
   const { type, operand } = read(b, value, site);
   const isReadOnly =
     type.kind === "pointer" ? type.to.isConst === true : isAggregate(type) && (!b.isCpp || type.isConst === true);
-  return { value: operand, type: scalarOf(type), isReadOnly: isReadOnly || operand.op === "string" };
+  const holds = b.isCpp ? heldBy(type) : undefined;
+  return { value: operand, type: scalarOf(type), isReadOnly: isReadOnly || operand.op === "string", holds };
+}
+
+/** An object's address, for a member of the library. */
+export function objectArgument(value: Operand, type: Type, isReadOnly = false): Argument {
+  return { ...addressArgument(value, isReadOnly), holds: heldBy(type) };
 }
 
 /** The address that a reference to `type` gets, which may be a converted copy's. */

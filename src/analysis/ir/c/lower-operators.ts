@@ -5,6 +5,7 @@ import { callUnknown, plainArgument } from "./emit-calls.js";
 import { sizeOf } from "./layout.js";
 import { lower, pointedTo } from "./lower-expressions.js";
 import { callOperator } from "./lower-methods.js";
+import { addressOfElement } from "./lower-standard.js";
 import { arithmetic, comparison, converted, isComparison, number, offsetIn, truth, ZERO } from "./operands.js";
 import type { Binary, Unary } from "./syntax.js";
 import { commonType, isAggregate, isClass, pointerTo, promoted, scalarOf, TYPES, type Type, UNKNOWN } from "./types.js";
@@ -106,7 +107,8 @@ function negated(condition: Operand): Operand {
 export function applyUnary(b: Builder, { operator, operand, at }: Unary, value: Value): Value {
   if (operator === "&") {
     const address = addressOf(b, value, at);
-    return { type: pointerTo(value.type), operand: offsetIn(address) ?? address };
+    const pointer = { type: pointerTo(value.type), operand: offsetIn(address) ?? address };
+    return b.isCpp ? addressOfElement(b, pointer) : pointer;
   }
   if (operator === "!") return { type: truthType(b), operand: negated(truthOf(b, value, operand.at)) };
   if (b.isCpp && isClass(value.type)) return callOperator(b, operator, [value], at);

@@ -1,7 +1,7 @@
 /** The free functions of the C++ library. The simplest are written out. */
 import type { Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
-import { addressArgument, type CallOptions, callLibrary, lowerArguments, plainArgument } from "./emit-calls.js";
+import { type CallOptions, callLibrary, lowerArguments, objectArgument, plainArgument } from "./emit-calls.js";
 import { sizeOf } from "./layout.js";
 import { lowerNew } from "./lower-allocation.js";
 import { assign } from "./lower-assignments.js";
@@ -10,7 +10,7 @@ import { objectFrom } from "./lower-objects.js";
 import { combine } from "./lower-operators.js";
 import { callStandardMethod } from "./lower-standard.js";
 import { integer } from "./operands.js";
-import { STRING, standardClass } from "./standard-types.js";
+import { familyOf, STRING, standardClass } from "./standard-types.js";
 import type { Expression, Name } from "./syntax.js";
 import {
   commonType,
@@ -25,6 +25,7 @@ import {
   type Type,
   UNKNOWN,
   unqualified,
+  VOID,
 } from "./types.js";
 import { addressOf, convert, inMemory, read, type Value } from "./values.js";
 
@@ -144,6 +145,9 @@ function lowerUnaryFunction(
   options: CallOptions,
 ): Value | undefined {
   const { type } = value;
+  // Code whose types are not in sight may take over what a smart pointer owns.
+  if ((name === "move" || name === "forward") && type.kind === "standard" && familyOf(type) === "owner")
+    callLibrary(b, "std::move_owner", [objectArgument(value.operand, type)], VOID, at);
   if (name === "move") return { ...value, isRvalue: true };
   if (name === "forward")
     return { ...value, isRvalue: type.kind !== "unknown" && typeArguments[0]?.kind !== "reference" };
@@ -197,14 +201,16 @@ export function callStandardFunction(
   if (inline) return inline;
   const passed = values.map((value, index) => {
     const isAssigned = name === "tie" || ASSIGNED_ARGUMENTS.get(name)?.includes(index);
-    if (isAssigned && value.place) return addressArgument(addressOf(b, value, at));
+    if (isAssigned && value.place)
+      return objectArgument(addressOf(b, value, at), isClass(value.type) ? value.type : VOID);
     const argument = plainArgument(b, value, at);
     return RESULT_TYPES.has(name) && isClass(value.type) ? { ...argument, isReadOnly: true } : argument;
   });
-  const pointer = values.map(({ type }) => decayed(type)).find((type) => type.kind === "pointer");
+  const pointers = values.map(({ type }) => decayed(type)).filter((type) => type.kind === "pointer");
+  const strides = new Set(pointers.map(({ to }) => sizeOf(to, b.unit)));
   const qualified = [...(qualifiers.length > 0 ? qualifiers : ["std"]), name].join("::");
   return callLibrary(b, qualified, passed, resultOfFunction(name, values), at, {
     ...options,
-    stride: pointer && sizeOf(pointer.to, b.unit),
+    stride: strides.size === 1 ? [...strides][0] : undefined,
   });
 }

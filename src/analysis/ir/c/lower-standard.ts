@@ -1,7 +1,8 @@
 /** Uses of the C++ library's classes become calls that are named without template arguments. */
 import { type Argument, SIZE, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
-import { addressArgument, type CallOptions, callLibrary, plainArgument } from "./emit-calls.js";
+import { calleeNamed } from "./callees.js";
+import { addressArgument, type CallOptions, callLibrary, objectArgument, plainArgument } from "./emit-calls.js";
 import { sizeOf } from "./layout.js";
 import { lower, subscript } from "./lower-expressions.js";
 import { callMember } from "./lower-methods.js";
@@ -39,15 +40,15 @@ function argumentOf(b: Builder, type: StandardType, method: string, value: Value
     value.place &&
     decayed(value.type).kind !== "pointer"
   ) {
-    return addressArgument(addressOf(b, value, site));
+    return objectArgument(addressOf(b, value, site), isClass(value.type) ? value.type : VOID);
   }
-  if (family === "lock" && value.place) return addressArgument(addressOf(b, value, site));
+  if (family === "lock" && value.place) return objectArgument(addressOf(b, value, site), value.type);
   const isKept = KEEPERS.test(method) && !/^(string|view|stream)$/.test(family);
   if (isKept && value.isRvalue && !isTrivial(value.type, b.unit)) {
     // What the object owns passes to the container.
     const moved = release(b, value) ? value : objectFrom(b, value.type, [value], site);
     release(b, moved);
-    return addressArgument(moved.operand);
+    return objectArgument(moved.operand, moved.type);
   }
   const argument = plainArgument(b, value, site);
   const isOnlyRead = isClass(value.type)
@@ -83,7 +84,7 @@ export function callStandardMethod(
   return callLibrary(
     b,
     methodName(type, method),
-    [addressArgument(object.operand, isReadOnly), ...passed],
+    [objectArgument(object.operand, type, isReadOnly), ...passed],
     returns,
     site,
     { ...options, stride: strideOf(b, type) },
@@ -91,7 +92,7 @@ export function callStandardMethod(
 }
 
 function transfer(b: Builder, object: Value, type: StandardType, method: string, source: Value, site: Site): void {
-  const list = [addressArgument(object.operand), addressArgument(source.operand, !source.isRvalue)];
+  const list = [objectArgument(object.operand, type), objectArgument(source.operand, source.type, !source.isRvalue)];
   callLibrary(b, `${type.name}::${method}`, list, VOID, site, { stride: strideOf(b, type) });
 }
 
@@ -113,7 +114,7 @@ export function constructStandard(
   }
   let given = values;
   if (values.length === 1 && familyOf(type) === "view" && first.type.kind === "standard")
-    given = [callMember(b, first, "data", [], site, {})];
+    given = ["data", "size"].map((name) => callMember(b, first, name, [], site, {}));
   else if (values.length === 1 && first.operand.op === "constant" && first.operand.name.endsWith("nullopt")) given = [];
   callStandardMethod(b, object, type, "new", given, site, {});
 }
@@ -167,6 +168,19 @@ export function callStandardOperator(
   return first.type === type
     ? callStandardMethod(b, first, type, `operator${operator}`, rest, site, { into })
     : undefined;
+}
+
+/** `&v[i]` reaches no element, and may be the end. */
+export function addressOfElement(b: Builder, pointer: Value): Value {
+  const { operand } = pointer;
+  b.amend((last) => {
+    if (last.op !== "call" || last.callee.op !== "function") return last;
+    const { name } = last.callee.callee;
+    const isIndexed = /^std::(vector|string|span)::operator\[\]$/.test(name);
+    if (!isIndexed || operand.op !== "register" || operand.register !== last.to) return last;
+    return { ...last, callee: { op: "function", callee: calleeNamed(b.unit, `${name}&`) } };
+  });
+  return pointer;
 }
 
 /** The members of `std::array`, and the bounds of any array. */

@@ -1,6 +1,17 @@
 /** The classes of the C++ library and the results of their members, since its headers are never in sight. */
 import { integer } from "./operands.js";
-import { constOf, pointerTo, referenceTo, type StandardType, TYPES, type Type, UNKNOWN, VOID } from "./types.js";
+import {
+  constOf,
+  pointerTo,
+  referenceTo,
+  type StandardType,
+  spell,
+  TYPES,
+  type Type,
+  UNKNOWN,
+  unqualified,
+  VOID,
+} from "./types.js";
 import type { Value } from "./values.js";
 
 type Family =
@@ -115,7 +126,7 @@ const RESULTS: Readonly<Record<Family, ReadonlyMap<string, Result>>> = {
     long: "gcount tellg tellp readsome",
     int: "get peek",
     string: "str",
-    void: "open close clear",
+    void: "open close clear swap",
   }),
   other: table<Result>({ value: "load exchange fetch_add fetch_sub", void: "store join detach" }),
 };
@@ -141,6 +152,16 @@ function shortName(type: StandardType): string {
 
 export function familyOf(type: StandardType): Family {
   return FAMILIES.get(shortName(type)) ?? "other";
+}
+
+/** What a model of the library needs to know of an argument's type. */
+export function heldBy(type: Type): string | undefined {
+  if (type.kind === "iterator") return "iterator";
+  if (type.kind === "pointer") return spell(unqualified(type.to)) === spell(TYPES.char) ? "text" : undefined;
+  if (type.kind !== "standard") return undefined;
+  return familyOf(type) === "owner" && type.arguments[0] !== elementOf(type) && !type.name.endsWith("deleter")
+    ? `${type.name}[]`
+    : type.name;
 }
 
 export function standardSize(type: StandardType): number | undefined {
@@ -226,9 +247,10 @@ export function resultOf(type: StandardType, method: string): Type {
   }
 }
 
-/** A stream's member is named after the class that declares it. `copy` is taken by the copy constructor. */
+/** A stream's member is named after the class that declares it. `copy` and `assign` name copies of a whole object. */
 export function methodName(type: StandardType, method: string): string {
   if (method === "copy") return `${type.name}::copyTo`;
+  if (method === "assign") return `${type.name}::assignFrom`;
   return `${(familyOf(type) === "stream" && STREAM_BASES.get(method)) || type.name}::${method}`;
 }
 

@@ -1,0 +1,140 @@
+import { bound } from "../engine/assume.js";
+import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
+import { DATA, MANAGED } from "../engine/models/objects.js";
+import { intervalOf } from "../engine/ranges.js";
+import type { Report } from "../engine/report.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import type { Operand } from "../ir/instructions.js";
+import { excessOf } from "./extremes.js";
+
+const INDEX: Rule = {
+  id: "container-index",
+  cwe: 125,
+  evidence: {
+    /** Every path that comes here goes past the end. */
+    certain: 0.8,
+    /** The function's own test has shown the element to be missing. */
+    tested: 0.65,
+    /** On this path nothing has been added, but on others it has. */
+    unfilled: 0.25,
+    loop: 0.7,
+    "off by one": 0.65,
+    "loose test": 0.3,
+    result: 0.55,
+    remote: 0.8,
+    local: 0.65,
+    operator: 0.5,
+    decoded: 0.55,
+    random: 0.4,
+  },
+  examples: {
+    flawed: "int f(const std::vector<int> &v, size_t i) { return i > v.size() ? 0 : v[i]; }",
+    safe: "int f(const std::vector<int> &v, size_t i) { return i >= v.size() ? 0 : v[i]; }",
+  },
+};
+
+const DANGLING_VIEW: Rule = {
+  id: "dangling-view",
+  cwe: 416,
+  evidence: { returned: 0.8 },
+  examples: {
+    flawed: "std::string_view f(int n) { std::string s = std::to_string(n); return s; }",
+    safe: "std::string_view f(const std::string &s) { return s; }",
+  },
+};
+
+function isRootedIn(address: Operand, register: number | undefined): boolean {
+  if (address.op === "field" || address.op === "element") return isRootedIn(address.base, register);
+  return address.op === "register" && address.register === register;
+}
+
+class Containers implements Hooks {
+  readonly on = { index: this.index.bind(this) };
+  /** By place: a path on which a size that is a plain number is too small, or nothing once another has come. */
+  private readonly constants: Map<string, [State, Report] | undefined> = new Map();
+
+  constructor(private readonly run: Run) {}
+
+  private index(state: State, event: Event): void {
+    const { run } = this;
+    const { terms } = run;
+    const { value, size = terms.zero, within } = event;
+    const past = terms.plus(terms.add(value, size, -1), 1);
+    const over = excessOf(run, state, past) ?? this.unrelated(state, value, size);
+    const excess = over ?? (value.kind === "number" ? undefined : excessOf(run, state, terms.times(value, -1)));
+    const place = `${run.at.site.line} ${run.at.site.column} ${within?.line}`;
+    const isFirst = !this.constants.has(place) || this.constants.get(place) !== undefined;
+    const earlier = this.constants.get(place);
+    this.constants.set(place, undefined);
+    if (!excess) {
+      const isOpen = atomsOf(past).every((atom) => atom.isOpen) && intervalOf(state, past).most > 0;
+      if (isOpen && value.isOpen) run.defer(state, event);
+      return;
+    }
+    const range = state.ranges.get(past.core) ?? state.ranges.get(size.core);
+    const test = excess.evidence === "certain" ? (range?.mostTest ?? range?.leastTest) : undefined;
+    const isConstant = excess.evidence === "certain" && !test;
+    const report: Report = {
+      rule: INDEX,
+      evidence: test ? "tested" : isConstant ? "unfilled" : excess.evidence,
+      causes: [...excess.causes, test],
+      harm: () => harmOf(event, size, over !== undefined),
+      event,
+      site: run.at.site,
+      cwe: event.detail === "optional" ? 476 : this.isWritten() ? 787 : 125,
+      doubt: within?.isConditional ? 1 : 0,
+    };
+    run.report(state, report);
+    if (isConstant && isFirst && past.kind === "number") this.constants.set(place, earlier ?? [state.fork(), report]);
+    // One flaw is one finding, so what follows is taken to be within bounds.
+    if (excess.evidence !== "certain" && !within) bound(terms, state, past, -Infinity, 0);
+  }
+
+  /** Outside data chooses the index, and nothing has related it to a size that is not known. */
+  private unrelated(state: State, index: Term, size: Term): ReturnType<typeof excessOf> {
+    if (!index.taint || atomsOf(size).some((atom) => atomsOf(index).includes(atom))) return undefined;
+    const { least } = intervalOf(state, size);
+    const isTested = atomsOf(index).some((atom) => state.ranges.get(atom)?.mostTest);
+    return isTested ? undefined : excessOf(this.run, state, this.run.terms.plus(index, 1 - least));
+  }
+
+  private isWritten(): boolean {
+    const { at, procedure } = this.run;
+    if (at.op !== "call") return false;
+    const block = procedure.blocks.find(({ instructions }) => instructions.includes(at));
+    return (block?.instructions ?? []).some(
+      (each) =>
+        (each.op === "store" && isRootedIn(each.address, at.to)) || (each.op === "copy" && isRootedIn(each.to, at.to)),
+    );
+  }
+
+  onEnd(outcomes: readonly Outcome[]): void {
+    const { run } = this;
+    for (const [state, report] of [...this.constants.values()].filter((each) => each !== undefined))
+      run.report(state, { ...report, evidence: "certain" });
+    const place = run.terms.field(run.terms.named("parameter", -1), DATA);
+    for (const { state, exit } of outcomes) {
+      const data = state.cells.get(place);
+      const { status, family, released } = (data && state.resources.get(rootOf(data))) ?? {};
+      if (status !== "released" || family !== MANAGED || exit.op !== "return") continue;
+      const harm = (): string => "A view of that storage is returned.";
+      run.report(state, { rule: DANGLING_VIEW, evidence: "returned", causes: [released], harm, site: exit.site });
+    }
+  }
+}
+
+function harmOf({ detail, subject, actor }: Event, size: Term, isOver: boolean): string {
+  if (detail === "optional") return `The value of ${subject()} is used when it has none.`;
+  if (detail === "end") return `${actor} needs an element, but ${subject()} can be empty.`;
+  if (!isOver) return `The index into ${subject()} can be negative.`;
+  const isCounted = size.kind === "number" && !actor?.startsWith("std::string::");
+  return `The index can lie past the end of ${subject()}${isCounted ? `, which has ${size.value} elements` : ""}.`;
+}
+
+export const containers: Checker = {
+  rules: [INDEX, DANGLING_VIEW],
+  start: (run) => new Containers(run),
+  language: "cpp",
+};

@@ -1,0 +1,399 @@
+/** Vectors and the other containers, `std::optional`, and what strings and views have in common with them. */
+import { BOOLEAN, SIZE } from "../../ir/instructions.js";
+import { compare } from "../arithmetic.js";
+import { bound } from "../assume.js";
+import type { Invocation } from "../calls.js";
+import { sourceOf } from "../library-calls.js";
+import { copy, havoc, store } from "../memory.js";
+import { BORROWED, escapeValue, reachedFrom } from "../ownership.js";
+import { intervalOf } from "../ranges.js";
+import type { State } from "../state.js";
+import { contentOf, mixed } from "../strings.js";
+import { rootOf, type Term } from "../terms.js";
+import type { Model } from "./model.js";
+import {
+  blockOf,
+  COUNT,
+  classOf,
+  DATA,
+  FLAG,
+  get,
+  invalidate,
+  isFollowed,
+  isInLoop,
+  keep,
+  type Member,
+  members,
+  nameOf,
+  newBlock,
+  noteIndex,
+  readSize,
+  remainsOf,
+  reset,
+  set,
+  sizeOf,
+  somePlace,
+  someSize,
+  VALUE,
+} from "./objects.js";
+
+function ownsBlock(invocation: Invocation): boolean {
+  return /^(string|vector)$/.test(classOf(invocation, 0));
+}
+
+/** Where an argument's elements start, if they lie side by side. */
+export function startOf(invocation: Invocation, state: State, at = 0): Term | undefined {
+  const kind = classOf(invocation, at);
+  if (kind === "string" || kind === "vector") return blockOf(invocation, state, invocation.values[at]);
+  const isView = /^(string_view|span|initializer_list)$/.test(kind);
+  return isView ? get(invocation, state, invocation.values[at], DATA) : undefined;
+}
+
+/** The outside or the caller's data among an object's elements. */
+export function contentIn(invocation: Invocation, state: State, object: Term): Term | undefined {
+  const content = contentOf(invocation.run.terms, state, get(invocation, state, object, DATA));
+  return isFollowed(content) ? content : undefined;
+}
+
+interface Filling {
+  readonly size: Term;
+  readonly content?: Term | undefined;
+  /** The size was asked for, so that the block is meant to be written through a pointer. */
+  readonly isSized?: boolean;
+}
+
+/** Gives an object its size, and a string or a vector a new block. */
+export function fill(invocation: Invocation, state: State, object: Term, { size, content, isSized }: Filling): void {
+  const { run, call } = invocation;
+  const { terms } = run;
+  const kind = classOf(invocation, 0);
+  const bytes =
+    isSized && call.stride ? terms.times(terms.plus(size, kind === "string" ? 1 : 0), call.stride) : undefined;
+  const isMade = get(invocation, state, object, DATA).isInput;
+  if (bytes || isFollowed(content) || (isMade && ownsBlock(invocation))) {
+    const block = newBlock(invocation, state, object, bytes);
+    const length = kind === "string" && !isSized && call.stride === 1 ? size : undefined;
+    if (isFollowed(content)) state.backings.set(block, { kind: "unknown", epoch: run.epoch(content), content, length });
+  }
+  set(invocation, state, object, COUNT, size);
+}
+
+/** A count that is asked for. */
+export function requested(invocation: Invocation, state: State, at: number): Term {
+  const { run, values, call, name } = invocation;
+  const bytes = run.terms.times(values[at], call.stride ?? 1);
+  if (values[at].kind !== "number")
+    run.emit(state, { kind: "allocate", value: bytes, subject: nameOf(invocation, at), actor: name });
+  return values[at];
+}
+
+function elementAt(invocation: Invocation, state: State, index: Term): Term {
+  const { run, call } = invocation;
+  const start = startOf(invocation, state);
+  return start ? run.terms.moved(start, run.terms.times(index, call.stride ?? 1)) : somePlace(invocation);
+}
+
+function elementsIn(invocation: Invocation, state: State, first: number): Term | undefined {
+  const { run, values, call } = invocation;
+  let content: Term | undefined;
+  for (let at = first; at < values.length; at++) {
+    const { type, holds } = call.arguments[at];
+    if (holds?.endsWith("stream")) content = sourceOf(invocation, "local");
+    // Which element a number became is not known, so only what is copied in bulk keeps its taint.
+    else if (type.kind === "pointer" && !holds && at + 1 < values.length && call.stride === 1)
+      content = mixed(run.terms, content, contentOf(run.terms, state, values[at]));
+  }
+  return content;
+}
+
+const construct: Member = (invocation, state, object) => {
+  const { run, values, call } = invocation;
+  reset(invocation, state, object);
+  if (values.length === 1) return void set(invocation, state, object, COUNT, run.terms.zero);
+  const isCounted = call.arguments[1].type.kind === "integer" && /^(vector|deque|list)$/.test(classOf(invocation, 0));
+  const content = ownsBlock(invocation) && !isCounted ? elementsIn(invocation, state, 1) : undefined;
+  const size = isCounted ? requested(invocation, state, 1) : someSize(invocation, state);
+  keep(invocation, state, isCounted || !content ? 1 : values.length);
+  fill(invocation, state, object, { size, content, isSized: isCounted && ownsBlock(invocation) });
+  return undefined;
+};
+
+export function destroy(invocation: Invocation, state: State, object: Term): undefined {
+  if (ownsBlock(invocation)) invalidate(invocation, state, object, "frees");
+  reset(invocation, state, object);
+  return undefined;
+}
+
+const duplicate: Member = (invocation, state, object) => {
+  const source = invocation.values[1];
+  if (source === object) return object;
+  const size = readSize(invocation, state, 1);
+  if (!ownsBlock(invocation)) {
+    for (const root of reachedFrom(state, [source])) if (root !== rootOf(source)) escapeValue(state, root);
+    reset(invocation, state, object);
+    set(invocation, state, object, COUNT, size);
+    return object;
+  }
+  const content = contentIn(invocation, state, source);
+  if (invocation.name.endsWith("ssign")) invalidate(invocation, state, object, "replaces");
+  reset(invocation, state, object);
+  fill(invocation, state, object, { size, content });
+  return object;
+};
+
+const move: Member = (invocation, state, object) => {
+  const { run, values, name } = invocation;
+  const source = values[1];
+  if (source === object) return object;
+  const size = readSize(invocation, state, 1);
+  const data = get(invocation, state, source, DATA);
+  const isKnown = ownsBlock(invocation) && (data.isOpen || data.taint || state.resources.get(data));
+  if (ownsBlock(invocation) && name.endsWith("ssign")) invalidate(invocation, state, object, "replaces");
+  state.cells.delete(run.terms.field(source, DATA));
+  reset(invocation, state, source);
+  reset(invocation, state, object);
+  if (isKnown) set(invocation, state, object, DATA, data);
+  set(invocation, state, object, COUNT, size);
+  set(invocation, state, source, COUNT, remainsOf(invocation, 1));
+  return object;
+};
+
+const swap: Member = (invocation, state, object) => {
+  const pair = [object, invocation.values[1] ?? object];
+  const cells = pair.map((each) => [get(invocation, state, each, DATA), sizeOf(invocation, state, each)]);
+  for (const each of pair) reset(invocation, state, each);
+  for (const [at, each] of pair.entries()) {
+    const [data, size] = cells[1 - at];
+    if (ownsBlock(invocation) || classOf(invocation, 0).endsWith("view")) set(invocation, state, each, DATA, data);
+    set(invocation, state, each, COUNT, size);
+  }
+  return undefined;
+};
+
+/** Moves the elements to another block, as a vector or a string may when it grows. */
+export function reallocate(invocation: Invocation, state: State, object: Term, filling: Filling): void {
+  if (!ownsBlock(invocation)) return set(invocation, state, object, COUNT, filling.size);
+  const kept = contentIn(invocation, state, object);
+  const content = filling.content ? mixed(invocation.run.terms, kept, filling.content) : kept;
+  if (get(invocation, state, object, FLAG) !== invocation.run.terms.one)
+    invalidate(invocation, state, object, "can move");
+  else newBlock(invocation, state, object);
+  fill(invocation, state, object, { ...filling, content });
+}
+
+/** The size after `change` more elements. */
+function counted(invocation: Invocation, state: State, object: Term, change: number): Term {
+  const size = sizeOf(invocation, state, object);
+  if (size.kind === "number" && !isInLoop(invocation) && size.value + change >= 0)
+    return invocation.run.terms.plus(size, change);
+  return someSize(invocation, state, change > 0 ? 1 : 0);
+}
+
+const push: Member = (invocation, state, object) => {
+  const size = counted(invocation, state, object, 1);
+  keep(invocation, state);
+  reallocate(invocation, state, object, { size });
+  if (invocation.call.to === undefined) return undefined;
+  return elementAt(invocation, state, invocation.run.terms.plus(size, -1));
+};
+
+const insert: Member = (invocation, state, object) => {
+  const { run, into, values, call } = invocation;
+  const content = ownsBlock(invocation) && values.length === 4 ? elementsIn(invocation, state, 2) : undefined;
+  const size = someSize(invocation, state, values.length === 2 && !call.arguments[1].holds ? 1 : 0);
+  if (ownsBlock(invocation)) usePosition(invocation, state);
+  keep(invocation, state, ownsBlock(invocation) ? 2 : 1);
+  reallocate(invocation, state, object, { size, content });
+  if (into) havoc(state, into, run.time);
+  return call.to === undefined ? undefined : elementAt(invocation, state, run.symbol("index", SIZE));
+};
+
+function usePosition(invocation: Invocation, state: State, at = 1): void {
+  const { run, values, name } = invocation;
+  if (at < values.length && state.resources.get(rootOf(values[at]))?.status === "released")
+    run.emit(state, { kind: "dereference", value: rootOf(values[at]), subject: nameOf(invocation, at), actor: name });
+}
+
+const erase: Member = (invocation, state, object) => {
+  const { run, values, call, name } = invocation;
+  const position = values[1] ?? run.terms.zero;
+  const size = someSize(invocation, state);
+  const isIterator = call.arguments[1]?.holds === "iterator";
+  if (isIterator || ownsBlock(invocation)) usePosition(invocation, state);
+  if (ownsBlock(invocation)) {
+    // Iterators before the erased element stay valid.
+    const isBefore = (other: Term | undefined): boolean =>
+      other !== undefined &&
+      rootOf(other) === rootOf(position) &&
+      intervalOf(state, run.terms.add(position, other, -1)).least > 0;
+    const content = contentIn(invocation, state, object);
+    if (state.registers.some(isBefore)) newBlock(invocation, state, object);
+    else invalidate(invocation, state, object, "shifts");
+    fill(invocation, state, object, { size, content });
+  } else {
+    set(invocation, state, object, COUNT, size);
+    if (isIterator && values.length === 2 && (position.kind === "symbol" || position.kind === "parameter")) {
+      const released = run.once("erased", () =>
+        run.note(() => `${name} frees the element at ${nameOf(invocation, 1)()}.`),
+      );
+      state.resources.set(position, { ...BORROWED, status: "released", released });
+    }
+  }
+  if (call.to === undefined || !ownsBlock(invocation)) return undefined;
+  return elementAt(invocation, state, run.symbol("index", SIZE));
+};
+
+const resize: Member = (invocation, state, object) => {
+  const { run, values } = invocation;
+  if (values.length < 2) return undefined;
+  const size = requested(invocation, state, 1);
+  const isGrowing = intervalOf(state, run.terms.add(size, sizeOf(invocation, state, object), -1)).least > 0;
+  const filling = { size, isSized: ownsBlock(invocation) };
+  keep(invocation, state, 2);
+  if (isGrowing || !ownsBlock(invocation)) reallocate(invocation, state, object, filling);
+  else {
+    const content = contentIn(invocation, state, object);
+    newBlock(invocation, state, object);
+    fill(invocation, state, object, { ...filling, content });
+  }
+  return undefined;
+};
+
+function end(isFirst: boolean): Member {
+  return (invocation, state) => {
+    const { terms } = invocation.run;
+    const size = readSize(invocation, state);
+    noteIndex(invocation, state, terms.zero, size, "end");
+    return elementAt(invocation, state, isFirst ? terms.zero : terms.plus(size, -1));
+  };
+}
+
+const CONTAINER: Record<string, Member> = {
+  new: construct,
+  delete: destroy,
+  copy: duplicate,
+  move,
+  swap,
+  push,
+  insert,
+  erase,
+  resize,
+  front: end(true),
+  back: end(false),
+  size: (invocation, state) => readSize(invocation, state),
+  empty: (invocation, state, object) =>
+    compare(invocation.run.terms, "==", sizeOf(invocation, state, object), invocation.run.terms.zero, SIZE),
+  begin(invocation, state, object) {
+    const size = readSize(invocation, state);
+    const start = startOf(invocation, state);
+    if (start || size !== invocation.run.terms.zero) return start;
+    return invocation.run.terms.operation("end", object);
+  },
+  end(invocation, state, object) {
+    if (startOf(invocation, state)) return elementAt(invocation, state, sizeOf(invocation, state, object));
+    return invocation.run.terms.operation("end", object);
+  },
+  index(invocation, state) {
+    const { run, values } = invocation;
+    const [size, index = run.terms.zero] = [readSize(invocation, state), values[1]];
+    // A string's terminator may be read.
+    noteIndex(invocation, state, index, run.terms.plus(size, classOf(invocation, 0) === "string" ? 1 : 0), "index");
+    return elementAt(invocation, state, index);
+  },
+  address: (invocation, state) => elementAt(invocation, state, invocation.values[1]),
+  at(invocation, state) {
+    const { run, values } = invocation;
+    const [size, index = run.terms.zero] = [readSize(invocation, state), values[1]];
+    // Otherwise it throws.
+    return bound(run.terms, state, run.terms.add(size, index, -1), 1, Infinity)
+      ? elementAt(invocation, state, index)
+      : [];
+  },
+  entry(invocation, state, object) {
+    keep(invocation, state);
+    set(invocation, state, object, COUNT, someSize(invocation, state, 1));
+    return somePlace(invocation);
+  },
+  pop(invocation, state, object) {
+    noteIndex(invocation, state, invocation.run.terms.zero, sizeOf(invocation, state, object), "end");
+    return void set(invocation, state, object, COUNT, counted(invocation, state, object, -1));
+  },
+  clear(invocation, state, object) {
+    if (classOf(invocation, 0) === "vector") invalidate(invocation, state, object, "empties");
+    const flag = get(invocation, state, object, FLAG);
+    reset(invocation, state, object);
+    if (flag === invocation.run.terms.one) set(invocation, state, object, FLAG, flag);
+    return void set(invocation, state, object, COUNT, invocation.run.terms.zero);
+  },
+  reserve(invocation, state, object) {
+    if (invocation.values.length > 1) requested(invocation, state, 1);
+    reallocate(invocation, state, object, { size: sizeOf(invocation, state, object) });
+    return void set(invocation, state, object, FLAG, invocation.run.terms.one);
+  },
+  assign(invocation, state, object) {
+    if (ownsBlock(invocation) && !invocation.values.slice(1).some((value) => value.base))
+      invalidate(invocation, state, object, "replaces");
+    return construct(invocation, state, object);
+  },
+  /** It takes the arguments over, and nothing more is known. */
+  hold(invocation, state, object) {
+    keep(invocation, state);
+    reset(invocation, state, object);
+    return invocation.name.endsWith("operator=") ? object : undefined;
+  },
+  /** The next iterator, which is reached through this one. */
+  step(invocation, state) {
+    usePosition(invocation, state, 0);
+    return undefined;
+  },
+};
+
+const engage: Member = (invocation, state, object) => {
+  const { run, values, call, name } = invocation;
+  const { type, holds } = call.arguments[1] ?? {};
+  const place = run.terms.field(object, VALUE);
+  const isEmpty = values.length === 1 && !name.endsWith("emplace");
+  const isNumber = values.length === 2 && (type?.kind === "integer" || type?.kind === "float");
+  if (!isNumber) keep(invocation, state);
+  reset(invocation, state, object);
+  if (isNumber) store(state, place, values[1], run.time);
+  // What has a type that is not in sight may itself be an optional.
+  if (type?.kind !== "unknown" && holds !== "std::optional")
+    set(invocation, state, object, COUNT, isEmpty ? run.terms.zero : run.terms.one);
+  return place;
+};
+
+const OPTIONAL: Record<string, Member> = {
+  new: engage,
+  copy(invocation, state, object) {
+    const { run, values } = invocation;
+    const size = sizeOf(invocation, state, values[1]);
+    const number = state.cells.get(run.terms.field(values[1], VALUE));
+    if (values[1] === object) return object;
+    for (const root of reachedFrom(state, [values[1]])) if (root !== rootOf(values[1])) escapeValue(state, root);
+    reset(invocation, state, object);
+    if (number) set(invocation, state, object, VALUE, number);
+    set(invocation, state, object, COUNT, size);
+    return object;
+  },
+  test: (invocation, state, object) =>
+    compare(invocation.run.terms, "!=", sizeOf(invocation, state, object), invocation.run.terms.zero, BOOLEAN),
+  get(invocation, state, object) {
+    noteIndex(invocation, state, invocation.run.terms.zero, sizeOf(invocation, state, object), "optional");
+    return invocation.run.terms.field(object, VALUE);
+  },
+  value(invocation, state, object) {
+    const { terms } = invocation.run;
+    return bound(terms, state, sizeOf(invocation, state, object), 1, Infinity) ? terms.field(object, VALUE) : [];
+  },
+};
+
+const VIEW: Record<string, Member> = {
+  copy: ({ run, values }, state, object) => void copy(run.terms, state, object, values[1]),
+};
+
+export const CONTAINER_MODELS: Readonly<Record<string, Model>> = {
+  ...members("container", CONTAINER),
+  ...members("optional", OPTIONAL),
+  ...members("view", VIEW),
+};
