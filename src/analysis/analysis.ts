@@ -26,6 +26,7 @@ interface Analysed {
   readonly lookups: ReadonlySet<string>;
   readonly callees: readonly Analysed[];
   /** Only from a function that is scanned. */
+  readonly facts?: readonly unknown[];
   readonly report?: Omit<FunctionHazards, "name" | "owners" | "startLine" | "endLine"> | LimitError;
 }
 
@@ -64,7 +65,14 @@ export class Analysis {
     const found = new Map<string, FunctionHazards>();
     const skipped: FileHazards["skipped"][number][] = [];
     const used = new Set<Analysed>();
-    for (const declaration of this.project.unitsOf(path).flatMap(({ functions }) => functions)) {
+    const declarations = this.project.unitsOf(path).flatMap(({ functions }) => functions);
+    const factsOfAll = (checker: number): unknown[] =>
+      declarations.flatMap((declaration) => {
+        const analysed = this.analyse(definitionOf(declaration), 0);
+        used.add(analysed);
+        return analysed.facts?.[checker] ?? [];
+      });
+    for (const declaration of declarations) {
       if (isWanted && !isWanted(declaration)) continue;
       const definition = definitionOf(declaration);
       const { name, owners, startLine, endLine } = definition;
@@ -77,7 +85,10 @@ export class Analysis {
       }
       // Another configuration shows the same function with other arms.
       const earlier = found.get(`${endLine} ${name}`);
-      const hazards = distinct([...(earlier?.hazards ?? []), ...report.hazards]);
+      const compared = CHECKERS.flatMap(
+        (checker, at) => checker.compare?.(analysed.facts?.[at], () => factsOfAll(at)) ?? [],
+      );
+      const hazards = distinct([...(earlier?.hazards ?? []), ...report.hazards, ...compared]);
       found.set(`${endLine} ${name}`, { name, owners, startLine, endLine, ...report, ...earlier, hazards });
     }
     for (const each of lookups ? used : []) {
@@ -144,12 +155,14 @@ export class Analysis {
     const isReporting = depth === 0;
     let [summary, isCut]: [Summary | undefined, boolean] = [undefined, false];
     const hazards: Hazard[] = [];
+    let facts: unknown[] | undefined;
     const runOne = (procedure: Procedure): Summary => {
       const run = new Run(procedure, definition.name, definition.path, world, CHECKERS, isReporting);
       const outcomes = explore(run);
       for (const hooks of isReporting ? run.hooks : []) hooks.onEnd?.(outcomes);
       for (const nested of isReporting ? procedure.nested : []) runOne(nested);
       hazards.push(...run.hazards());
+      if (isReporting) facts = run.hooks.map((hooks) => hooks.facts);
       isCut ||= run.isCut;
       return summarise(run, outcomes);
     };
@@ -162,7 +175,7 @@ export class Analysis {
       if (!(error instanceof LimitError)) throw error;
       report = error;
     }
-    return { summary, shallowest, deepest, lookups, callees, report: isReporting ? report : undefined };
+    return { summary, shallowest, deepest, lookups, callees, facts, report: isReporting ? report : undefined };
   }
 
   /** A user's row comes first, then a definition in sight, and then a bundled row. */
@@ -189,7 +202,7 @@ function distinct(hazards: readonly Hazard[]): Hazard[] {
   const best = new Map<string, Hazard>();
   for (const hazard of hazards) {
     const { rule, line, witness, score } = hazard;
-    const key = `${rule} ${rule.endsWith("leak") ? witness[0].line : `${line} ${witness.at(-1)?.line}`} ${witness[0].line}`;
+    const key = `${rule} ${line} ${witness.at(-1)?.line} ${witness[0].line} ${witness.at(-1)?.message}`;
     if (score > (best.get(key)?.score ?? 0)) best.set(key, hazard);
   }
   return [...best.values()].sort((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);

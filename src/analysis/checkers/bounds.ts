@@ -1,13 +1,17 @@
+import { assume } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { backedRegionOf, regionOf } from "../engine/memory.js";
 import { intervalOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import type { Site } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
 import { hasSkippedAssignment } from "./guesses.js";
 
-const EVIDENCE: Readonly<Record<Excess["evidence"], number>> = {
+const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
+  /** The same condition goes on to test the index. */
+  "late test": 0.65,
   /** It is out of bounds on every run of the path. */
   certain: 0.8,
   /** It is on a loop's last turn. */
@@ -74,6 +78,25 @@ function extentOf({ terms }: Run, state: State, address: Term): Extent | undefin
 function start(run: Run): Hooks {
   const { terms } = run;
 
+  /** By line: accesses that nothing shows to be in bounds. */
+  const unproven = new Map<number, { event: Event; past: Term; site: Site }[]>();
+
+  /** In `a[i] && i < N` the test says that `i` can be N, and comes too late. */
+  function onTest(state: State, condition: Term): void {
+    if (!run.isReporting || !/^[<>]/.test(condition.name) || condition.kind !== "operation" || run.at.site.macro)
+      return;
+    for (const { event, past, site } of unproven.get(run.at.site.line) ?? []) {
+      const tested = terms.add(condition.left as Term, condition.right as Term, -1);
+      if (tested.core !== past.core || site.column > run.at.site.column) continue;
+      const [over, under] = [state.fork(), state.fork()];
+      if (!assume(terms, over, condition, true) || !assume(terms, under, condition, false)) continue;
+      const ends = [intervalOf(over, past), intervalOf(under, past)];
+      if (!ends.some(({ least }) => least > 0) || !ends.some(({ most }) => most <= 0)) continue;
+      const harm = (): string => `This reaches into ${event.subject()} before its index is tested against the end.`;
+      run.report(state, { rule: event.kind === "read" ? READ : WRITE, evidence: "late test", causes: [], harm, site });
+    }
+  }
+
   function access(state: State, event: Event): void {
     const { value, size = terms.one, kind, subject, actor } = event;
     const extent = extentOf(run, state, value);
@@ -93,6 +116,12 @@ function start(run: Run): Hooks {
         : excessOf(run, state, terms.times(offset, -1));
     const excess = over ?? under;
     if (!excess) {
+      if (!event.within && !actor && offset.kind !== "number" && intervalOf(state, past).most > 0) {
+        unproven.set(run.at.site.line, [
+          ...(unproven.get(run.at.site.line) ?? []).slice(-3),
+          { event, past, site: run.at.site },
+        ]);
+      }
       const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
       if (isOpen && terms.add(offset, size).isOpen) deferOwn(state, event, extent);
       return;
@@ -148,7 +177,7 @@ function start(run: Run): Hooks {
     run.report(state, { rule: UNTERMINATED, evidence: "filled", causes: [cause], harm, key: cause.site.line });
   }
 
-  return { on: { read: access, write: access, string } };
+  return { on: { read: access, write: access, string }, onTest };
 }
 
 /** A caller could tell how far it reaches. */

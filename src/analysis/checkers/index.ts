@@ -6,6 +6,7 @@ import { integers } from "./integers.js";
 import { leaks } from "./leaks.js";
 import { lifetimes } from "./lifetimes.js";
 import { locks } from "./locks.js";
+import { members } from "./members.js";
 import { moves } from "./moves.js";
 import { nulls } from "./nulls.js";
 import { stackEscapes } from "./stack-escapes.js";
@@ -22,6 +23,7 @@ export const CHECKERS: readonly Checker[] = [
   integers,
   injections,
   leaks,
+  members,
   locks,
   stackEscapes,
   weakAlgorithms,

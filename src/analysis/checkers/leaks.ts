@@ -1,7 +1,7 @@
 import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
-import { overlaps, valuesOf } from "../engine/ranges.js";
+import { canBe, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
@@ -16,6 +16,8 @@ const EVIDENCE = {
   lent: 0.75,
   /** An unknown call gave it, and the function releases it where it succeeds. */
   presumed: 0.6,
+  /** Nearly all other callers of the function that gave it release it. */
+  convention: 0.6,
   /** Unknown code was given it only as `const`. */
   read: 0.45,
 };
@@ -41,6 +43,10 @@ const RESOURCE: Rule = {
   },
 };
 
+/** A convention needs this many callers that keep it, and this share of all. */
+const FEWEST_RELEASERS = 3;
+const USUAL_SHARE = 0.75;
+
 /** A path that releases what some site acquired. */
 interface Release {
   readonly loans: ReadonlyMap<object, Range | undefined>;
@@ -50,7 +56,7 @@ interface Release {
 
 class Leaks implements Hooks {
   private readonly releases: Map<Site, Release[]> = new Map();
-  readonly on = { release: this.note.bind(this), drop: this.note.bind(this) };
+  readonly on = { release: this.note.bind(this), drop: this.note.bind(this), disown: this.note.bind(this) };
 
   constructor(private readonly run: Run) {}
 
@@ -76,6 +82,11 @@ class Leaks implements Hooks {
       if (state.resources.size === 0) continue;
       const escaped = [...state.resources].filter(([, { status }]) => status === "escaped").map(([term]) => term);
       const reached = reachedFromOutside(state, [value, ...escaped], false);
+      // What was read from the caller's memory is still there, unless null has been written over it.
+      for (const term of state.resources.keys()) {
+        const now = term.kind === "load" && state.cells.get(term.left as Term);
+        if (term.kind === "load" && !(now && knownValueOf(state, now) === 0)) reached.add(term);
+      }
       for (const [term, resource] of state.resources) {
         if (!resource.acquired || resource.kind === "lock" || resource.status === "released") continue;
         // Only memory that is not the function's own keeps a presumed resource alive, not the resource's own members.
@@ -86,13 +97,20 @@ class Leaks implements Hooks {
       }
     }
     for (const [outcome, term, resource] of lost) {
-      const evidence = this.evidenceOf(outcome, resource, hasFailed(outcome), kept);
+      // What a lost object holds is lost with it.
+      const isMember = (holder: Term): boolean =>
+        holder !== term &&
+        reachedFrom(outcome.state, [holder]).has(term) &&
+        !reachedFrom(outcome.state, [term]).has(holder);
+      if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
+      const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
       if (evidence) this.report(outcome, term, resource, evidence);
     }
   }
 
   private evidenceOf(
     { state }: Outcome,
+    term: Term,
     resource: Resource,
     hasFailed: boolean,
     kept: ReadonlySet<Site>,
@@ -109,8 +127,12 @@ class Leaks implements Hooks {
       });
     const open = resource.loans.filter((loan) => !isDisproved(loan));
     if (resource.isPresumed) {
+      const isMade = resource.loans.length > 1 || !canBe(state, term, 0);
+      if (!open.every(({ role }) => role === "reads" || (role === "makes" && isMade))) return undefined;
+      const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
+      if (released >= FEWEST_RELEASERS && released >= USUAL_SHARE * (released + unreleased)) return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
-      return hasFailed && isUsual && open.every(({ role }) => role === "reads") ? "presumed" : undefined;
+      return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
     }
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
@@ -133,7 +155,8 @@ class Leaks implements Hooks {
       causes: [acquired],
       harm: () => `The function leaves from here without ${verb}.`,
       site,
-      key: `${acquired.site.line} ${acquired.site.column}`,
+      // What no path releases is one flaw. Otherwise each way out that forgets it is one.
+      key: `${acquired.site.line} ${this.releases.has(acquired.site) ? exit.site.line : ""}`,
       doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
     });
   }

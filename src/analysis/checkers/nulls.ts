@@ -19,7 +19,7 @@ const NULL_DEREFERENCE: Rule = {
     /** It was set to null, and no branch lies between. */
     certain: 0.85,
     /** It was set to null, and the path has not set it since. */
-    assigned: 0.45,
+    assigned: 0.5,
     conditional: 0.15,
   },
   examples: {

@@ -14,7 +14,7 @@ const UNINITIALISED: Rule = {
     /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
     used: 0.65,
     /** It is passed to a function or stored, and may never be looked at. */
-    copied: 0.45,
+    copied: 0.5,
     /** A buffer that nothing has written is read or sent. */
     buffer: 0.6,
     conditional: 0.25,

@@ -1,9 +1,10 @@
-import { type Call, POINTER } from "../ir/instructions.js";
+import type { Call } from "../ir/instructions.js";
 import { apply } from "./apply.js";
 import { evaluate, spell } from "./evaluate.js";
 import { callLibrary } from "./library-calls.js";
 import { backingOf, havoc, havocGlobals } from "./memory.js";
-import { escapeValue, lend, NO_LOANS, reachedFrom } from "./ownership.js";
+import { escapeValue, lend, reachedFrom } from "./ownership.js";
+import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { Loan, State } from "./state.js";
@@ -17,6 +18,8 @@ export interface Invocation {
   readonly values: readonly Term[];
   /** Where a struct or class result is built. */
   readonly into: Term | undefined;
+  /** Terms with greater ids were made by this call. */
+  readonly firstNewTerm: number;
 }
 
 /** The paths that come back from a call. */
@@ -36,11 +39,19 @@ export function call(run: Run, state: State, at: Call): State[] {
   const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
   const name = callee && at.callee.op === "function" ? callee.name : run.describer.callee(at);
-  const invocation = { run, call: at, name, values, into: at.into && evaluate(run, state, at.into) };
+  const firstNewTerm = run.once("first term", () => run.terms.count);
+  const invocation = { run, call: at, name, values, into: at.into && evaluate(run, state, at.into), firstNewTerm };
   let states = [state];
-  if (!behaviour) callUnknown(invocation, state);
-  else if ("row" in behaviour) states = callLibrary(invocation, state, behaviour.row);
-  else states = apply(invocation, state, behaviour.summary);
+  if (behaviour && "row" in behaviour) states = callLibrary(invocation, state, behaviour.row);
+  else {
+    const disowned = presumeRelease(invocation, state);
+    if (behaviour) states = apply(invocation, state, behaviour.summary);
+    else callUnknown(invocation, state);
+    for (const next of states) {
+      if (disowned) disown(next, disowned);
+      presumeProducts(invocation, next);
+    }
+  }
   return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
 }
 
@@ -85,13 +96,11 @@ export function change(run: Run, state: State, pointer: Term): void {
 function callUnknown(invocation: Invocation, state: State): void {
   const { run, call, name, values, into } = invocation;
   const result = run.symbol("result", call.type);
-  const acquired = run.once("acquired", () => run.note(() => `${name} gives a resource.`));
   result.origin ??= { callee: name, isUnknown: true, note: run.note(() => `${name} gives its result.`) };
-  const presumed = { status: "held", kind: "memory", acquired, isPresumed: true } as const;
   for (const [index, value] of values.entries()) {
     const { type, isReadOnly } = call.arguments[index];
     if (type.kind === "float" || value.kind === "number") continue;
-    if (type.kind === "integer") {
+    if (type.kind === "integer" || (type.kind === "unknown" && !value.isPointer && value.type.kind === "integer")) {
       // It may be a test of the number.
       for (const atom of atomsOf(value)) {
         if (atom.taint) state.ranges.set(atom, { ...(state.ranges.get(atom) ?? ANY), isCapped: true, isFloored: true });
@@ -103,16 +112,8 @@ function callUnknown(invocation: Invocation, state: State): void {
     }
     run.emit(state, { kind: "pass", value, subject: subjectOf(invocation, index), actor: name });
     handOver(invocation, state, value, result, isReadOnly);
-    if (value.kind === "local" && value.size === POINTER.bits / 8 && !value.isArray && !isReadOnly && value.name) {
-      const made = run.symbol(`made ${index}`);
-      state.cells.set(value, made);
-      state.resources.set(made, { ...presumed, loans: [loanOf(invocation, result, "makes")] });
-    }
   }
   havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
-  if (call.to !== undefined && (call.type.kind === "pointer" || call.type.kind === "unknown")) {
-    state.resources.set(result, { ...presumed, loans: NO_LOANS });
-  }
   setResult(invocation, state, result);
 }

@@ -1,4 +1,4 @@
-import type { Step } from "../hazard.js";
+import type { Hazard, Step } from "../hazard.js";
 import type { Exit } from "../ir/instructions.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
@@ -22,6 +22,10 @@ export type EventKind =
   | "release"
   /** `value` is given to something that releases it on some paths, as when it counts references. */
   | "drop"
+  /** `value` is given to a function that is named for releasing. */
+  | "disown"
+  /** `value` is stored in a member, whose address is `size`. */
+  | "store"
   /** `value` is the size of a block. */
   | "allocate"
   | "divide"
@@ -87,11 +91,15 @@ export interface Hooks {
   onTest?(state: State, condition: Term): void;
   /** When every path has been run. */
   onEnd?(outcomes: readonly Outcome[]): void;
+  /** What it has learnt of the function, for `compare`. */
+  readonly facts?: unknown;
 }
 
-export interface Checker {
+export interface Checker<Facts = unknown> {
   readonly rules: readonly Rule[];
   /** The language of its rules' examples, if that is not C. */
   readonly language?: "cpp";
   start(run: Run): Hooks;
+  /** The hazards of a function that show only beside the others of its file. */
+  compare?(own: Facts, all: () => readonly Facts[]): Hazard[];
 }

@@ -89,6 +89,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
         stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
       // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
       if (value.kind !== "number" && hasVariableIndex(at.address)) escapeValue(state, value);
+      if (value.isPointer || state.resources.get(value))
+        run.emit(state, { kind: "store", value, size: address, subject: () => run.describer.place(at.address) });
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));

@@ -147,6 +147,11 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
     if (relate(terms, failed, failure, fails === "negative" ? "<" : fails === "nonzero" ? "!=" : "==", terms.zero))
       states.push(failed);
     if (allocates?.into !== undefined) failed.isOutOfMemory = true;
+    const old = values[allocates?.resizes ?? -1];
+    if (old?.kind === "load" && old.stable.isInput && !failed.resources.get(old)?.acquired) {
+      const acquired = run.note(() => `${invocation.name} fails, and leaves the old block allocated.`);
+      failed.resources.set(old, { status: "held", kind: "memory", acquired, loans: [] });
+    }
     setResult(invocation, failed, failure);
   }
   if (isSplit && fails === "nonzero") result = terms.zero;

@@ -1,5 +1,5 @@
 import type { Outcome } from "./checker.js";
-import { canBe, intervalOf, overlaps, valuesOf } from "./ranges.js";
+import { canBe, intervalOf } from "./ranges.js";
 import { rootOf } from "./terms.js";
 
 /** What a caller can tell from a function's result. */
@@ -11,39 +11,45 @@ export function resultClassOf({ state, value }: Outcome): string {
   const resource = state.resources.get(root);
   if (resource?.status === "held" && !resource.isPresumed) return "new";
   if (root.kind === "parameter" && value.isPointer) return `argument ${root.value}`;
+  if (most < 0) return "negative";
   if (value.isPointer) return "pointer";
   if (least === 1 && most === 1) return "one";
   if (value.kind === "constant" || (value.kind === "sum" && value.atoms[0].kind === "constant")) return "constant";
-  return most < 0 ? "negative" : canBe(state, value, 0) ? "any" : "nonzero";
+  return canBe(state, value, 0) ? "any" : "nonzero";
 }
 
-/**
- * Tells the outcomes in which a function has failed. No convention is assumed beyond null and negative results: its
- * longest path is taken to succeed, and another result to be a failure.
- */
+const NONZERO: readonly string[] = ["negative", "nonzero", "one", "constant"];
+
+/** The classes of result by which a function tells of failure, as far as its own paths show. */
+function failingClassesOf(outcomes: readonly Outcome[]): readonly string[] {
+  const classes = outcomes.map(resultClassOf);
+  const having = (kind: string): Outcome[] => outcomes.filter((_, at) => classes[at] === kind);
+  if (outcomes.some(({ value }) => value?.isPointer)) return ["zero", "negative"];
+  const starved = new Set(classes.filter((_, at) => outcomes[at].state.isOutOfMemory));
+  if (starved.has("negative") || (starved.size === 0 && classes.includes("negative"))) return ["negative"];
+  if (starved.size > 0 && !starved.has("zero")) return NONZERO;
+  // A number that was tested and is not a count is an error's code.
+  const codes = [...having("nonzero"), ...having("constant")].filter(
+    ({ state, value }) =>
+      value && (intervalOf(state, value).least <= 0 || intervalOf(state, value).most < 2 ** 16 || !value.isOpen),
+  );
+  if (starved.size === 1) return ["zero", "negative"];
+  if (codes.length > 0) return NONZERO;
+  const lines = (kind: string): number => new Set(having(kind).map(({ exit }) => exit.site.line)).size;
+  const longest = (kind: string): number => Math.max(-1, ...having(kind).map(({ state }) => state.progress));
+  if (!classes.includes("one")) return longest("zero") < longest("any") ? ["zero"] : [];
+  // A function has more ways to fail than to succeed, and succeeds by its longest.
+  const lead = lines("zero") - lines("one") || longest("one") - longest("zero");
+  return lead > 0 ? ["zero"] : lead < 0 ? ["one"] : [];
+}
+
+/** Tells the outcomes in which a function has failed. One that returns nothing fails by returning early. */
 export function failureTest(outcomes: readonly Outcome[]): (outcome: Outcome) => boolean {
-  const isPlainFailure = ({ state, value, exit }: Outcome, isPointer: boolean): boolean => {
-    if (exit.op === "throw" || state.isOutOfMemory) return true;
-    const { least, most } = value ? intervalOf(state, value) : { least: 1, most: 1 };
-    return most < 0 || (isPointer && least === 0 && most === 0);
-  };
-  const isPointer = outcomes.some(({ value }) => value?.isPointer);
-  const sound = outcomes.filter((outcome) => !isPlainFailure(outcome, isPointer) && outcome.value);
-  const longest = Math.max(...sound.map(({ state }) => state.progress));
-  const candidates = sound.filter(({ state }) => state.progress >= longest - 1);
-  // The last call's failure is as long a path as its success, but its result is not a plain 0 or 1.
-  const plain = candidates.filter((outcome) => ["zero", "one"].includes(resultClassOf(outcome)));
-  const last = Math.max(...plain.map(({ exit }) => exit.site.line));
-  const counts = (kind: string): number => sound.filter((outcome) => resultClassOf(outcome) === kind).length;
-  const isAmbiguous = new Set(plain.map(resultClassOf)).size > 1;
-  const rarer = counts("zero") === counts("one") ? undefined : counts("zero") < counts("one") ? "zero" : "one";
-  const successes = (plain.length === 0 ? candidates : plain)
-    .filter((outcome) => !isAmbiguous || (rarer ? resultClassOf(outcome) === rarer : outcome.exit.site.line === last))
-    .map(({ state, value }) => valuesOf(state, value as NonNullable<typeof value>));
+  const failing = failingClassesOf(outcomes.filter(({ value }) => value));
+  const lastLine = Math.max(...outcomes.map(({ exit }) => exit.site.line));
   return (outcome) => {
-    if (isPlainFailure(outcome, isPointer)) return true;
-    if (!outcome.value || isPointer) return false;
-    const own = valuesOf(outcome.state, outcome.value);
-    return successes.length > 0 && !successes.some((success) => overlaps(success, own));
+    const { state, exit, value } = outcome;
+    if (exit.op === "throw") return true;
+    return value ? failing.includes(resultClassOf(outcome)) : state.isOutOfMemory || exit.site.line < lastLine;
   };
 }

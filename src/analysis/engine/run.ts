@@ -8,6 +8,7 @@ import {
   type Site,
   UNKNOWN_TYPE,
 } from "../ir/instructions.js";
+import type { Convention } from "../library/releasers.js";
 import type { Row } from "../library/rows.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
@@ -22,8 +23,7 @@ import type { Note } from "./witness.js";
 export interface World {
   /** What a callee does, by its body or by a library's row. Nothing for unknown code. */
   behaviourOf(callee: Callee): { readonly summary: Summary } | { readonly row: Row } | undefined;
-  /** How many of the project's calls of a function test its result for null, and how many do not. */
-  conventionOf(callee: string): { readonly tested: number; readonly untested: number };
+  conventionOf(product: string): Convention;
 }
 
 export interface Deferred {

@@ -8,7 +8,7 @@ import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed } from "./strings.js";
 import type { Shape } from "./summary.js";
-import type { Term } from "./terms.js";
+import { rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
 
 /** Terms on their way from a callee to its callers. */
@@ -19,7 +19,12 @@ const ARITHMETIC: ReadonlySet<string> = new Set(["*", "/", "%", "&", "|", "^", "
 
 /** A caller can tell what it is. */
 export function isShared(term: Term): boolean {
-  return term.isInput && term.depth <= MOST_LOADS;
+  return term.isInput && term.depth <= MOST_LOADS && !isThroughNull(term);
+}
+
+function isThroughNull(term: Term): boolean {
+  const root = rootOf(term);
+  return root.kind === "load" ? isThroughNull(root.left as Term) : root.kind === "number" && root !== term;
 }
 
 /** Turns the terms of one path into shapes. */

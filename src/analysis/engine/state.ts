@@ -53,6 +53,8 @@ export interface Resource {
   readonly loans: readonly Loan[];
   /** It is an unknown call's result, and needs releasing only if the function itself says so. */
   readonly isPresumed?: boolean;
+  /** For one that is presumed: the name under which its convention is counted. */
+  readonly product?: string;
   /** It escaped into something that releases it on some paths. */
   readonly isDropped?: boolean;
   /** Paths with and without it were joined, so a later test may no longer tell which has it. */

@@ -128,6 +128,7 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
     const { kind, family, isPresumed, isDropped, loans } = resource;
     let { status } = resource;
     let value = term;
+    if (status === "held" && term.kind === "load") continue;
     if (kind === "lock") {
       if (!isShared(term) || (status === "released" && resource.acquired)) continue;
     } else if (term.kind === "load" && !isShared(term) && term.stable.isInput) {

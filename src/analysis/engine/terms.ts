@@ -152,7 +152,8 @@ function greatestDivisor(a: number, b: number): number {
 
 /** Makes the terms of one function. */
 export class Terms {
-  private count = 0;
+  /** The id of the latest. */
+  count = 0;
   private readonly numbers: Map<number, Term> = new Map();
   private readonly keyed: Map<string | number, Term> = new Map();
   readonly zero: Term = this.number(0);

@@ -1,4 +1,5 @@
 import { languageOfPath } from "../../code/source/files.js";
+import type { Convention } from "../library/releasers.js";
 import type { Kind } from "./keys.js";
 import type { Dialect } from "./macros.js";
 import { append, memo } from "./memo.js";
@@ -14,11 +15,6 @@ import {
   withoutTemplateSuffix,
 } from "./paths.js";
 import { filesWith, type ProjectIndex } from "./project-index.js";
-
-export interface Convention {
-  readonly tested: number;
-  readonly untested: number;
-}
 
 const NONE: readonly number[] = [];
 const MOST_REMEMBERED_NAMES = 500_000;
@@ -143,7 +139,13 @@ export class Catalogue {
   }
 
   conventionOf(callee: string): Convention {
-    return { tested: this.filesWith("tested", callee).length, untested: this.filesWith("untested", callee).length };
+    const count = (kind: Kind): number => this.filesWith(kind, callee).length;
+    return {
+      tested: count("tested"),
+      untested: count("untested"),
+      released: count("released"),
+      unreleased: count("unreleased"),
+    };
   }
 
   private partnersOf(name: string, kind: Kind, list: "stored" | "bases"): string[] {

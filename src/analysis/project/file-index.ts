@@ -64,6 +64,8 @@ export function indexSource(source: Source): FileIndex {
   const includes = new Set(directives.steps.flatMap((step) => ("spelling" in step ? step.spelling : [])));
   for (const spelling of includes) if (!isHeader(spelling)) add("included", baseNameOf(spelling.slice(1)));
   const calls = [...uses.conventions.values()].map((call) => keyOf(call.isTested ? "tested" : "untested", call.callee));
+  for (const { product, isReleased } of uses.products.values())
+    calls.push(keyOf(isReleased ? "released" : "unreleased", product));
   return {
     path,
     dialect,

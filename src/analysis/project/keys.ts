@@ -16,9 +16,11 @@ const KINDS = [
   "derived",
   /** The base name of an included file that is no header. */
   "included",
-  /** These two stand once for each call. */
+  /** These four stand once for each call. */
   "tested",
   "untested",
+  "released",
+  "unreleased",
 ] as const;
 
 export type Kind = (typeof KINDS)[number];

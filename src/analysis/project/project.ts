@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import type { Declaration, Unit } from "../ir/c/unit.js";
-import { Catalogue, type Convention } from "./catalogue.js";
+import type { Convention } from "../library/releasers.js";
+import { Catalogue } from "./catalogue.js";
 import type { Flags } from "./commands.js";
 import type { Uncovered } from "./coverage.js";
 import { isProjectFile } from "./paths.js";

@@ -4,6 +4,7 @@ import { PRIMITIVE_TYPES, QUALIFIERS, TAGS, words } from "../../code/source/toke
 import type { TokenRun } from "../../code/source/tokens/run.js";
 import { conventionAt } from "./conventions.js";
 import { type Dialect, isWord, type Macro } from "./macros.js";
+import { type Product, productsIn } from "./releases.js";
 import type { Split } from "./split.js";
 
 const CHANGES = words("= += -= *= /= %= &= |= ^= <<= >>= ++ --");
@@ -30,6 +31,9 @@ export class Uses {
   /** By the offset of the call's `=`, as one call can be in several splits. */
   readonly conventions = new Map<number, { callee: string; isTested: boolean }>();
 
+  /** By the offset of the call's name, and what it gives. */
+  readonly products = new Map<string, Product>();
+
   constructor(private readonly dialect: Dialect) {}
 
   readCode({ run, functions }: Split): void {
@@ -38,6 +42,8 @@ export class Uses {
       if (!site || site.first < at) continue;
       this.read(run, at, site.first - 1, undefined);
       this.read(run, site.body, site.last, new Set(site.parameters.map(({ name }) => run.text(name))));
+      for (const made of productsIn(run, site.body, site.last))
+        this.products.set(`${made.offset} ${made.product}`, made);
       at = site.last + 1;
     }
     this.read(run, at, run.length - 1, undefined);

@@ -1,6 +1,7 @@
 import { LimitError } from "../../code/source/limits.js";
+import type { Convention } from "../library/releasers.js";
 import { Build, type Invocation } from "./build.js";
-import type { Catalogue, Convention } from "./catalogue.js";
+import type { Catalogue } from "./catalogue.js";
 import { type Flags, settingsOf } from "./commands.js";
 import type { Configuration, Settings } from "./configuration.js";
 import { type Coverage, coverageOf } from "./coverage.js";

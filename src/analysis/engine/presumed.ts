@@ -1,0 +1,56 @@
+import { POINTER } from "../ir/instructions.js";
+import { isNamedAsRelease, productOf } from "../library/releasers.js";
+import { type Invocation, loanOf, subjectOf } from "./calls.js";
+import { backingOf } from "./memory.js";
+import { escapeValue, NO_LOANS } from "./ownership.js";
+import type { Loan, State } from "./state.js";
+import { rootOf, type Term } from "./terms.js";
+
+/** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
+
+function presume({ run, name }: Invocation, state: State, value: Term, product: string, loans: readonly Loan[]): void {
+  const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
+  state.resources.set(value, { status: "held", kind: "memory", acquired, isPresumed: true, product, loans });
+}
+
+/** After a call: what it gave, of which nothing else is known, may need releasing. */
+export function presumeProducts(invocation: Invocation, state: State): void {
+  const { run, call, name, values } = invocation;
+  const result = call.to === undefined ? undefined : state.registers[run.flow.slots[call.to]];
+  const isPointer = call.type.kind === "pointer" || call.type.kind === "unknown";
+  if (result?.kind === "symbol" && isPointer && result.origin?.failure !== "search" && result.atoms.length === 0) {
+    const known = state.resources.get(result);
+    if (!known && !values.includes(result)) presume(invocation, state, result, name, NO_LOANS);
+    else if (known?.isPresumed && known.acquired?.site === call.site)
+      state.resources.set(result, { ...known, product: name });
+  }
+  for (const [index, value] of values.entries()) {
+    if (value.kind !== "local" || value.size !== POINTER.bits / 8 || value.isArray || !value.name) continue;
+    let made = state.cells.get(value);
+    if (!made && backingOf(state, value).epoch === run.time) {
+      made = run.symbol(`made ${index}`);
+      state.cells.set(value, made);
+    }
+    const known = made && state.resources.get(made);
+    const isNew = made?.kind === "symbol" && made.id > invocation.firstNewTerm && (!known || known.isPresumed);
+    if (made && isNew) presume(invocation, state, made, productOf(name, index), [loanOf(invocation, result, "makes")]);
+  }
+}
+
+/** Before a call: one that is named for releasing shows that its caller owns the argument. */
+export function presumeRelease(invocation: Invocation, state: State): Term | undefined {
+  const { run, call, name, values } = invocation;
+  if (!run.once("named", () => isNamedAsRelease(name))) return undefined;
+  const index = call.arguments.findLastIndex(({ type }, at) => type.kind !== "integer" && values[at].kind !== "number");
+  if (index < 0) return undefined;
+  const value = values[index].kind === "local" ? state.cells.get(values[index]) : values[index];
+  if (!value || rootOf(value).kind === "local" || value.kind === "field") return undefined;
+  run.emit(state, { kind: "disown", value, subject: subjectOf(invocation, index), actor: name });
+  return value;
+}
+
+/** After such a call, what was not seen to be released is no longer the caller's to release. */
+export function disown(state: State, value: Term): void {
+  const resource = state.resources.get(rootOf(value));
+  if (resource?.isPresumed || resource?.loans.length) escapeValue(state, value, true);
+}
