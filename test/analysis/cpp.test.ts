@@ -84,6 +84,15 @@ describe("C++ within a function", () => {
   ])("%s: %s", twins(inBody));
 
   it.each([
+    "T *p = new T(); try { g(); delete p; } catch (...) { delete p; }",
+    "struct U { string t; int n; }; U *p = g(); n = p->n; delete p",
+    "std::mutex m; std::unique_lock<std::mutex> l(m); if (n) g().wait(l)",
+    "std::string_view v = g(); string t; t = n ? v : std::to_string(n)",
+    "for (int x : w) n += x; return w[0]",
+    "auto first = w.begin(); for (int i = n; i > 0; i--) if (first[i]) w.erase(first + i)",
+    "w.reserve(9); g(w); int *p = &w[0]; w.push_back(1); return *p",
+    "T *p; g((PULONG_PTR)&p); return p->n",
+    "std::function<void()> again = [&] { again(); }; again()",
     "vector<T *> v; v.push_back(new T())",
     "std::map<int, T *> m; m[n] = new T(); m.insert({1, new T()})",
     "auto *label = new QLabel(g()); label->show()",
@@ -97,6 +106,11 @@ describe("C++ within a function", () => {
 });
 
 describe("C++ across functions", () => {
+  it.each([
+    "T &f(Unseen &u) { return u.get(); } T *g(Unseen &u) { auto &t = u.get(); return u.ok() ? &t : &u.get(); }",
+    "struct A { vector<char> v; A(char *p, size_t n) : v(n) { std::copy_n(p, n, v.begin()); } }; A f() { return A(nullptr, 0); }",
+  ])("is silent on %s", (code) => expect(rulesIn(`${TYPES} ${code}`)).toEqual([]));
+
   it.each([
     [
       "use-after-free",

@@ -6,8 +6,9 @@ import type { Report } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import type { Note } from "../engine/witness.js";
 import type { Operand } from "../ir/instructions.js";
-import { excessOf } from "./extremes.js";
+import { type Excess, excessOf } from "./extremes.js";
 
 const INDEX: Rule = {
   id: "container-index",
@@ -73,27 +74,30 @@ class Containers implements Hooks {
       if (isOpen && value.isOpen) run.defer(state, event);
       return;
     }
-    const range = state.ranges.get(past.core) ?? state.ranges.get(size.core);
-    const test = excess.evidence === "certain" ? (range?.mostTest ?? range?.leastTest) : undefined;
-    const isConstant = excess.evidence === "certain" && !test;
+    const { evidence, test } = evidenceOf(state, event, past, excess);
     const report: Report = {
       rule: INDEX,
-      evidence: test ? "tested" : isConstant ? "unfilled" : excess.evidence,
+      evidence,
       causes: [...excess.causes, test],
       harm: () => harmOf(event, size, over !== undefined),
       event,
       site: run.at.site,
       cwe: event.detail === "optional" ? 476 : this.isWritten() ? 787 : 125,
+      // One test of the size would mend every constant index.
+      key: value.kind === "number" && size.taint ? `size ${size.core.id}` : undefined,
       doubt: within?.isConditional ? 1 : 0,
     };
     run.report(state, report);
-    if (isConstant && isFirst && past.kind === "number") this.constants.set(place, earlier ?? [state.fork(), report]);
+    // Code that is not followed may have filled a container that is not the function's own.
+    const isOwn = size !== terms.zero || (run.at.op === "call" && run.at.arguments[0]?.value.op === "local");
+    if (evidence === "unfilled" && isFirst && isOwn && past.kind === "number")
+      this.constants.set(place, earlier ?? [state.fork(), report]);
     // One flaw is one finding, so what follows is taken to be within bounds.
     if (excess.evidence !== "certain" && !within) bound(terms, state, past, -Infinity, 0);
   }
 
   /** Outside data chooses the index, and nothing has related it to a size that is not known. */
-  private unrelated(state: State, index: Term, size: Term): ReturnType<typeof excessOf> {
+  private unrelated(state: State, index: Term, size: Term): Excess | undefined {
     if (!index.taint || atomsOf(size).some((atom) => atomsOf(index).includes(atom))) return undefined;
     const { least } = intervalOf(state, size);
     const isTested = atomsOf(index).some((atom) => state.ranges.get(atom)?.mostTest);
@@ -123,6 +127,26 @@ class Containers implements Hooks {
       run.report(state, { rule: DANGLING_VIEW, evidence: "returned", causes: [released], harm, site: exit.site });
     }
   }
+}
+
+function evidenceOf(
+  state: State,
+  { value, actor }: Event,
+  past: Term,
+  { evidence }: Excess,
+): { evidence: string; test?: Note } {
+  // A test that a container is not empty promises no more, and a string's terminator may end a scan.
+  if (evidence === "off by one" && (value.kind === "number" || actor?.startsWith("std::string::")))
+    return { evidence: "loose test" };
+  if (evidence !== "certain") return { evidence };
+  const ranges = [past.core, ...atomsOf(past)].map((term) => state.ranges.get(term));
+  const test = ranges.map((range) => range?.mostTest ?? range?.leastTest).find(Boolean);
+  // That a loop may run no turn is no belief of the function's.
+  for (let choice = state.trail; choice && test; choice = choice.previous) {
+    if (choice.time === test.time && choice.at.op === "branch" && !choice.at.isLoop)
+      return { evidence: "tested", test };
+  }
+  return { evidence: "unfilled" };
 }
 
 function harmOf({ detail, subject, actor }: Event, size: Term, isOver: boolean): string {

@@ -160,6 +160,8 @@ function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefine
   state.ranges.forEach(({ least, most }, term) => {
     // A test of outside text must not be lost to a path that did not pass it.
     if (term.taint && term.kind === "operation" && term.name.length > 6 && least === most) key += 1;
+    // Nor must a test that found a container empty, or a smart pointer null.
+    else if (level === Level.Same && most === 0 && term.left?.field?.owner === "std") key += hashed(term.id, 7);
   });
   return key;
 }

@@ -36,7 +36,7 @@ describe("objects", () => {
     [
       "allocates, constructs, destroys and frees",
       "struct R { R(); ~R(); int n; }; void f(int n, void *at) { delete new R; delete[] new (std::nothrow) char[n]; new (at) R; }",
-      "%2 = operator new(4); R::new(%2); if (%2 != 0) b1 else b2 | b1: R::delete(%2); jump b2 | b2: operator delete(%2); %3 = operator new[] nothrow(u64(n)); operator delete[](%3); R::new(at); return",
+      "%2 = operator new(4); std::begin_object(%2); R::new(%2); if (%2 != 0) b1 else b2 | b1: R::delete(%2); jump b2 | b2: operator delete(%2); %3 = operator new[] nothrow(u64(n)); operator delete[](%3); std::begin_object(at); R::new(at); return",
     ],
     [
       "copies member by member",
@@ -83,7 +83,7 @@ describe("calls", () => {
     [
       "jumps from a throw to its handler",
       "int f(int n) { try { if (n) throw 1; } catch (...) { return 1; } return 0; }",
-      "if (n != 0) b1 else b2 | b1: jump b3 | b2: if unknown b3 else b4 | b3: return 1 | b4: return 0",
+      "if unknown b4 else b1 | b1: if (n != 0) b2 else b3 | b2: jump b4 | b3: jump b5 | b4: return 1 | b5: return 0",
     ],
     [
       "takes a template's parameters as unknown",
@@ -105,12 +105,12 @@ describe("the library", () => {
     [
       "makes a smart pointer from new",
       "struct M { int n = 1; }; int f() { auto p = std::make_unique<M>(); return p->n; }",
-      "begin p unknown; %0 = operator new(4); store %0.n, 1; std::unique_ptr::new(&p, %0); %1 = std::unique_ptr::operator->(&p); %2 = load %1.n; std::unique_ptr::delete(&p); return %2",
+      "begin p unknown; %0 = operator new(4); std::begin_object(%0); store %0.n, 1; std::unique_ptr::new(&p, %0); %1 = std::unique_ptr::operator->(&p); %2 = load %1.n; std::unique_ptr::delete(&p); return %2",
     ],
     [
       "walks a vector by pointer",
       "void f(std::vector<int> &v) { for (auto &x : v) x = 0; }",
-      "%1 = std::vector::begin(v); %2 = std::vector::end(v); %3 = %1; jump b1 | b1: while (%3 != %2) b2 else b4 | b2: x = %3; store x, 0; jump b3 | b3: %3 = %3[1 x 4]; jump b1 | b4: return",
+      "%1 = std::vector::begin(v); %2 = std::vector::end(v); %3 = %1; jump b1 | b1: while (%3 < %2) b2 else b4 | b2: x = %3; store x, 0; jump b3 | b3: %3 = %3[1 x 4]; jump b1 | b4: return",
     ],
     [
       "binds the parts of a map's entry",
@@ -125,7 +125,7 @@ describe("the library", () => {
     [
       "views a string's data",
       "void f(std::string &s) { std::string_view v = s; }",
-      "begin v unknown; %1 = std::string::data(s); std::string_view::new(&v, %1); return",
+      "begin v unknown; %1 = std::string::data(s); %2 = std::string::size(s); std::string_view::new(&v, %1, %2); return",
     ],
     [
       "names the functions of streams and of C",

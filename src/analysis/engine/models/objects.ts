@@ -6,11 +6,13 @@ import { type Field, POINTER, type Scalar } from "../../ir/instructions.js";
 import { bound } from "../assume.js";
 import { type Invocation, setResult } from "../calls.js";
 import { access } from "../execute.js";
+import { touch } from "../extents.js";
 import { discard, havoc, load, store } from "../memory.js";
 import { BORROWED, escapeValue, reachedFrom } from "../ownership.js";
-import { ANY } from "../ranges.js";
+import { ANY, intervalOf } from "../ranges.js";
+import type { Run } from "../run.js";
 import type { State } from "../state.js";
-import { rootOf, type Term } from "../terms.js";
+import { isWithin, rootOf, type Term } from "../terms.js";
 import type { Model } from "./model.js";
 
 function member(name: string): Field {
@@ -116,9 +118,8 @@ export function isFollowed(content: Term | undefined): boolean {
 
 /** Makes an object anew. What it held may live on elsewhere. */
 export function reset({ run }: Invocation, state: State, object: Term): void {
-  if (!object.base) return havoc(state, object, run.time);
-  // One element of an array is made anew, and its neighbours stay.
-  for (const [address, value] of state.cells) if (address.left === object) escapeValue(state, value);
+  if (rootOf(object).kind === "number") return;
+  for (const [address, value] of state.cells) if (isWithin(address, object)) escapeValue(state, value);
   discard(state, object);
   state.backings.set(object, { kind: "unknown", epoch: run.time });
 }
@@ -180,6 +181,23 @@ export function invalidate(invocation: Invocation, state: State, object: Term, v
   state.resources.set(data, { ...(resource ?? BORROWED), status: "released", family: MANAGED, released });
 }
 
+/** `size` bytes at an argument are touched. With none to touch it may be null. */
+export function reach(invocation: Invocation, state: State, kind: "read" | "write", at: number, size: Term): void {
+  const { run, values, name } = invocation;
+  if (intervalOf(state, size).least > 0) touch(invocation, state, kind, at, size);
+  else {
+    usePointer(invocation, state, at);
+    run.emit(state, { kind, value: values[at], size, subject: nameOf(invocation, at), actor: name });
+  }
+}
+
+/** A pointer or an iterator is used in a way that harms only if it dangles. */
+export function usePointer(invocation: Invocation, state: State, at: number, pointer = invocation.values[at]): void {
+  const { run, name } = invocation;
+  if (pointer && state.resources.get(rootOf(pointer))?.status === "released")
+    run.emit(state, { kind: "dereference", value: rootOf(pointer), subject: nameOf(invocation, at), actor: name });
+}
+
 /** A pointer of its own, to something that the library keeps. */
 export function somePlace({ run }: Invocation): Term {
   const place = run.symbol("place", POINTER);
@@ -191,6 +209,15 @@ export function somePlace({ run }: Invocation): Term {
 export function noteIndex(invocation: Invocation, state: State, index: Term, size: Term, detail: string): void {
   const { run, name } = invocation;
   run.emit(state, { kind: "index", value: index, size, detail, subject: nameOf(invocation), actor: name });
+}
+
+const facts = new WeakMap<Run, Map<Term, Term>>();
+
+/** What a function has done to its objects on any path, and that no unknown code undoes. */
+export function factsOf({ run }: Invocation): Map<Term, Term> {
+  const known = facts.get(run) ?? new Map();
+  facts.set(run, known);
+  return known;
 }
 
 const repeated = new WeakMap<object, Set<object>>();

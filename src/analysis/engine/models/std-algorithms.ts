@@ -1,8 +1,8 @@
 /** The algorithms that write a known number of elements. Where the call has no stride, the rest of the row applies. */
 import type { Invocation } from "../calls.js";
-import { touch } from "../extents.js";
 import { rootOf, type Term } from "../terms.js";
 import type { Model } from "./model.js";
+import { reach } from "./objects.js";
 
 /** In bytes, from a count or from the iterators 0 and 1. */
 function extentOf({ run: { terms }, values, call }: Invocation): Term | undefined {
@@ -15,8 +15,8 @@ function writing(to: number): Model {
   return (invocation, state) => {
     const size = extentOf(invocation);
     const isPointer = (at: number): boolean => invocation.call.arguments[at].type.kind === "pointer";
-    if (size && isPointer(to)) touch(invocation, state, "write", to, size);
-    if (size && to !== 0 && isPointer(0)) touch(invocation, state, "read", 0, size);
+    if (size && isPointer(to)) reach(invocation, state, "write", to, size);
+    if (size && to !== 0 && isPointer(0)) reach(invocation, state, "read", 0, size);
     return state.isOver ? [] : undefined;
   };
 }

@@ -17,6 +17,7 @@ import {
   classOf,
   DATA,
   FLAG,
+  factsOf,
   get,
   invalidate,
   isFollowed,
@@ -34,6 +35,7 @@ import {
   sizeOf,
   somePlace,
   someSize,
+  usePointer,
   VALUE,
 } from "./objects.js";
 
@@ -172,11 +174,15 @@ const swap: Member = (invocation, state, object) => {
 
 /** Moves the elements to another block, as a vector or a string may when it grows. */
 export function reallocate(invocation: Invocation, state: State, object: Term, filling: Filling): void {
-  if (!ownsBlock(invocation)) return set(invocation, state, object, COUNT, filling.size);
+  if (!ownsBlock(invocation)) {
+    set(invocation, state, object, COUNT, filling.size);
+    return;
+  }
   const kept = contentIn(invocation, state, object);
   const content = filling.content ? mixed(invocation.run.terms, kept, filling.content) : kept;
-  if (get(invocation, state, object, FLAG) !== invocation.run.terms.one)
-    invalidate(invocation, state, object, "can move");
+  const isReserved =
+    get(invocation, state, object, FLAG) === invocation.run.terms.one || factsOf(invocation).has(object.stable);
+  if (!isReserved || invocation.name.endsWith("reserve")) invalidate(invocation, state, object, "can move");
   else newBlock(invocation, state, object);
   fill(invocation, state, object, { ...filling, content });
 }
@@ -201,31 +207,25 @@ const insert: Member = (invocation, state, object) => {
   const { run, into, values, call } = invocation;
   const content = ownsBlock(invocation) && values.length === 4 ? elementsIn(invocation, state, 2) : undefined;
   const size = someSize(invocation, state, values.length === 2 && !call.arguments[1].holds ? 1 : 0);
-  if (ownsBlock(invocation)) usePosition(invocation, state);
+  if (ownsBlock(invocation)) usePointer(invocation, state, 1);
   keep(invocation, state, ownsBlock(invocation) ? 2 : 1);
   reallocate(invocation, state, object, { size, content });
   if (into) havoc(state, into, run.time);
   return call.to === undefined ? undefined : elementAt(invocation, state, run.symbol("index", SIZE));
 };
 
-function usePosition(invocation: Invocation, state: State, at = 1): void {
-  const { run, values, name } = invocation;
-  if (at < values.length && state.resources.get(rootOf(values[at]))?.status === "released")
-    run.emit(state, { kind: "dereference", value: rootOf(values[at]), subject: nameOf(invocation, at), actor: name });
-}
-
 const erase: Member = (invocation, state, object) => {
   const { run, values, call, name } = invocation;
   const position = values[1] ?? run.terms.zero;
   const size = someSize(invocation, state);
   const isIterator = call.arguments[1]?.holds === "iterator";
-  if (isIterator || ownsBlock(invocation)) usePosition(invocation, state);
+  if (isIterator || ownsBlock(invocation)) usePointer(invocation, state, 1);
   if (ownsBlock(invocation)) {
     // Iterators before the erased element stay valid.
     const isBefore = (other: Term | undefined): boolean =>
       other !== undefined &&
       rootOf(other) === rootOf(position) &&
-      intervalOf(state, run.terms.add(position, other, -1)).least > 0;
+      ((!other.base && other !== position) || intervalOf(state, run.terms.add(position, other, -1)).least > 0);
     const content = contentIn(invocation, state, object);
     if (state.registers.some(isBefore)) newBlock(invocation, state, object);
     else invalidate(invocation, state, object, "shifts");
@@ -328,6 +328,7 @@ const CONTAINER: Record<string, Member> = {
   reserve(invocation, state, object) {
     if (invocation.values.length > 1) requested(invocation, state, 1);
     reallocate(invocation, state, object, { size: sizeOf(invocation, state, object) });
+    factsOf(invocation).set(object.stable, object);
     return void set(invocation, state, object, FLAG, invocation.run.terms.one);
   },
   assign(invocation, state, object) {
@@ -343,7 +344,7 @@ const CONTAINER: Record<string, Member> = {
   },
   /** The next iterator, which is reached through this one. */
   step(invocation, state) {
-    usePosition(invocation, state, 0);
+    usePointer(invocation, state, 0);
     return undefined;
   },
 };

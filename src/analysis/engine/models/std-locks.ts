@@ -4,11 +4,11 @@ import { setLock } from "../resources.js";
 import type { Resource, State } from "../state.js";
 import type { Term } from "../terms.js";
 import type { Model } from "./model.js";
-import { classOf, FLAG, get, type Member, members, nameOf, reset, set, TARGET } from "./objects.js";
+import { classOf, FLAG, factsOf, get, type Member, members, nameOf, reset, set } from "./objects.js";
 
 function turn(invocation: Invocation, state: State, guard: Term, status: Resource["status"], at = 0): undefined {
   const { terms } = invocation.run;
-  const mutex = state.cells.get(terms.field(guard, TARGET));
+  const mutex = factsOf(invocation).get(guard);
   if (!mutex) return undefined;
   setLock(invocation, state, mutex, status, nameOf(invocation, at));
   if (status === "escaped") reset(invocation, state, guard);
@@ -18,13 +18,14 @@ function turn(invocation: Invocation, state: State, guard: Term, status: Resourc
 
 const GUARD: Record<string, Member> = {
   new(invocation, state, guard) {
-    const { values, call, run } = invocation;
+    const { values, call } = invocation;
     reset(invocation, state, guard);
+    factsOf(invocation).delete(guard);
     if (!/^(timed_)?mutex$/.test(classOf(invocation, 1))) return undefined;
     // A guard that outlives the function, adopts the lock or only tries it is not followed.
     if (values.length > 2 || call.arguments[0].value.op !== "local")
       return void setLock(invocation, state, values[1], "escaped", nameOf(invocation, 1));
-    state.cells.set(run.terms.field(guard, TARGET), values[1]);
+    factsOf(invocation).set(guard, values[1]);
     return turn(invocation, state, guard, "held", 1);
   },
   delete(invocation, state, guard) {

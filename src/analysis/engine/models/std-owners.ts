@@ -60,6 +60,8 @@ const take: Member = (invocation, state, owner) => {
   const { name, values } = invocation;
   if (values[1] === owner) return owner;
   const pointer = taken(invocation, state, /::move/.test(name));
+  // What outlives the function is destroyed by code that is not followed.
+  if (rootOf(owner).kind !== "local") escapeValue(state, pointer);
   const old = /(ssign|reset)$/.test(name) ? get(invocation, state, owner, TARGET) : undefined;
   if (old && old !== pointer) drop(invocation, state, owner, old);
   return point(invocation, state, owner, pointer);

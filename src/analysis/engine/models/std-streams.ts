@@ -7,7 +7,7 @@ import type { State } from "../state.js";
 import { someLength, writeText } from "../strings.js";
 import type { Term } from "../terms.js";
 import type { Model } from "./model.js";
-import { classOf, FLAG, get, invalidate, isFollowed, type Member, members, set, someSize } from "./objects.js";
+import { classOf, FLAG, get, invalidate, isFollowed, type Member, members, reach, set, someSize } from "./objects.js";
 import { contentIn } from "./std-containers.js";
 import { joined, makeString, textAt } from "./std-strings.js";
 
@@ -62,7 +62,7 @@ const STREAM: Record<string, Member> = {
     return stream;
   },
   write(invocation, state, stream) {
-    if (invocation.values.length === 3) touch(invocation, state, "read", 1, invocation.values[2]);
+    if (invocation.values.length === 3) reach(invocation, state, "read", 1, invocation.values[2]);
     return stream;
   },
   /** `read`, `getline` and `get` into an array. */

@@ -5,7 +5,7 @@ import { compare } from "../arithmetic.js";
 import { assume, bound } from "../assume.js";
 import { type Invocation, setResult } from "../calls.js";
 import { stringTerm } from "../evaluate.js";
-import { readString, touch } from "../extents.js";
+import { readString } from "../extents.js";
 import { originOf, sourceOf } from "../library-calls.js";
 import { havoc } from "../memory.js";
 import { intervalOf } from "../ranges.js";
@@ -27,11 +27,13 @@ import {
   members,
   nameOf,
   newBlock,
+  reach,
   readSize,
   reset,
   set,
   sizeOf,
   someSize,
+  usePointer,
 } from "./objects.js";
 import { contentIn, fill, reallocate, requested } from "./std-containers.js";
 
@@ -56,8 +58,7 @@ export function textAt(invocation: Invocation, state: State, at: number): Piece 
   const { type, holds } = call.arguments[at];
   if (isText(invocation, at)) {
     const data = get(invocation, state, values[at], DATA);
-    if (holds !== "std::string" && state.resources.get(rootOf(data))?.status === "released")
-      run.emit(state, { kind: "dereference", value: rootOf(data), subject: nameOf(invocation, at) });
+    if (holds !== "std::string") usePointer(invocation, state, at, data);
     return { content: contentOf(terms, state, data), size: readSize(invocation, state, at) };
   }
   if (type.kind === "integer" || type.kind === "float") return { size: type.bits === 8 ? terms.one : undefined };
@@ -81,7 +82,7 @@ function textFrom(invocation: Invocation, state: State, at: number): Piece {
   const isRange = second.type.kind === "pointer" && rootOf(values[at]) === rootOf(values[at + 1]);
   if (!isRange && second.type.kind !== "integer") return { content };
   const size = isRange ? terms.add(values[at + 1], values[at], -1) : values[at + 1];
-  if (classOf(invocation, 0) === "string") touch(invocation, state, "read", at, size);
+  if (classOf(invocation, 0) === "string") reach(invocation, state, "read", at, size);
   return { content, size };
 }
 

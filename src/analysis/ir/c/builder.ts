@@ -68,6 +68,8 @@ export class Builder {
   readonly temporaries: Temporary[] = [];
   /** The classes whose implicit members are being written out, which ill-formed code could do for ever. */
   readonly constructing = new Set<RecordDefinition>();
+  /** The variables whose lambdas' captures are being lowered. */
+  readonly exposing = new Set<Variable>();
   readonly labels = new Map<string, Target>();
   readonly gotos: { from: Target; label: string; site: Site }[] = [];
   takenLabels: readonly string[] = [];

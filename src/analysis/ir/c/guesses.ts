@@ -98,6 +98,15 @@ export function startsCast(p: Parser): boolean {
   const { kind, text } = p.tokenAt(found.end + 1);
   if (kind !== "punctuation" && kind !== "keyword") return true;
   if (text === "(") return p.textAt(found.end + 2) !== ")" && p.textAt(p.find(found.end + 2, ",")) !== ",";
+  const operand = p.scope.findLocal(p.textAt(found.end + 2));
+  // No pointer is an operand of a bitwise `&`.
+  if (
+    text === "&" &&
+    operand?.kind === "variable" &&
+    operand.type.kind === "pointer" &&
+    /^[,);]$/.test(p.textAt(found.end + 3))
+  )
+    return true;
   if (text === "&" || text === "*")
     return !isAllCaps(found.name.name) && !p.self && /[A-Z]|ptr|int/.test(found.name.name);
   return PREFIX_OPERATORS.has(text);

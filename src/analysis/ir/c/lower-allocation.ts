@@ -18,7 +18,8 @@ function isUnseen(b: Builder, type: Type): boolean {
 
 function unlessNull(b: Builder, pointer: Operand, site: Site, lowerInner: () => void): void {
   const [present, end] = [b.newBlock(), b.newBlock()];
-  b.branch(truth(pointer, POINTER), present, end, site);
+  // As with a macro's test, this one says nothing of what the function expects.
+  b.branch(truth(pointer, POINTER), present, end, { ...site, macro: site.macro ?? "delete" });
   b.start(present, site);
   lowerInner();
   b.start(end, site);
@@ -30,6 +31,8 @@ function buildAt(b: Builder, address: Operand, size: Operand, { type, count, ini
     construct(b, inMemory(address, VOID), lowerArguments(b, initialiser?.items ?? []), at);
     return;
   }
+  // As for a local, what a constructor leaves unset is not followed.
+  if (needsConstruction(type, b.unit)) callLibrary(b, "std::begin_object", [addressArgument(address)], VOID, at);
   if (initialiser && isAggregate(object.type) && contentBefore(b, object.type, initialiser) === "zeroed") {
     const list = [
       addressArgument(address),

@@ -3,7 +3,7 @@ import { INT, type Operand, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { typeOf } from "./evaluate.js";
 import { discard, lower } from "./lower-expressions.js";
-import { construct, destroyTemporaries, placeFor } from "./lower-objects.js";
+import { construct, destroyTemporaries, isTrivial, placeFor } from "./lower-objects.js";
 import { truthOf, truthType } from "./lower-operators.js";
 import { numberIn, ONE, ZERO } from "./operands.js";
 import { isSameClass } from "./overloads.js";
@@ -230,8 +230,9 @@ function joinArms(b: Builder, arms: readonly Arm[], into: Temporary | undefined,
       b.emit({ op: "begin", site, local: object.operand.local, content: "unknown" });
     }
     const alive = b.temporaries.length;
-    // A pointer may lead into the arm's temporaries, which last beyond the arm.
-    if (type.kind === "number" || type.kind === "void" || isBuilt) b.temporaries.push(...temporaries);
+    // A pointer or a view may lead into the arm's temporaries, which last beyond the arm.
+    if (type.kind === "number" || type.kind === "void" || (isBuilt && !isTrivial(type, b.unit)))
+      b.temporaries.push(...temporaries);
     if (value.type.kind !== "void") {
       if (object) construct(b, object, [value], site);
       else

@@ -11,7 +11,7 @@ import { bindParts } from "./lower-ranges.js";
 import { nameOf } from "./parse-cpp.js";
 import type { LocalDeclaration } from "./syntax.js";
 import { scalarOf, VOID } from "./types.js";
-import { dereferenced, inMemory, NOTHING, sizeOperand, storageOf, type Value, write } from "./values.js";
+import { asReference, dereferenced, inMemory, NOTHING, sizeOperand, storageOf, type Value, write } from "./values.js";
 
 function cleanupOf(
   b: Builder,
@@ -77,7 +77,7 @@ export function lowerDeclaration(b: Builder, declaration: LocalDeclaration, firs
   if (type.kind === "reference" && (first || initialiser)) {
     const source = initialiser?.kind === "list" && initialiser.items.length === 1 ? initialiser.items[0] : initialiser;
     const value = first ?? (source ? lower(b, source) : NOTHING);
-    const address = bind(b, value, type.to, site);
+    const address = bind(b, asReference(value), type.to, site);
     write(b, target, address, site);
     extendTemporary(b, address);
   } else if (first) initialiseWith(b, target, first, site);

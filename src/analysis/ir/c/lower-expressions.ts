@@ -8,9 +8,9 @@ import { lowerDelete, lowerNew } from "./lower-allocation.js";
 import { lowerAssignment, lowerUpdate } from "./lower-assignments.js";
 import { lowerCall } from "./lower-calls.js";
 import { lowerConditional, lowerLogical } from "./lower-conditions.js";
-import { lowerLambda } from "./lower-functions.js";
+import { exposeCaptures, lowerLambda } from "./lower-functions.js";
 import { lowerConstruction } from "./lower-initialisers.js";
-import { callOperator } from "./lower-methods.js";
+import { callOperator, callUnknownWith } from "./lower-methods.js";
 import { destroyTemporaries, objectFrom } from "./lower-objects.js";
 import { applyUnary, lowerBinary } from "./lower-operators.js";
 import { lowerStatementExpression, lowerThrow } from "./lower-statements.js";
@@ -53,6 +53,7 @@ function lowerUnknownName(b: Builder, { name, qualifiers, at }: Name): Value {
 function lowerName(b: Builder, name: Name): Value {
   const { meaning, at } = name;
   if (meaning?.kind === "variable") {
+    if (b.isCpp && meaning.storage === "automatic") exposeCaptures(b, meaning, at);
     if (meaning.storage !== "member") return dereferenced(b, storageOf(b, meaning), at);
     return b.self ? fieldOf(b, pointedTo(b.self), meaning.name, at) : unknownValue(b, meaning.type, at);
   }
@@ -102,6 +103,7 @@ export function subscript(b: Builder, base: Value, index: Value): Value {
 
 export function cast(b: Builder, value: Value, type: Type, site: Site, into?: Temporary): Value {
   if (type.kind === "reference") return { ...inMemory(addressOf(b, value, site), type.to), isRvalue: type.isRvalue };
+  if (type.kind === "unknown" && isClass(value.type)) return callUnknownWith(b, [value], type, site);
   if (!isAggregate(type)) return { type, operand: convert(b, value, type, site) };
   if (b.isCpp) return isKindOf(value.type, type, b.unit) ? value : objectFrom(b, type, [value], site, into);
   return inMemory(addressOf(b, value, site), type);

@@ -1,5 +1,5 @@
 /** Whole functions and lambdas. */
-import { type Operand, POINTER, type Procedure } from "../instructions.js";
+import { type Operand, POINTER, type Procedure, type Site } from "../instructions.js";
 import { Builder } from "./builder.js";
 import { callUnknown, lowerArguments, plainArgument } from "./emit-calls.js";
 import { typeOfRecord } from "./lookup.js";
@@ -111,6 +111,21 @@ export function lowerFunction(syntax: FunctionSyntax, unit: Unit, captured: read
 }
 
 const lambdas = new WeakMap<Lambda, Procedure>();
+
+/** Wherever a lambda's variable is used, what it captures by reference may change. */
+export function exposeCaptures(b: Builder, variable: Variable, site: Site): void {
+  const lambda = variable.type.kind === "number" || b.isScratch ? undefined : variable.initialiser?.();
+  if (lambda?.kind !== "lambda" || !b.nested.includes(lambdas.get(lambda) as Procedure)) return;
+  const shared = lambda.captures.filter(
+    (each) => each.kind === "this" || (each.kind === "unary" && each.operator === "&"),
+  );
+  // A lambda may capture its own variable.
+  if (b.exposing.has(variable)) return;
+  b.exposing.add(variable);
+  const passed = lowerArguments(b, shared).map((value) => plainArgument(b, value, site));
+  b.exposing.delete(variable);
+  if (passed.length > 0) callUnknown(b, passed, UNKNOWN, site);
+}
 
 export function lowerLambda(b: Builder, lambda: Lambda): Value {
   const { at } = lambda;

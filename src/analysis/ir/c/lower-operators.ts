@@ -9,7 +9,7 @@ import { addressOfElement } from "./lower-standard.js";
 import { arithmetic, comparison, converted, isComparison, number, offsetIn, truth, ZERO } from "./operands.js";
 import type { Binary, Unary } from "./syntax.js";
 import { commonType, isAggregate, isClass, pointerTo, promoted, scalarOf, TYPES, type Type, UNKNOWN } from "./types.js";
-import { addressOf, convert, elementAt, read, sizeOperand, unknownValue, type Value } from "./values.js";
+import { addressOf, asReference, convert, elementAt, read, sizeOperand, unknownValue, type Value } from "./values.js";
 
 export function truthType(b: Builder): Type {
   return b.isCpp ? TYPES.bool : TYPES.int;
@@ -106,7 +106,7 @@ function negated(condition: Operand): Operand {
 
 export function applyUnary(b: Builder, { operator, operand, at }: Unary, value: Value): Value {
   if (operator === "&") {
-    const address = addressOf(b, value, at);
+    const address = addressOf(b, asReference(value), at);
     const pointer = { type: pointerTo(value.type), operand: offsetIn(address) ?? address };
     return b.isCpp ? addressOfElement(b, pointer) : pointer;
   }

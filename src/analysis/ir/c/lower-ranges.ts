@@ -48,7 +48,9 @@ function isUnfinished(b: Builder, iterator: Value, last: Value, site: Site): Ope
   if (iterator.type.kind === "unknown") return { op: "unknown", type: INT };
   return truthOf(
     b,
-    isClass(iterator.type) ? callOperator(b, "!=", [iterator, last], site) : combine(b, "!=", iterator, last, site),
+    isClass(iterator.type)
+      ? callOperator(b, "!=", [iterator, last], site)
+      : combine(b, iterator.type.kind === "pointer" ? "<" : "!=", iterator, last, site),
     site,
   );
 }

@@ -15,7 +15,7 @@ import { comparison, numberIn } from "./operands.js";
 import { isSameClass } from "./overloads.js";
 import type { BlockStatement, Expression, Loop, Statement, Try } from "./syntax.js";
 import { isAggregate, promoted, scalarOf, type Type, VOID } from "./types.js";
-import { convert, inMemory, NOTHING, read, rvalue, temporary, type Value, write } from "./values.js";
+import { asReference, convert, inMemory, NOTHING, read, rvalue, temporary, type Value, write } from "./values.js";
 
 const RESULT: Operand = { op: "result" };
 
@@ -164,7 +164,7 @@ function lowerReturn(b: Builder, expression: Expression | undefined, site: Site)
   else if (expression) {
     const result =
       expression.kind === "list" ? lowerConstruction(b, returns, expression, site, undefined) : lower(b, expression);
-    if (returns.kind === "reference") value = bind(b, result, returns.to, site);
+    if (returns.kind === "reference") value = bind(b, asReference(result), returns.to, site);
     else if (returns.kind === "unknown" && result.type.kind !== "array" && isAggregate(result.type)) {
       value = callUnknown(b, [plainArgument(b, result, site)], returns, site).operand;
     } else value = convert(b, result, returns, expression.at);
@@ -200,9 +200,11 @@ function lowerTry(b: Builder, { body, handlers, at }: Try): void {
   const [caught, end] = [b.newBlock(), b.newBlock()];
   const outer = b.catchAt;
   b.catchAt = here(b, caught);
+  // A call may throw before the body has done anything, but never after it has done everything.
+  branchBlindly(b, caught, at);
   lowerStatement(b, body);
   b.catchAt = outer;
-  b.branch({ op: "unknown", type: INT }, caught, end, at);
+  b.jump(end, at);
   b.start(caught, at);
   for (const handler of handlers) {
     const next = b.newBlock();

@@ -121,6 +121,13 @@ export function addressOf(b: Builder, value: Value, site: Site): Operand {
   return holder.operand;
 }
 
+/** A result whose type is not in sight may be a reference, and is no temporary then. */
+export function asReference(value: Value): Value {
+  return value.type.kind === "unknown" && !value.place && value.operand.op === "register"
+    ? inMemory(value.operand, value.type)
+    : value;
+}
+
 /** Reads the value, and converts it to a scalar type. */
 export function convert(b: Builder, value: Value, to: Type, site: Site): Operand {
   const { type, operand } = b.isCpp && isClass(value.type) ? convertObject(b, value, to, site) : read(b, value, site);
