@@ -47,6 +47,14 @@ export const FILES: Record<Language, [string, string, ...string[]][]> = {
       "R::f(n)",
     ],
     ["namespaces and qualified names", "namespace a { namespace { int R::f(const S &s) noexcept {} } }", "a::R::f(s)"],
+    [
+      "a nested namespace",
+      "namespace a::b { void f() {} } namespace c::inline d { void g() {} }",
+      "a::b::f()",
+      "c::d::g()",
+    ],
+    ["a class that is defined outside its own", "struct API R<T>::In final : B::C { void f() {} };", "R::In::f()"],
+    ["a macro after a namespace's name", "namespace std VISIBILITY(default) { void f() {} }", "std::f()"],
     ["constructors and destructors", "R::R(int n) : n_(n), v_{n} {}\nR::~R() {}", "R::R(n)", "R::~R()"],
     ["templates", "template <class T, int N = (1 > 0)> auto R<T>::f(map<T, int> m) -> decltype(g(m)) {}", "R::f(m)"],
     [

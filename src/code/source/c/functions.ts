@@ -4,7 +4,7 @@ import type { Language } from "../syntax.js";
 import { isCapitalised } from "../tokens/declarations.js";
 import { STATEMENT_KEYWORDS, TAGS, words } from "../tokens/keywords.js";
 import type { TokenRun } from "../tokens/run.js";
-import { type Declared, functionIn, type Head, readHead, scopeNameIn, startOfFunction } from "./heads.js";
+import { type Declared, functionIn, type Head, readHead, scopeNamesIn, startOfFunction } from "./heads.js";
 import { hasOnlyNames, readParameters } from "./parameters.js";
 
 const ACCESS = words("public protected private");
@@ -15,7 +15,7 @@ const MOST_OLD_STYLE_DECLARATIONS = 64;
 export function localClassBody(run: TokenRun, tag: number): number {
   for (let at = tag + 1; at < tag + LONGEST_CLASS_HEAD; at = Math.max(run.next(at), run.afterTypeArguments(at))) {
     const text = run.text(at);
-    if (text === "{") return scopeNameIn(run, readHead(run, tag, at - 1)) === undefined ? -1 : at;
+    if (text === "{") return scopeNamesIn(run, readHead(run, tag, at - 1)) === undefined ? -1 : at;
     const based = text === ":" && (run.isWord(at + 1) || run.text(at + 1) === "::");
     if (
       !run.isWord(at) &&
@@ -94,9 +94,9 @@ class FunctionFinder {
     const closed = run.partner(open) > open;
     const close = closed ? run.partner(open) : limit;
     const head = readHead(run, starts[starts.length - 1], open - 1);
-    const scopeName = head.equals < 0 ? scopeNameIn(run, head) : undefined;
-    if (scopeName !== undefined) {
-      this.scope(open + 1, closed ? close - 1 : close, scopeName ? [...owners, scopeName] : owners);
+    const scopeNames = head.equals < 0 ? scopeNamesIn(run, head) : undefined;
+    if (scopeNames) {
+      this.scope(open + 1, closed ? close - 1 : close, [...owners, ...scopeNames]);
     } else if (head.equals >= 0) {
       // An initialiser that is never closed must not take the functions after it.
       if (!closed) return open + 1;

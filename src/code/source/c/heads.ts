@@ -132,12 +132,13 @@ export function functionIn(run: TokenRun, head: Head): Declared | undefined {
   return best;
 }
 
-/** The name of the class or namespace that a head opens: empty if it has none, undefined if it opens neither. */
-export function scopeNameIn(run: TokenRun, head: Head): string | undefined {
-  if (run.kind(head.last) === "string" && run.text(head.last - 1) === "extern") return "";
+/** The names of the class or namespace that a head opens, outermost first. Undefined if it opens neither. */
+export function scopeNamesIn(run: TokenRun, head: Head): string[] | undefined {
+  if (run.kind(head.last) === "string" && run.text(head.last - 1) === "extern") return [];
   if (head.tag < 0) return undefined;
   const end = head.colon < 0 ? head.last + 1 : head.colon;
   let name = "";
+  let names: string[] = [];
   let declaresFunction = false;
   for (let at = head.tag + 1; at < end; ) {
     const text = run.text(at);
@@ -157,10 +158,15 @@ export function scopeNameIn(run: TokenRun, head: Head): string | undefined {
     ) {
       declaresFunction &&= macroRank(text) >= macroRank(name);
       name = text;
+      // `namespace a::inline b` goes on after the keyword.
+      names = [
+        ...(run.text(at - 1) === "inline" && run.text(at - 2) === "::" ? names : []),
+        ...qualifiersOf(run, at, after),
+      ];
     }
     at = after;
   }
-  return declaresFunction ? undefined : name;
+  return declaresFunction && run.text(head.tag) !== "namespace" ? undefined : names;
 }
 
 /**
