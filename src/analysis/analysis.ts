@@ -201,8 +201,7 @@ export class Analysis {
 function distinct(hazards: readonly Hazard[]): Hazard[] {
   const best = new Map<string, Hazard>();
   for (const hazard of hazards) {
-    const { rule, line, witness, score } = hazard;
-    const key = `${rule} ${line} ${witness.at(-1)?.line} ${witness[0].line} ${witness.at(-1)?.message}`;
+    const { key, score } = hazard;
     if (score > (best.get(key)?.score ?? 0)) best.set(key, hazard);
   }
   return [...best.values()].sort((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);

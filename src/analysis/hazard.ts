@@ -11,6 +11,8 @@ export interface Step {
 export interface Hazard {
   readonly rule: string;
   readonly cwe: number;
+  /** Hazards of one function and rule with the same key are one flaw, seen under two configurations. */
+  readonly key: string;
   /** Which of its rule's kinds of evidence it rests on. */
   readonly evidence: string;
   /** From 0 to 1: its evidence's weight, less for each guess that its path needs. */

@@ -1,4 +1,4 @@
-import { assume } from "../engine/assume.js";
+import { assume, HUGE } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { backedRegionOf, regionOf } from "../engine/memory.js";
 import { intervalOf } from "../engine/ranges.js";
@@ -7,13 +7,15 @@ import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Site } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
-import { hasSkippedAssignment } from "./guesses.js";
+import { hasLeftLoop } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** The same condition goes on to test the index. */
   "late test": 0.65,
   /** It is out of bounds on every run of the path. */
   certain: 0.8,
+  /** The same, but only for the values that the path's branches leave. */
+  implied: 0.3,
   /** It is on a loop's last turn. */
   loop: 0.7,
   /** A test lets it go one element too far. */
@@ -140,7 +142,7 @@ function start(run: Run): Hooks {
     const doubt =
       (event.within?.isConditional ? 1 : 0) +
       (isRun ? 1 : 0) +
-      (excess.evidence === "certain" && under && hasSkippedAssignment(run, state, subject(), 0) ? 2 : 0);
+      (excess.evidence === "certain" && (under || intervalOf(state, past).least > HUGE) && hasLeftLoop(state) ? 2 : 0);
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
     run.report(state, {
       rule: kind === "read" ? READ : WRITE,
@@ -150,6 +152,7 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
+      key: `${cwe} ${excess.causes[0]?.site.line ?? run.at.site.line} ${event.within?.line} ${name()}`,
     });
   }
 

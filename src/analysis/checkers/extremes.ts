@@ -7,7 +7,7 @@ import type { Note } from "../engine/witness.js";
 
 /** A reason to think that a term does exceed zero on some run, beyond nothing ruling it out. */
 export interface Excess {
-  readonly evidence: "certain" | "loop" | "off by one" | "loose test" | "result" | Taint["source"];
+  readonly evidence: "certain" | "implied" | "loop" | "off by one" | "loose test" | "result" | Taint["source"];
   readonly causes: readonly (Note | undefined)[];
 }
 
@@ -38,7 +38,11 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
   if (most <= 0) return undefined;
   const atoms = atomsOf(term);
   const failed = atoms.find(({ origin }) => origin?.failure === "search");
-  if (least > 0) return failed ? undefined : { evidence: "certain", causes: [] };
+  if (least > 0 && failed) return undefined;
+  if (least > 0 && (term.kind === "number" || (least === most && atoms.every(({ origin }) => origin))))
+    return { evidence: "certain", causes: [] };
+  // A range that only the path's own choices put out of bounds mostly shows that the path cannot be taken.
+  if (least > 0 && !term.taint) return { evidence: "implied", causes: [] };
 
   // Each atom with a reason is moved to its end. The others must then make no difference.
   let rest = term;

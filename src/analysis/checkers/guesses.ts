@@ -38,3 +38,10 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
   }
   return false;
 }
+
+/** A count that a loop has left at zero is mostly known not to be. */
+export function hasLeftLoop(state: State): boolean {
+  for (let choice = state.trail; choice; choice = choice.previous)
+    if (choice.at.op === "branch" && choice.at.isLoop) return true;
+  return false;
+}

@@ -123,7 +123,15 @@ function start(run: Run): Hooks {
       const isFree = atoms.every((atom) => atom.taint && !state.ranges.get(atom)?.isFloored && atom.name !== "length");
       const causes = [value.taint.note];
       if (isFree)
-        run.report(state, { rule: DIVISION, evidence: value.taint.source, causes, harm, event, doubt, key: value.id });
+        run.report(state, {
+          rule: DIVISION,
+          evidence: value.taint.source,
+          causes,
+          harm,
+          event,
+          doubt,
+          key: `${value.taint.note.site.line} ${subject()}`,
+        });
     } else if (value.isOpen) run.defer(state, event);
   }
 

@@ -9,7 +9,7 @@ import type { Site } from "../ir/instructions.js";
 
 const EVIDENCE = {
   /** Nothing on the path can have taken it over, and another path releases or keeps it. */
-  inconsistent: 0.85,
+  inconsistent: 0.8,
   /** The same, but no path does. */
   lost: 0.65,
   /** Unknown code was given it, but another path releases it after the same calls. */
@@ -127,8 +127,9 @@ class Leaks implements Hooks {
       });
     const open = resource.loans.filter((loan) => !isDisproved(loan));
     if (resource.isPresumed) {
-      const isMade = resource.loans.length > 1 || !canBe(state, term, 0);
-      if (!open.every(({ role }) => role === "reads" || (role === "makes" && isMade))) return undefined;
+      if (!resource.loans.every((loan) => loan.role !== "makes" || isMade(state, term, resource, loan, releases)))
+        return undefined;
+      if (open.some(({ role }) => role === "uses")) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
       if (released >= FEWEST_RELEASERS && released >= USUAL_SHARE * (released + unreleased)) return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
@@ -153,13 +154,35 @@ class Leaks implements Hooks {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
       causes: [acquired],
-      harm: () => `The function leaves from here without ${verb}.`,
-      site,
-      // What no path releases is one flaw. Otherwise each way out that forgets it is one.
-      key: `${acquired.site.line} ${this.releases.has(acquired.site) ? exit.site.line : ""}`,
+      harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
+      site: resource.lost?.site ?? site,
+      time: resource.lost?.time,
+      key: acquired.site.line,
       doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
     });
   }
+}
+
+/** Whether the call that may have given a resource through a pointer has succeeded on this path. */
+function isMade(
+  state: State,
+  term: Term,
+  { loans }: Resource,
+  { call, result }: Loan,
+  releases: readonly Release[],
+): boolean {
+  const own = result && valuesOf(state, result);
+  if (own && (own.most < 0 || (own.least < 0 && own.holes.length > 0))) return false;
+  if (!canBe(state, term, 0) || loans.some((loan) => loan.call !== call)) return true;
+  // Otherwise the longest path that releases it shows what success looks like.
+  const longest = releases.reduce<Release | undefined>(
+    (best, next) => (next.progress > (best?.progress ?? -1) ? next : best),
+    undefined,
+  );
+  const usual = longest?.loans.get(call);
+  return (
+    own !== undefined && usual !== undefined && Number.isFinite(usual.least) && usual.least >= 0 && overlaps(own, usual)
+  );
 }
 
 function isHeldOutside({ state, value }: Outcome, term: Term): boolean {

@@ -24,7 +24,11 @@ const USE_AFTER_FREE: Rule = {
 const DOUBLE_FREE: Rule = {
   id: "double-free",
   cwe: 415,
-  evidence: { released: 0.8, /** The second only may release it. */ dropped: 0.55 },
+  evidence: {
+    released: 0.8,
+    /** The second only may release it. */ dropped: 0.55,
+    /** The second releases it only on some paths. */ conditional: 0.4,
+  },
   examples: {
     flawed: "int f(char *p, int bad) { if (bad) free(p); free(p); return bad; }",
     safe: "int f(char *p, int bad) { if (bad) free(p); if (!bad) free(p); return bad; }",
@@ -100,7 +104,7 @@ function start(run: Run): Hooks {
     on: {
       dereference: (state, event) => use(state, event, "dereferenced"),
       pass: (state, event) => use(state, event, "passed"),
-      drop: (state, event) => again(state, event, "dropped"),
+      drop: (state, event) => again(state, event, event.detail === "perhaps" ? "conditional" : "dropped"),
       release,
     },
     onEnd(outcomes) {

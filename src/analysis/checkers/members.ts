@@ -102,7 +102,8 @@ class Members implements Hooks {
   }
 
   onEnd(outcomes: readonly Outcome[]): void {
-    for (const { value } of outcomes) if (value && this.homes.has(value)) this.facts.shared.add(this.homes.get(value) as string);
+    for (const { value } of outcomes)
+      if (value && this.homes.has(value)) this.facts.shared.add(this.homes.get(value) as string);
   }
 }
 
@@ -112,12 +113,26 @@ function compare(own: Facts, others: () => readonly Facts[]): Hazard[] {
   const owned = new Map(all.toReversed().flatMap((facts) => [...facts.owned]));
   return [...own.destructions.values()].flatMap(({ owner, site, step, handled }) =>
     [...owned].flatMap(([member, steps]) => {
-      if (!member.startsWith(`${owner}.`) || handled.has(member) || all.some(({ shared }) => shared.has(member))) return [];
-      const evidence = all.some((facts) => facts.released.has(member) && !facts.owned.has(member)) ? "elsewhere" : "destructor";
+      if (!member.startsWith(`${owner}.`) || handled.has(member) || all.some(({ shared }) => shared.has(member)))
+        return [];
+      const evidence = all.some((facts) => facts.released.has(member) && !facts.owned.has(member))
+        ? "elsewhere"
+        : "destructor";
       const message = `${step.message} and other members, but not its ${member.slice(owner.length + 1)}.`;
       const { id: rule, cwe, evidence: scores } = MEMBER_LEAK;
       const { line, column } = site;
-      return [{ rule, cwe, evidence, score: scores[evidence], line, column, witness: [...steps, { ...step, message }] }];
+      return [
+        {
+          rule,
+          key: `${rule} ${line} ${member}`,
+          cwe,
+          evidence,
+          score: scores[evidence],
+          line,
+          column,
+          witness: [...steps, { ...step, message }],
+        },
+      ];
     }),
   );
 }

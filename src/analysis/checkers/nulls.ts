@@ -16,6 +16,8 @@ const NULL_DEREFERENCE: Rule = {
     tested: 0.65,
     /** The same, and a callee reaches through it. */
     "tested, in a callee": 0.5,
+    /** A loop has run until it was null, which the code mostly knows that it will not. */
+    exhausted: 0.35,
     /** It was set to null, and no branch lies between. */
     certain: 0.85,
     /** It was set to null, and the path has not set it since. */
@@ -72,6 +74,9 @@ class Nulls implements Hooks {
     const { run } = this;
     const { value, within } = event;
     if (value.kind === "undefined") return;
+    // A null pointer with a count that may be zero does no harm.
+    const mayBeEmpty = event.size !== undefined && canBe(state, event.size, 0);
+    if (mayBeEmpty && !value.origin?.failure && (!value.isInput || knownValueOf(state, value) === 0)) return;
     if (knownValueOf(state, value) === 0) {
       this.reportNull(state, event);
       state.isOver = true;
@@ -81,7 +86,7 @@ class Nulls implements Hooks {
       run.defer(state, event);
       if (!within) state.marks.set(run.terms.operation("reached", value), run.note(event.subject));
     }
-    if (!canBe(state, value, 0) || within?.isConditional) return;
+    if (!canBe(state, value, 0) || within?.isConditional || (mayBeEmpty && value.isInput)) return;
     // Any range shows that some path has tested it.
     if (value.origin && !state.ranges.get(value)) this.reportUnchecked(state, event, value.origin);
     exclude(run.terms, state, value, 0);
@@ -104,7 +109,13 @@ class Nulls implements Hooks {
     const test = range?.mostTest ?? range?.leastTest;
     const harm = this.harmOf(event, "while it is null");
     if (test) {
-      const evidence = within?.isConditional ? "conditional" : within ? "tested, in a callee" : "tested";
+      const evidence = within?.isConditional
+        ? "conditional"
+        : test.isLoop
+          ? "exhausted"
+          : within
+            ? "tested, in a callee"
+            : "tested";
       const cause = {
         ...test,
         say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.`,

@@ -33,7 +33,7 @@ function start(run: Run): Hooks {
             causes: [block?.acquired],
             harm,
             site: exit.site,
-            key: root.id,
+            key: root.name,
           });
         };
         if (exit.op !== "return") continue;

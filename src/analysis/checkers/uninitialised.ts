@@ -44,7 +44,7 @@ function start(run: Run): Hooks {
       harm: () => `${name} is used before it is set.`,
       event,
       doubt: hasSkippedAssignment(run, state, name, time) ? 2 : 0,
-      key: `${cause?.site.line} ${name}`,
+      key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }
 
@@ -66,7 +66,7 @@ function start(run: Run): Hooks {
       causes,
       harm,
       doubt,
-      key: `${site?.line} ${value.id}`,
+      key: `${site?.line} ${subject()}`,
     });
   }
 

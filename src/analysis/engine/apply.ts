@@ -1,6 +1,6 @@
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
-import { backingOf, copy, havoc, havocGlobals, overwrite, store } from "./memory.js";
+import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, store } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
@@ -154,6 +154,10 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   }
   for (const [address, value] of stores) {
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
+    // A callee that replaces a member has mostly looked at it first, in a way that its summary has lost.
+    const old =
+      address.kind === "local" && state.resources.get(value)?.status === "held" ? undefined : state.cells.get(address);
+    if (old && old !== value) escapeValue(state, old);
     const before = address.base || address.isArray ? backingOf(state, address) : undefined;
     store(state, address, value, run.time);
     if (before) noteCharacter(terms, state, address, value, before);
@@ -182,8 +186,19 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
   const { status, kind, isDropped, isReadOnly, steps } = transfer;
   const subject = subjectFor(invocation, transfer.value);
   if (kind === "lock") return setLock(invocation, state, value, status, subject, steps);
+  if (value.kind === "operation" && value.name === "members") {
+    escapeMembers(invocation.run.terms, state, value.left as Term);
+    return;
+  }
   if (status === "escaped") {
-    if (isDropped) invocation.run.emit(state, { kind: "drop", value, subject, actor: invocation.name });
+    if (isDropped)
+      invocation.run.emit(state, {
+        kind: "drop",
+        value,
+        detail: transfer.value.kind === "parameter" ? undefined : "perhaps",
+        subject,
+        actor: invocation.name,
+      });
     for (const root of reachedFrom(state, [value])) {
       escapeValue(state, root, isDropped);
       // Whoever now holds a local's address may set it at any time.

@@ -65,7 +65,11 @@ export function compute(terms: Terms, state: State, operator: Arithmetic, a: Ter
   if (a.kind === "undefined") return a;
   if (b.kind === "undefined") return b;
   if (type.kind === "float") return terms.symbol(type);
-  const [left, right] = [foldable(state, a), foldable(state, b)];
+  // A sum keeps its atoms, so that what a path has merely found out is not taken for a constant of the program.
+  const isSum = (operator === "+" || operator === "-") && !(a.kind === "number" && b.kind === "number");
+  const [left, right] = isSum
+    ? [undefined, b.kind === "number" ? b.value : undefined]
+    : [foldable(state, a), foldable(state, b)];
   if (left !== undefined && right !== undefined) {
     const value = folded(operator, left, right);
     return value === undefined ? terms.symbol(type) : terms.number(wrapped(value, type));
@@ -144,7 +148,7 @@ export function convert(terms: Terms, state: State, value: Term, from: Scalar, t
   }
   const { least, most } = intervalOf(state, value);
   if ((least >= leastOf(to) && most <= mostOf(to)) || value.isPointer) return value;
-  if (least === most && !value.origin?.failure) return convert(terms, state, terms.number(least), from, to);
+
   if (value.kind === "operation" && value.name === "convert" && value.type.bits >= to.bits) {
     return convert(terms, state, value.left as Term, from, to);
   }

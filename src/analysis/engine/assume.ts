@@ -41,7 +41,7 @@ export function relate(terms: Terms, state: State, a: Term, relation: Comparison
   if (isEquality && (a.isPointer || b.isPointer || a.base)) {
     const [first, second] = [rootOf(a), rootOf(b)];
     // A member or an element is null when its object is.
-    if (b === terms.zero && first !== a) return relate(terms, state, first, relation, b, test);
+    if (b === terms.zero && first !== a) return relate(terms, state, first, relation, b);
     if (first !== second && first.kind !== "number" && second.kind !== "number") {
       if (areApart(state, first, second) || areApart(state, second, first)) return relation === "!=";
       // Either may now be released by the other's name.

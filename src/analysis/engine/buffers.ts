@@ -2,7 +2,7 @@ import { argumentsOf, type Row } from "../library/rows.js";
 import { type Invocation, subjectOf } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
 import { sourceOf } from "./library-calls.js";
-import { backingOf, copy, overwrite } from "./memory.js";
+import { backingOf, copy, escapeMembers, overwrite } from "./memory.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { intervalOf, knownValueOf, relatedIntervalOf } from "./ranges.js";
 import type { State } from "./state.js";
@@ -96,7 +96,7 @@ function copyBytes(
     copy(terms, state, target, origin);
     return size;
   }
-  for (const member of reachedFrom(state, [origin])) if (member !== rootOf(origin)) escapeValue(state, member);
+  if (!origin.isArray) escapeMembers(terms, state, origin);
   const content = contentOf(terms, state, origin);
   const isString = origin.kind === "string" || backingOf(state, origin).length || size?.kind === "sum";
   const whole = isString ? lengthOf(terms, state, origin) : undefined;

@@ -1,7 +1,7 @@
 import type { Call, Instruction, Operand, Scalar } from "../ir/instructions.js";
 import { evaluate, localTerm, spell } from "./evaluate.js";
 import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
-import { BORROWED, escapeValue } from "./ownership.js";
+import { BORROWED, escapeValue, loseHold } from "./ownership.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
@@ -19,7 +19,13 @@ export function access(
 ): void {
   const root = rootOf(address);
   if (!isNamed(root) || state.resources.get(root))
-    run.emit(state, { kind: "dereference", value: root, subject, actor });
+    run.emit(state, {
+      kind: "dereference",
+      value: root,
+      size: size?.kind === "number" ? undefined : size,
+      subject,
+      actor,
+    });
   if (size && (size.kind !== "number" || address.kind !== "field" || actor)) {
     run.emit(state, { kind, value: address, size, subject, actor });
   }
@@ -91,6 +97,12 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind !== "number" && hasVariableIndex(at.address)) escapeValue(state, value);
       if (value.isPointer || state.resources.get(value))
         run.emit(state, { kind: "store", value, size: address, subject: () => run.describer.place(at.address) });
+      const old = state.cells.get(address);
+      if (old !== value && !state.registers.includes(old)) {
+        loseHold(state, old, () =>
+          run.note(() => `${run.describer.place(at.address)} is overwritten before what it points to is released.`),
+        );
+      }
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));

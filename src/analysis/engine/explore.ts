@@ -152,7 +152,7 @@ class Exploration {
   private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {
     const { run } = this;
     // A macro's test is made for all its users, and says nothing of what this one expects.
-    const note = exit.site.macro ? undefined : run.note(() => `${subject()} is tested here.`);
+    const note = exit.site.macro ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
     return { note, isLoop };
   }
 

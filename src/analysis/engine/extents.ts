@@ -38,8 +38,6 @@ export function touch(
 ): void {
   const { run, name } = invocation;
   if (!address || (size && intervalOf(state, size).most === 0 && intervalOf(state, size).least === 0)) return;
-  const isNull = intervalOf(state, address).most === 0;
-  if (isNull && size && intervalOf(state, size).least <= 0) return;
   const subject = (): string => run.describer.pointer(invocation.call.arguments[at].value);
   access(run, state, kind, address, size, subject, name);
 }

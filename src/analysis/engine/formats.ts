@@ -45,7 +45,12 @@ function unread(invocation: Invocation, state: State, at: number, isList = false
     if (call.arguments[next].type.kind === "pointer")
       content = mixed(run.terms, content, contentOf(run.terms, state, values[next]));
   }
-  return { content, length: someLength(run.terms, state, content.taint && content) };
+  const length = someLength(run.terms, state, content.taint && content);
+  if (isList && values[at].kind === "parameter") {
+    const note = run.note(() => "The format and its values are the caller's, and may be of any length.");
+    length.origin = { callee: invocation.name, failure: "excess", note };
+  }
+  return { content, length };
 }
 
 function printed(invocation: Invocation, state: State, at: number, isKept: boolean): Text {

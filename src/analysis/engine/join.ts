@@ -183,7 +183,7 @@ class Join {
     value.most = Infinity;
     value.isBlurred = this.isBlurring || x.isBlurred || y.isBlurred;
     value.isPointer = x.isPointer || y.isPointer;
-    if (value.isPointer || value.type === UNKNOWN_TYPE) {
+    if (value.isPointer || (x.type.kind !== "integer" && y.type.kind !== "integer")) {
       const parts = [x, y].flatMap((part) => (part.kind === "symbol" && part.atoms.length > 0 ? part.atoms : [part]));
       const atoms = [...new Set(parts)].filter(({ kind }) => kind !== "number");
       value.atoms = atoms.slice(0, MOST_JOINED);

@@ -1,7 +1,7 @@
 import { POINTER, SIZE } from "../ir/instructions.js";
 import { argumentsOf, type Harm, type Row } from "../library/rows.js";
 import { compare } from "./arithmetic.js";
-import { assume, bound, relate } from "./assume.js";
+import { assume, bound, exclude, relate } from "./assume.js";
 import { touchBuffers } from "./buffers.js";
 import { change, type Invocation, setResult, subjectOf } from "./calls.js";
 import { countOf, readString } from "./extents.js";
@@ -158,11 +158,17 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
   else if (isSplit) relate(terms, state, result, fails === "negative" ? ">=" : fails ? ">" : "!=", terms.zero);
   else if (result.kind === "symbol" && !result.origin) {
     if (row.mayFail) result.origin = originOf(invocation, allocates && !row.resource ? "allocation" : "null");
-    else if (fails === "negative" && !result.isPointer) result.origin = originOf(invocation, "negative");
+    else if (fails === "negative" && !result.isPointer) {
+      result.origin = originOf(invocation, "negative");
+      result.least = Math.max(result.least, -1);
+    }
     if (allocates && allocates.into === undefined && !row.mayFail && !fails) result.least = 1;
     if (allocates && fails === "negative" && result.isPointer) state.ranges.set(result, { ...ANY, holes: [0] });
     else if (allocates && fails === "negative") result.least = -1;
   }
+  // The standard streams are open, so a new descriptor is none of theirs.
+  if (allocates && allocates.into === undefined && row.resource === "descriptor")
+    for (const taken of [0, 1, 2]) exclude(terms, state, result, taken);
   for (const at of argumentsOf(row.sets, values.length)) {
     havoc(state, values[at], run.epoch(done.source), done.source);
   }
@@ -295,10 +301,10 @@ function printedOf(invocation: Invocation, state: State, row: Row, length: Term)
   if (row.formats?.truncates) return someLength(run.terms, state, undefined, run.terms.plus(room, -1));
   if (intervalOf(state, run.terms.add(room, length, -1)).least > 0) return length;
   const wanted = run.symbol("wanted", SIZE);
-  wanted.least = -1;
+
   wanted.most = 2 ** 28;
   wanted.origin ??= originOf(invocation, "excess");
   const { most } = intervalOf(state, length);
-  if (most < wanted.most) bound(run.terms, state, wanted, -1, most);
+  if (most < wanted.most) bound(run.terms, state, wanted, 0, most);
   return wanted;
 }

@@ -1,5 +1,5 @@
-import { type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
-import { escapeValue } from "./ownership.js";
+import type { Scalar } from "../ir/instructions.js";
+import { BORROWED, escapeValue, reachedFrom } from "./ownership.js";
 import { knownValueOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
 import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
@@ -42,7 +42,9 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   if (root.kind === "string") return characterAt(terms, state, address, root, type);
   const backing = backingOf(state, address);
   if (backing.kind === "zeroed") return terms.zero;
-  if (backing.kind === "undefined" && isFixed(address)) {
+  // A scalar that was set whole may be read by its bytes.
+  const isPunned = address.base && !address.base.isArray && (state.cells.get(address.base)?.type.bits ?? 0) > type.bits;
+  if (backing.kind === "undefined" && isFixed(address) && !isPunned) {
     return terms.named("undefined", `${address.id} ${backing.epoch}`, (term) => {
       term.left = address;
       term.value = backing.epoch;
@@ -83,6 +85,16 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     const kept = { content: content?.taint ? content : value.taint ? value : content };
     state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
+  }
+  const target = regionOf(value);
+  if (
+    value.isPointer &&
+    rootOf(target).kind === "local" &&
+    rootOf(address) !== rootOf(target) &&
+    address.kind !== "local"
+  ) {
+    // What holds a buffer's address is mostly given to something that fills it.
+    if (backingOf(state, target).kind === "undefined") state.backings.set(target, { kind: "unknown", epoch });
   }
   if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {
     const [oldest] = state.cells.keys();
@@ -162,6 +174,13 @@ export function copy(terms: Terms, state: State, to: Term, from: Term): void {
   for (const [address, inner] of backings) {
     state.backings.set(rebased(terms, address, from, to), { ...inner, source: inner.source ?? address });
   }
-  // What the source's unread members point to is now pointed to from here too.
-  if (source.isInput && rootOf(to).kind !== "local") escapeValue(state, terms.load(source, 0, UNKNOWN_TYPE));
+  if (source.isInput) escapeMembers(terms, state, source, false);
+}
+
+/** What an object points to has been copied out of it. `isKnown` includes the members whose values this path knows. */
+export function escapeMembers(terms: Terms, state: State, pointer: Term, isKnown = true): void {
+  const root = rootOf(pointer);
+  for (const member of isKnown ? reachedFrom(state, [pointer]) : []) if (member !== root) escapeValue(state, member);
+  if (root.kind === "parameter")
+    state.resources.set(terms.operation("members", root), { ...BORROWED, status: "escaped" });
 }

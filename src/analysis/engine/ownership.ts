@@ -1,5 +1,6 @@
 import type { Loan, Resource, State } from "./state.js";
 import { forEachRoot, rootOf, type Term } from "./terms.js";
+import type { Note } from "./witness.js";
 
 /** Who must release what. An object that has no entry is borrowed. */
 
@@ -63,4 +64,11 @@ export function reachedFromOutside(state: State, values: (Term | undefined)[], w
     if (root.kind === "local" ? withLocals : !isOwn) holders.add(root);
   }
   return reachedFrom(state, values, holders);
+}
+
+/** A pointer to a resource is about to be overwritten, or freed with its holder. */
+export function loseHold(state: State, value: Term | undefined, lost: () => Note): void {
+  const resource = value && state.resources.get(value);
+  if (resource?.status === "held" && !resource.isPresumed)
+    state.resources.set(value as Term, { ...resource, lost: lost() });
 }

@@ -3,6 +3,7 @@ import { isNamedAsRelease, productOf } from "../library/releasers.js";
 import { type Invocation, loanOf, subjectOf } from "./calls.js";
 import { backingOf } from "./memory.js";
 import { escapeValue, NO_LOANS } from "./ownership.js";
+import { intervalOf } from "./ranges.js";
 import type { Loan, State } from "./state.js";
 import { rootOf, type Term } from "./terms.js";
 
@@ -18,7 +19,13 @@ export function presumeProducts(invocation: Invocation, state: State): void {
   const { run, call, name, values } = invocation;
   const result = call.to === undefined ? undefined : state.registers[run.flow.slots[call.to]];
   const isPointer = call.type.kind === "pointer" || call.type.kind === "unknown";
-  if (result?.kind === "symbol" && isPointer && result.origin?.failure !== "search" && result.atoms.length === 0) {
+  if (
+    result?.kind === "symbol" &&
+    isPointer &&
+    result.origin?.failure !== "search" &&
+    result.atoms.length === 0 &&
+    intervalOf(state, result).most > 0
+  ) {
     const known = state.resources.get(result);
     if (!known && !values.includes(result)) presume(invocation, state, result, name, NO_LOANS);
     else if (known?.isPresumed && known.acquired?.site === call.site)
@@ -33,7 +40,8 @@ export function presumeProducts(invocation: Invocation, state: State): void {
     }
     const known = made && state.resources.get(made);
     const isNew = made?.kind === "symbol" && made.id > invocation.firstNewTerm && (!known || known.isPresumed);
-    if (made && isNew) presume(invocation, state, made, productOf(name, index), [loanOf(invocation, result, "makes")]);
+    if (made && isNew && intervalOf(state, made).most > 0)
+      presume(invocation, state, made, productOf(name, index), [loanOf(invocation, result, "makes")]);
   }
 }
 

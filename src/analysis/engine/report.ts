@@ -15,6 +15,8 @@ export interface Report {
   readonly event?: Event;
   /** Where it is reported, if not at the present instruction. */
   readonly site?: Site;
+  /** When the harm is done, if the path has gone on since. */
+  readonly time?: number;
   /** Reports with one key are one flaw. By default it is the line. */
   readonly key?: string | number;
   /** A neighbour of the rule's. */
@@ -28,14 +30,17 @@ const TRUST_IN_A_GUESS = 0.6;
 const MOST_BRANCHES = 6;
 
 /** The hazard, unless its score is no higher than `floor`. */
-export function hazardOf(run: Run, state: State, report: Report, floor: number): Hazard | undefined {
+export function hazardOf(run: Run, state: State, report: Report, key: string, floor: number): Hazard | undefined {
   const { rule, evidence, event, site = run.at.site } = report;
   const doubt = state.doubt + (event?.within?.doubt ?? 0) + (report.doubt ?? 0);
   const score = Number((rule.evidence[evidence] * TRUST_IN_A_GUESS ** Math.min(doubt, 4)).toFixed(3));
   if (score <= floor) return undefined;
   const causes = report.causes.filter((note) => note !== undefined);
   const since = Math.min(...causes.map(({ time }) => time));
-  const notes = [...new Set(causes.flatMap(chainOf)), ...branchesOf(run, state.trail, since, causes)];
+  const notes = [
+    ...new Set(causes.flatMap(chainOf)),
+    ...branchesOf(run, trailUntil(state.trail, report.time), since, causes),
+  ];
   const witness = notes
     .sort((a, b) => a.time - b.time)
     .flatMap((note) => stepsOf({ ...note, after: undefined }, run.path));
@@ -46,7 +51,13 @@ export function hazardOf(run: Run, state: State, report: Report, floor: number):
   }
   witness.push({ path: within?.path ?? run.path, line: (within ?? site).line, message: report.harm() });
   const { line, column } = site;
-  return { rule: rule.id, cwe: report.cwe ?? rule.cwe, evidence, score, line, column, witness: distinct(witness) };
+  return { rule: rule.id, key, cwe: report.cwe ?? rule.cwe, evidence, score, line, column, witness: distinct(witness) };
+}
+
+function trailUntil(trail: Trail | undefined, time = Infinity): Trail | undefined {
+  let last = trail;
+  while (last && last.time > time) last = last.previous;
+  return last;
 }
 
 function chainOf(note: Note | undefined): Note[] {

@@ -1,7 +1,7 @@
 import type { Step } from "../hazard.js";
 import type { Invocation } from "./calls.js";
 import { discard } from "./memory.js";
-import { BORROWED, escapeValue, NO_LOANS } from "./ownership.js";
+import { BORROWED, escapeValue, loseHold, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
 import type { Resource, State } from "./state.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
@@ -55,6 +55,12 @@ export function release(
     for (const [address, member] of state.cells)
       if (rootOf(address) === root && !root.isInput) escapeValue(state, member);
   }
+  state.cells.forEach((member, address) => {
+    if (rootOf(address) !== root) return;
+    loseHold(state, member, () =>
+      run.note(() => `${name} frees ${subject()}, but not what its ${address.name || "element"} points to.`),
+    );
+  });
   discard(state, root);
   const verb = (resource?.acquired ? resource.kind : what.kind) === "memory" ? "frees" : "releases";
   const released = run.note(() => `${name} ${verb} ${subject()}.`, inner);

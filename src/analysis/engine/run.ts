@@ -125,7 +125,7 @@ export class Run {
     if (!this.isReporting) return;
     const { line } = report.site ?? this.at.site;
     const key = `${report.rule.id} ${report.key ?? `${line} ${report.event?.within?.line}`}`;
-    const hazard = hazardOf(this, state, report, this.reports.get(key)?.score ?? 0);
+    const hazard = hazardOf(this, state, report, key, this.reports.get(key)?.score ?? 0);
     if (hazard) this.reports.set(key, hazard);
   }
 

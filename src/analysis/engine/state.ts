@@ -50,6 +50,8 @@ export interface Resource {
   readonly size?: Term;
   readonly acquired?: Note;
   readonly released?: Note;
+  /** What last took away a pointer to it. */
+  readonly lost?: Note;
   readonly loans: readonly Loan[];
   /** It is an unknown call's result, and needs releasing only if the function itself says so. */
   readonly isPresumed?: boolean;

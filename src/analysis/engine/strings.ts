@@ -1,9 +1,9 @@
 import { SIZE } from "../ir/instructions.js";
 import { bound } from "./assume.js";
 import { backedRegionOf, backingOf, havoc, regionOf } from "./memory.js";
-import { intervalOf } from "./ranges.js";
+import { intervalOf, rangeOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
-import { rootOf, type Term, type Terms } from "./terms.js";
+import { atomsOf, rootOf, type Term, type Terms } from "./terms.js";
 import type { Note } from "./witness.js";
 
 /** What is known of the text in a buffer: where it came from, and how long it is. */
@@ -63,7 +63,12 @@ export function someLength(terms: Terms, state: State, content: Term | undefined
   const length = terms.symbol(SIZE, content);
   length.most = most?.kind === "number" ? Math.max(0, Math.min(most.value, LONGEST)) : LONGEST;
   if (most && most.kind !== "number" && intervalOf(state, most).most >= 0) {
+    const isFree = most.taint && atomsOf(most).every((atom) => !state.ranges.get(atom)?.isCapped);
+    const before = atomsOf(most).map((atom) => [atom, state.ranges.get(atom)] as const);
     bound(terms, state, terms.add(length, most, -1), -Infinity, 0);
+    // It is no test of either, so outside data is as free as it was.
+    for (const [atom, range] of before) if (range) state.ranges.set(atom, range);
+    if (isFree) state.ranges.set(length, { ...rangeOf(state, length), isCapped: false });
   }
   return length;
 }

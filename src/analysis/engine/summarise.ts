@@ -137,6 +137,8 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
       for (value = term.stable; !isShared(value) && value.left; ) value = rootOf(value.left);
       status = "escaped";
     } else if (term.kind === "local" || !(isShared(term) || reached.has(term))) continue;
+    // Lending an object lends what it points to.
+    if (status === "borrowed" && term.kind === "load" && state.resources.get(rootOf(term.left as Term))) continue;
     const isNew = resource.acquired !== undefined && kind !== "lock" && value === term;
     const note = status === "released" ? resource.released : status === "held" ? resource.acquired : undefined;
     // What was lent after it was made may have another owner by now.
@@ -178,7 +180,9 @@ function constraintsOf(state: State, shapes: Export, isAlone = false): Constrain
   const known = [...state.ranges].filter(
     ([term, range]) =>
       term.name !== "tested" &&
-      (isTelling(range, term) || range.isCapped || shapes.symbols.has(term)) &&
+      (isTelling(range, term) ||
+        (range.isCapped && !term.isPointer) ||
+        (shapes.symbols.has(term) && term.origin?.failure)) &&
       isVisible(term),
   );
   // What it says of its arguments' members matters only where that tells cases apart, or bounds a number.

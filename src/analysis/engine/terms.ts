@@ -123,7 +123,8 @@ export function isNamed({ kind }: Term): boolean {
 /** Visits the objects that a value may point into. */
 export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0): void {
   const root = rootOf(value);
-  if (root.kind === "number" || depth > 6) return;
+  if (root.kind === "number" || depth > 6 || (root.kind === "load" && root.type.kind === "integer" && !root.isPointer))
+    return;
   if (root.kind === "operation") {
     if (!KEEPS_ADDRESS.has(root.name)) return;
     forEachRoot(root.left as Term, visit, depth + 1);

@@ -9,6 +9,8 @@ export interface Note {
   readonly say: () => string;
   /** What happened inside the callee, when `site` is a call. */
   readonly inner?: readonly Step[];
+  /** It is of a loop's test. */
+  readonly isLoop?: boolean;
   /** The note that this one continues. */
   readonly after?: Note;
 }

@@ -46,7 +46,8 @@ function search(invocation: Invocation, state: State, row: Row): State[] | undef
     offset.most = 2 ** 28;
     const isInside =
       !end || bound(terms, state, terms.add(offset, end, -1), -Infinity, sought === terms.zero && !row.reads ? 0 : -1);
-    if (isInside) states.push(...giving(invocation, state, terms.moved(text, offset)));
+    if (isInside && relate(terms, state, text, "!=", terms.zero))
+      states.push(...giving(invocation, state, terms.moved(text, offset)));
   }
   const isCertain = sought === terms.zero && !row.reads;
   if (!isCertain && (!has || assume(terms, lacking, has, false))) states.push(missing(invocation, lacking));

@@ -99,6 +99,9 @@ export function startsCast(p: Parser): boolean {
   if (kind !== "punctuation" && kind !== "keyword") return true;
   if (text === "(") return p.textAt(found.end + 2) !== ")" && p.textAt(p.find(found.end + 2, ",")) !== ",";
   const operand = p.scope.findLocal(p.textAt(found.end + 2));
+  // Nobody brackets a lone name at the start of an argument, unless it is a type.
+  const isWhole = /^[,(=]$/.test(p.textAt(p.position - 2)) && /^[,);]$/.test(p.textAt(found.end + 3));
+  if (text === "&" && isWhole && operand && !p.tokenAt(found.end).macro) return true;
   // No pointer is an operand of a bitwise `&`.
   if (
     text === "&" &&
