@@ -93,6 +93,7 @@ describe("C++ within a function", () => {
     "w.reserve(9); g(w); int *p = &w[0]; w.push_back(1); return *p",
     "T *p; g((PULONG_PTR)&p); return p->n",
     "std::function<void()> again = [&] { again(); }; again()",
+    "int t[8] = {}; for (int x : t) n += x; for (int *p = t; p < t + 8; p++) n += *p",
     "vector<T *> v; v.push_back(new T())",
     "std::map<int, T *> m; m[n] = new T(); m.insert({1, new T()})",
     "auto *label = new QLabel(g()); label->show()",
@@ -107,6 +108,8 @@ describe("C++ within a function", () => {
 
 describe("C++ across functions", () => {
   it.each([
+    "struct M : QAbstractListModel { void f() { int row = 0; g(index(row, 0)); } };",
+    "template <std::integral T> std::optional<T> parse(); void f(int *n) { auto o = parse<int>(); if (o) *n = *o; }",
     "T &f(Unseen &u) { return u.get(); } T *g(Unseen &u) { auto &t = u.get(); return u.ok() ? &t : &u.get(); }",
     "struct A { vector<char> v; A(char *p, size_t n) : v(n) { std::copy_n(p, n, v.begin()); } }; A f() { return A(nullptr, 0); }",
   ])("is silent on %s", (code) => expect(rulesIn(`${TYPES} ${code}`)).toEqual([]));

@@ -93,7 +93,7 @@ class Containers implements Hooks {
     if (evidence === "unfilled" && isFirst && isOwn && past.kind === "number")
       this.constants.set(place, earlier ?? [state.fork(), report]);
     // One flaw is one finding, so what follows is taken to be within bounds.
-    if (excess.evidence !== "certain" && !within) bound(terms, state, past, -Infinity, 0);
+    if (intervalOf(state, past).least <= 0 && !within) bound(terms, state, past, -Infinity, 0);
   }
 
   /** Outside data chooses the index, and nothing has related it to a size that is not known. */
@@ -138,15 +138,11 @@ function evidenceOf(
   // A test that a container is not empty promises no more, and a string's terminator may end a scan.
   if (evidence === "off by one" && (value.kind === "number" || actor?.startsWith("std::string::")))
     return { evidence: "loose test" };
-  if (evidence !== "certain") return { evidence };
+  if (evidence !== "certain" && evidence !== "implied") return { evidence };
   const ranges = [past.core, ...atomsOf(past)].map((term) => state.ranges.get(term));
   const test = ranges.map((range) => range?.mostTest ?? range?.leastTest).find(Boolean);
   // That a loop may run no turn is no belief of the function's.
-  for (let choice = state.trail; choice && test; choice = choice.previous) {
-    if (choice.time === test.time && choice.at.op === "branch" && !choice.at.isLoop)
-      return { evidence: "tested", test };
-  }
-  return { evidence: "unfilled" };
+  return test && !test.isLoop ? { evidence: "tested", test } : { evidence: "unfilled" };
 }
 
 function harmOf({ detail, subject, actor }: Event, size: Term, isOver: boolean): string {

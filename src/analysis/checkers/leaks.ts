@@ -60,7 +60,8 @@ class Leaks implements Hooks {
 
   constructor(private readonly run: Run) {}
 
-  private note(state: State, { value }: Event): void {
+  private note(state: State, { value, detail }: Event): void {
+    if (detail === "container") return;
     const resource = state.resources.get(rootOf(value));
     if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
     const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));

@@ -6,6 +6,7 @@ import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
+import { strideOf } from "./widen.js";
 
 /** Tells the checkers that `size` bytes at an address are touched. */
 export function access(
@@ -91,8 +92,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind === "undefined" && rootOf(address).kind !== "local") {
         run.emit(state, { kind: "use", value, detail: "store", subject: spell(run, at.value) });
       }
-      if (at.step !== undefined)
-        stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
+      const step = at.step === undefined ? undefined : at.step * strideOf(at.value);
+      if (step !== undefined) stepped.set(address, stepped.has(address) && stepped.get(address) !== step ? NaN : step);
       // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
       if (value.kind !== "number" && hasVariableIndex(at.address)) escapeValue(state, value);
       if (value.isPointer || state.resources.get(value))

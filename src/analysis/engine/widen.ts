@@ -1,4 +1,4 @@
-import { LONG, type Scalar } from "../ir/instructions.js";
+import { LONG, type Operand, type Scalar } from "../ir/instructions.js";
 import { ANY, intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
@@ -7,6 +7,11 @@ import { atomsOf, rootOf, type Term } from "./terms.js";
 export interface Counter {
   readonly step: number;
   readonly type: Scalar;
+}
+
+/** A pointer's step counts elements, and its term counts bytes. */
+export function strideOf(value: Operand): number {
+  return value.op === "element" ? (value.stride ?? 1) : 1;
 }
 
 /** By slot: the registers that a loop updates from themselves. */
@@ -18,7 +23,7 @@ export function countersOf({ flow, procedure }: Run, head: number, end: number):
       const slot = flow.slots[instruction.to];
       const other = counters.get(slot)?.step;
       // Several updates may move it by any amount.
-      const step = other === undefined ? instruction.step : Number.NaN;
+      const step = other === undefined ? instruction.step * strideOf(instruction.value) : Number.NaN;
       counters.set(slot, { step, type: procedure.registers[instruction.to].type });
     }
   }

@@ -78,7 +78,7 @@ describe("calls", () => {
     [
       "hands a lambda's captures to unknown code",
       "void f(int a, int b) { run([&a, b] { return a + b; }); }",
-      "begin a unknown; store &a, %0; %2 = unknown(&a, b); run(%2); return | lambda |   b0: %0 = unknown; %1 = unknown; %2 = load %0; %3 = load %1; return (%2 + %3)",
+      "begin a unknown; store &a, %0; unknown(&a, b); %2 = unknown; run(%2); return | lambda |   b0: %0 = unknown; %1 = unknown; %2 = load %0; %3 = load %1; return (%2 + %3)",
     ],
     [
       "jumps from a throw to its handler",

@@ -3,7 +3,6 @@ import { BOOLEAN, SIZE } from "../../ir/instructions.js";
 import { compare } from "../arithmetic.js";
 import { bound } from "../assume.js";
 import type { Invocation } from "../calls.js";
-import { sourceOf } from "../library-calls.js";
 import { copy, havoc, store } from "../memory.js";
 import { BORROWED, escapeValue, reachedFrom } from "../ownership.js";
 import { intervalOf } from "../ranges.js";
@@ -23,6 +22,7 @@ import {
   isFollowed,
   isInLoop,
   keep,
+  MANAGED,
   type Member,
   members,
   nameOf,
@@ -100,7 +100,8 @@ function elementsIn(invocation: Invocation, state: State, first: number): Term |
   let content: Term | undefined;
   for (let at = first; at < values.length; at++) {
     const { type, holds } = call.arguments[at];
-    if (holds?.endsWith("stream")) content = sourceOf(invocation, "local");
+    // An iterator over a stream.
+    if (type.kind === "unknown" && values[at].taint && at === first) content = values[at];
     // Which element a number became is not known, so only what is copied in bulk keeps its taint.
     else if (type.kind === "pointer" && !holds && at + 1 < values.length && call.stride === 1)
       content = mixed(run.terms, content, contentOf(run.terms, state, values[at]));
@@ -236,7 +237,7 @@ const erase: Member = (invocation, state, object) => {
       const released = run.once("erased", () =>
         run.note(() => `${name} frees the element at ${nameOf(invocation, 1)()}.`),
       );
-      state.resources.set(position, { ...BORROWED, status: "released", released });
+      state.resources.set(position, { ...BORROWED, status: "released", family: MANAGED, released });
     }
   }
   if (call.to === undefined || !ownsBlock(invocation)) return undefined;

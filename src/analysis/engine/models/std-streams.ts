@@ -81,6 +81,8 @@ const STREAM: Record<string, Member> = {
     writeText(terms, state, values[1], { content, length }, run.epoch(content));
     return name.endsWith("some") ? someLength(terms, state, undefined, values[2]) : stream;
   },
+  iterator: (invocation, state, stream) =>
+    invocation.run.symbol("iterator", invocation.call.type, inputOf(invocation, state, stream)),
   width: (invocation, state, stream) => void set(invocation, state, stream, FLAG, invocation.run.terms.one),
 };
 

@@ -6,7 +6,7 @@ import { assume, bound } from "../assume.js";
 import { type Invocation, setResult } from "../calls.js";
 import { stringTerm } from "../evaluate.js";
 import { readString } from "../extents.js";
-import { originOf, sourceOf } from "../library-calls.js";
+import { originOf } from "../library-calls.js";
 import { havoc } from "../memory.js";
 import { intervalOf } from "../ranges.js";
 import type { State } from "../state.js";
@@ -76,7 +76,6 @@ function textFrom(invocation: Invocation, state: State, at: number): Piece {
   const [first, second] = call.arguments.slice(at);
   if (first.type.kind === "integer") return { size: requested(invocation, state, at) };
   if (isText(invocation, at)) return { content: partOf(invocation, textAt(invocation, state, at).content) };
-  if (first.holds?.endsWith("stream")) return { content: sourceOf(invocation, "local") };
   const content = contentOf(terms, state, values[at]);
   if (first.type.kind !== "pointer" || call.stride !== 1) return { content };
   const isRange = second.type.kind === "pointer" && rootOf(values[at]) === rootOf(values[at + 1]);

@@ -13,10 +13,10 @@ import {
   plainArgument,
 } from "./emit-calls.js";
 import { evaluate } from "./evaluate.js";
-import { lookUp } from "./lookup.js";
+import { lineageOf, lookUp, recordOf } from "./lookup.js";
 import { branchAt, isExpectation } from "./lower-conditions.js";
 import { lower, lowerObject, pointedTo } from "./lower-expressions.js";
-import { callFunction, callMember, callOperator } from "./lower-methods.js";
+import { callFunction, callMember, callOperator, callUnknownWith } from "./lower-methods.js";
 import { applyUnary } from "./lower-operators.js";
 import { callStandardFunction } from "./lower-standard-functions.js";
 import { ONE, ZERO } from "./operands.js";
@@ -102,6 +102,13 @@ function callOfC(
   return emitCall(b, { op: "function", callee: calleeOf(b.unit, symbol) }, passed, symbol.type.returns, at, options);
 }
 
+/** Functions of C whose names Qt gives to members. */
+const INHERITED = /^(index|connect)$/;
+
+function hasUnseenBase({ record, unit }: Builder): boolean {
+  return !record || lineageOf(record).some((each) => each.body().bases.some((base) => !recordOf(base, unit)));
+}
+
 function callByName(b: Builder, call: CallExpression, callee: Name, options: CallOptions): Value {
   const { arguments: list, at } = call;
   const { name, qualifiers } = callee;
@@ -117,6 +124,9 @@ function callByName(b: Builder, call: CallExpression, callee: Name, options: Cal
   if (b.isCpp && (!functions || isPrelude(functions[0].unit) || qualifiers[0] === "std")) {
     const standard = callStandardFunction(b, callee, list, options);
     if (standard) return standard;
+    // It may be a member of a base that is not in sight.
+    if (b.self && qualifiers.length === 0 && INHERITED.test(name) && hasUnseenBase(b))
+      return callUnknownWith(b, [b.self, ...lowerArguments(b, list)], UNKNOWN, at, options);
     if (functions) return callOfC(b, functions, call, options);
   }
   if (functions)

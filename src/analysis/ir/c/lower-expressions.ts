@@ -21,6 +21,7 @@ import type { Binary, Expression, Member, Name } from "./syntax.js";
 import { isAggregate, isClass, pointerTo, TYPES, type Type, UNKNOWN } from "./types.js";
 import {
   addressOf,
+  asReference,
   convert,
   dereferenced,
   elementAt,
@@ -66,7 +67,10 @@ function lowerName(b: Builder, name: Name): Value {
 /** The object of `a.b` or `p->b`. */
 export function lowerObject(b: Builder, { object, isArrow, at }: Member): Value {
   let value = lower(b, object);
-  if (!isArrow) return value.place === "memory" ? value : inMemory(addressOf(b, value, at), value.type);
+  if (!isArrow)
+    return value.place === "memory"
+      ? value
+      : inMemory(addressOf(b, b.isCpp ? asReference(value) : value, at), value.type);
   for (let links = 0; b.isCpp && isClass(value.type) && links < 3; links++) value = callOperator(b, "->", [value], at);
   return pointedTo(read(b, value, object.at));
 }

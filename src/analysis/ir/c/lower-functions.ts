@@ -10,7 +10,7 @@ import { constructParts, destroyParts, destroyTemporaries, isTrivial } from "./l
 import { leaveTo, lowerStatement } from "./lower-statements.js";
 import type { Variable } from "./symbols.js";
 import type { FunctionSyntax, Lambda } from "./syntax.js";
-import { constOf, isAggregate, pointerTo, scalarOf, UNKNOWN } from "./types.js";
+import { constOf, isAggregate, pointerTo, scalarOf, UNKNOWN, VOID } from "./types.js";
 import type { Unit } from "./unit.js";
 import { fieldOf, inMemory, storageOf, unknownValue, type Value, write } from "./values.js";
 
@@ -124,7 +124,7 @@ export function exposeCaptures(b: Builder, variable: Variable, site: Site): void
   b.exposing.add(variable);
   const passed = lowerArguments(b, shared).map((value) => plainArgument(b, value, site));
   b.exposing.delete(variable);
-  if (passed.length > 0) callUnknown(b, passed, UNKNOWN, site);
+  if (passed.length > 0) callUnknown(b, passed, VOID, site);
 }
 
 export function lowerLambda(b: Builder, lambda: Lambda): Value {
@@ -135,5 +135,6 @@ export function lowerLambda(b: Builder, lambda: Lambda): Value {
     if (!b.nested.includes(procedure)) b.nested.push(procedure);
   }
   const captures = lowerArguments(b, lambda.captures).map((value) => plainArgument(b, value, at));
-  return captures.length > 0 ? callUnknown(b, captures, UNKNOWN, at) : unknownValue(b, UNKNOWN, at);
+  if (captures.length > 0) callUnknown(b, captures, VOID, at);
+  return unknownValue(b, UNKNOWN, at);
 }

@@ -41,7 +41,8 @@ export function parseTemplateHeads(p: Parser): (TypeSymbol | Enumerator)[] {
     for (let depth = 1, first = p.position; depth > 0 && p.text; isOpening(p.text) ? p.skipBrackets() : p.next()) {
       if (depth === 1 && first >= 0 && /^[,>=]$/.test(p.text) && p.isWord(p.position - 1)) {
         const name = p.peek(-1);
-        const isValue = !/^(typename|class|template|[A-Z].*)$/.test(p.textAt(first));
+        const isConcept = p.textAt(first + 1) === "::" && !p.textAt(first + 2).endsWith("_t");
+        const isValue = !isConcept && !/^(typename|class|template|[A-Z].*)$/.test(p.textAt(first));
         const value = { op: "constant", name } as const;
         parameters.push(
           isValue
