@@ -7,7 +7,7 @@ import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Site } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
-import { hasLeftLoop } from "./guesses.js";
+import { mayHaveSkippedLoop } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** The same condition goes on to test the index. */
@@ -142,7 +142,11 @@ function start(run: Run): Hooks {
     const doubt =
       (event.within?.isConditional ? 1 : 0) +
       (isRun ? 1 : 0) +
-      (excess.evidence === "certain" && (under || intervalOf(state, past).least > HUGE) && hasLeftLoop(state) ? 2 : 0);
+      (excess.evidence === "certain" &&
+      (under || intervalOf(state, past).least > HUGE) &&
+      mayHaveSkippedLoop(run, state)
+        ? 2
+        : 0);
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
     run.report(state, {
       rule: kind === "read" ? READ : WRITE,

@@ -39,9 +39,7 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
   return false;
 }
 
-/** A count that a loop has left at zero is mostly known not to be. */
-export function hasLeftLoop(state: State): boolean {
-  for (let choice = state.trail; choice; choice = choice.previous)
-    if (choice.at.op === "branch" && choice.at.isLoop) return true;
-  return false;
+/** A count that a loop has left where it began is mostly known not to be. */
+export function mayHaveSkippedLoop({ flow }: Run, state: State): boolean {
+  return state.trail !== undefined && flow.loopEnds.some((end) => end >= 0);
 }

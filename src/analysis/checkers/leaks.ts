@@ -2,6 +2,7 @@ import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js"
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
 import { canBe, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
+import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
@@ -97,6 +98,7 @@ class Leaks implements Hooks {
         else lost.push([outcome, term, resource]);
       }
     }
+    const best = new Map<number, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
@@ -105,8 +107,14 @@ class Leaks implements Hooks {
         !reachedFrom(outcome.state, [term]).has(holder);
       if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
-      if (evidence) this.report(outcome, term, resource, evidence);
+      if (!evidence) continue;
+      const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
+      const line = resource.acquired?.site.line as number;
+      const other = best.get(line);
+      if (!other || scoreOf(report.state, report) > scoreOf(other.state, other)) best.set(line, report);
     }
+    // A block is one flaw however many ways out lose it, and so is a way out however many blocks it loses.
+    for (const { state, ...report } of best.values()) this.run.report(state, report);
   }
 
   private evidenceOf(
@@ -143,7 +151,7 @@ class Leaks implements Hooks {
     return undefined;
   }
 
-  private report({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): void {
+  private reportOf({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): Report {
     const acquired = resource.acquired as NonNullable<Resource["acquired"]>;
     let { site } = exit;
     // Where the function leaves by a shared exit, the jump to it is what is wrong.
@@ -151,16 +159,20 @@ class Leaks implements Hooks {
       if (choice.at.op === "jump") site = choice.at.site;
     }
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
-    this.run.report(state, {
+    return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
       causes: [acquired],
       harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
       site: resource.lost?.site ?? site,
       time: resource.lost?.time,
-      key: acquired.site.line,
+      // The end of a function is no one mistake.
+      key:
+        site === exit.site && !resource.lost && !this.releases.has(acquired.site)
+          ? `block ${acquired.site.line}`
+          : undefined,
       doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
-    });
+    };
   }
 }
 
@@ -174,15 +186,16 @@ function isMade(
 ): boolean {
   const own = result && valuesOf(state, result);
   if (own && (own.most < 0 || (own.least < 0 && own.holes.length > 0))) return false;
-  if (!canBe(state, term, 0) || loans.some((loan) => loan.call !== call)) return true;
-  // Otherwise the longest path that releases it shows what success looks like.
+  // The longest path that releases it shows what success looks like.
   const longest = releases.reduce<Release | undefined>(
     (best, next) => (next.progress > (best?.progress ?? -1) ? next : best),
     undefined,
   );
   const usual = longest?.loans.get(call);
+  if (own && (usual ? !overlaps(own, usual) : own.least > 0)) return false;
+  if (!canBe(state, term, 0) || loans.some((loan) => loan.call !== call)) return true;
   return (
-    own !== undefined && usual !== undefined && Number.isFinite(usual.least) && usual.least >= 0 && overlaps(own, usual)
+    own !== undefined && usual !== undefined && usual.least >= 0 && own.least >= usual.least && own.most <= usual.most
   );
 }
 

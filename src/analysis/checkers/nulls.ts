@@ -126,7 +126,7 @@ class Nulls implements Hooks {
     } else if (value.kind === "number") {
       const subject = event.subject();
       const cause = this.assignmentOf(state, subject);
-      const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail;
+      const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail && state.progress <= 1;
       const evidence =
         within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
       const doubt = cause && hasSkippedAssignment(run, state, subject, cause.time) ? 2 : 0;
@@ -187,7 +187,7 @@ class Nulls implements Hooks {
 
   onEnd(): void {
     for (const [at, late] of this.tests) {
-      if (!late) continue;
+      if (!late || late.use.site.line > at.site.line) continue;
       const harm = (): string => "It is tested for null only here, after it was dereferenced.";
       this.run.report(late.state, {
         rule: LATE_TEST,

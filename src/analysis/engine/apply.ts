@@ -2,6 +2,7 @@ import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, store } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
+import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
 import { Import } from "./shapes.js";
@@ -49,6 +50,7 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
+    if (each.isSuccess) presumeProducts(invocation, next);
     return next;
   });
 }
@@ -137,8 +139,11 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   if (each.changesGlobals) havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
   const released = transfers.filter(([{ status, kind, isNew }]) => status === "released" && kind !== "lock" && !isNew);
+  const isDestructor = each.transfers.filter(({ status, isDropped }) => status === "released" || isDropped).length > 1;
   // Members go before their holder, which would take with it what is known of them.
   for (const [transfer, value] of released.reverse().sort(([a], [b]) => loadsIn(b.value) - loadsIn(a.value))) {
+    // A destructor may release members in ways that its summary does not keep.
+    if (isDestructor) escapeMembers(terms, state, value);
     release(invocation, state, value, transfer, subjectFor(invocation, transfer.value), transfer.steps);
   }
   for (const [region, kind, source, content, length] of overwrites) {

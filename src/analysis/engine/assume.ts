@@ -1,6 +1,6 @@
 import type { Comparison } from "../ir/instructions.js";
 import { escapeValue } from "./ownership.js";
-import { ANY, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
+import { ANY, canBe, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
 import type { Range, State } from "./state.js";
 import { isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
 import type { Note } from "./witness.js";
@@ -51,6 +51,9 @@ export function relate(terms: Terms, state: State, a: Term, relation: Comparison
   }
   const difference = terms.add(a, b, -1);
   if (relation === "!=") return exclude(terms, state, difference, 0, test);
+  if (relation === "==" && a.kind !== "number" && b.kind !== "number" && canBe(state, a, 0) !== canBe(state, b, 0)) {
+    if (!exclude(terms, state, a, 0) || !exclude(terms, state, b, 0)) return false;
+  }
   const least = relation === ">" ? 1 : relation === ">=" || relation === "==" ? 0 : -Infinity;
   const most = relation === "<" ? -1 : relation === "<=" || relation === "==" ? 0 : Infinity;
   return bound(terms, state, difference, least, most, test);
@@ -62,12 +65,7 @@ function areApart(state: State, a: Term, b: Term): boolean {
     return resource?.acquired !== undefined && !resource.isPresumed && resource.kind === "memory";
   };
   if (isNamed(a)) return isNamed(b) ? a.kind !== "string" : isNew(b) || (a.kind === "local" && b.isInput);
-  return isNew(a) && (b.isInput || isNew(b)) && intervalOf(state, a).least !== 0 && !canBeNull(state, a);
-}
-
-function canBeNull(state: State, term: Term): boolean {
-  const { least, most, holes } = rangeOf(state, term);
-  return least <= 0 && most >= 0 && !holes.includes(0);
+  return isNew(a) && (b.isInput || isNew(b)) && !canBe(state, a, 0);
 }
 
 export function exclude(terms: Terms, state: State, term: Term, value: number, test?: Test): boolean {

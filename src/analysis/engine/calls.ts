@@ -1,6 +1,7 @@
 import type { Call } from "../ir/instructions.js";
 import { apply } from "./apply.js";
 import { evaluate, spell } from "./evaluate.js";
+import { hasVariableIndex } from "./execute.js";
 import { callLibrary } from "./library-calls.js";
 import { backingOf, havoc, havocGlobals } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
@@ -8,7 +9,7 @@ import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { Loan, State } from "./state.js";
-import { atomsOf, rootOf, type Term } from "./terms.js";
+import { atomsOf, isWithin, rootOf, type Term } from "./terms.js";
 
 /** A call on one path. */
 export interface Invocation {
@@ -49,10 +50,18 @@ export function call(run: Run, state: State, at: Call): State[] {
     else callUnknown(invocation, state);
     for (const next of states) {
       if (disowned) disown(next, disowned);
-      presumeProducts(invocation, next);
+      if (!behaviour) presumeProducts(invocation, next);
     }
   }
+  for (const [index, { value }] of at.arguments.entries()) {
+    if (hasVariableIndex(value)) for (const next of states) escapeStoredAt(next, values[index]);
+  }
   return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
+}
+
+/** Only a loop's first turns are followed, so what a call puts in an array cannot be followed out again. */
+function escapeStoredAt(state: State, element: Term): void {
+  state.cells.forEach((value, address) => isWithin(address, element) && escapeValue(state, value));
 }
 
 export function setResult({ run, call }: Invocation, state: State, value: Term): void {

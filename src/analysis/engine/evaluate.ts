@@ -62,10 +62,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
         term.callee = operand.callee;
       });
     case "constant":
-      return terms.named("constant", operand.name, (term) => {
-        // Such a constant is a size, a flag or an error's code, and seldom the zero that means none.
-        if (operand.name.startsWith("sizeof")) term.least = 1;
-      });
+      return terms.named("constant", operand.name);
     case "convert":
       return convert(terms, state, evaluate(run, state, operand.operand), operand.from, operand.to);
     case "undefined":

@@ -57,8 +57,9 @@ function bytesOf({ kind, bits }: Scalar): number | undefined {
   return kind === "unknown" ? undefined : bits % 8 === 0 ? bits / 8 : 1;
 }
 
-function hasVariableIndex(address: Operand): boolean {
-  if (address.op === "element") return address.index.op !== "number" || hasVariableIndex(address.base);
+export function hasVariableIndex(address: Operand): boolean {
+  if (address.op === "element")
+    return address.index.op !== "number" || address.index.value < 0 || hasVariableIndex(address.base);
   return address.op === "field" && hasVariableIndex(address.base);
 }
 
@@ -82,6 +83,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       // A temporary that the source does not name is unset only where some code was not understood.
       if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
         value = run.symbol("unset");
+      // Which elements are set is mostly told by a count that is not followed.
+      if (value.kind === "undefined" && hasVariableIndex(at.address) && state.trail) value = run.symbol("unset");
       if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
       state.registers[run.flow.slots[at.to]] = value;
       return;

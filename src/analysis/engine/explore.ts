@@ -1,5 +1,5 @@
 import { type Exit, POINTER } from "../ir/instructions.js";
-import { assume, bound, exclude, type Test } from "./assume.js";
+import { assume, bound, exclude, isComparison, type Test } from "./assume.js";
 import { call } from "./calls.js";
 import type { Outcome } from "./checker.js";
 import { evaluate, spell } from "./evaluate.js";
@@ -146,7 +146,12 @@ class Exploration {
     if (state.isOver) return;
     if (exit.op === "branch") this.branch(state, exit, value as Term);
     else if (exit.op === "switch") this.select(state, exit, value as Term);
-    else this.found.push({ state, exit, value });
+    else if (value && isComparison(value)) {
+      // A caller can tell the two apart only if they are two cases.
+      const other = state.fork();
+      if (assume(run.terms, state, value, true)) this.found.push({ state, exit, value: run.terms.one });
+      if (assume(run.terms, other, value, false)) this.found.push({ state: other, exit, value: run.terms.zero });
+    } else this.found.push({ state, exit, value });
   }
 
   private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {

@@ -87,14 +87,17 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     if (!isUnion) escapeValue(state, value);
   }
   const target = regionOf(value);
-  if (
-    value.isPointer &&
-    rootOf(target).kind === "local" &&
-    rootOf(address) !== rootOf(target) &&
-    address.kind !== "local"
-  ) {
+  if (value.isPointer && rootOf(address) !== rootOf(target) && address.kind === "field") {
     // What holds a buffer's address is mostly given to something that fills it.
-    if (backingOf(state, target).kind === "undefined") state.backings.set(target, { kind: "unknown", epoch });
+    const isUnset =
+      backingOf(state, target).kind === "undefined" &&
+      (rootOf(target).kind === "local" || rootOf(address).kind === "local");
+    const isGiven =
+      target.kind === "parameter" &&
+      rootOf(address).kind === "local" &&
+      !state.backings.get(target) &&
+      !target.derived?.size;
+    if (isUnset || isGiven) state.backings.set(target, { kind: "unknown", epoch });
   }
   if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {
     const [oldest] = state.cells.keys();

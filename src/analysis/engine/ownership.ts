@@ -19,6 +19,9 @@ function isTracked(root: Term, resource: Resource | undefined): boolean {
 
 /** A value has gone where it is not followed. `isDropped` says that it may be released there. */
 export function escapeValue(state: State, value: Term, isDropped = false): void {
+  if (isDropped && value.kind === "load" && value.isInput && !state.resources.get(value)) {
+    state.resources.set(value, { ...BORROWED, status: "escaped", isDropped });
+  }
   forEachRoot(value, (root) => {
     const resource = state.resources.get(root);
     if (!isTracked(root, resource) || resource?.status === "released") return;

@@ -17,6 +17,7 @@ export const ANY: Range = {
   isFloored: false,
   limit: undefined,
 };
+const NONZERO: Range = { ...ANY, holes: [0] };
 const DEEPEST = 5;
 
 function scaled({ least, most }: Interval, factor: number, plus: number): Interval {
@@ -122,9 +123,14 @@ export function knownValueOf(state: State, term: Term): number | undefined {
   return least === most ? least : undefined;
 }
 
+function isNonzero(term: Term): boolean {
+  if (term.kind === "operation") return term.name === "convert" && isNonzero(term.left as Term);
+  return term.core.isNonzero && (term.kind !== "sum" || term.value === 0);
+}
+
 export function canBe(state: State, term: Term, value: number): boolean {
   const { least, most } = intervalOf(state, term);
-  if (value < least || value > most) return false;
+  if (value < least || value > most || (value === 0 && isNonzero(term))) return false;
   const holes = state.ranges.get(term.core)?.holes;
   return !holes?.includes(term.core === term ? value : (value - term.value) / term.scale);
 }
@@ -132,7 +138,7 @@ export function canBe(state: State, term: Term, value: number): boolean {
 /** What is known of a term that is its own core, with the ends that its parts give it. */
 export function rangeOf(state: State, term: Term): Range {
   const { least, most } = intervalOf(state, term);
-  const known = state.ranges.get(term) ?? ANY;
+  const known = state.ranges.get(term) ?? (isNonzero(term) ? NONZERO : ANY);
   if (known.least === least && known.most === most) return known;
   const { holes, leastTest, mostTest, isCapped, isFloored, limit } = known;
   return { least, most, holes, leastTest, mostTest, isCapped, isFloored, limit };
@@ -143,7 +149,7 @@ export function valuesOf(state: State, term: Term): Range {
   if (term.core === term) return rangeOf(state, term);
   const { least, most } = intervalOf(state, term);
   const { isCapped, isFloored } = state.ranges.get(term.core) ?? ANY;
-  return { ...ANY, least, most, isCapped, isFloored };
+  return { ...(least < 0 && most > 0 && !canBe(state, term, 0) ? NONZERO : ANY), least, most, isCapped, isFloored };
 }
 
 function allows({ least, most, holes }: Range, value: number): boolean {

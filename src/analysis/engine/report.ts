@@ -29,11 +29,15 @@ export interface Report {
 const TRUST_IN_A_GUESS = 0.6;
 const MOST_BRANCHES = 6;
 
+export function scoreOf(state: State, { rule, evidence, event, doubt = 0 }: Report): number {
+  const guesses = state.doubt + (event?.within?.doubt ?? 0) + doubt;
+  return Number((rule.evidence[evidence] * TRUST_IN_A_GUESS ** Math.min(guesses, 4)).toFixed(3));
+}
+
 /** The hazard, unless its score is no higher than `floor`. */
 export function hazardOf(run: Run, state: State, report: Report, key: string, floor: number): Hazard | undefined {
   const { rule, evidence, event, site = run.at.site } = report;
-  const doubt = state.doubt + (event?.within?.doubt ?? 0) + (report.doubt ?? 0);
-  const score = Number((rule.evidence[evidence] * TRUST_IN_A_GUESS ** Math.min(doubt, 4)).toFixed(3));
+  const score = scoreOf(state, report);
   if (score <= floor) return undefined;
   const causes = report.causes.filter((note) => note !== undefined);
   const since = Math.min(...causes.map(({ time }) => time));

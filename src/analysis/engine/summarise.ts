@@ -3,7 +3,7 @@ import { join } from "./join.js";
 import { discard, havoc, isFixed } from "./memory.js";
 import { failureTest, resultClassOf } from "./outcomes.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
-import { ANY, isTelling } from "./ranges.js";
+import { ANY, canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
 import type { State } from "./state.js";
@@ -32,11 +32,31 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
       isOutOfMemory: state.isOutOfMemory || (other?.isOutOfMemory ?? false),
     });
   }
+  blurOutputs(
+    run,
+    [...groups.values()].map(({ state }) => state),
+  );
   const cases = [...groups.values()].map(({ state, ...marks }) => ({
     ...caseOf(run, state, groups.size === 1),
     ...marks,
   }));
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
+}
+
+/** A case whose result does not tell it from one that sets an output is not known to leave that output unset. */
+function blurOutputs(run: Run, states: readonly State[]): void {
+  const results = states.map((state) => state.registers[0] && valuesOf(state, state.registers[0]));
+  const outputs = states.map(({ cells, backings }) =>
+    [...cells.keys(), ...backings.keys()].filter(({ kind }) => kind === "parameter"),
+  );
+  for (const [at, state] of states.entries()) {
+    const own = results[at];
+    const alike = outputs.filter((_, other) => own && results[other] && overlaps(own, results[other]));
+    for (const output of alike.flat()) {
+      if (!outputs[at].includes(output) && canBe(state, output, 1))
+        state.backings.set(output, { kind: "unknown", epoch: run.time });
+    }
+  }
 }
 
 function leave(state: State, value: Term | undefined): void {
@@ -102,7 +122,11 @@ function caseOf(run: Run, state: State, isAlone: boolean): Omit<Case, "isSuccess
       continue;
     overwrites.push({
       region: shapes.of(known),
-      kind: known === region ? kind : "unknown",
+      // Only a plain allocator is known to leave its block unset.
+      kind:
+        known === region && (kind !== "undefined" || !state.cells.keys().some((address) => rootOf(address) === root))
+          ? kind
+          : "unknown",
       source:
         source && isShared(source) && known === region && state.backings.get(region)?.epoch === 0
           ? shapes.of(source)

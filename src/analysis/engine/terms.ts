@@ -66,6 +66,8 @@ export class Term {
   /** Some of it comes from the caller. */
   isOpen = false;
   isPointer = false;
+  /** Whatever its range, it is not zero. */
+  isNonzero = false;
   /** How many loads lead to it. */
   depth = 0;
   taint: Taint | undefined = undefined;
@@ -138,6 +140,7 @@ export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0)
 /** Tagging and aligning. */
 const KEEPS_ADDRESS: ReadonlySet<string> = new Set(["&", "|", "^", "<<", "convert"]);
 const MOST_ATOMS = 6;
+const NAMED_FOR_ZERO = /OK|SUCCE|NO_?ERR|NONE|FALSE|NULL|NIL|GOOD|COMPLETE|ZERO|_NO_|DEFAULT|DONE/i;
 
 function inherit(term: Term, left: Term, right?: Term): Term {
   term.isInput = left.isInput && (right?.isInput ?? true);
@@ -211,6 +214,9 @@ export class Terms {
       if (term.isPointer) term.least = 1;
       term.isInput = kind !== "local" && kind !== "undefined" && kind !== "symbol";
       term.isOpen = kind === "parameter";
+      // A constant that is not in sight is a size, a flag or an error's code, unless it is named for none.
+      term.isNonzero = kind === "constant" && !NAMED_FOR_ZERO.test(term.name);
+      if (term.name.startsWith("sizeof") && kind === "constant") term.least = 1;
       describe?.(term);
       this.keyed.set(whole, term);
     }
