@@ -138,6 +138,15 @@ describe("C++ across functions", () => {
   );
 });
 
+it.each([
+  ["palette", "container-index"],
+  ["wave", "division-by-zero"],
+])("finds the flaw of the example %s, and none in its twin", (name, rule) => {
+  const rulesOf = (file: string) => new Set(rulesIn(readFileSync(packagePath("examples", "cpp", file), "utf8")));
+  expect(rulesOf(`${name}.cpp`)).toEqual(new Set([rule]));
+  expect(rulesOf(`${name}_fixed.cpp`)).toEqual(new Set());
+});
+
 it("has a model for each that a bundled row names, and no other", () => {
   const texts = readdirSync(packagePath("library", "c")).map((name) =>
     readFileSync(packagePath("library", "c", name), "utf8"),

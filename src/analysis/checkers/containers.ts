@@ -71,10 +71,11 @@ class Containers implements Hooks {
     this.constants.set(place, undefined);
     if (!excess) {
       const isOpen = atomsOf(past).every((atom) => atom.isOpen) && intervalOf(state, past).most > 0;
-      if (isOpen && value.isOpen) run.defer(state, event);
+      // Unknown code that was given the index may have tested it.
+      if (isOpen && value.isOpen && !atomsOf(value).some((atom) => state.resources.get(atom))) run.defer(state, event);
       return;
     }
-    const { evidence, test } = evidenceOf(state, event, past, excess);
+    const { evidence, test } = evidenceOf(state, event, over && past, excess);
     const report: Report = {
       rule: INDEX,
       evidence,
@@ -85,7 +86,7 @@ class Containers implements Hooks {
       cwe: event.detail === "optional" ? 476 : this.isWritten() ? 787 : 125,
       // One test of the size would mend every constant index.
       key: value.kind === "number" && size.taint ? `size ${size.core.id}` : undefined,
-      doubt: within?.isConditional ? 1 : 0,
+      doubt: within?.isConditional && !value.taint ? 1 : 0,
     };
     run.report(state, report);
     // Code that is not followed may have filled a container that is not the function's own.
@@ -132,14 +133,14 @@ class Containers implements Hooks {
 function evidenceOf(
   state: State,
   { value, actor }: Event,
-  past: Term,
+  past: Term | undefined,
   { evidence }: Excess,
 ): { evidence: string; test?: Note } {
   // A test that a container is not empty promises no more, and a string's terminator may end a scan.
   if (evidence === "off by one" && (value.kind === "number" || actor?.startsWith("std::string::")))
     return { evidence: "loose test" };
   if (evidence !== "certain" && evidence !== "implied") return { evidence };
-  const ranges = [past.core, ...atomsOf(past)].map((term) => state.ranges.get(term));
+  const ranges = (past ? [past.core, ...atomsOf(past)] : []).map((term) => state.ranges.get(term));
   const test = ranges.map((range) => range?.mostTest ?? range?.leastTest).find(Boolean);
   // That a loop may run no turn is no belief of the function's.
   return test && !test.isLoop ? { evidence: "tested", test } : { evidence: "unfilled" };

@@ -3,6 +3,7 @@ import type { Model } from "./model.js";
 import { ALGORITHM_MODELS } from "./std-algorithms.js";
 import { CONTAINER_MODELS } from "./std-containers.js";
 import { LOCK_MODELS } from "./std-locks.js";
+import { OPTIONAL_MODELS } from "./std-optionals.js";
 import { OWNER_MODELS } from "./std-owners.js";
 import { STREAM_MODELS } from "./std-streams.js";
 import { STRING_MODELS } from "./std-strings.js";
@@ -13,6 +14,7 @@ export const MODELS: Readonly<Record<string, Model>> = {
   ...ALGORITHM_MODELS,
   ...CONTAINER_MODELS,
   ...LOCK_MODELS,
+  ...OPTIONAL_MODELS,
   ...OWNER_MODELS,
   ...STREAM_MODELS,
   ...STRING_MODELS,

@@ -7,7 +7,7 @@ import { type Invocation, setResult } from "../calls.js";
 import { stringTerm } from "../evaluate.js";
 import { readString } from "../extents.js";
 import { originOf } from "../library-calls.js";
-import { havoc } from "../memory.js";
+import { copy, havoc } from "../memory.js";
 import { intervalOf } from "../ranges.js";
 import type { State } from "../state.js";
 import { contentOf, lengthOf, mixed, writeText } from "../strings.js";
@@ -255,6 +255,7 @@ const VIEW: Record<string, Member> = {
     if (size) set(invocation, state, object, COUNT, size);
     return undefined;
   },
+  copy: ({ run, values }, state, object) => void copy(run.terms, state, object, values[1]),
   /** A view of some of the same elements, in the result or in place. */
   part(invocation, state, object) {
     const { run, into, name } = invocation;

@@ -49,7 +49,7 @@ export function copy(b: Builder, target: Value, source: Value, site: Site): void
 
 /** Assigns a scalar, or a struct of C. */
 export function assign(b: Builder, target: Value, value: Value, site: Site, step?: number): Value {
-  const isWhole = isAggregate(target.type) || (target.type.kind === "unknown" && isClass(value.type));
+  const isWhole = isAggregate(target.type) || (/^(unknown|auto)$/.test(target.type.kind) && isClass(value.type));
   if (!isWhole) return write(b, target, convert(b, value, target.type, site), site, step);
   if (b.isCpp && target.type.kind !== "array") assignObject(b, target, value, site);
   else copy(b, target, value, site);

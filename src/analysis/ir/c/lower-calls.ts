@@ -106,7 +106,7 @@ function callOfC(
 const INHERITED = /^(index|connect)$/;
 
 function hasUnseenBase({ record, unit }: Builder): boolean {
-  return !record || lineageOf(record).some((each) => each.body().bases.some((base) => !recordOf(base, unit)));
+  return (record ? lineageOf(record) : []).some((each) => each.body().bases.some((base) => !recordOf(base, unit)));
 }
 
 function callByName(b: Builder, call: CallExpression, callee: Name, options: CallOptions): Value {
