@@ -19,7 +19,8 @@ function partsOf(atom: Term): Term[] {
 
 /** Whether outside data can take an atom to its upper end, or its lower. */
 function isFree(state: State, atom: Term, isUpward: boolean): boolean {
-  if (!atom.taint || atom.isPointer) return false;
+  // Text that is too short mostly fails some comparison first.
+  if (!atom.taint || atom.isPointer || (!isUpward && atom.name === "length")) return false;
   if (atom.kind === "operation" && atom.right && atom.name !== "length") {
     // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
     if (atom.right.kind !== "number" && !(atom.right.taint && atom.left?.taint) && atom.name !== "*") return false;

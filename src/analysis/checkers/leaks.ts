@@ -6,6 +6,7 @@ import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
+import type { Trail } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
 
 const EVIDENCE = {
@@ -53,6 +54,7 @@ interface Release {
   readonly loans: ReadonlyMap<object, Range | undefined>;
   readonly progress: number;
   readonly isOutOfMemory: boolean;
+  readonly trail: Trail | undefined;
 }
 
 class Leaks implements Hooks {
@@ -69,7 +71,7 @@ class Leaks implements Hooks {
     const { site } = resource.acquired;
     this.releases.set(site, [
       ...(this.releases.get(site) ?? []),
-      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory },
+      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory, trail: state.trail },
     ]);
   }
 
@@ -98,7 +100,8 @@ class Leaks implements Hooks {
         else lost.push([outcome, term, resource]);
       }
     }
-    const best = new Map<number, Report & { state: State }>();
+    const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
+    const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
@@ -109,12 +112,29 @@ class Leaks implements Hooks {
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
       if (!evidence) continue;
       const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
-      const line = resource.acquired?.site.line as number;
+      const site = resource.acquired?.site as Site;
+      // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
+      const line = `${site.line} ${tidy.has(site) ? outcome.exit.site.line : ""}`;
       const other = best.get(line);
       if (!other || scoreOf(report.state, report) > scoreOf(other.state, other)) best.set(line, report);
     }
-    // A block is one flaw however many ways out lose it, and so is a way out however many blocks it loses.
+    // A way out is one flaw however many blocks it loses.
     for (const { state, ...report } of best.values()) this.run.report(state, report);
+  }
+
+  /** The sites whose resources some failing path has released. */
+  private tidySitesOf(failures: readonly Outcome[], lost: readonly [Outcome, Term, Resource][]): Set<Site> {
+    const sites = new Set(lost.map(([, , { acquired }]) => acquired?.site as Site));
+    const isOnTheWay = (trail: Trail | undefined, { state }: Outcome): boolean => {
+      let step = state.trail;
+      while (step && trail && step.time > trail.time) step = step.previous;
+      return step === trail;
+    };
+    return new Set(
+      [...sites].filter((site) =>
+        this.releases.get(site)?.some(({ trail }) => failures.some((failure) => isOnTheWay(trail, failure))),
+      ),
+    );
   }
 
   private evidenceOf(
@@ -140,7 +160,9 @@ class Leaks implements Hooks {
         return undefined;
       if (open.some(({ role }) => role === "uses")) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
-      if (released >= FEWEST_RELEASERS && released >= USUAL_SHARE * (released + unreleased)) return "convention";
+      // A block that the callee is seen to allocate needs less to speak for it.
+      if (released >= (resource.family ? 1 : FEWEST_RELEASERS) && released >= USUAL_SHARE * (released + unreleased))
+        return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
       return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
     }
@@ -193,7 +215,9 @@ function isMade(
   );
   const usual = longest?.loans.get(call);
   if (own && (usual ? !overlaps(own, usual) : own.least > 0)) return false;
-  if (!canBe(state, term, 0) || loans.some((loan) => loan.call !== call)) return true;
+  if (!canBe(state, term, 0)) return true;
+  if (result && !state.ranges.get(result)) return false;
+  if (loans.some((loan) => loan.call !== call)) return true;
   return (
     own !== undefined && usual !== undefined && usual.least >= 0 && own.least >= usual.least && own.most <= usual.most
   );

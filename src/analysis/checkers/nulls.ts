@@ -162,7 +162,11 @@ class Nulls implements Hooks {
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual) evidence = "allocation";
     else if (failure === "null" && !isUnusual) evidence = "documented";
-    else if (isUsual && failure !== "search") evidence = "convention";
+    else if (
+      isUsual &&
+      (failure !== "search" || (tested >= 2 * FEWEST_KEEPERS && untested <= tested / 10 && !callee.includes("str")))
+    )
+      evidence = "convention";
     else if (!failure) return;
     const count = isUsual ? ` ${tested} of its ${tested + untested} callers test the result.` : "";
     const causes = [{ ...note, say: () => `${note.say()}${count}` }];

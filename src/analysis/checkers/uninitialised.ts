@@ -36,6 +36,8 @@ function start(run: Run): Hooks {
     for (let step = state.trail; step && step.time > time; step = step.previous) {
       isCertain &&= step.at.op === "set" || step.at.op === "store";
     }
+    const isOnHeap = root.left !== undefined && rootOf(root.left).kind !== "local";
+    isCertain &&= !isOnHeap || (cause !== undefined && run.at.op !== "call") || state.progress <= 2;
     const isCopy = event.detail === "argument" || event.detail === "store";
     run.report(state, {
       rule: UNINITIALISED,
@@ -43,7 +45,8 @@ function start(run: Run): Hooks {
       causes: [cause],
       harm: () => `${name} is used before it is set.`,
       event,
-      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : 0,
+      // A block is often filled in ways that are not followed.
+      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : Number(isOnHeap && !isCertain),
       key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }

@@ -3,7 +3,7 @@ import { apply } from "./apply.js";
 import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
 import { callLibrary } from "./library-calls.js";
-import { backingOf, havoc, havocGlobals } from "./memory.js";
+import { backingOf, havoc, havocGlobals, overwrite, regionOf } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
@@ -87,11 +87,16 @@ export function handOver(
   const { run } = invocation;
   const root = rootOf(value);
   if (root.kind === "number" || root.kind === "string" || root.kind === "function") return;
+  // A list of arguments is read, and what it lists stays the caller's.
+  const isList =
+    root.kind === "local" && root.isArray && state.cells.keys().some((address) => regionOf(address) === root);
   for (const reached of reachedFrom(state, [value])) {
     lend(state, reached, loanOf(invocation, result, isReadOnly && reached === root ? "reads" : "uses"));
     if (reached !== root && reached.kind !== "string") change(run, state, reached);
   }
-  if (!isReadOnly) change(run, state, value);
+  if (isList && !isReadOnly)
+    overwrite(state, root, { kind: "unknown", epoch: run.time, content: backingOf(state, root).content });
+  else if (!isReadOnly) change(run, state, value);
 }
 
 /** Outside text that is changed in place is still outside text. */

@@ -3,7 +3,10 @@ import { compare, compute, convert } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import type { Term, Terms } from "./terms.js";
+import { type Term, type Terms, usedAsPointer } from "./terms.js";
+
+/** Nearly every library that names its success gives it the value 0. */
+const SUCCESS = /(_OK|_SUCCESS|NO_?ERROR|_S_COMPLETE)$/;
 
 /** A literal's term has its text as its name, and the width of a character as its value. */
 export function stringTerm(terms: Terms, text: string, size: number, width: number): Term {
@@ -40,7 +43,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return Number.isNaN(operand.value) ? terms.symbol() : terms.number(operand.value);
     case "field": {
       const base = evaluate(run, state, operand.base);
-      if (base.kind !== "number" && base.kind !== "sum") base.isPointer = true;
+      usedAsPointer(base);
       return terms.field(base, operand.field);
     }
     case "element": {
@@ -62,7 +65,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
         term.callee = operand.callee;
       });
     case "constant":
-      return terms.named("constant", operand.name);
+      return SUCCESS.test(operand.name) ? terms.zero : terms.named("constant", operand.name);
     case "convert":
       return convert(terms, state, evaluate(run, state, operand.operand), operand.from, operand.to);
     case "undefined":

@@ -107,6 +107,9 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
           run.note(() => `${run.describer.place(at.address)} is overwritten before what it points to is released.`),
         );
       }
+      // A type that is not in sight may be a struct's, whose members are then all assigned.
+      if (at.type.kind === "unknown" && value.kind !== "number" && !value.isPointer)
+        overwrite(state, address, { kind: "unknown", epoch: run.time });
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));

@@ -144,7 +144,7 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
     const failure = run.symbol("failure");
     failure.isPointer = !fails;
     failure.origin ??= originOf(invocation, fails ? undefined : "allocation");
-    if (relate(terms, failed, failure, fails === "negative" ? "<" : fails === "nonzero" ? "!=" : "==", terms.zero))
+    if (relate(terms, failed, failure, fails === "nonzero" ? "!=" : "==", terms.number(fails === "negative" ? -1 : 0)))
       states.push(failed);
     if (allocates?.into !== undefined) failed.isOutOfMemory = true;
     const old = values[allocates?.resizes ?? -1];

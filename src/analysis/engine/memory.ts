@@ -6,6 +6,7 @@ import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
 
 /** Memory is a map from addresses to values. Two addresses are the same only if their terms are. */
 
+const NOT_WRITABLE: ReadonlySet<string> = new Set(["number", "string", "function", "constant"]);
 const MOST_CELLS = 64;
 const ENTRY: Backing = { kind: "unknown", epoch: 0 };
 
@@ -32,12 +33,17 @@ export function rebased(terms: Terms, address: Term, from: Term, to: Term): Term
 
 export function load(terms: Terms, state: State, address: Term, type: Scalar): Term {
   const stored = state.cells.get(address);
-  if (stored) return stored;
-  if (type.kind === "unknown" && !address.isArray && state.cells.keys().some((part) => isWithin(part, address))) {
+  if (stored && type.kind !== "unknown") return stored;
+  if (
+    type.kind === "unknown" &&
+    !address.isArray &&
+    state.cells.keys().some((part) => part !== address && isWithin(part, address))
+  ) {
     // A struct whose declaration is not in sight is read whole, and its members go with it.
     state.cells.forEach((value, part) => isWithin(part, address) && escapeValue(state, value));
     return terms.symbol(type);
   }
+  if (stored) return stored;
   const root = rootOf(address);
   if (root.kind === "string") return characterAt(terms, state, address, root, type);
   const backing = backingOf(state, address);
@@ -146,7 +152,7 @@ export function regionOf(pointer: Term): Term {
 /** Something that is not known has written to a region. */
 export function havoc(state: State, pointer: Term, epoch: number, content?: Term): void {
   const region = regionOf(pointer);
-  if (region.kind === "number" || region.kind === "string" || region.kind === "function") return;
+  if (NOT_WRITABLE.has(region.kind) || (region.type.kind === "integer" && !region.isPointer)) return;
   forget(state, region);
   state.backings.set(region, { kind: "unknown", epoch, content });
 }

@@ -5,7 +5,7 @@ import { backingOf } from "./memory.js";
 import { escapeValue, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
 import type { Loan, State } from "./state.js";
-import { rootOf, type Term } from "./terms.js";
+import { isWithin, rootOf, type Term } from "./terms.js";
 
 /** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
 
@@ -17,7 +17,8 @@ function presume({ run, name }: Invocation, state: State, value: Term, product: 
 /** After a call: what it gave, of which nothing else is known, may need releasing. */
 export function presumeProducts(invocation: Invocation, state: State): void {
   const { run, call, name, values } = invocation;
-  const result = call.to === undefined ? undefined : state.registers[run.flow.slots[call.to]];
+  const given = call.to === undefined ? undefined : state.registers[run.flow.slots[call.to]];
+  const result = given?.base && state.resources.get(given.base) ? given.base : given;
   const isPointer = call.type.kind === "pointer" || call.type.kind === "unknown";
   if (
     result?.kind === "symbol" &&
@@ -51,8 +52,8 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
   if (!run.once("named", () => isNamedAsRelease(name))) return undefined;
   const index = call.arguments.findLastIndex(({ type }, at) => type.kind !== "integer" && values[at].kind !== "number");
   if (index < 0) return undefined;
-  const value = values[index].kind === "local" ? state.cells.get(values[index]) : values[index];
-  if (!value || rootOf(value).kind === "local" || value.kind === "field") return undefined;
+  const value = (values[index].kind === "local" && state.cells.get(values[index])) || values[index];
+  if (rootOf(value).kind === "local" || value.kind === "field") return value;
   run.emit(state, { kind: "disown", value, subject: subjectOf(invocation, index), actor: name });
   return value;
 }
@@ -60,5 +61,6 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
 /** After such a call, what was not seen to be released is no longer the caller's to release. */
 export function disown(state: State, value: Term): void {
   const resource = state.resources.get(rootOf(value));
-  if (resource?.isPresumed || resource?.loans.length) escapeValue(state, value, true);
+  if (value.kind !== "field" && (resource?.isPresumed || resource?.loans.length)) escapeValue(state, value, true);
+  state.cells.forEach((member, address) => isWithin(address, value) && escapeValue(state, member, true));
 }

@@ -61,6 +61,7 @@ export function lengthOf(terms: Terms, state: State, pointer: Term): Term {
 /** A length of its own, for text that comes from `content`. */
 export function someLength(terms: Terms, state: State, content: Term | undefined, most?: Term): Term {
   const length = terms.symbol(SIZE, content);
+  length.name = "length";
   length.most = most?.kind === "number" ? Math.max(0, Math.min(most.value, LONGEST)) : LONGEST;
   if (most && most.kind !== "number" && intervalOf(state, most).most >= 0) {
     const isFree = most.taint && atomsOf(most).every((atom) => !state.ranges.get(atom)?.isCapped);

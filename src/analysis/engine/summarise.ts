@@ -159,6 +159,7 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
       // It was read after unknown code ran, or lies too deep: the caller learns only that it may be gone.
       if (status === "borrowed" || term.depth > 2) continue;
       for (value = term.stable; !isShared(value) && value.left; ) value = rootOf(value.left);
+      if (value.kind === "number") continue;
       status = "escaped";
     } else if (term.kind === "local" || !(isShared(term) || reached.has(term))) continue;
     // Lending an object lends what it points to.

@@ -100,6 +100,12 @@ export function mostOf({ kind, bits, isSigned }: Scalar): number {
   return kind !== "integer" ? Infinity : 2 ** (isSigned ? bits - 1 : bits) - 1;
 }
 
+/** A value whose type is not in sight shows what it is by its use. */
+export function usedAsPointer(term: Term): void {
+  const isNumber = term.kind === "sum" || term.kind === "number" || term.type.kind === "integer";
+  if (!isNumber) term.isPointer = true;
+}
+
 /** The address that this one is a member or an element of. */
 export function parentOf(address: Term): Term | undefined {
   return address.kind === "field" ? address.left : address.base;
@@ -140,7 +146,7 @@ export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0)
 /** Tagging and aligning. */
 const KEEPS_ADDRESS: ReadonlySet<string> = new Set(["&", "|", "^", "<<", "convert"]);
 const MOST_ATOMS = 6;
-const NAMED_FOR_ZERO = /OK|SUCCE|NO_?ERR|NONE|FALSE|NULL|NIL|GOOD|COMPLETE|ZERO|_NO_|DEFAULT|DONE/i;
+const NAMED_FOR_ZERO = /OK|SUCCE|NONE|FALSE|NULL|NIL|GOOD|ZERO|_C_NO_|DEFAULT/i;
 
 function inherit(term: Term, left: Term, right?: Term): Term {
   term.isInput = left.isInput && (right?.isInput ?? true);
@@ -307,7 +313,7 @@ export class Terms {
 
   /** A pointer moved by `offset` bytes. */
   moved(pointer: Term, offset: Term): Term {
-    if (pointer.kind !== "sum" && pointer.kind !== "number") pointer.isPointer = true;
+    usedAsPointer(pointer);
     const moved = this.add(pointer, offset);
     if (moved.kind === "sum" && !moved.base) moved.base = pointerIn(moved);
     return moved;

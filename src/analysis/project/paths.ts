@@ -3,7 +3,7 @@ import { languageOfPath } from "../../code/source/files.js";
 import { words } from "../../code/source/tokens/keywords.js";
 import { isStandardHeader, OTHER_PLATFORMS } from "./platform.js";
 
-const TEMPLATE = /(\.(?:h|hh|hpp|hxx))\.(?:in|cmake|cmakein|cmake\.in|generic)$/i;
+const TEMPLATE = /(\.(?:h|hh|hpp|hxx))(?:in|\.(?:in|cmake|cmakein|cmake\.in|generic))$/i;
 const FRAGMENT = /\.(?:inc|def|tbl)$/i;
 const TRANSLATION_UNIT = /\.(?:c|cc|cpp|cxx|c\+\+)$/i;
 const AUXILIARY = words(`test tests testing testsuite unittest unittests selftests example examples sample samples tools
