@@ -15,7 +15,7 @@ import type { Project } from "./project/project.js";
  * By how many calls lie between: the most tokens of a callee that is followed. Wrappers are short and deep, so this
  * finds them, and yet the scan of one file does not read the whole project. It also ends every recursion.
  */
-const LONGEST_FOLLOWED: readonly number[] = [Infinity, 1500, 600, 400, 300, 200, 150, 150, 100, 100];
+const LONGEST_FOLLOWED: readonly number[] = [Infinity, 1200, 450, 300, 200, 150, 120, 120, 100, 100];
 
 /** A function's summary, and the depths at which the same callees would be followed. */
 interface Analysed {

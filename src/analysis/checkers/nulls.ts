@@ -82,15 +82,12 @@ class Nulls implements Hooks {
       state.isOver = true;
       return;
     }
-    if (value.isInput && value.isOpen && value.depth <= 1 && !state.marks.get(run.terms.operation("reached", value))) {
-      run.defer(state, event);
-      if (!within) state.marks.set(run.terms.operation("reached", value), run.note(event.subject));
-    }
+    if (run.wantsDeferred(value)) run.defer(state, event);
     if (!canBe(state, value, 0) || within?.isConditional || (mayBeEmpty && value.isInput)) return;
     // Any range shows that some path has tested it.
     if (value.origin && !state.ranges.get(value)) this.reportUnchecked(state, event, value.origin);
     exclude(run.terms, state, value, 0);
-    if (!within && !run.at.site.macro && !event.actor) {
+    if (run.isReporting && !within && !run.at.site.macro && !event.actor) {
       state.marks.set(
         value,
         run.note(() => `${event.subject()} is dereferenced.`),

@@ -1,6 +1,6 @@
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
-import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, store } from "./memory.js";
+import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
@@ -26,10 +26,10 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   });
   return entered.map(({ each, next, shapes }) => {
     const isChosen = entered.length > 1;
-    const result = run.once(
-      `result ${cases.indexOf(each)} ${each.result && shapes.of(each.result).id} ${isChosen}`,
-      () => resultOf(invocation, each, shapes, isChosen),
-    );
+    const result =
+      each.result && !(isChosen && each.result.kind === "number")
+        ? shapes.of(each.result)
+        : run.once(each, () => resultOf(invocation, each));
     if (each.result?.kind === "number" && result.kind !== "number") {
       bound(run.terms, next, result, each.result.value, each.result.value);
     }
@@ -79,14 +79,19 @@ function isEntailed(state: State, term: Term, range: Range): boolean {
 function check(invocation: Invocation, state: State, need: Need, shapes: Import): void {
   const { run } = invocation;
   const { kind, detail, actor, path, line, calls, doubt } = need;
-  const [value, size] = [shapes.of(need.value), need.size && shapes.of(need.size)];
+  const value = shapes.of(need.value);
   if (kind === "dereference") {
     const root = rootOf(value);
-    const isKnown =
-      root.kind === "number" || root.kind === "undefined" || root.origin?.failure || state.resources.get(root);
-    if (isNamed(root) ? !state.resources.get(root) : !isKnown && !root.isOpen && intervalOf(state, root).most !== 0)
-      return;
+    const status = state.resources.get(root)?.status;
+    const isSuspect =
+      root.kind === "number" ||
+      root.kind === "undefined" ||
+      status === "released" ||
+      root.origin?.failure !== undefined;
+    if (!isSuspect && (isNamed(root) || (!run.wantsDeferred(root) && state.ranges.get(root)?.most !== 0))) return;
   }
+  const size = need.size && shapes.of(need.size);
+  if (size && kind !== "dereference" && !isInSight(state, value)) return;
   const inside = need.when.length > 0 ? state.fork() : state;
   let isConditional = need.isGuarded;
   for (const constraint of need.when) {
@@ -102,12 +107,16 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
   if (judged.isOver && !isConditional) state.isOver = true;
 }
 
+/** Whether this function or its callers can know the size of what an address lies in. */
+function isInSight(state: State, address: Term): boolean {
+  const region = regionOf(address);
+  return region.size !== undefined || region.kind === "parameter" || state.resources.get(region)?.size !== undefined;
+}
+
 /** A number that tells of failure becomes a symbol, so that a hazard can name the call that gave it. */
-function resultOf({ run, call, name }: Invocation, each: Case, shapes: Import, isChosen: boolean): Term {
-  if (!each.result) return run.symbol("result", call.type);
-  const result = shapes.of(each.result);
-  if (each.result.kind !== "number" || !isChosen) return result;
-  const value = each.result.value;
+function resultOf({ run, call, name }: Invocation, each: Case): Term {
+  if (each.result?.kind !== "number") return run.symbol("result", call.type);
+  const { value } = each.result;
   const isNull = value === 0 && call.type.kind !== "integer";
   const symbol = run.terms.symbol();
   symbol.isPointer = call.type.kind === "pointer";
@@ -155,7 +164,8 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     } else if (content) writeText(terms, state, region, { content, length }, run.epoch(content));
     else if (length)
       writeText(terms, state, region, { content: backingOf(state, region).content, length }, run.epoch(length));
-    else change(run, state, region);
+    // Of what the caller has never looked into, it has nothing to forget.
+    else if (region.depth === 0 || region.derived) change(run, state, region);
   }
   for (const [address, value] of stores) {
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
@@ -189,7 +199,7 @@ function subjectFor(invocation: Invocation, shape: Shape): () => string {
 
 function pass(invocation: Invocation, state: State, transfer: Transfer, value: Term, result: Term): void {
   const { status, kind, isDropped, isReadOnly, steps } = transfer;
-  const subject = subjectFor(invocation, transfer.value);
+  const subject = (): string => subjectFor(invocation, transfer.value)();
   if (kind === "lock") return setLock(invocation, state, value, status, subject, steps);
   if (value.kind === "operation" && value.name === "members") {
     escapeMembers(invocation.run.terms, state, value.left as Term);
@@ -211,6 +221,7 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
     }
     return;
   }
+  if (value.kind === "number") return;
   for (const root of reachedFrom(state, [value])) {
     lend(state, root, loanOf(invocation, result, isReadOnly && root === rootOf(value) ? "reads" : "uses"));
     if (root !== rootOf(value)) change(invocation.run, state, root);

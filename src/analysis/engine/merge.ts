@@ -20,7 +20,7 @@ enum Level {
 }
 
 /** Up to this many paths, only those that hold the same values are joined. */
-const FEW = 4;
+const FEW = 3;
 const MOST_RANGES = 48;
 
 function hashed(a: number, b: number): number {

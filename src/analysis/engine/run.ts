@@ -29,8 +29,7 @@ export interface World {
 export interface Deferred {
   readonly event: Event;
   readonly state: State;
-  readonly site: Site;
-  readonly call: string;
+  readonly at: Instruction | Exit;
 }
 
 /** The ways in which one event is kept for callers. Those with the fewest conditions are the likeliest to apply. */
@@ -52,8 +51,9 @@ export class Run {
   /** Paths were joined that should have stayed apart. */
   isCut = false;
   private epochs = 0;
+  private readonly reachings: Map<Term, number> = new Map();
   private readonly listeners: Partial<Record<EventKind, Listener[]>> = {};
-  private readonly made: Map<string | number, unknown> = new Map();
+  private readonly made: Map<unknown, unknown> = new Map();
   private readonly reports: Map<string, Hazard> = new Map();
 
   constructor(
@@ -84,9 +84,13 @@ export class Run {
   }
 
   /** The same thing for every path that runs the present instruction, so that they can be joined without loss. */
-  once<Made>(key: string | number, make: () => Made): Made {
-    if (!this.made.has(key)) this.made.set(key, make());
-    return this.made.get(key) as Made;
+  once<Made>(key: unknown, make: () => Made): Made {
+    let made = this.made.get(key) as Made | undefined;
+    if (made === undefined) {
+      made = make();
+      this.made.set(key, made);
+    }
+    return made;
   }
 
   symbol(key: string | number, type: Scalar = UNKNOWN_TYPE, from?: Term): Term {
@@ -106,16 +110,25 @@ export class Run {
     for (const listener of this.listeners[event.kind] ?? []) if (!state.isOver) listener(state, event);
   }
 
+  /** Whether callers still have to be told that this pointer of theirs is reached through. */
+  wantsDeferred(pointer: Term): boolean {
+    return pointer.isInput && pointer.isOpen && pointer.depth <= 1 && (this.reachings.get(pointer) ?? 0) < VARIANTS + 1;
+  }
+
   /** Leaves an event for the function's callers to judge. */
   defer(state: State, event: Event): void {
+    if (event.kind === "dereference") {
+      // One that holds on every path needs no other.
+      const isPlain = !state.trail && !event.within?.isConditional && !event.size;
+      this.reachings.set(event.value, isPlain ? Infinity : (this.reachings.get(event.value) ?? 0) + 1);
+    }
     const key = `${event.kind} ${event.value.id} ${event.size?.id} ${event.detail}${
       event.kind === "sink" ? (event.within ?? this.at.site).line : ""
     }`;
     const kept = this.deferred.get(key) ?? [];
     const weight = (other: State): number => other.ranges.size + 8 * other.doubt;
     if (kept.length === VARIANTS && weight(kept[VARIANTS - 1].state) <= weight(state)) return;
-    const call = this.at.op === "call" ? this.describer.callee(this.at) : "";
-    kept.push({ event, state: state.fork(), site: this.at.site, call });
+    kept.push({ event, state: state.fork(), at: this.at });
     kept.sort((a, b) => weight(a.state) - weight(b.state));
     this.deferred.set(key, kept.slice(0, VARIANTS));
   }

@@ -189,7 +189,7 @@ export class Import {
   private symbolOf(shape: Extract<Shape, { kind: "symbol" }>): Term {
     const { run, name } = this.invocation;
     const from = shape.from && this.of(shape.from);
-    return run.once(`${this.scope}:${shape.id}:${from?.id}`, () => {
+    return run.once(from ? `${this.scope}:${shape.id}:${from.id}` : shape, () => {
       const { taint, origin } = shape;
       const term = run.terms.symbol(shape.type, from);
       term.least = shape.least;

@@ -1,17 +1,18 @@
 import type { Outcome } from "./checker.js";
 import { join } from "./join.js";
-import { discard, havoc, isFixed } from "./memory.js";
+import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
 import { failureTest, resultClassOf } from "./outcomes.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
-import type { State } from "./state.js";
+import type { Resource, State } from "./state.js";
 import type { Case, Constraint, Need, Overwrite, Shape, Summary, Transfer } from "./summary.js";
 import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
 
 const MOST_STORES = 12;
+const MOST_MEMBERS = 2;
 const MOST_CONSTRAINTS = 6;
 /** Of each kind. The nearest to the arguments are kept, and every sink. */
 const MOST_NEEDS = 8;
@@ -21,7 +22,12 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const hasFailed = failureTest(outcomes);
   const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
-  const verdicts = returns.map((outcome) => [resultClassOf(outcome), !hasFailed(outcome)] as const);
+  const verdicts = returns.map((outcome) => {
+    const kind = resultClassOf(outcome);
+    const isFailure = hasFailed(outcome);
+    // Callers seldom tell one error from another.
+    return [isFailure && kind !== "zero" && kind !== "none" ? "error" : kind, !isFailure] as const;
+  });
   for (const [at, { state, value }] of returns.entries()) {
     const [key, isSuccess] = verdicts[at];
     leave(state, value);
@@ -32,12 +38,10 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
       isOutOfMemory: state.isOutOfMemory || (other?.isOutOfMemory ?? false),
     });
   }
-  blurOutputs(
-    run,
-    [...groups.values()].map(({ state }) => state),
-  );
+  const states = [...groups.values()].map(({ state }) => state);
+  blurOutputs(run, states);
   const cases = [...groups.values()].map(({ state, ...marks }) => ({
-    ...caseOf(run, state, groups.size === 1),
+    ...caseOf(run, state, states),
     ...marks,
   }));
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
@@ -105,7 +109,7 @@ function narrowMemory(run: Run, state: State): Set<Term> {
   return reached;
 }
 
-function caseOf(run: Run, state: State, isAlone: boolean): Omit<Case, "isSuccess" | "isOutOfMemory"> {
+function caseOf(run: Run, state: State, others: readonly State[]): Omit<Case, "isSuccess" | "isOutOfMemory"> {
   const reached = narrowMemory(run, state);
   const shapes = new Export(run, state);
   const [result] = state.registers;
@@ -140,7 +144,12 @@ function caseOf(run: Run, state: State, isAlone: boolean): Omit<Case, "isSuccess
     stores: [...state.cells].map(([address, value]) => [shapes.of(address), shapes.of(value)] as const),
     overwrites,
     transfers: transfersOf(run, state, shapes, reached),
-    when: constraintsOf(state, shapes, isAlone),
+    when: constraintsOf(
+      state,
+      shapes,
+      (term) => !others.some((other) => other !== state && canBe(other, term, 0)),
+      others.length === 1,
+    ),
     changesGlobals: state.globals !== 0,
     doubt: state.doubt,
   };
@@ -148,6 +157,15 @@ function caseOf(run: Run, state: State, isAlone: boolean): Omit<Case, "isSuccess
 
 function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySet<Term>): Transfer[] {
   const transfers: Transfer[] = [];
+  const vague = state.resources.keys().filter((term) => {
+    const { status, isDropped } = state.resources.get(term) as Resource;
+    return term.kind === "load" && term.isInput && status === "escaped" && !isDropped;
+  });
+  // Many members that may have been kept are told as one fact about their holder.
+  for (const term of vague.length > MOST_MEMBERS ? vague : []) {
+    escapeMembers(run.terms, state, term.left as Term, false);
+    state.resources.delete(term);
+  }
   for (const [term, resource] of state.resources) {
     const { kind, family, isPresumed, isDropped, loans } = resource;
     let { status } = resource;
@@ -193,7 +211,12 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
 }
 
 /** What a path knows of the caller's values, and of the symbols that it has shown. */
-function constraintsOf(state: State, shapes: Export, isAlone = false): Constraint[] {
+function constraintsOf(
+  state: State,
+  shapes: Export,
+  isGiven: (pointer: Term) => boolean,
+  isAlone = false,
+): Constraint[] {
   const isVisible = (term: Term): boolean =>
     isShared(term) ||
     shapes.symbols.has(term) ||
@@ -220,7 +243,7 @@ function constraintsOf(state: State, shapes: Export, isAlone = false): Constrain
       !(term.isPointer && rootOf(term.left as Term).kind === "global"));
   const cost = (term: Term): number => (shapes.symbols.has(term) ? -1 : term.depth);
   return known
-    .filter(([term]) => isWanted(term))
+    .filter(([term, { most }]) => isWanted(term) && !(term.isPointer && term.isInput && most !== 0 && isGiven(term)))
     .sort(([a], [b]) => cost(a) - cost(b))
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
     .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({
@@ -240,15 +263,18 @@ function needsOf(run: Run): Need[] {
     })
     .flatMap((variants) => {
       const needs = variants.map((deferred) => needOf(run, deferred));
-      return needs[0].when.length === 0 ? [needs[0]] : needs;
+      const isWeak = ({ kind, isGuarded, value }: Need): boolean =>
+        kind === "dereference" && isGuarded && value.kind !== "parameter";
+      return (needs[0].when.length <= 1 ? [needs[0]] : needs).filter((need) => !isWeak(need));
     });
 }
 
-function needOf(run: Run, { event, state, site, call }: Deferred): Need {
+function needOf(run: Run, { event, state, at }: Deferred): Need {
   const { kind, detail, actor, within } = event;
   const shapes = new Export(run, state);
   const [value, size]: (Shape | undefined)[] = [shapes.of(event.value), event.size && shapes.of(event.size)];
-  const when = constraintsOf(state, shapes);
+  // That some other pointer is not null is hardly a condition.
+  const when = constraintsOf(state, shapes, (term) => term !== event.value);
   let isGuarded = within?.isConditional ?? false;
   for (const term of state.ranges.keys()) {
     isGuarded ||=
@@ -257,7 +283,11 @@ function needOf(run: Run, { event, state, site, call }: Deferred): Need {
   forEachRoot(event.value, (root) => {
     isGuarded ||= kind === "dereference" && state.resources.get(root) !== undefined;
   });
-  const step = { path: run.path, line: site.line, message: `${call} is called here.` };
+  const step = {
+    path: run.path,
+    line: at.site.line,
+    message: within && at.op === "call" ? `${run.describer.callee(at)} is called here.` : "",
+  };
   const place = within ? { ...within, calls: abridged([step, ...within.calls]) } : { ...step, calls: [], doubt: 0 };
   const { path, line, calls } = place;
   const doubt = place.doubt + state.doubt;
