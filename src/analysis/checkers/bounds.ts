@@ -22,6 +22,8 @@ const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   "off by one": 0.65,
   /** A test bounds it, but by more than the buffer holds. */
   "loose test": 0.35,
+  /** A string is copied whole from an array that can hold more. */
+  "larger source": 0.5,
   /** It is a result that can be -1, or more than was written. */
   result: 0.55,
   remote: 0.8,
@@ -156,7 +158,7 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
-      key: `${cwe} ${excess.causes[0]?.site.line ?? run.at.site.line} ${event.within?.line} ${name()}`,
+      key: `${cwe} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${event.within?.line} ${name()}`,
     });
   }
 

@@ -7,9 +7,20 @@ import type { Note } from "../engine/witness.js";
 
 /** A reason to think that a term does exceed zero on some run, beyond nothing ruling it out. */
 export interface Excess {
-  readonly evidence: "certain" | "implied" | "loop" | "off by one" | "loose test" | "result" | Taint["source"];
+  readonly evidence:
+    | "certain"
+    | "implied"
+    | "loop"
+    | "off by one"
+    | "loose test"
+    | "larger source"
+    | "result"
+    | Taint["source"];
   readonly causes: readonly (Note | undefined)[];
 }
+
+/** A string's length is bounded below this only by the array that holds it. */
+const LONGEST_ARRAY = 2 ** 20;
 
 /** The values inside a conversion, a product or a mask, which tests of them also bound. */
 function partsOf(atom: Term): Term[] {
@@ -73,6 +84,15 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
       found = { evidence: "result", causes: [failure.note, test] };
     } else if (test && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
       found ??= { evidence: most <= Math.abs(factor) ? "off by one" : "loose test", causes: [test] };
+    } else if (
+      atom.kind === "operation" &&
+      atom.name === "length" &&
+      isUpward &&
+      isOpen &&
+      end === atom.most &&
+      end < LONGEST_ARRAY
+    ) {
+      found ??= { evidence: "larger source", causes: [] };
     } else continue;
     rest = terms.add(terms.add(rest, atom, -factor), value, factor);
   }

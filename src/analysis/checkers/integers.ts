@@ -89,7 +89,14 @@ function start(run: Run): Hooks {
     const excess = excessOf(run, state, terms.plus(value, -HUGE));
     if (!excess || !(excess.evidence in BY_SOURCE)) return;
     const harm = (): string => `${actor} allocates ${subject()} bytes, with no upper limit.`;
-    run.report(state, { rule: HUGE_ALLOCATION, evidence: excess.evidence, causes: excess.causes, harm, event });
+    run.report(state, {
+      rule: HUGE_ALLOCATION,
+      evidence: excess.evidence,
+      causes: excess.causes,
+      harm,
+      event,
+      doubt: event.within ? 1 : 0,
+    });
   }
 
   function compute(state: State, { value, detail, subject }: Event): void {

@@ -61,10 +61,14 @@ class Leaks implements Hooks {
   private readonly releases: Map<Site, Release[]> = new Map();
   readonly on = { release: this.note.bind(this), drop: this.note.bind(this), disown: this.note.bind(this) };
 
+  private lastLine = 0;
+  private closesStandardStream = false;
+
   constructor(private readonly run: Run) {}
 
-  private note(state: State, { value, detail }: Event): void {
+  private note(state: State, { kind, value, detail }: Event): void {
     if (detail === "container") return;
+    this.closesStandardStream ||= value.kind === "number" && kind === "release";
     const resource = state.resources.get(rootOf(value));
     if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
     const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));
@@ -79,6 +83,7 @@ class Leaks implements Hooks {
     // The program's end releases everything.
     if (/^w?main$/.test(this.run.name)) return;
     const hasFailed = failureTest(outcomes);
+    this.lastLine = Math.max(...outcomes.map(({ exit }) => exit.site.line));
     const kept = new Set<Site>();
     const lost: [Outcome, Term, Resource][] = [];
     for (const outcome of outcomes) {
@@ -110,7 +115,8 @@ class Leaks implements Hooks {
         !reachedFrom(outcome.state, [term]).has(holder);
       if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
-      if (!evidence) continue;
+      // What is opened after a standard stream was closed takes its place.
+      if (!evidence || (resource.kind === "descriptor" && this.closesStandardStream)) continue;
       const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
       const site = resource.acquired?.site as Site;
       // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
@@ -164,7 +170,8 @@ class Leaks implements Hooks {
       if (released >= (resource.family ? 1 : FEWEST_RELEASERS) && released >= USUAL_SHARE * (released + unreleased))
         return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
-      return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
+      const isOpaque = resource.family !== undefined || resource.isOpaque;
+      return isOpaque && hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
     }
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
@@ -173,13 +180,19 @@ class Leaks implements Hooks {
     return undefined;
   }
 
-  private reportOf({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): Report {
+  private reportOf({ state, exit, value }: Outcome, term: Term, resource: Resource, evidence: string): Report {
     const acquired = resource.acquired as NonNullable<Resource["acquired"]>;
     let { site } = exit;
     // Where the function leaves by a shared exit, the jump to it is what is wrong.
     for (let choice = state.trail; choice && choice.time > acquired.time; choice = choice.previous) {
       if (choice.at.op === "jump") site = choice.at.site;
     }
+    // A callee's failure that is only handed on is one that the code does not expect.
+    const failed = value?.origin?.failure === "search" ? value.origin.note : undefined;
+    const isHandedOn =
+      failed !== undefined && failed.site.line >= exit.site.line && failed.time > (state.trail?.time ?? 0);
+    // A loop mostly sets each thing once.
+    const isRepeated = resource.lost?.site.line === acquired.site.line;
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
@@ -190,10 +203,10 @@ class Leaks implements Hooks {
       time: resource.lost?.time,
       // The end of a function is no one mistake.
       key:
-        site === exit.site && !resource.lost && !this.releases.has(acquired.site)
+        site.line === this.lastLine && !resource.lost && !this.releases.has(acquired.site)
           ? `block ${acquired.site.line}`
           : undefined,
-      doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
+      doubt: [resource.isBlurred, term.isBlurred, isHandedOn, isRepeated].filter(Boolean).length,
     };
   }
 }
@@ -215,6 +228,16 @@ function isMade(
   );
   const usual = longest?.loans.get(call);
   if (own && (usual ? !overlaps(own, usual) : own.least > 0)) return false;
+  // Where it is released after a result that is not zero, zero may be "false".
+  const isTrue = (other: Range | undefined): boolean =>
+    other !== undefined && other.most > 0 && !overlaps(other, own as Range);
+  if (
+    own?.most === 0 &&
+    own.least === 0 &&
+    !releases.some(({ loans: its }) => its.get(call)?.most === 0) &&
+    releases.some(({ loans: its }) => isTrue(its.get(call)))
+  )
+    return false;
   if (!canBe(state, term, 0)) return true;
   if (result && !state.ranges.get(result)) return false;
   if (loans.some((loan) => loan.call !== call)) return true;

@@ -62,6 +62,7 @@ function start(run: Run): Hooks {
             (other) => !hasFailed(other) && other.state.resources.get(lock)?.status === "held",
           );
           const isPlain = hasFailed(outcome) && !isKeptOnSuccess && others.some((other) => !hasFailed(other));
+          if (!isPlain && (outcome.value?.kind ?? "number") !== "number") continue;
           if (!isPlain && !others.some(({ value }) => value === outcome.value)) continue;
           run.report(outcome.state, {
             rule: HELD,

@@ -155,7 +155,7 @@ class Nulls implements Hooks {
     if (!run.isReporting || failure === "negative" || failure === "excess") return;
     const { tested, untested } = run.world.conventionOf(callee);
     const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
-    const isUnusual = untested >= FEWEST_KEEPERS && untested > tested / 2;
+    const isUnusual = untested >= FEWEST_KEEPERS && untested > tested;
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual) evidence = "allocation";
     else if (failure === "null" && !isUnusual) evidence = "documented";

@@ -38,6 +38,13 @@ function start(run: Run): Hooks {
     }
     const isOnHeap = root.left !== undefined && rootOf(root.left).kind !== "local";
     isCertain &&= !isOnHeap || (cause !== undefined && run.at.op !== "call") || state.progress <= 2;
+    // A callee that leaves an output unset mostly says so in some way that is not followed.
+    const isLeftByCallee =
+      event.kind !== "release" &&
+      event.kind !== "drop" &&
+      root.left !== undefined &&
+      run.lentLocals.has(rootOf(root.left));
+    isCertain &&= !isLeftByCallee;
     const isCopy = event.detail === "argument" || event.detail === "store";
     run.report(state, {
       rule: UNINITIALISED,
@@ -46,7 +53,7 @@ function start(run: Run): Hooks {
       harm: () => `${name} is used before it is set.`,
       event,
       // A block is often filled in ways that are not followed.
-      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : Number(isOnHeap && !isCertain),
+      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : Number((isOnHeap && !isCertain) || isLeftByCallee),
       key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }

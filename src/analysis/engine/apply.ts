@@ -20,6 +20,14 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   const entered = cases.flatMap((each, index) => {
     const next = index < cases.length - 1 ? state.fork() : state;
     const shapes = new Import(invocation, next, index);
+    // What a callee makes only when it is given null, a caller that is not known to give null does not get.
+    const needsNull = ({ value, range }: Constraint): boolean =>
+      value.kind === "parameter" &&
+      range.least === 0 &&
+      range.most === 0 &&
+      shapes.of(value).isPointer &&
+      canBe(next, shapes.of(value), 1);
+    if (cases.length > 1 && each.transfers.some(({ isNew }) => isNew) && each.when.some(needsNull)) next.doubt++;
     return each.when.every((constraint) => impose(invocation, next, shapes, constraint))
       ? [{ each, next, shapes }]
       : [];

@@ -77,7 +77,9 @@ export function compute(terms: Terms, state: State, operator: Arithmetic, a: Ter
   const result = unwrapped(terms, operator, a, b, left, right, type);
   if (type.kind !== "integer" || operator === "-" || !result.taint || result.isPointer) return result;
   if (result.kind === "operation" && result.name !== "*") return result;
-  const isWrapping = intervalOf(state, result).most > mostOf(type) && isHostile(state, a.taint ? a : b);
+  // A 64-bit sum wraps only if outside data is itself that wide.
+  const isNarrow = type.bits === 64 && Math.abs(intervalOf(state, a.taint ? a : b).most) < 2 ** 62 && operator === "+";
+  const isWrapping = !isNarrow && intervalOf(state, result).most > mostOf(type) && isHostile(state, a.taint ? a : b);
   return isWrapping ? terms.operation("wrap", result, undefined, type) : result;
 }
 

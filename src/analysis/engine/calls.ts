@@ -1,4 +1,5 @@
 import type { Call } from "../ir/instructions.js";
+import type { Row } from "../library/rows.js";
 import { apply } from "./apply.js";
 import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
@@ -21,27 +22,51 @@ export interface Invocation {
   readonly into: Term | undefined;
   /** Terms with greater ids were made by this call. */
   readonly firstNewTerm: number;
+  /** Neither a body nor a row says what it does. */
+  readonly isOpaque: boolean;
+}
+
+/** As `spin_lock_irqsave` and `get_user` are. */
+function isMostlyMacro({ locks, unlocks, source }: Row): boolean {
+  return locks !== undefined || unlocks !== undefined || source !== undefined;
 }
 
 /** The paths that come back from a call. */
 export function call(run: Run, state: State, at: Call): State[] {
   const values = at.arguments.map(({ value }) => evaluate(run, state, value));
   const pointer = at.callee.op === "function" ? undefined : evaluate(run, state, at.callee);
-  if (pointer && pointer.kind !== "function" && at.callee.op !== "unknown") {
+  const isNumber = at.callee.op === "register" && run.procedure.registers[at.callee.register].type.kind === "integer";
+  if (pointer && pointer.kind !== "function" && at.callee.op !== "unknown" && !isNumber) {
     run.emit(state, { kind: "dereference", value: pointer, detail: "call", subject: spell(run, at.callee) });
   }
+  const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
+  const behaviour = callee && run.world.behaviourOf(callee);
   for (const [index, value] of values.entries()) {
+    if (value.kind === "local" && !at.arguments[index].isReadOnly) run.lentLocals.add(value);
     if (value.kind !== "undefined") continue;
-    run.emit(state, { kind: "use", value, detail: "argument", subject: spell(run, at.arguments[index].value) });
     values[index] = run.symbol(`unset ${index}`);
+    // What may be a macro may set its argument.
+    const isMacro =
+      at.callee.op === "function" &&
+      (behaviour && "row" in behaviour ? isMostlyMacro(behaviour.row) : !callee?.isDeclared);
+    if (!isMacro)
+      run.emit(state, { kind: "use", value, detail: "argument", subject: spell(run, at.arguments[index].value) });
+    else
+      for (const [slot, held] of state.registers.entries()) if (held === value) state.registers[slot] = values[index];
   }
   if (state.isOver) return [];
   state.progress++;
-  const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
-  const behaviour = callee && run.world.behaviourOf(callee);
   const name = callee && at.callee.op === "function" ? callee.name : run.describer.callee(at);
   const firstNewTerm = run.once("first term", () => run.terms.count);
-  const invocation = { run, call: at, name, values, into: at.into && evaluate(run, state, at.into), firstNewTerm };
+  const invocation = {
+    run,
+    call: at,
+    name,
+    values,
+    into: at.into && evaluate(run, state, at.into),
+    firstNewTerm,
+    isOpaque: !behaviour,
+  };
   let states = [state];
   if (behaviour && "row" in behaviour) states = callLibrary(invocation, state, behaviour.row);
   else {

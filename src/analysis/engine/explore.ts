@@ -76,6 +76,8 @@ class Exploration {
   private runLoop(head: number, end: number, depth: number): void {
     const { run, pending } = this;
     const block = run.flow.order[head];
+    run.effort.spend(end - head);
+    run.loops = depth + 1;
     const counters = countersOf(run, head, end);
     const outer = this.stepped;
     this.stepped = new Map();
@@ -95,6 +97,7 @@ class Exploration {
       if (pending[block].length === 0) break;
     }
     pending[block] = [];
+    run.loops = depth;
     for (const [address, step] of this.stepped) outer.set(address, step);
     this.stepped = outer;
   }
@@ -105,6 +108,7 @@ class Exploration {
     if (states.length === 0) return;
     this.pending[index] = [];
     const { instructions, exit } = run.procedure.blocks[index];
+    run.effort.spend(states.length * (4 + instructions.length + run.flow.slotCount / 16));
     if (instructions.length > 0 || exit.op !== "jump")
       states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {
@@ -157,7 +161,13 @@ class Exploration {
   private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {
     const { run } = this;
     // A macro's test is made for all its users, and says nothing of what this one expects.
-    const note = exit.site.macro ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
+    const condition = exit.op === "branch" ? exit.condition : undefined;
+    const isIdentity =
+      (condition?.op === "==" || condition?.op === "!=") &&
+      condition.left.op !== "number" &&
+      condition.right.op !== "number";
+    const note =
+      exit.site.macro || isIdentity ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
     return { note, isLoop };
   }
 

@@ -1,3 +1,4 @@
+import type { Effort } from "../../code/source/effort.js";
 import type { Block, Exit, Instruction, Operand, Procedure } from "../ir/instructions.js";
 
 /** What the engine must know of a procedure before it runs it: an order for its blocks, its loops, and liveness. */
@@ -75,9 +76,12 @@ export class Flow {
   private readonly liveIn: Uint32Array[];
   private readonly blocks: readonly Block[];
 
-  constructor({ blocks, registers, parameters }: Procedure) {
+  constructor(
+    { blocks, registers, parameters }: Procedure,
+    private readonly effort: Effort,
+  ) {
     this.blocks = blocks;
-    this.order = reversePostorder(blocks);
+    this.order = loopsTogether(blocks, reversePostorder(blocks), effort);
     this.places = new Int32Array(blocks.length).fill(-1);
     for (const [place, block] of this.order.entries()) this.places[block] = place;
     this.loopEnds = this.findLoops();
@@ -133,6 +137,7 @@ export class Flow {
     const live = new Uint32Array((this.slotCount + 31) >>> 5);
     for (let isChanged = true; isChanged; ) {
       isChanged = false;
+      this.effort.spend((this.order.length * words) / 4);
       for (let place = this.order.length - 1; place >= 0; place--) {
         const index = this.order[place];
         this.fillLive(live, liveIn, index, 0);
@@ -189,11 +194,11 @@ function reversePostorder(blocks: readonly Block[]): number[] {
       stack.push([next, [...successorsOf(blocks[next].exit)]]);
     }
   }
-  return loopsTogether(blocks, order.reverse());
+  return order.reverse();
 }
 
 /** Moves the blocks that leave a loop behind it, so that they run once and not on each of its passes. */
-function loopsTogether(blocks: readonly Block[], order: number[]): number[] {
+function loopsTogether(blocks: readonly Block[], order: number[], effort: Effort): number[] {
   const places = new Int32Array(blocks.length);
   const before: number[][] = blocks.map(() => []);
   for (const [place, block] of order.entries()) {
@@ -209,6 +214,7 @@ function loopsTogether(blocks: readonly Block[], order: number[]): number[] {
       last = Math.max(last, places[block]);
       if (block !== order[head]) for (const other of before[block]) if (places[other] > head) body.add(other);
     }
+    effort.spend(last - head);
     const span = order.slice(head, last + 1);
     const sorted = [...span.filter((block) => body.has(block)), ...span.filter((block) => !body.has(block))];
     for (const [at, block] of sorted.entries()) {

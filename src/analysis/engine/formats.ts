@@ -87,7 +87,8 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
     } else if (value && conversion in BASES) {
       const known = value.origin ? undefined : knownValueOf(state, value);
       if (known !== undefined) part = terms.number(known.toString(BASES[conversion]).length);
-      else if (isKept) part = someLength(terms, state, undefined, terms.number(11));
+      else if (isKept)
+        part = someLength(terms, state, undefined, terms.number(digitsOf(state, value, BASES[conversion])));
     } else if (value && conversion === "n") havoc(state, value, run.time);
     else if (conversion === "c") part = terms.one;
     if (!isKept) continue;
@@ -104,6 +105,11 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
     length = terms.add(length, part);
   }
   return { content, length };
+}
+
+function digitsOf(state: State, value: Term, base: number): number {
+  const { least, most } = intervalOf(state, value);
+  return least >= 0 && most < 2 ** 53 ? most.toString(base).length : 11;
 }
 
 /** Fills the targets of a `scanf` format, from outside data or else from argument 0. */

@@ -271,6 +271,7 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
     }
     case "count": {
       const count = run.symbol("count", type);
+      count.most = Math.min(count.most, 2 ** 48);
       count.least = row.fails === "negative" || (type.isSigned && type.kind === "integer") ? -1 : 0;
       if (count.least < 0 && source) count.origin ??= originOf(invocation, "negative");
       const factors = row.writes?.count ?? row.reads?.count;
@@ -287,9 +288,13 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
     }
   }
   const gives = source && row.into === undefined && row.sets === undefined && !row.writes && row.value !== "clean";
-  const result = ranged(
-    run.symbol("result", type.kind === "unknown" && row.mayFail ? POINTER : type, gives ? source : undefined),
-  );
+  const make = (): Term =>
+    ranged(run.symbol("result", type.kind === "unknown" && row.mayFail ? POINTER : type, gives ? source : undefined));
+  // Asked for twice, a setting is the same.
+  if (row.source !== "operator" || first.kind !== "string") return make();
+  const setting = terms.operation(invocation.name, first);
+  setting.from ??= make();
+  const result = setting.from;
   return result;
 }
 
@@ -303,7 +308,8 @@ function printedOf(invocation: Invocation, state: State, row: Row, length: Term)
   const wanted = run.symbol("wanted", SIZE);
 
   wanted.most = 2 ** 28;
-  wanted.origin ??= originOf(invocation, "excess");
+  // Text of the program's own mostly fits, unless a loop goes on adding to it.
+  if (length.taint || run.loops > 0) wanted.origin ??= originOf(invocation, "excess");
   const { most } = intervalOf(state, length);
   if (most < wanted.most) bound(run.terms, state, wanted, 0, most);
   return wanted;

@@ -35,7 +35,7 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   const stored = state.cells.get(address);
   if (stored && type.kind !== "unknown") return stored;
   if (
-    type.kind === "unknown" &&
+    (type.kind === "unknown" || (address.kind === "local" && address.derived)) &&
     !address.isArray &&
     state.cells.keys().some((part) => part !== address && isWithin(part, address))
   ) {
@@ -88,7 +88,7 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     const { content, length } = state.backings.get(region) ?? backingOf(state, region);
     const isUnion = isFixed(address);
     forget(state, region, isUnion ? undefined : address);
-    const kept = { content: content?.taint ? content : value.taint ? value : content };
+    const kept = { content: content?.taint ? content : value.taint && address.kind !== "field" ? value : content };
     state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
   }

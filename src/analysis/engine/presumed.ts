@@ -9,14 +9,29 @@ import { isWithin, rootOf, type Term } from "./terms.js";
 
 /** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
 
-function presume({ run, name }: Invocation, state: State, value: Term, product: string, loans: readonly Loan[]): void {
+function presume(
+  { run, name, isOpaque }: Invocation,
+  state: State,
+  value: Term,
+  product: string,
+  loans: readonly Loan[],
+): void {
   const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
-  state.resources.set(value, { status: "held", kind: "memory", acquired, isPresumed: true, product, loans });
+  state.resources.set(value, {
+    status: "held",
+    kind: "memory",
+    acquired,
+    isPresumed: true,
+    isOpaque: isOpaque || state.resources.get(value)?.isOpaque,
+    product,
+    loans,
+  });
 }
 
 /** After a call: what it gave, of which nothing else is known, may need releasing. */
 export function presumeProducts(invocation: Invocation, state: State): void {
   const { run, call, name, values } = invocation;
+  if (call.callee.op === "unknown") return;
   const given = call.to === undefined ? undefined : state.registers[run.flow.slots[call.to]];
   const result = given?.base && state.resources.get(given.base) ? given.base : given;
   const isPointer = call.type.kind === "pointer" || call.type.kind === "unknown";

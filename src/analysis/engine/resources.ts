@@ -16,7 +16,9 @@ const VERBS: Readonly<Record<Resource["kind"], string>> = {
   lock: "takes the lock",
 };
 
-type Description = Pick<Resource, "kind" | "family" | "size" | "isPresumed"> & { readonly status?: Resource["status"] };
+type Description = Pick<Resource, "kind" | "family" | "size" | "isPresumed" | "isOpaque"> & {
+  readonly status?: Resource["status"];
+};
 
 export function acquire(
   { run, name }: Invocation,
@@ -25,11 +27,11 @@ export function acquire(
   what: Description,
   inner?: readonly Step[],
 ): void {
-  const { kind, family, size, isPresumed, status = "held" } = what;
+  const { kind, family, size, isPresumed, isOpaque, status = "held" } = what;
   const acquired = run.once(`acquired ${value.id}`, () =>
     run.note(() => `${name} ${isPresumed ? "gives a resource" : VERBS[kind]}.`, inner),
   );
-  state.resources.set(value, { status, kind, family, size, isPresumed, acquired, loans: NO_LOANS });
+  state.resources.set(value, { status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS });
 }
 
 export function release(
@@ -42,9 +44,9 @@ export function release(
 ): void {
   const root = rootOf(value);
   const { least, most } = intervalOf(state, root);
-  if (root.kind === "number" || most < 0 || (least === 0 && most === 0)) return;
+  if (most < 0 || (what.kind !== "descriptor" && (root.kind === "number" || (least === 0 && most === 0)))) return;
   run.emit(state, { kind: "release", value, detail: what.family, subject, actor: name });
-  if (isNamed(root) || root.kind === "undefined") return;
+  if (isNamed(root) || root.kind === "undefined" || root.kind === "number") return;
   const resource = state.resources.get(root);
   // A member that is released is its object only if it stands first.
   if (value.kind === "field" && !resource?.acquired) return;

@@ -1,3 +1,4 @@
+import { Effort } from "../../code/source/effort.js";
 import type { Hazard, Step } from "../hazard.js";
 import {
   type Callee,
@@ -34,6 +35,8 @@ export interface Deferred {
 
 /** The ways in which one event is kept for callers. Those with the fewest conditions are the likeliest to apply. */
 const VARIANTS = 2;
+/** In tokens of the usual effort. */
+const EFFORT_PER_BLOCK = 20;
 
 /** The analysis of one function: what its paths share. */
 export class Run {
@@ -44,6 +47,11 @@ export class Run {
   readonly deferred: Map<string, Deferred[]> = new Map();
   /** By epoch: where memory with no value was made. */
   readonly declared: Map<number, Site> = new Map();
+  /** The locals whose addresses some call has been given. */
+  readonly lentLocals: Set<Term> = new Set();
+  readonly effort: Effort;
+  /** How many loops are around what is being run. */
+  loops = 0;
   /** What is being run. */
   at: Instruction | Exit;
   /** Counts the instructions run. It is also the epoch of what the present one overwrites. */
@@ -65,7 +73,8 @@ export class Run {
     /** Otherwise only its summary is wanted. */
     readonly isReporting: boolean,
   ) {
-    this.flow = new Flow(procedure);
+    this.effort = new Effort(EFFORT_PER_BLOCK * procedure.blocks.length);
+    this.flow = new Flow(procedure, this.effort);
     this.describer = new Describer(procedure);
     this.at = procedure.blocks[0].exit;
     this.hooks = checkers.map((checker) => checker.start(this));

@@ -57,6 +57,8 @@ export interface Resource {
   readonly isPresumed?: boolean;
   /** For one that is presumed: the name under which its convention is counted. */
   readonly product?: string;
+  /** It comes from code that is not in sight. Otherwise that code was seen to make nothing new. */
+  readonly isOpaque?: boolean;
   /** It escaped into something that releases it on some paths. */
   readonly isDropped?: boolean;
   /** Paths with and without it were joined, so a later test may no longer tell which has it. */

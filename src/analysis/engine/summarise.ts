@@ -181,7 +181,12 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
       status = "escaped";
     } else if (term.kind === "local" || !(isShared(term) || reached.has(term))) continue;
     // Lending an object lends what it points to.
-    if (status === "borrowed" && term.kind === "load" && state.resources.get(rootOf(term.left as Term))) continue;
+    if (
+      status === "borrowed" &&
+      term.kind === "load" &&
+      state.resources.get(rootOf(term.left as Term))?.status === "borrowed"
+    )
+      continue;
     const isNew = resource.acquired !== undefined && kind !== "lock" && value === term;
     const note = status === "released" ? resource.released : status === "held" ? resource.acquired : undefined;
     // What was lent after it was made may have another owner by now.
@@ -200,6 +205,7 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
       kind,
       family,
       isPresumed: isPresumed || (isNew && loans.some(({ role }) => role === "uses")),
+      isOpaque: resource.isOpaque,
       isDropped,
       isNew,
       isReadOnly: loans.every(({ role }) => role === "reads"),

@@ -47,7 +47,8 @@ export interface Constraint {
 }
 
 /** What has become of a resource. One that is `borrowed` was given to unknown code. */
-export interface Transfer extends Pick<Resource, "status" | "kind" | "family" | "isPresumed" | "isDropped"> {
+export interface Transfer
+  extends Pick<Resource, "status" | "kind" | "family" | "isPresumed" | "isOpaque" | "isDropped"> {
   readonly value: Shape;
   readonly size?: Shape;
   /** The callee acquired it. */

@@ -5,7 +5,7 @@ import { argumentsOf } from "../../../src/analysis/library/rows.js";
 import { libraryFileSchema } from "../../../src/analysis/library/schema.js";
 import { packagePath } from "../../../src/base/package.js";
 
-const files = readdirSync(packagePath("library", "c")).map((name) => ({
+const files = readdirSync(packagePath("library", "c")).filter((name) => name.endsWith(".json")).map((name) => ({
   name,
   text: readFileSync(packagePath("library", "c", name), "utf8"),
 }));
@@ -54,6 +54,13 @@ describe("the bundled C and C++ rows", () => {
     expect(keysWhere((row) => row.value === "count" && !row.writes?.count && !row.reads?.count)).toEqual([]);
     expect(keysWhere((row) => row.range && row.range[0] > row.range[1])).toEqual([]);
     expect(keysWhere((row) => row.allocates && row.resource === "descriptor" && row.fails !== "negative")).toEqual([]);
+  });
+
+  it("say how each call that allocates through an argument fails", () => {
+    // SQLite gives a handle to close also when it fails.
+    expect(keysWhere((row) => row.allocates?.into !== undefined && !row.fails)).toEqual([
+      "sqlite3_open sqlite3_open16 sqlite3_open_v2",
+    ]);
   });
 
   it("release every family that they allocate", () => {

@@ -158,7 +158,35 @@ describe("the index", () => {
     ["char *p = get(); use(p); if (!p) return;", 0, 1],
     ["p = get(); return p;", 0, 0],
   ])("counts the call in %s", (code, tested, untested) => {
-    expect(open({ "a.c": `void f(void) { ${code} }` }).conventionOf("get")).toEqual({ tested, untested });
+    expect(open({ "a.c": `void f(void) { ${code} }` }).conventionOf("get")).toMatchObject({ tested, untested });
+  });
+
+  it.each([
+    ["p = get(); use(p); thing_free(p);", "get", 1, 0],
+    ["p = (T *)get(); destroy(context, p);", "get", 1, 0],
+    ["if (n) p = get(); else p = get(); thing_put(p);", "get", 2, 0],
+    ["p = get(); free(p); p = get(); use(p);", "get", 1, 1],
+    ["p = get(); use(p);", "get", 0, 1],
+    ["p = get(); free(q); free(s->p);", "get", 0, 1],
+    ["p = get(); freeze(p);", "get", 0, 1],
+    ["p = get(); return p;", "get", 0, 0],
+    ["p = get(); return (p);", "get", 0, 0],
+    ["p = get(); s->p = p;", "get", 0, 0],
+    ["s->p = get();", "get", 0, 0],
+    ["*out = get();", "get", 0, 0],
+    ["get(n, &p); thing_close(p);", "get#1", 1, 0],
+    ["get(n, &p); use(p);", "get#1", 0, 1],
+    ["get(n, &p); thing_close(p);", "get", 0, 0],
+  ])("counts the releases in %s of %s", (code, product, released, unreleased) => {
+    expect(open({ "a.c": `void f(void) { ${code} }` }).conventionOf(product)).toMatchObject({ released, unreleased });
+  });
+
+  it("adds up the callers of all files", () => {
+    const files = {
+      "a.c": "void f(void) { p = get(); if (!p) return; free(p); }",
+      "b.c": "void g(void) { p = get(); if (p) free(p); } void h(void) { p = get(); p->n = 1; }",
+    };
+    expect(open(files).conventionOf("get")).toEqual({ tested: 2, untested: 1, released: 2, unreleased: 1 });
   });
 
   it("works after it has crossed to another thread", () => {
