@@ -1,6 +1,7 @@
 import { LimitError } from "../code/source/limits.js";
 import { CHECKERS } from "./checkers/index.js";
 import { explore } from "./engine/explore.js";
+import { MODELS } from "./engine/models/index.js";
 import { Run, type World } from "./engine/run.js";
 import { summarise } from "./engine/summarise.js";
 import type { Summary } from "./engine/summary.js";
@@ -146,6 +147,7 @@ export class Analysis {
     };
     const behaviours = new Map<Callee, ReturnType<World["behaviourOf"]>>();
     const world: World = {
+      models: MODELS,
       conventionOf: (callee) => this.project.conventionOf(callee),
       behaviourOf: (callee) => {
         if (!behaviours.has(callee)) behaviours.set(callee, this.behaviourOf(callee, definition, follow));

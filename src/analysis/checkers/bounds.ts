@@ -158,7 +158,7 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
-      key: `${cwe} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${event.within?.line} ${name()}`,
+      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${event.within?.line} ${name()}`,
     });
   }
 

@@ -48,7 +48,7 @@ export function call(run: Run, state: State, at: Call): State[] {
     // What may be a macro may set its argument.
     const isMacro =
       at.callee.op === "function" &&
-      (behaviour && "row" in behaviour ? isMostlyMacro(behaviour.row) : !callee?.isDeclared);
+      (behaviour && "row" in behaviour ? isMostlyMacro(behaviour.row) : callee?.mayBeMacro);
     if (!isMacro)
       run.emit(state, { kind: "use", value, detail: "argument", subject: spell(run, at.arguments[index].value) });
     else

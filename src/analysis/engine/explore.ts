@@ -14,6 +14,8 @@ import { countersOf, widen } from "./widen.js";
 /** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
 const MOST_PATHS = 16;
 const FEWEST_PATHS = 4;
+const STEPS_PER_INSTRUCTION = 8;
+const GENEROUS_EFFORT = 5_000_000;
 const USUAL_BLOCKS = 1000;
 /** Loops nested deeper than these get two passes, and then one. */
 const THREE_PASSES = 1;
@@ -27,7 +29,8 @@ export function explore(run: Run): Outcome[] {
 class Exploration {
   private readonly pending: State[][];
   private readonly found: Outcome[] = [];
-  private readonly most: number;
+  private most: number;
+  private spent = 0;
   private stepped: Map<Term, number> = new Map();
 
   constructor(private readonly run: Run) {
@@ -108,7 +111,11 @@ class Exploration {
     if (states.length === 0) return;
     this.pending[index] = [];
     const { instructions, exit } = run.procedure.blocks[index];
-    run.effort.spend(states.length * (4 + instructions.length + run.flow.slotCount / 16));
+    const cost = states.length * (STEPS_PER_INSTRUCTION * (2 + instructions.length) + run.flow.slotCount / 8);
+    run.effort.spend(cost);
+    this.spent += cost;
+    // Fewer paths reach the end of a function that would otherwise be given up.
+    if (this.spent > GENEROUS_EFFORT) this.most = FEWEST_PATHS;
     if (instructions.length > 0 || exit.op !== "jump")
       states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {

@@ -7,7 +7,7 @@ import { change, type Invocation, setResult, subjectOf } from "./calls.js";
 import { countOf, readString } from "./extents.js";
 import { format, scan } from "./formats.js";
 import { havoc, overwrite, store } from "./memory.js";
-import { MODELS } from "./models/index.js";
+
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf, knownValueOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
@@ -59,7 +59,7 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   }
   if (row.asserts !== undefined && values.length > 0 && !assume(run.terms, state, values[0], row.asserts)) return [];
   if (state.isOver || (row.exits && !row.model)) return [];
-  const modelled = row.model ? MODELS[row.model]?.(invocation, state, row) : undefined;
+  const modelled = row.model ? run.world.models[row.model]?.(invocation, state, row) : undefined;
   if (modelled) return modelled;
 
   for (const at of each(row.keeps)) {

@@ -31,6 +31,7 @@ function hashed(a: number, b: number): number {
 /** `live` has a bit for each slot that is read again. */
 export function merge(run: Run, states: State[], live: Uint32Array, most: number): State[] {
   if (states.length === 1 && states[0].ranges.size <= MOST_RANGES) return states;
+  for (const { resources } of states) run.effort.spend(resources.size ** 2);
   const reached = new Map(states.map((state) => [state, prune(state, live)]));
   let merged = states;
   for (let level = Level.Same; level <= Level.All; level++) {

@@ -16,6 +16,8 @@ function presume(
   product: string,
   loans: readonly Loan[],
 ): void {
+  // What no caller in the project releases is not worth following.
+  if (!state.resources.get(value) && run.world.conventionOf(product).released === 0) return;
   const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
   state.resources.set(value, {
     status: "held",
@@ -50,7 +52,11 @@ export function presumeProducts(invocation: Invocation, state: State): void {
   for (const [index, value] of values.entries()) {
     if (value.kind !== "local" || value.size !== POINTER.bits / 8 || value.isArray || !value.name) continue;
     let made = state.cells.get(value);
-    if (!made && backingOf(state, value).epoch === run.time) {
+    if (
+      !made &&
+      backingOf(state, value).epoch === run.time &&
+      run.world.conventionOf(productOf(name, index)).released > 0
+    ) {
       made = run.symbol(`made ${index}`);
       state.cells.set(value, made);
     }

@@ -14,6 +14,7 @@ import type { Row } from "../library/rows.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
 import { Flow } from "./flow.js";
+import type { Model } from "./models/model.js";
 import { hazardOf, type Report } from "./report.js";
 import type { State } from "./state.js";
 import type { Summary } from "./summary.js";
@@ -25,6 +26,8 @@ export interface World {
   /** What a callee does, by its body or by a library's row. Nothing for unknown code. */
   behaviourOf(callee: Callee): { readonly summary: Summary } | { readonly row: Row } | undefined;
   conventionOf(product: string): Convention;
+  /** By the names that rows give in `model`. */
+  readonly models: Readonly<Record<string, Model>>;
 }
 
 export interface Deferred {

@@ -21,7 +21,11 @@ export function contentOf(terms: Terms, state: State, pointer: Term): Term {
     return root.atoms.reduce((all, atom) => mixed(terms, all, contentOf(terms, state, atom)), terms.zero);
   }
   if (root.taint) return root;
-  return epoch === 0 ? terms.operation("content", regionOf(pointer)) : terms.load(regionOf(pointer), epoch, SIZE);
+  if (epoch !== 0) return terms.load(regionOf(pointer), epoch, SIZE);
+  const atEntry = terms.operation("content", regionOf(pointer));
+  // A caller may have filled a global buffer.
+  atEntry.isOpen ||= root.kind === "global";
+  return atEntry;
 }
 
 /** Text made of two others. */

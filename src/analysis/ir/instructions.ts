@@ -68,6 +68,8 @@ export interface Callee {
   definition(): Definition | undefined;
   /** The project declares or defines a function of this name, so a library's row may be about another one. */
   readonly isDeclared: boolean;
+  /** Under another configuration it may be a macro, which can set its arguments. */
+  readonly mayBeMacro: boolean;
   /** Declared `noreturn`. */
   readonly neverReturns: boolean;
 }

@@ -38,6 +38,7 @@ function narrowed(unit: Unit, functions: readonly Declaration[]): Unit {
     definitionsOf: (name, owner) => unit.definitionsOf(name, owner),
     initialisersOf: (name) => unit.initialisersOf(name),
     isAssigned: (name, isStatic) => unit.isAssigned(name, isStatic),
+    isMacroSomewhere: (name) => unit.isMacroSomewhere(name),
     functionsStoredIn: (field) => unit.functionsStoredIn(field),
     subclassesOf: (name) => unit.subclassesOf(name),
   };

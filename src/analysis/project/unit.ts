@@ -261,6 +261,10 @@ export class FileUnit implements Unit {
       .some((file) => file === this.file || this.evaluation.reaches(file));
   }
 
+  isMacroSomewhere(name: string): boolean {
+    return this.catalogue.filesWith("defined", name).some((file) => this.catalogue.isIncludable(file));
+  }
+
   functionsStoredIn(field: string): readonly string[] {
     return this.workspace.ask("stored", field);
   }

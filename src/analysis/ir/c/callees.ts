@@ -14,6 +14,7 @@ class LazyCallee implements Callee {
   private body: Declaration | null | undefined;
 
   constructor(
+    private readonly unit: Unit,
     readonly name: string,
     private readonly symbols: readonly FunctionSymbol[],
     private readonly find: () => Declaration | undefined,
@@ -26,6 +27,10 @@ class LazyCallee implements Callee {
 
   get isDeclared(): boolean {
     return this.symbols.some((symbol) => !isPrelude(symbol.unit)) || this.hasBodies();
+  }
+
+  get mayBeMacro(): boolean {
+    return !this.isDeclared || this.unit.isMacroSomewhere(this.name);
   }
 
   definition(): Definition | undefined {
@@ -77,6 +82,7 @@ export function calleeNamed(unit: Unit, name: string): Callee {
         : unit.definitionsOf(bare, path.at(-2)).filter((body) => path.length > 1 || body.owners.length === 0);
     const symbols = meaning?.kind === "overloads" ? meaning.functions : [];
     callee = new LazyCallee(
+      unit,
       name,
       symbols,
       () => nearestBody(unit, bodies()),
@@ -116,7 +122,7 @@ export function calleeOf(unit: Unit, symbol: FunctionSymbol): Callee {
         bodies = bodiesOf(unit, symbol, owners.at(-2));
       return nearestBody(unit, bodies);
     };
-    callee = new LazyCallee([...owners, spelled].join("::"), [symbol], find, () => true);
+    callee = new LazyCallee(unit, [...owners, spelled].join("::"), [symbol], find, () => true);
     bySymbol.set(symbol, callee);
   }
   return callee;
@@ -140,6 +146,7 @@ export function overriderOf(unit: Unit, symbol: FunctionSymbol, record: RecordDe
   return own.definition()
     ? undefined
     : new LazyCallee(
+        unit,
         [...body.owners, body.name].join("::"),
         [symbol],
         () => body,

@@ -48,6 +48,8 @@ export interface Unit {
   initialisersOf(name: string): readonly Declaration[];
   /** Whether any function assigns this variable or takes its address. For a `static` one, only this file counts. */
   isAssigned(name: string, isStatic: boolean): boolean;
+  /** Whether any header of the project defines a macro of this name, in sight or not. */
+  isMacroSomewhere(name: string): boolean;
   /** The functions that the project stores in fields of this name, by `x->name = f` or `.name = f`. */
   functionsStoredIn(field: string): readonly string[];
   /** The names of the classes that derive from this one directly. */
