@@ -109,7 +109,14 @@ function start(run: Run): Hooks {
       const isTelling =
         (size.kind !== "number" || size.value > 8 || offset !== terms.zero) &&
         isBounded(state, terms.add(offset, size));
-      if (regionOf(value).kind === "parameter" && isTelling) run.defer(state, event);
+      const region = regionOf(value);
+      const isGiven =
+        region.kind === "parameter" ||
+        (region.kind === "load" &&
+          region.isInput &&
+          region.depth === 1 &&
+          (actor !== undefined || region.left?.kind !== "field"));
+      if (isGiven && isTelling) run.defer(state, event);
       return;
     }
     const past = terms.add(terms.add(offset, size), extent.size, -1);
@@ -132,8 +139,17 @@ function start(run: Run): Hooks {
     }
     const root = rootOf(extent.start);
     const resource = state.resources.get(root);
-    const isStack = root.kind === "local" || resource?.family === "stack";
-    const cwe = kind === "read" ? 125 : under ? 124 : isStack ? 121 : resource?.acquired ? 122 : 787;
+    const isStack = root.kind === "local" || root.name.startsWith("stack ") || resource?.family === "stack";
+    const cwe =
+      kind === "read"
+        ? 125
+        : under
+          ? 124
+          : isStack
+            ? 121
+            : resource?.acquired || root.name.startsWith("heap ")
+              ? 122
+              : 787;
     const name = (): string => (extent.start.kind === "local" && extent.start.name) || subject();
     const bytes = extent.size.kind === "number" ? `, which has ${extent.size.value} bytes` : "";
     const harm = (): string =>

@@ -29,7 +29,7 @@ function partsOf(atom: Term): Term[] {
 }
 
 /** Whether outside data can take an atom to its upper end, or its lower. */
-function isFree(state: State, atom: Term, isUpward: boolean): boolean {
+export function isFree(state: State, atom: Term, isUpward: boolean): boolean {
   // Text that is too short mostly fails some comparison first.
   if (!atom.taint || atom.isPointer || (!isUpward && atom.name === "length")) return false;
   if (atom.kind === "operation" && atom.right && atom.name !== "length") {

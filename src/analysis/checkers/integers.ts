@@ -4,7 +4,7 @@ import { canBe, intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, mostOf, type Term } from "../engine/terms.js";
-import { excessOf } from "./extremes.js";
+import { excessOf, isFree } from "./extremes.js";
 
 const BY_SOURCE = { remote: 0.75, local: 0.65, operator: 0.4, decoded: 0.5, random: 0.3 };
 
@@ -21,7 +21,10 @@ const SIZE_OVERFLOW: Rule = {
 const OVERFLOW: Rule = {
   id: "arithmetic-overflow",
   cwe: 190,
-  evidence: { /** Its result is not seen to reach a size, and most such results do no harm. */ outside: 0.25 },
+  evidence: {
+    /** Its result is not seen to reach a size, and most such results do no harm. */ outside: 0.25,
+    /** It must wrap, which is mostly meant. */ constant: 0.2,
+  },
   examples: {
     flawed: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return n * 2; }",
     safe: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return n > 100 || n < 0 ? 0 : n * 2; }",
@@ -99,18 +102,23 @@ function start(run: Run): Hooks {
     });
   }
 
-  function compute(state: State, { value, detail, subject }: Event): void {
-    const isUnder = detail !== "+" && value.name !== "wrap";
-    const excess = isUnder ? excessOf(run, state, terms.plus(terms.times(value, -1), -(2 ** 31))) : undefined;
-    if (isUnder ? !excess : value.name !== "wrap") return;
+  function compute(state: State, { value, size, detail, subject }: Event): void {
+    const [least, most] = [Number(detail), size?.value ?? Infinity];
+    const own = intervalOf(state, value);
+    // A double cannot tell a 64-bit type's last value from the next.
+    const isOver =
+      most < 2 ** 53
+        ? own.most > most
+        : own.most >= most && (value.kind !== "sum" || value.value > 0 || value.scale > 1);
+    const isUnder = !isOver && own.least < least;
+    if (
+      !(isOver || isUnder) ||
+      (value.kind !== "number" && !atomsOf(value).some((atom) => isFree(state, atom, isOver)))
+    )
+      return;
     const harm = (): string => `${subject()} can be too ${isUnder ? "small" : "large"} for its type.`;
-    run.report(state, {
-      rule: OVERFLOW,
-      evidence: "outside",
-      causes: [value.taint?.note],
-      harm,
-      cwe: isUnder ? 191 : 190,
-    });
+    const evidence = value.taint ? "outside" : "constant";
+    run.report(state, { rule: OVERFLOW, evidence, causes: [value.taint?.note], harm, cwe: isUnder ? 191 : 190 });
   }
 
   function divide(state: State, event: Event): void {
@@ -127,9 +135,11 @@ function start(run: Run): Hooks {
         run.report(state, { rule: DIVISION, evidence, causes: [test], harm, event, doubt });
     } else if (value.taint) {
       const atoms = atomsOf(value);
-      const isFree = atoms.every((atom) => atom.taint && !state.ranges.get(atom)?.isFloored && atom.name !== "length");
+      const isUnbounded = atoms.every(
+        (atom) => atom.taint && !state.ranges.get(atom)?.isFloored && atom.name !== "length",
+      );
       const causes = [value.taint.note];
-      if (isFree)
+      if (isUnbounded)
         run.report(state, {
           rule: DIVISION,
           evidence: value.taint.source,

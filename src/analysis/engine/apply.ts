@@ -118,7 +118,11 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
 /** Whether this function or its callers can know the size of what an address lies in. */
 function isInSight(state: State, address: Term): boolean {
   const region = regionOf(address);
-  return region.size !== undefined || region.kind === "parameter" || state.resources.get(region)?.size !== undefined;
+  return (
+    region.size !== undefined ||
+    (region.isInput && region.depth <= 1) ||
+    state.resources.get(region)?.size !== undefined
+  );
 }
 
 /** A number that tells of failure becomes a symbol, so that a hazard can name the call that gave it. */

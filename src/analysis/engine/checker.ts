@@ -29,7 +29,7 @@ export type EventKind =
   /** `value` is the size of a block. */
   | "allocate"
   | "divide"
-  /** `value` is the result of arithmetic on outside data, and `detail` is the operator. */
+  /** `value` is the exact result of arithmetic, whose type holds from `detail` to `size`. */
   | "compute"
   /** The text `value` reaches a sink of the harm `detail`. */
   | "sink"

@@ -1,9 +1,9 @@
-import type { Arithmetic, Comparison, Operand } from "../ir/instructions.js";
+import { type Arithmetic, type Comparison, type Operand, type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
 import { compare, compute, convert } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import { type Term, type Terms, usedAsPointer } from "./terms.js";
+import { leastOf, mostOf, type Term, type Terms, usedAsPointer } from "./terms.js";
 
 /** Nearly every library that names its success gives it the value 0. */
 const SUCCESS = /(_OK|_SUCCESS|NO_?ERROR|_S_COMPLETE)$/;
@@ -66,8 +66,18 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       });
     case "constant":
       return SUCCESS.test(operand.name) ? terms.zero : terms.named("constant", operand.name);
-    case "convert":
-      return convert(terms, state, evaluate(run, state, operand.operand), operand.from, operand.to);
+    case "convert": {
+      const value = evaluate(run, state, operand.operand);
+      const isComputed = "left" in operand.operand && "+-*".includes(operand.operand.op);
+      if (
+        isComputed &&
+        operand.to.bits < operand.from.bits &&
+        (value.taint || value.kind === "number") &&
+        run.isReporting
+      )
+        tellRange(run, state, value, operand.to, operand.operand);
+      return convert(terms, state, value, operand.from, operand.to);
+    }
     case "undefined":
       return terms.named("undefined", run.time);
     case "unknown":
@@ -83,12 +93,31 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
         run.emit(state, { kind: "divide", value: right, subject: spell(run, operand.right) });
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
-      if (value.taint && operand.type.kind === "integer" && "+-*".includes(operand.op)) {
-        run.emit(state, { kind: "compute", value, detail: operand.op, subject: spell(run, operand) });
+      const isConstant = left.kind === "number" && right.kind === "number";
+      if (
+        (value.taint || isConstant) &&
+        operand.type.kind === "integer" &&
+        "+-*".includes(operand.op) &&
+        run.isReporting
+      ) {
+        const exact = compute(terms, state, operand.op as Arithmetic, left, right, UNKNOWN_TYPE);
+        if (value.taint || exact !== value || Math.abs(exact.value) >= 2 ** 63)
+          tellRange(run, state, exact, operand.type, operand);
       }
       return value;
     }
   }
+}
+
+function tellRange(run: Run, state: State, exact: Term, type: Scalar, operand: Operand): void {
+  const [least, most] = [leastOf(type), mostOf(type)];
+  run.emit(state, {
+    kind: "compute",
+    value: exact,
+    size: run.terms.number(most),
+    detail: String(least),
+    subject: spell(run, operand),
+  });
 }
 
 export function spell(run: Run, operand: Operand): () => string {

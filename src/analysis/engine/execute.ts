@@ -84,7 +84,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
         value = run.symbol("unset");
       // Which elements are set is mostly told by a count that is not followed.
-      if (value.kind === "undefined" && hasVariableIndex(at.address) && state.trail) value = run.symbol("unset");
+      if (value.kind === "undefined" && hasVariableIndex(at.address) && run.filled.has(rootOf(address)))
+        value = run.symbol("unset");
       if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
       state.registers[run.flow.slots[at.to]] = value;
       return;
@@ -110,6 +111,7 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       // A type that is not in sight may be a struct's, whose members are then all assigned.
       if (at.type.kind === "unknown" && value.kind !== "number" && !value.isPointer)
         overwrite(state, address, { kind: "unknown", epoch: run.time });
+      if (at.address.op !== "local") run.filled.add(rootOf(address));
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));

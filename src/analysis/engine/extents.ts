@@ -45,6 +45,6 @@ export function touch(
 export function readString(invocation: Invocation, state: State, at: number): void {
   const { run, values, name } = invocation;
   if (at >= values.length || values[at].kind === "string") return;
-  touch(invocation, state, "read", at, undefined);
+  touch(invocation, state, "read", at, values[at].base && run.terms.one);
   run.emit(state, { kind: "string", value: values[at], subject: subjectOf(invocation, at), actor: name });
 }

@@ -1,3 +1,4 @@
+import { SIZE } from "../ir/instructions.js";
 import type { Row } from "../library/rows.js";
 import type { Invocation } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
@@ -75,6 +76,7 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
       const isMaybeNull = root.origin?.failure || root.isInput || intervalOf(state, root).most === 0;
       if (state.resources.get(root)?.status === "released" || root.kind === "undefined")
         touch(invocation, state, "read", index, undefined);
+      else if (root.isInput && !limit) touch(invocation, state, "read", index, run.symbol("printed", SIZE));
       else if (!limit && !isMaybeNull) readString(invocation, state, index);
       if (!isKept) continue;
       const own = contentOf(terms, state, value);

@@ -25,6 +25,8 @@ const SOURCES: Readonly<Record<Taint["source"], string>> = {
   random: "gives a random number",
 };
 
+const MOST_LISTED = 8;
+
 /** Stands for the outside data that this call brings in. */
 export function sourceOf({ run, name }: Invocation, source: Taint["source"]): Term {
   const content = run.symbol("source");
@@ -57,6 +59,7 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
       run.emit(state, { kind: "sink", value, detail: harm, subject: subjectOf(invocation, at), actor: name });
     }
   }
+  if (row.sinks?.command !== undefined) runShell(invocation, state);
   if (row.asserts !== undefined && values.length > 0 && !assume(run.terms, state, values[0], row.asserts)) return [];
   if (state.isOver || (row.exits && !row.model)) return [];
   const modelled = row.model ? run.world.models[row.model]?.(invocation, state, row) : undefined;
@@ -87,6 +90,28 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   return outcomesOf(invocation, state, row, { source, text, written });
 }
 
+/** What follows `-c` among a program's arguments is a shell's command. They are given one by one, or in an array. */
+function runShell(invocation: Invocation, state: State): void {
+  const { run, values, name } = invocation;
+  const { terms } = run;
+  const listed = (array: Term): Term[] =>
+    Array.from(
+      { length: MOST_LISTED },
+      (_, at) => state.cells.get(terms.moved(array, terms.number((at * POINTER.bits) / 8))) ?? [],
+    ).flat();
+  const words = values.flatMap((value) => (value.kind === "local" && state.cells.get(value) ? listed(value) : [value]));
+  const flag = words.findIndex((word) => word.kind === "string" && /^(-c|\/[cC])$/.test(word.name));
+  for (const word of flag < 0 ? [] : words.slice(flag + 1)) {
+    run.emit(state, {
+      kind: "sink",
+      value: contentOf(terms, state, word),
+      detail: "command",
+      subject: () => "the command",
+      actor: name,
+    });
+  }
+}
+
 /** Whatever a row says nothing of, the function may write through. */
 function fillOthers(invocation: Invocation, state: State, row: Row, source: Term | undefined): void {
   const { run, values, call } = invocation;
@@ -112,7 +137,8 @@ function fillOthers(invocation: Invocation, state: State, row: Row, source: Term
         );
       const kept = content?.taint || content?.isOpen ? content : undefined;
       havoc(state, value, run.epoch(kept), kept);
-    } else if (!isReadOnly && !isPure && !(formats && at >= formats.at) && !row.sinks) change(run, state, value);
+    } else if (!isReadOnly && !isPure && !(formats && at >= formats.at) && !row.sinks && filled.length === 0)
+      change(run, state, value);
   }
 }
 

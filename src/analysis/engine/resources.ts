@@ -31,7 +31,9 @@ export function acquire(
   const acquired = run.once(`acquired ${value.id}`, () =>
     run.note(() => `${name} ${isPresumed ? "gives a resource" : VERBS[kind]}.`, inner),
   );
-  state.resources.set(value, { status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS });
+  const released =
+    status === "released" ? run.note(() => `${name} has already released what it gives.`, inner) : undefined;
+  state.resources.set(value, { released, status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS });
 }
 
 export function release(

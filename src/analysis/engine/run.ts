@@ -52,6 +52,8 @@ export class Run {
   readonly declared: Map<number, Site> = new Map();
   /** The locals whose addresses some call has been given. */
   readonly lentLocals: Set<Term> = new Set();
+  /** The objects into which some path has stored. */
+  readonly filled: Set<Term> = new Set();
   readonly effort: Effort;
   /** How many loops are around what is being run. */
   loops = 0;

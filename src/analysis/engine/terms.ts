@@ -230,7 +230,8 @@ export class Terms {
   }
 
   field(base: Term, field: Field): Term {
-    const key = `.${field.name}`;
+    // The scalars of a union that are alike in size are one place.
+    const key = field.isInUnion && !field.isArray && field.size === 8 ? `.union ${field.offset}` : `.${field.name}`;
     let term = base.derived?.get(key);
     if (!term) {
       term = inherit(this.derive(base, key, "field"), base);
