@@ -158,7 +158,7 @@ function start(run: Run): Hooks {
     const isRun =
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
     const doubt =
-      (event.within?.isConditional ? 1 : 0) +
+      (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
       (isRun ? 1 : 0) +
       (excess.evidence === "certain" &&
       (under || intervalOf(state, past).least > HUGE) &&

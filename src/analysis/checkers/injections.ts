@@ -78,13 +78,15 @@ function isCleared(state: State, text: Term, harm: Harm): boolean {
 
 function start(run: Run): Hooks {
   function sink(state: State, event: Event): void {
-    const harm = event.detail as Harm;
+    // Whoever starts a program may as well choose another that it runs.
+    const isProgram = event.detail === "program";
+    const harm = isProgram ? "command" : (event.detail as Harm);
     if (!(harm in INJECTIONS)) return;
     const { rule: broken, harm: sentence } = INJECTIONS[harm];
     for (const text of partsOf(event.value)) {
       if (!(text.taint || text.isOpen) || isCleared(state, text, harm)) continue;
       if (!text.taint) run.defer(state, { ...event, value: text });
-      else if (text.taint.source in broken.evidence) {
+      else if (text.taint.source in broken.evidence && !(isProgram && text.taint.source === "operator")) {
         const { source, note } = text.taint;
         const key = `${run.at.site.line} ${event.within?.line} ${note.site.line}`;
         run.report(state, {

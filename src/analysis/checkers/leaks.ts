@@ -166,16 +166,19 @@ class Leaks implements Hooks {
         return undefined;
       if (open.some(({ role }) => role === "uses")) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
+      const isOpaque = resource.family !== undefined || resource.isOpaque;
+      // What was seen to make nothing new may count a reference, or may only look something up.
+      if (!isOpaque && !(hasFailed && released >= 2 * FEWEST_RELEASERS && unreleased <= released / 8)) return undefined;
       // A block that the callee is seen to allocate needs less to speak for it.
       if (released >= (resource.family ? 1 : FEWEST_RELEASERS) && released >= USUAL_SHARE * (released + unreleased))
         return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
-      const isOpaque = resource.family !== undefined || resource.isOpaque;
-      return isOpaque && hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
+
+      return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
     }
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
-    if (open.length === 0) return "lent";
+    if (open.length === 0) return hasFailed ? "lent" : "read";
     if (open.every(({ role }) => role === "reads")) return releases.length > 0 && hasFailed ? "lent" : "read";
     return undefined;
   }
@@ -192,7 +195,8 @@ class Leaks implements Hooks {
     const isHandedOn =
       failed !== undefined && failed.site.line >= exit.site.line && failed.time > (state.trail?.time ?? 0);
     // A loop mostly sets each thing once.
-    const isRepeated = resource.lost?.site.line === acquired.site.line;
+    const isRepeated =
+      resource.lost?.site.line === acquired.site.line && this.run.flow.loopEnds.some((end) => end >= 0);
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,

@@ -25,7 +25,7 @@ const DOUBLE_FREE: Rule = {
   id: "double-free",
   cwe: 415,
   evidence: {
-    released: 0.8,
+    released: 0.82,
     /** The second only may release it. */ dropped: 0.55,
     /** The second releases it only on some paths. */ conditional: 0.4,
   },
@@ -67,6 +67,7 @@ function start(run: Run): Hooks {
       harm: () => `${event.subject()} is used after ${ended}.`,
       event,
       key: `${released.site.line}`,
+      group: "released",
     });
   }
 
@@ -74,7 +75,14 @@ function start(run: Run): Hooks {
     const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
     if (status !== "released" || family === "stack" || family === "container") return false;
     const harm = (): string => `${event.actor} releases ${event.subject()} again.`;
-    run.report(state, { rule: DOUBLE_FREE, evidence, causes: [released], harm, key: `${released?.site.line}` });
+    run.report(state, {
+      rule: DOUBLE_FREE,
+      evidence,
+      causes: [released],
+      harm,
+      key: `${released?.site.line}`,
+      group: "released",
+    });
     return true;
   }
 

@@ -111,30 +111,24 @@ function compare(own: Facts, others: () => readonly Facts[]): Hazard[] {
   if (own.destructions.size === 0) return [];
   const all = others();
   const owned = new Map(all.toReversed().flatMap((facts) => [...facts.owned]));
-  return [...own.destructions.values()].flatMap(({ owner, site, step, handled }) =>
-    [...owned].flatMap(([member, steps]) => {
-      if (!member.startsWith(`${owner}.`) || handled.has(member) || all.some(({ shared }) => shared.has(member)))
-        return [];
-      const evidence = all.some((facts) => facts.released.has(member) && !facts.owned.has(member))
-        ? "elsewhere"
-        : "destructor";
-      const message = `${step.message} and other members, but not its ${member.slice(owner.length + 1)}.`;
-      const { id: rule, cwe, evidence: scores } = MEMBER_LEAK;
-      const { line, column } = site;
-      return [
-        {
-          rule,
-          key: `${rule} ${line} ${member}`,
-          cwe,
-          evidence,
-          score: scores[evidence],
-          line,
-          column,
-          witness: [...steps, { ...step, message }],
-        },
-      ];
-    }),
-  );
+  return [...own.destructions.values()].flatMap(({ owner, site, step, handled }) => {
+    const forgotten = [...owned.keys()].filter(
+      (member) =>
+        member.startsWith(`${owner}.`) && !handled.has(member) && !all.some(({ shared }) => shared.has(member)),
+    );
+    const plain = forgotten.filter(
+      (member) => !all.some((facts) => facts.released.has(member) && !facts.owned.has(member)),
+    );
+    const told = plain.length > 0 ? plain : forgotten;
+    if (told.length === 0) return [];
+    const evidence = plain.length > 0 ? "destructor" : "elsewhere";
+    const names = told.map((member) => member.slice(owner.length + 1)).join(", ");
+    const last = { ...step, message: `${step.message} and other members, but not its ${names}.` };
+    const { id: rule, cwe, evidence: scores } = MEMBER_LEAK;
+    const { line, column } = site;
+    const witness = [...(owned.get(told[0]) ?? []), last];
+    return [{ rule, key: `${rule} ${line}`, cwe, evidence, score: scores[evidence], line, column, witness }];
+  });
 }
 
 export const members: Checker<Facts> = { rules: [MEMBER_LEAK], start: (run) => new Members(run), compare };

@@ -1,4 +1,5 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { localTerm } from "../engine/evaluate.js";
 import { backingOf } from "../engine/memory.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
@@ -28,7 +29,7 @@ const UNINITIALISED: Rule = {
 function start(run: Run): Hooks {
   function use(state: State, event: Event): void {
     const root = rootOf(event.value);
-    if (root.kind !== "undefined" || !run.isReporting) return;
+    if (root.kind !== "undefined" || !run.isReporting || event.detail === "perhaps") return;
     const cause = root.origin?.note;
     const name = root.origin?.callee ?? event.subject();
     const time = cause?.time ?? root.value;
@@ -38,12 +39,11 @@ function start(run: Run): Hooks {
     }
     const isOnHeap = root.left !== undefined && rootOf(root.left).kind !== "local";
     isCertain &&= !isOnHeap || (cause !== undefined && run.at.op !== "call") || state.progress <= 2;
-    // A callee that leaves an output unset mostly says so in some way that is not followed.
-    const isLeftByCallee =
-      event.kind !== "release" &&
-      event.kind !== "drop" &&
-      root.left !== undefined &&
-      run.lentLocals.has(rootOf(root.left));
+    // A callee that releases its own output does so only under conditions that its summary has lost.
+    const isOutput =
+      run.at.op === "call" &&
+      run.at.arguments.some(({ value }) => value.op === "local" && root.left === localTerm(run, value.local));
+    const isLeftByCallee = root.left !== undefined && (isOutput || backingOf(state, root.left).isLent === true);
     isCertain &&= !isLeftByCallee;
     const isCopy = event.detail === "argument" || event.detail === "store";
     run.report(state, {

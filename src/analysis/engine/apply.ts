@@ -58,9 +58,22 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
-    if (each.isSuccess) presumeProducts(invocation, next);
+    if (each.isSuccess) {
+      presumeProducts(invocation, next);
+      markLeftUnset(invocation, next);
+    }
     return next;
   });
+}
+
+/** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */
+function markLeftUnset({ run, call, values }: Invocation, state: State): void {
+  for (const [at, value] of values.entries()) {
+    if (value.kind !== "local" || call.arguments[at].isReadOnly || backingOf(state, value).kind !== "undefined")
+      continue;
+    state.backings.set(value, { ...backingOf(state, value), isLent: true });
+    run.filled.add(value);
+  }
 }
 
 function isAddressOfScalar(value: Term): boolean {

@@ -55,9 +55,10 @@ function foldable(state: State, term: Term): number | undefined {
 
 /** Whether outside data, or a result that tells of failure, may take any value of the term's range. */
 export function isHostile(state: State, term: Term): boolean {
-  return atomsOf(term).some(
-    (atom) => (atom.taint && !state.ranges.get(atom)?.isCapped) || atom.origin?.failure === "negative",
-  );
+  const isCapped = (atom: Term): boolean =>
+    state.ranges.get(atom)?.isCapped === true ||
+    (atom.name === "*" && [atom.left, atom.right].some((part) => atomsOf(part as Term).some(isCapped)));
+  return atomsOf(term).some((atom) => (atom.taint && !isCapped(atom)) || atom.origin?.failure === "negative");
 }
 
 /** Arithmetic is taken not to wrap, unless it must or outside data can make it. */
@@ -75,12 +76,23 @@ export function compute(terms: Terms, state: State, operator: Arithmetic, a: Ter
     return value === undefined ? terms.symbol(type) : terms.number(wrapped(value, type));
   }
   const result = unwrapped(terms, operator, a, b, left, right, type);
-  if (type.kind !== "integer" || operator === "-" || !result.taint || result.isPointer) return result;
+  if (type.kind !== "integer" || operator === "-" || result.isPointer) return result;
   if (result.kind === "operation" && result.name !== "*") return result;
+  // Whether a sum of two of the caller's values wraps, only the caller can tell.
+  const isOpenSum = operator === "+" && type.bits === 32 && !type.isSigned && a.isOpen && b.isOpen && !result.taint;
+  if (isOpenSum && intervalOf(state, result).most > mostOf(type))
+    return terms.operation("wrap", result, undefined, type);
+  return wrap(terms, state, result, type);
+}
+
+/** An exact result in its type. It stays as it is unless outside data can take it past the type's end. */
+export function wrap(terms: Terms, state: State, exact: Term, type: Scalar): Term {
+  if (!exact.taint || intervalOf(state, exact).most <= mostOf(type) || !isHostile(state, exact)) return exact;
   // A 64-bit sum wraps only if outside data is itself that wide.
-  const isNarrow = type.bits === 64 && Math.abs(intervalOf(state, a.taint ? a : b).most) < 2 ** 62 && operator === "+";
-  const isWrapping = !isNarrow && intervalOf(state, result).most > mostOf(type) && isHostile(state, a.taint ? a : b);
-  return isWrapping ? terms.operation("wrap", result, undefined, type) : result;
+  const isNarrow =
+    type.bits === 64 &&
+    atomsOf(exact).every((atom) => !atom.taint || (atom.name !== "*" && intervalOf(state, atom).most < 2 ** 58));
+  return isNarrow ? exact : terms.operation("wrap", exact, undefined, type);
 }
 
 function unwrapped(

@@ -2,7 +2,7 @@ import type { Comparison } from "../ir/instructions.js";
 import { escapeValue } from "./ownership.js";
 import { ANY, canBe, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
 import type { Range, State } from "./state.js";
-import { isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
+import { atomsOf, isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
 import type { Note } from "./witness.js";
 
 /** The light solver: intervals with a few holes, on atoms and on sums of them. */
@@ -200,7 +200,12 @@ function recordOperation(terms: Terms, state: State, core: Term, range: Range, t
   const operand = core.left as Term;
   if (isComparison(core)) return range.least !== range.most || assume(terms, state, core, range.least !== 0, test);
   if (core.name !== "convert") {
-    if (core.name !== "wrap" && core.taint && test) cap(state, core, true, true);
+    const [isCapped, isFloored] = [range.mostTest !== undefined, range.leastTest !== undefined && range.least > 1];
+    if (core.name !== "wrap" && core.taint && test && (isCapped || isFloored)) {
+      // Its parts are bounded in a way that is not known.
+      for (const part of [operand, core.right])
+        for (const atom of part ? atomsOf(part) : []) cap(state, atom, isCapped, isFloored);
+    }
     return true;
   }
   const { least, most } = intervalOf(state, operand);

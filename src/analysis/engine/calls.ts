@@ -42,7 +42,6 @@ export function call(run: Run, state: State, at: Call): State[] {
   const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
   for (const [index, value] of values.entries()) {
-    if (value.kind === "local" && !at.arguments[index].isReadOnly) run.lentLocals.add(value);
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument.
@@ -50,7 +49,12 @@ export function call(run: Run, state: State, at: Call): State[] {
       at.callee.op === "function" &&
       (behaviour && "row" in behaviour ? isMostlyMacro(behaviour.row) : callee?.mayBeMacro);
     if (!isMacro)
-      run.emit(state, { kind: "use", value, detail: "argument", subject: spell(run, at.arguments[index].value) });
+      run.emit(state, {
+        kind: "use",
+        value,
+        detail: behaviour && "row" in behaviour && behaviour.row.frees === index ? "release" : "argument",
+        subject: spell(run, at.arguments[index].value),
+      });
     else
       for (const [slot, held] of state.registers.entries()) if (held === value) state.registers[slot] = values[index];
   }

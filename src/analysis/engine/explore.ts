@@ -4,7 +4,7 @@ import { call } from "./calls.js";
 import type { Outcome } from "./checker.js";
 import { evaluate, spell } from "./evaluate.js";
 import { execute } from "./execute.js";
-import { merge, outlineOf } from "./merge.js";
+import { MOST_RANGES, merge, outlineOf } from "./merge.js";
 import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
@@ -16,7 +16,7 @@ const MOST_PATHS = 16;
 const FEWEST_PATHS = 4;
 const STEPS_PER_INSTRUCTION = 8;
 const GENEROUS_EFFORT = 5_000_000;
-const USUAL_BLOCKS = 1000;
+const USUAL_BLOCKS = 300;
 /** Loops nested deeper than these get two passes, and then one. */
 const THREE_PASSES = 1;
 const TWO_PASSES = 3;
@@ -36,7 +36,7 @@ class Exploration {
   constructor(private readonly run: Run) {
     this.pending = run.procedure.blocks.map(() => []);
     this.most = Math.max(
-      FEWEST_PATHS,
+      MOST_PATHS / 2,
       Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)),
     );
   }
@@ -91,6 +91,7 @@ class Exploration {
         run.moveTo(run.procedure.blocks[block].exit);
         const states = merge(run, pending[block], run.flow.liveAt(block, 0), this.most);
         if (pass === 1) for (const state of states) widen(run, state, counters, this.stepped);
+        for (const state of states) run.remember(state);
         pending[block] = states.filter((state) => !seen.has(outlineOf(state)));
         for (const state of pending[block]) seen.add(outlineOf(state));
         if (pass === 2) for (const state of pending[block]) widen(run, state, counters, this.stepped);
@@ -99,6 +100,7 @@ class Exploration {
       this.runPlaces(head + 1, end, depth + 1);
       if (pending[block].length === 0) break;
     }
+    for (const state of pending[block]) run.remember(state);
     pending[block] = [];
     run.loops = depth;
     for (const [address, step] of this.stepped) outer.set(address, step);
@@ -116,7 +118,8 @@ class Exploration {
     this.spent += cost;
     // Fewer paths reach the end of a function that would otherwise be given up.
     if (this.spent > GENEROUS_EFFORT) this.most = FEWEST_PATHS;
-    if (instructions.length > 0 || exit.op !== "jump")
+    const isMeeting = run.flow.meetings[index] > 1 || states.length > this.most || states[0].ranges.size > MOST_RANGES;
+    if (isMeeting && (instructions.length > 0 || exit.op !== "jump" || states.length > 1))
       states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {
       const instruction = instructions[at];

@@ -67,6 +67,8 @@ export class Flow {
   readonly order: number[];
   /** By block: its place in the order. */
   readonly places: Int32Array;
+  /** By block: how many edges lead to it. */
+  readonly meetings: Int32Array;
   /** By place: the last place of the loop that starts there, or -1. */
   readonly loopEnds: Int32Array;
   /** By register: where a state keeps it. Temporaries of different blocks share. */
@@ -85,6 +87,8 @@ export class Flow {
     this.places = new Int32Array(blocks.length).fill(-1);
     for (const [place, block] of this.order.entries()) this.places[block] = place;
     this.loopEnds = this.findLoops();
+    this.meetings = new Int32Array(blocks.length);
+    for (const block of this.order) for (const next of successorsOf(blocks[block].exit)) this.meetings[next]++;
 
     // By register: the one block in which it is set and then used.
     const homes = new Int32Array(registers.length).fill(-1).fill(SHARED, 0, parameters);

@@ -76,7 +76,8 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
       const isMaybeNull = root.origin?.failure || root.isInput || intervalOf(state, root).most === 0;
       if (state.resources.get(root)?.status === "released" || root.kind === "undefined")
         touch(invocation, state, "read", index, undefined);
-      else if (root.isInput && !limit) touch(invocation, state, "read", index, run.symbol("printed", SIZE));
+      else if (root.isInput && root.isOpen && !limit)
+        touch(invocation, state, "read", index, run.symbol("printed", SIZE));
       else if (!limit && !isMaybeNull) readString(invocation, state, index);
       if (!isKept) continue;
       const own = contentOf(terms, state, value);

@@ -98,6 +98,7 @@ class Join {
           content,
           length: x.length && y.length && this.values(x.length, y.length),
           unterminated: x.unterminated && y.unterminated,
+          isLent: x.isLent || y.isLent,
         };
       }
       joined.backings.set(region, backing);

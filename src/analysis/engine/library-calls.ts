@@ -56,7 +56,8 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   for (const [harm, which] of Object.entries(row.sinks ?? {}) as [Harm, Row["into"]][]) {
     for (const at of each(which)) {
       const value = contentOf(run.terms, state, values[at]);
-      run.emit(state, { kind: "sink", value, detail: harm, subject: subjectOf(invocation, at), actor: name });
+      const detail = harm === "command" && /exec[lv]|spawn/.test(name) ? "program" : harm;
+      run.emit(state, { kind: "sink", value, detail, subject: subjectOf(invocation, at), actor: name });
     }
   }
   if (row.sinks?.command !== undefined) runShell(invocation, state);
@@ -242,7 +243,7 @@ function allocate(invocation: Invocation, state: State, row: Row, block: Term, d
   const isGiven = argumentsOf(row.into, values.length).some(
     (at) => at !== row.allocates?.into && values[at] !== terms.zero,
   );
-  const status = stack || managed || (isGiven && row.resource === "handle") ? "escaped" : "held";
+  const status = stack || managed || (isGiven && !row.fails) ? "escaped" : "held";
   acquire(invocation, state, block, {
     kind: row.resource ?? "memory",
     family: stack ? "stack" : row.family,
@@ -284,6 +285,7 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
         : compare(terms, invocation.name.endsWith("NULL") ? "<=" : "<", first, terms.zero, type);
     case "comparison": {
       const [text, literal] = first.kind === "string" ? [second, first] : [first, second];
+      if (first === second) return terms.zero;
       if (literal.kind !== "string" || text.base) break;
       if (text.kind === "string") return terms.number(text === literal ? 0 : 1);
       return terms.operation("compared", contentOf(terms, state, text), literal);

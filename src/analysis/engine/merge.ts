@@ -21,7 +21,7 @@ enum Level {
 
 /** Up to this many paths, only those that hold the same values are joined. */
 const FEW = 3;
-const MOST_RANGES = 48;
+export const MOST_RANGES: number = 48;
 
 function hashed(a: number, b: number): number {
   const mixed = Math.imul(a ^ Math.imul(b, 0x9e3779b1), 0x85ebca6b);
@@ -42,7 +42,7 @@ export function merge(run: Run, states: State[], live: Uint32Array, most: number
       const key = keyOf(state, level, reached.get(state));
       const other = groups.get(key);
       const joined = other ? join(run, other, state, level >= Level.Blurred) : state;
-      if (other && level >= Level.Cut) joined.doubt = Math.max(joined.doubt, 1);
+
       reached.set(joined, reached.get(other ?? state));
       groups.set(key, joined);
     }

@@ -19,6 +19,8 @@ export interface Report {
   readonly time?: number;
   /** Reports with one key are one flaw. By default it is the line. */
   readonly key?: string | number;
+  /** Rules of one group share their keys. */
+  readonly group?: string;
   /** A neighbour of the rule's. */
   readonly cwe?: number;
   /** Guesses beside the path's. */

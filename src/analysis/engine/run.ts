@@ -50,10 +50,9 @@ export class Run {
   readonly deferred: Map<string, Deferred[]> = new Map();
   /** By epoch: where memory with no value was made. */
   readonly declared: Map<number, Site> = new Map();
-  /** The locals whose addresses some call has been given. */
-  readonly lentLocals: Set<Term> = new Set();
   /** The objects into which some path has stored. */
   readonly filled: Set<Term> = new Set();
+  readonly givenInLoops: Set<Term> = new Set();
   readonly effort: Effort;
   /** How many loops are around what is being run. */
   loops = 0;
@@ -124,6 +123,14 @@ export class Run {
     for (const listener of this.listeners[event.kind] ?? []) if (!state.isOver) listener(state, event);
   }
 
+  /** Keeps what a loop's later turns do to the caller's objects, as those turns are not followed to the end. */
+  remember({ resources }: State): void {
+    resources.forEach(({ status, kind }, term) => {
+      if (term.isInput && kind !== "lock" && (status === "released" || status === "escaped"))
+        this.givenInLoops.add(term);
+    });
+  }
+
   /** Whether callers still have to be told that this pointer of theirs is reached through. */
   wantsDeferred(pointer: Term): boolean {
     return pointer.isInput && pointer.isOpen && pointer.depth <= 1 && (this.reachings.get(pointer) ?? 0) < VARIANTS + 1;
@@ -151,7 +158,7 @@ export class Run {
   report(state: State, report: Report): void {
     if (!this.isReporting) return;
     const { line } = report.site ?? this.at.site;
-    const key = `${report.rule.id} ${report.key ?? `${line} ${report.event?.within?.line}`}`;
+    const key = `${report.group ?? report.rule.id}  ${report.key ?? `${line} ${report.event?.within?.line}`}`;
     const hazard = hazardOf(this, state, report, key, this.reports.get(key)?.score ?? 0);
     if (hazard) this.reports.set(key, hazard);
   }

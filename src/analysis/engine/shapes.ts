@@ -1,5 +1,5 @@
 import { type Arithmetic, type Comparison, LONG } from "../ir/instructions.js";
-import { compare, compute, convert } from "./arithmetic.js";
+import { compare, compute, convert, wrap } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Invocation } from "./calls.js";
 import { globalTerm, stringTerm } from "./evaluate.js";
@@ -15,6 +15,7 @@ import { abridged, stepsOf } from "./witness.js";
 
 const MOST_LOADS = 3;
 const DEEPEST = 10;
+const MOST_PLAIN_BLOCKS = 40;
 const ARITHMETIC: ReadonlySet<string> = new Set(["*", "/", "%", "&", "|", "^", "<<", ">>"]);
 
 /** A caller can tell what it is. */
@@ -88,7 +89,10 @@ export class Export {
 
   private symbolOf(term: Term, depth: number): Shape {
     const { path } = this.run;
-    const { id, type, least, most, taint, origin } = term;
+    const { id, type, least, most, origin } = term;
+    // A long function bounds its numbers in more ways than its summary keeps.
+    const taint =
+      type.kind === "integer" && this.run.procedure.blocks.length > MOST_PLAIN_BLOCKS ? undefined : term.taint;
     this.symbols.add(term);
     const isFollowed = term.from?.isOpen && !taint && depth <= DEEPEST && !this.state.ranges.get(term)?.isCapped;
     return {
@@ -179,6 +183,7 @@ export class Import {
     if (name === "length") return lengthOf(terms, state, left);
     if (name === "convert") return convert(terms, state, left, left.type.kind === "integer" ? left.type : LONG, type);
     if (name === "lock") return left;
+    if (name === "wrap") return wrap(terms, state, left, type);
     if (!right) return terms.operation(name, left, right, type);
     if (name === "mixed") return mixed(terms, left, right);
     if (name in NEGATION) return compare(terms, name as Comparison, left, right, LONG);

@@ -24,6 +24,8 @@ export interface Backing {
   readonly kind: "undefined" | "zeroed" | "unknown";
   /** Tells its unknown values from those of the same places at another time. */
   readonly epoch: number;
+  /** It is unset, though a callee that succeeded was given it. */
+  readonly isLent?: boolean;
   /** The object that it is a copy of. */
   readonly source?: Term;
   /** Stands for its bytes as a whole, and carries their taint. */

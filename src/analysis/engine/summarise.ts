@@ -22,6 +22,7 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const hasFailed = failureTest(outcomes);
   const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
+  const flagged = releasedByFlag(returns.map(({ state }) => state));
   const verdicts = returns.map((outcome) => {
     const kind = resultClassOf(outcome);
     const isFailure = hasFailed(outcome);
@@ -29,7 +30,10 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     return [isFailure && kind !== "zero" && kind !== "none" ? "error" : kind, !isFailure] as const;
   });
   for (const [at, { state, value }] of returns.entries()) {
-    const [key, isSuccess] = verdicts[at];
+    const [kind, isSuccess] = verdicts[at];
+    const key = `${kind} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    for (const term of run.givenInLoops)
+      if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     leave(state, value);
     const other = groups.get(key);
     groups.set(key, {
@@ -45,6 +49,25 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     ...marks,
   }));
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
+}
+
+/** The arguments that are released or not as another argument says. A caller can tell those cases apart too. */
+function releasedByFlag(states: readonly State[]): Term[] {
+  const isReleased = (state: State, term: Term): boolean => state.resources.get(term)?.status === "released";
+  const parameters = new Set(
+    states.flatMap((state) =>
+      state.resources.keys().filter((term) => term.kind === "parameter" && isReleased(state, term)),
+    ),
+  );
+  return [...parameters].filter((parameter) => {
+    const releasing = states.filter((state) => isReleased(state, parameter));
+    const keeping = states.filter((state) => !isReleased(state, parameter) && canBe(state, parameter, 1));
+    const tells = (flag: Term): boolean =>
+      flag.kind === "parameter" &&
+      !flag.isPointer &&
+      releasing.every((one) => keeping.every((other) => !overlaps(valuesOf(one, flag), valuesOf(other, flag))));
+    return keeping.length > 0 && releasing[0].ranges.keys().some(tells);
+  });
 }
 
 /** A case whose result does not tell it from one that sets an output is not known to leave that output unset. */

@@ -7,7 +7,8 @@ export interface Convention {
   readonly unreleased: number;
 }
 
-const RELEASE = /(?:free|destroy|release|unref|delete|dispose|cleanup|close|deinit)(?![a-z]*(?:list_|zer|d_))|_put$|_fini$/i;
+const RELEASE =
+  /(?:free|destroy|release|unref|delete|dispose|cleanup|close|deinit)(?!ze|[a-z]*(?:list_|d_))|_put$|_fini$/i;
 
 /**
  * Whether a function's name says that it releases something. A name proves nothing, so it never makes a value count
