@@ -58,7 +58,7 @@ git clone -q --bare "$work/clone" "$work/served/vulnlens.git"
 git daemon --listen=127.0.0.1 --port=$port --export-all --base-path="$work/served" --detach --pid-file="$work/pid"
 trap 'kill "$(cat "$work/pid")"; rm -rf "$work"' EXIT
 
-# The commands of docs/install.md. Arguments: the manager with its major version, and the way to install.
+# The commands of docs/guide/install.md. Arguments: the manager with its major version, and the way to install.
 install() {
   case "$1 $2" in
   npm*" tarball") npm install --save-dev "$tarball" ;;

@@ -1,4 +1,4 @@
-// Makes the made-up repository that docs/fine-tuning.md learns from: npx tsx scripts/sample-history.ts NEW_FOLDER
+// Makes the sample repository of docs/guide/fine-tuning.md: npx tsx scripts/sample-history.ts NEW_FOLDER
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

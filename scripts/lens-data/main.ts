@@ -1,4 +1,4 @@
-// Makes the rows that the bundled lens model learns from beside real fixes. docs/models.md has the command.
+// Makes the rows that the bundled lens model learns from beside real fixes. docs/research/lens.md has the command.
 import { createWriteStream, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
