@@ -16,6 +16,9 @@ export type * from "./code/source/syntax.js";
 export { type ImportOptions, importData } from "./data/import/import.js";
 export type { ImportReport } from "./data/import/report.js";
 export { julietSplit } from "./data/import/suites/index.js";
+export type { ListedFix } from "./data/mine/fix-list.js";
+export type * from "./data/mine/list-fixes.js";
+export { listFixes } from "./data/mine/list-fixes.js";
 export { type MineOptions, mineRepository } from "./data/mine/mine.js";
 export type { Detector, Network } from "./learning/detectors/detector.js";
 export { type Assessment, loadModel, type Model } from "./learning/detectors/model.js";
@@ -48,5 +51,8 @@ export { type ExplainOptions, explain, explainSource } from "./scan/explain/expl
 export type * from "./scan/explain/types.js";
 export { findConfig, readConfig } from "./scan/files/config.js";
 export { mergeShards } from "./scan/findings/merge.js";
+export type { ReplayedFix } from "./scan/replay/outcome.js";
+export { type Replay, type ReplayOptions, replayFixes } from "./scan/replay/replay.js";
+export type { ReplaySummary } from "./scan/replay/summary.js";
 export { scan, scanSource, writeBaseline } from "./scan/scan.js";
 export type * from "./scan/types.js";

@@ -42,7 +42,7 @@ const ORDER = [
 ];
 
 /** Folders whose files descend a syntax tree together, as statements hold expressions and expressions statements. */
-const RECURSIVE_DESCENTS = ["facts", "analysis/ir", "analysis/ir/c", "analysis/ir/java"];
+const RECURSIVE_DESCENTS = ["facts", "analysis/engine", "analysis/ir", "analysis/ir/c", "analysis/ir/java"];
 
 const sources = importsUnder("src");
 const importsOf = (files) => new Map(Object.entries(files).map(([path, text]) => [path, importsIn(path, text)]));

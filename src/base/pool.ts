@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Piscina } from "piscina";
 import { addressSpaceLimit } from "./address-space.js";
+import { dealBySize, dealInRuns } from "./dealer.js";
 import { messageOf, UserError } from "./errors.js";
 
 /** Gives one result per item, in order. What it throws ends the job, so an item's own failure should be a result. */
@@ -22,6 +23,8 @@ export interface Job<Item, Context, Result> {
   readonly sizeOf: (item: Item) => number;
   /** How much to hand out at once. */
   readonly chunkSize: number;
+  /** Items that are near in the list share work, so they go to one thread. */
+  readonly keepsNeighbours?: boolean;
   /** How much work repays starting a thread. */
   readonly sizePerThread: number;
   /** Called once for each item that did not crash, in no fixed order. */
@@ -79,14 +82,10 @@ export async function serve<Item, Context, Result>(
   };
 }
 
-/**
- * Workers take chunks from the largest item down. The calling thread takes them from the smallest up, so that it is
- * useful while they start, soon free to feed them, and the least likely to meet an item that exhausts memory.
- */
 export async function runJob<Item, Context, Result>(job: Job<Item, Context, Result>): Promise<void> {
-  const queue = chunksOf(job.items, job.sizeOf, job.chunkSize);
+  const dealer = (job.keepsNeighbours ? dealInRuns : dealBySize)(job.items, job.sizeOf, job.chunkSize);
   const size = job.items.reduce((sum, item) => sum + job.sizeOf(item), 0);
-  const count = Math.min(job.threads, queue.length, Math.ceil(size / job.sizePerThread)) - 1;
+  const count = Math.min(job.threads, dealer.chunks, Math.ceil(size / job.sizePerThread)) - 1;
   const workers = typeof job.worker === "string" ? new Workers(job.worker) : job.worker;
   const suspects: Item[] = [];
 
@@ -95,7 +94,7 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
   }
 
   async function workHere(): Promise<void> {
-    for (let items = queue.pop(); items; items = queue.pop()) {
+    for (let items = dealer.take(0); items; items = dealer.take(0)) {
       deliver(items, await job.work(items, job.context));
       await nextTurn();
     }
@@ -114,78 +113,60 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
     return undefined;
   }
 
-  async function feed(pool: Piscina): Promise<void> {
-    for (let items = queue.shift(); items; items = queue.shift()) {
+  async function feed(pool: Piscina, thread: number): Promise<void> {
+    for (let items = dealer.take(thread); items; items = dealer.take(thread)) {
       if ((await send(pool, items)) !== undefined) suspects.push(...items);
     }
   }
 
   try {
     if (count < 1) return await workHere();
-    const pool = await workers.atLeast(count);
-    const lanes = Array.from({ length: Math.min(count * CHUNKS_PER_WORKER, queue.length - 1) }, () => feed(pool));
+    const pools = workers.atLeast(count);
+    const lanes = Array.from({ length: Math.min(count * CHUNKS_PER_WORKER, dealer.chunks - 1) }, (_, at) =>
+      feed(pools[at % count], 1 + (at % count)),
+    );
     await Promise.all([...lanes, workHere()]);
     // A crash takes the worker's other items with it. Running them one by one blames only the cause.
     for (const item of suspects) {
-      const reason = await send(pool, [item]);
+      const reason = await send(pools[0], [item]);
       if (reason !== undefined) job.onCrash(item, reason);
     }
   } finally {
-    queue.length = 0;
+    dealer.stop();
     await workers.stop();
   }
 }
 
 /** Threads for one job. They can start before it is known, and load their module while the caller prepares it. */
 export class Workers {
-  private pool: Piscina | undefined;
+  /** One for each thread, since a pool does not say which of its threads gets a task. */
+  private readonly pools: Piscina[] = [];
 
   constructor(readonly filename: string) {}
 
   start(count: number): void {
-    const pool = this.poolOf(count);
     // The pool's own way to load a module ahead leaves later tasks waiting for ever if the module fails to load.
-    for (let at = 0; at < count; at++) pool.run(undefined, { filename: this.filename }).catch(() => {});
+    for (const pool of this.atLeast(count)) pool.run(undefined, { filename: this.filename }).catch(() => {});
   }
 
-  async atLeast(count: number): Promise<Piscina> {
-    if (this.pool && this.pool.maxThreads < count) await this.stop();
-    return this.poolOf(count);
-  }
-
-  private poolOf(count: number): Piscina {
+  atLeast(count: number): readonly Piscina[] {
     // An `import()` would not finish while the calling thread is busy.
     const { Piscina }: typeof import("piscina") = createRequire(import.meta.url)("piscina");
-    this.pool ??= new Piscina({
-      minThreads: count,
-      maxThreads: count,
-      concurrentTasksPerWorker: CHUNKS_PER_WORKER,
-      recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MEGABYTES, codeRangeSizeMb: CODE_MEGABYTES },
-    })
+    while (this.pools.length < count) {
+      const pool = new Piscina({
+        minThreads: 1,
+        maxThreads: 1,
+        concurrentTasksPerWorker: CHUNKS_PER_WORKER,
+        recordTiming: false,
+        resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MEGABYTES, codeRangeSizeMb: CODE_MEGABYTES },
+      });
       // A worker that dies while idle is replaced, and has lost nothing.
-      .on("error", () => {});
-    return this.pool;
+      this.pools.push(pool.on("error", () => {}));
+    }
+    return this.pools;
   }
 
   async stop(): Promise<void> {
-    const { pool } = this;
-    this.pool = undefined;
-    await pool?.destroy();
+    await Promise.all(this.pools.splice(0).map((pool) => pool.destroy()));
   }
-}
-
-/** Largest items first. Only a chunk of one item exceeds `limit`. */
-export function chunksOf<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Item[][] {
-  const chunks: Item[][] = [];
-  let filled = Number.POSITIVE_INFINITY;
-  for (const item of items.toSorted((a, b) => sizeOf(b) - sizeOf(a))) {
-    if (filled + sizeOf(item) > limit) {
-      chunks.push([]);
-      filled = 0;
-    }
-    chunks[chunks.length - 1].push(item);
-    filled += sizeOf(item);
-  }
-  return chunks;
 }

@@ -26,9 +26,10 @@ async function runCalibrate(trees: string[], flags: CalibrateOptions): Promise<v
     throw new UserError(`cannot write ${flags.output}: it has the name of a source file`);
   const calibrations = await withProgress("files", (onProgress) => calibrate(trees, { ...flags, onProgress }));
   await writeResult(
-    calibrations.map(({ language, threshold, trees: count }) => {
+    calibrations.map(({ language, threshold, hazardThreshold, trees: count }) => {
       const basis = count === 0 ? "unchanged: too few functions" : `from ${count} of ${trees.length} trees`;
-      return `${language}: ${threshold.toFixed(4)} (${basis})\n`;
+      const traced = hazardThreshold === undefined ? "" : `; traced flaws from ${hazardThreshold.toFixed(4)}`;
+      return `${language}: ${threshold.toFixed(4)} (${basis}${traced})\n`;
     }),
   );
 }

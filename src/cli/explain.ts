@@ -6,7 +6,7 @@ import { PRESETS } from "../learning/explainers/settings.js";
 import type { ExplainOptions } from "../scan/explain/explain.js";
 import type { ExplainResult } from "../scan/explain/types.js";
 import { cacheFolder } from "./cache.js";
-import { libraryOption, rootOption, wholeNumber } from "./options.js";
+import { addBuildOptions, type BuildFlags, buildOptionsOf, libraryOption, rootOption, wholeNumber } from "./options.js";
 import { wantsColour, writeMessage, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
 
@@ -18,7 +18,7 @@ const RENDERERS: Readonly<Record<string, () => Promise<Render>>> = {
   html: async () => (await import("../report/explain/html.js")).explainAsHtml,
 };
 
-interface ExplainFlags extends ExplainOptions {
+interface ExplainFlags extends ExplainOptions, BuildFlags {
   readonly library?: string[];
   readonly format: string;
   readonly output?: string;
@@ -29,7 +29,7 @@ export function presetOption(): Option {
 }
 
 export function registerExplain(program: Command): void {
-  program
+  const command = program
     .command("explain")
     .description("show the statements behind each function's score, by one method or by all side by side")
     .argument("<file>", "a C, C++ or Java file")
@@ -44,7 +44,8 @@ export function registerExplain(program: Command): void {
     .addOption(new Option("--format <format>", "the report's format").choices(Object.keys(RENDERERS)).default("text"))
     .option("--output <file>", "write the report to a file instead of standard output")
     .addOption(rootOption())
-    .addOption(libraryOption())
+    .addOption(libraryOption());
+  addBuildOptions(command)
     .addOption(presetOption())
     .option("--walks <n>", "how many of GNN-LRP's walks to list (default: 3)", wholeNumber)
     .option("--seed <n>", "for the methods that draw at random (default: 0)", wholeNumber)
@@ -66,9 +67,23 @@ async function runExplain(file: string, { format, output, library, ...options }:
   const config = existsSync(file)
     ? await (await import("../scan/files/config.js")).findConfig([file], options.root)
     : undefined;
-  const [model, libraries] = [options.model ?? config?.model, [...(config?.libraries ?? []), ...(library ?? [])]];
+  const { withConfig } = await import("../scan/files/with-config.js");
+  const { libraries, defines, undefines, includePaths, compileCommands } = withConfig({
+    ...buildOptionsOf(options),
+    compileCommands: options.compileCommands,
+    libraries: library,
+    config,
+  });
+  const settings = {
+    model: options.model ?? config?.model,
+    libraries,
+    defines,
+    undefines,
+    includePaths,
+    compileCommands,
+  };
   const result = await withProgress("functions", (onProgress) =>
-    explain(file, { ...options, model, libraries, cache: cacheFolder(true), onProgress }),
+    explain(file, { ...options, ...settings, cache: cacheFolder(true), onProgress }),
   );
   for (const { explainer, reason } of result.unavailable) writeMessage(`left out ${explainer}: ${reason}`);
   for (const { name, line, reason } of result.skipped) writeMessage(`${file}:${line}: skipped ${name}: ${reason}`);

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { cacheFolder } from "./cache.js";
-import { fraction, libraryOption, rootOption } from "./options.js";
+import { addBuildOptions, type BuildFlags, buildOptionsOf, fraction, libraryOption, rootOption } from "./options.js";
 
-interface LspFlags {
+interface LspFlags extends BuildFlags {
   readonly config?: string;
   readonly baseline?: string | false;
   readonly model?: string;
@@ -13,16 +13,21 @@ interface LspFlags {
 }
 
 export function registerLsp(program: Command): void {
-  program
+  const command = program
     .command("lsp")
     .description("serve findings to an editor, by the Language Server Protocol on standard input and output")
     .option("--config <file>", "a config file to use instead of the project's own")
     .option("--baseline <file>", "hide the known findings in a file")
     .option("--no-baseline", "hide none, whatever the config file says")
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
-    .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
+    .option(
+      "--threshold <score>",
+      "report findings from this score, 0 to 1 (default: 0.5 in C and C++, else the model's own)",
+      fraction,
+    )
     .addOption(rootOption())
-    .addOption(libraryOption())
+    .addOption(libraryOption());
+  addBuildOptions(command)
     .option("--no-cache", "neither use nor keep the project's index")
     // Clients add these unasked. The protocol's library reads the second itself.
     .addOption(new Option("--stdio").hideHelp())
@@ -36,5 +41,10 @@ async function runLsp({ cache, library, ...options }: LspFlags): Promise<void> {
     import("../lsp/server.js"),
   ]);
   const connection = createConnection(process.stdin, process.stdout);
-  new Server(connection, { ...options, libraries: library, cache: cacheFolder(cache) }).listen();
+  new Server(connection, {
+    ...options,
+    ...buildOptionsOf(options),
+    libraries: library,
+    cache: cacheFolder(cache),
+  }).listen();
 }

@@ -1,4 +1,5 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { BuildOptions } from "../scan/types.js";
 
 /** Commander calls these with an option's text. */
 export type OptionParser<Value> = (text: string) => Value;
@@ -27,9 +28,28 @@ export function rootOption(): Option {
   return new Option("--root <folder>", "where to look for callees and constants (default: the git repository)");
 }
 
+const more = (value: string, values: string[] = []): string[] => [...values, value];
+
 export function libraryOption(): Option {
-  const more = (file: string, files: string[] = []): string[] => [...files, file];
   return new Option("--library <file>", "a description of further library calls; may be repeated").argParser(more);
+}
+
+export interface BuildFlags {
+  readonly define?: string[];
+  readonly undefine?: string[];
+  readonly includePath?: string[];
+}
+
+export function addBuildOptions(command: Command): Command {
+  return command
+    .option("-D, --define <name[=value]>", "define a C or C++ macro; may be repeated", more)
+    .option("-U, --undefine <name>", "keep a C or C++ macro undefined; may be repeated", more)
+    .option("-I, --include-path <folder>", "look for headers there first; may be repeated", more)
+    .option("--compile-commands <file>", "a compile_commands.json (default: the one in the root or in build/)");
+}
+
+export function buildOptionsOf({ define, undefine, includePath }: BuildFlags): BuildOptions {
+  return { defines: define, undefines: undefine, includePaths: includePath };
 }
 
 /** For an option that takes names separated by commas, and may be repeated. */

@@ -3,19 +3,28 @@ import { parseShard, type Shard } from "../base/shard.js";
 import { EXPLAINER_NAMES } from "../learning/explainers/registry.js";
 import type { ScanOptions } from "../scan/types.js";
 import { cacheFolder } from "./cache.js";
-import { fraction, libraryOption, positiveInteger, rootOption } from "./options.js";
+import {
+  addBuildOptions,
+  type BuildFlags,
+  buildOptionsOf,
+  fraction,
+  libraryOption,
+  positiveInteger,
+  rootOption,
+} from "./options.js";
 import { writeMessage } from "./output.js";
 import { withProgress } from "./progress.js";
 import { addReportOptions, checkOutputs, choiceOption, configFor, deliver, type ReportFlags } from "./scan-reports.js";
 import { tuneForScan } from "./tuning.js";
 
-interface ScanFlags extends ReportFlags {
+interface ScanFlags extends ReportFlags, BuildFlags {
   readonly all?: boolean;
   readonly top?: number;
   readonly model?: string;
   readonly explainer?: string;
   readonly root?: string;
   readonly library?: string[];
+  readonly compileCommands?: string;
   readonly jobs?: number;
   readonly threshold?: number;
   readonly cache: boolean;
@@ -36,7 +45,11 @@ export function registerScan(program: Command): void {
   addReportOptions(command)
     .option("--all", "list every function, with all its statements ranked")
     .option("--top <n>", "list the n highest-scoring functions, flagged or not", positiveInteger)
-    .option("--threshold <score>", "flag functions from this score, 0 to 1 (default: the model's own)", fraction)
+    .option(
+      "--threshold <score>",
+      "report findings from this score, 0 to 1 (default: 0.5 in C and C++, else the model's own)",
+      fraction,
+    )
     .option("--diff <ref>", "report only findings that are new since the merge base with a git commit")
     .addOption(
       new Option("--staged", "judge what is staged, against HEAD unless --diff names another commit").conflicts(
@@ -66,7 +79,8 @@ export function registerScan(program: Command): void {
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
     .addOption(choiceOption("--explainer <name>", "what ranks the statements (default: the model's)", EXPLAINER_NAMES))
     .addOption(rootOption())
-    .addOption(libraryOption())
+    .addOption(libraryOption());
+  addBuildOptions(command)
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
     .option("--no-cache", "neither use nor keep the results of earlier scans")
     .action(runScan);
@@ -79,10 +93,15 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
     configFor(flags, paths, flags.root),
   ]);
   const baseline = newBaseline === undefined ? (flags.baseline ?? config?.baseline) : false;
-  await checkOutputs(flags, [baseline || undefined, flags.config || undefined, ...(libraries ?? [])], newBaseline);
+  await checkOutputs(
+    flags,
+    [baseline || undefined, flags.config || undefined, flags.compileCommands, ...(libraries ?? [])],
+    newBaseline,
+  );
   const result = await withProgress("files", (onProgress) => {
     const options: ScanOptions = {
       ...flags,
+      ...buildOptionsOf(flags),
       config: flags.config === false ? false : config,
       libraries,
       cache: cacheFolder(flags.cache),

@@ -13,8 +13,6 @@ export const NOTABLE: number = 1;
 
 /** The most tokens of a function that is followed for each reason. */
 const LONGEST = { input: 700, memory: 160, trivial: 32 };
-/** Headers with more are tables of registers. */
-const MOST_MACROS = 2000;
 const ASSIGNING = words("= += -= *= /= %= &= |= ^= <<= >>= >>>= ++ --");
 
 const notable = new Attachment<Definition, boolean>();
@@ -89,35 +87,20 @@ export function assignedNames(unit: SourceUnit): ReadonlySet<string> {
   return names;
 }
 
-/** The keys of what a file declares and assigns. Only a header shares its macros, types and static functions. */
-export function entriesOf(
-  unit: SourceUnit,
-  isHeader: boolean,
-  library: Library,
-): { declared: number[]; assigned: number[] } {
+/** The keys of what a Java file declares and assigns. */
+export function entriesOf(unit: SourceUnit, library: Library): { declared: number[]; assigned: number[] } {
   const entries = new Map<number, number>();
   const add = (kind: NameKind, name: string, flags: number = 0): void => {
     entries.set(keyOf(kind, name), (entries.get(keyOf(kind, name)) ?? 0) | flags);
   };
-  const isJava = unit.language === "java";
   for (const definition of unit.definitions) {
-    const { site, configuration } = definition;
-    const isPrivate =
-      !isJava &&
-      !isHeader &&
-      site.owners.length === 0 &&
-      configuration.tokens.slice(site.first, site.body).some(({ text }) => text === "static");
-    if (!isPrivate)
-      add("function", `${site.owners.at(-1) ?? ""}.${site.name}`, isNotable(definition, library) ? NOTABLE : 0);
+    const { owners, name } = definition.site;
+    add("function", `${owners.at(-1) ?? ""}.${name}`, isNotable(definition, library) ? NOTABLE : 0);
   }
-  const { variables, records, aliases, macros } = unit.outline;
-  for (const declared of [...variables.values()].flat()) {
-    if (isJava ? declared.isStatic : (declared.value || declared.size) && (isHeader || !declared.isPrivate))
-      add("variable", `${isJava ? declared.owner : ""}.${declared.name}`);
-  }
-  if (isHeader || isJava) for (const name of records.keys()) add("record", name);
-  if (isHeader) for (const name of aliases.keys()) add("alias", name);
-  if (isHeader) for (const name of [...macros.keys()].slice(0, MOST_MACROS)) add("macro", name);
+  const { variables, records } = unit.outline;
+  for (const { isStatic, owner, name } of [...variables.values()].flat())
+    if (isStatic) add("variable", `${owner}.${name}`);
+  for (const name of records.keys()) add("record", name);
   const declared = Array.from(entries, ([key, flag]) => key | flag);
   return { declared, assigned: Array.from(assignedNames(unit), (name) => keyOf("assigned", name)) };
 }

@@ -1,3 +1,5 @@
+import { DANGERS } from "../analysis/library/vocabulary.js";
+
 /** Each bit says that something may hold on some path, so where paths meet the bits are simply united. */
 
 // Where a value comes from.
@@ -60,21 +62,7 @@ export const UNSAFE: number = 1 << 28;
 export const LIFE: number = FREED | LIVE | OWNED | HANDED_ON | LENT | UNSAFE;
 
 /** The harms that untrusted data can do. A value has one bit for each that no sanitiser has ruled out. */
-export const DANGERS = [
-  "number",
-  "command",
-  "sql",
-  "path",
-  "html",
-  "ldap",
-  "xpath",
-  "format",
-  "session",
-  "redirect",
-  "code",
-  "request",
-  "object",
-] as const;
+export { DANGERS };
 export type Danger = (typeof DANGERS)[number];
 
 export function dangerBit(danger: Danger): number {

@@ -33,7 +33,7 @@ export function diagnosticsOf({ root, functions, skipped }: FileReport, uri: str
 
   function diagnosticOf(subject: ScannedFunction, finding: Finding): Diagnostic {
     const { cwe, title, severity, line, column, steps, fix, fingerprint } = finding;
-    const head = `${sentenceCase(title)} in ${neutralise(subject.name)} (${severity} severity, ${scoreOf(subject)}).`;
+    const head = `${sentenceCase(title)} in ${neutralise(subject.name)} (${severity} severity, ${scoreOf(subject, finding)}).`;
     return {
       source: "vulnlens",
       range: rangeOf(line, column),
@@ -45,7 +45,7 @@ export function diagnosticsOf({ root, functions, skipped }: FileReport, uri: str
         location: locationOf(step, subject),
         message: `${at + 1}. ${neutralise(step.message)}`,
       })),
-      data: { score: subject.score, fingerprint },
+      data: { score: finding.score, rule: finding.rule, fingerprint },
     };
   }
 

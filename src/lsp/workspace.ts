@@ -1,22 +1,21 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { MAX_FILE_BYTES } from "../code/source/limits.js";
-import { parseSource } from "../code/source/parse.js";
 import type { Language } from "../code/source/syntax.js";
 import { loadModel } from "../learning/detectors/model.js";
 import { findConfig, readConfig } from "../scan/files/config.js";
 import { type Exclusions, exclusionsFor } from "../scan/files/exclusions.js";
 import { IgnoreRules } from "../scan/files/gitignore.js";
 import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/files/root.js";
+import { withConfig } from "../scan/files/with-config.js";
 import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
 import { Collector } from "../scan/findings/collector.js";
-import { analyseParsed } from "../scan/pipeline/analyse.js";
+import { analyseText } from "../scan/pipeline/analyse-text.js";
 import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
 import { openCodebase } from "../scan/pipeline/project.js";
-import { suppressionsIn } from "../scan/pipeline/suppressions.js";
-import type { ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
+import type { BuildOptions, ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
 
-export interface WorkspaceOptions extends Pick<ProjectOptions, "root" | "libraries" | "cache"> {
+export interface WorkspaceOptions extends BuildOptions, Pick<ProjectOptions, "root" | "libraries" | "cache"> {
   /** A config file to use instead of the project's own. */
   readonly config?: string;
   /** `false` overrides the config's. */
@@ -64,8 +63,7 @@ export class Workspace {
     const known = options.baseline ?? config?.baseline;
     const baseline = known ? readBaseline(known, repositoryOf(commonFolder([path])) ?? root) : undefined;
     const model = await loadModel(options.model ?? config?.model ?? "lens");
-    const libraries = [...(config?.libraries ?? []), ...(options.libraries ?? [])];
-    const codebase = readsFacts(model) ? await openCodebase([path], [], { ...options, libraries }) : undefined;
+    const codebase = readsFacts(model) ? await openCodebase([path], [], withConfig({ ...options, config })) : undefined;
     const explainer = await explainerFor(model, config?.explainer);
     const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
     return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline);
@@ -78,8 +76,7 @@ export class Workspace {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
       return { ...nothing, skipped: [{ reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB` }] };
     }
-    const parsed = await parseSource(text, language);
-    const analysis = analyseParsed(parsed, this.plan, real, suppressionsIn(text, parsed.language));
+    const analysis = await analyseText({ text, language, real }, this.plan);
     const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
     collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.(real) });
     const { functions, skipped } = collector.result();

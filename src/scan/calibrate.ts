@@ -1,9 +1,10 @@
+import { DEFAULT_THRESHOLD } from "../analysis/hazard.js";
 import { checkWritable, writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Language } from "../code/source/syntax.js";
 import { encodeModel, LANGUAGES, readModel } from "../learning/detectors/model-file.js";
 import { thresholdForShare } from "../learning/metrics/thresholds.js";
-import { scoresByLanguage } from "./scan.js";
+import { type Scores, scoresByLanguage } from "./scan.js";
 import type { ScanOptions } from "./types.js";
 
 export interface CalibrateOptions extends Pick<ScanOptions, "jobs" | "onProgress"> {
@@ -18,6 +19,8 @@ export interface CalibrateOptions extends Pick<ScanOptions, "jobs" | "onProgress
 export interface Calibration {
   readonly language: Language;
   readonly threshold: number;
+  /** Only if the flaws traced in C or C++ alone exceed the share: the score from which they are findings. */
+  readonly hazardThreshold?: number;
   /** The trees that had enough functions in the language. With none, the threshold is as it was. */
   readonly trees: number;
 }
@@ -29,19 +32,35 @@ export const FEWEST_FUNCTIONS: number = 200;
 export async function calibrate(trees: readonly string[], options: CalibrateOptions): Promise<Calibration[]> {
   const { description, tensors } = readModel(options.model);
   checkWritable(options.output);
-  const scores: Record<Language, number[]>[] = [];
+  const scores: Record<Language, Scores[]>[] = [];
   for (const tree of trees) scores.push(await scoresByLanguage([tree], options));
   const calibrations = LANGUAGES.map((language): Calibration => {
     const own = scores.map((tree) => tree[language]).filter((all) => all.length >= FEWEST_FUNCTIONS);
-    const thresholds = own.map((all) => thresholdForShare(all, options.share) as number);
-    const threshold = own.length > 0 ? Math.max(...thresholds) : description.thresholds[language];
-    return { language, threshold, trees: own.length };
+    const found = own.length > 0 ? thresholdsFor(own, options.share) : { threshold: description.thresholds[language] };
+    return { language, ...found, trees: own.length };
   });
   if (calibrations.every((calibration) => calibration.trees === 0)) {
     throw new UserError(`no tree has the ${FEWEST_FUNCTIONS} functions of one language that a threshold needs`);
   }
   const thresholds = { ...description.thresholds };
-  for (const { language, threshold } of calibrations) thresholds[language] = threshold;
-  await writeAtomically(options.output, encodeModel({ description: { ...description, thresholds }, tensors }));
+  const hazardThresholds = { ...description.hazardThresholds };
+  for (const { language, threshold, hazardThreshold, trees } of calibrations) {
+    thresholds[language] = threshold;
+    if (trees > 0) hazardThresholds[language] = hazardThreshold;
+  }
+  const calibrated = { ...description, thresholds, hazardThresholds };
+  await writeAtomically(options.output, encodeModel({ description: calibrated, tensors }));
   return calibrations;
+}
+
+/** Traced flaws come first, and the network flags what is left of the share. */
+function thresholdsFor(trees: readonly Scores[][], share: number): Pick<Calibration, "threshold" | "hazardThreshold"> {
+  const lowest = (scoreOf: (scores: Scores) => number): number =>
+    Math.max(...trees.map((all) => thresholdForShare(all.map(scoreOf), share) as number));
+  const least = Math.max(
+    DEFAULT_THRESHOLD,
+    lowest(({ traced }) => (traced >= DEFAULT_THRESHOLD ? traced : 0)),
+  );
+  const threshold = lowest(({ traced, network }) => (traced >= least ? 1 : network));
+  return least > DEFAULT_THRESHOLD ? { threshold, hazardThreshold: least } : { threshold };
 }

@@ -2,7 +2,6 @@ import { checkWritable } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Workers } from "../base/pool.js";
 import { checkShard } from "../base/shard.js";
-import { parseSource } from "../code/source/parse.js";
 import type { Language } from "../code/source/syntax.js";
 import { discover, type SourceFile } from "./files/discover.js";
 import { readJson } from "./files/json-file.js";
@@ -13,11 +12,12 @@ import { type Baselined, readBaseline, saveBaseline } from "./findings/baseline.
 import { Collector } from "./findings/collector.js";
 import { flawsIn, type KnownFlaw } from "./findings/known.js";
 import { stampsOf } from "./findings/shard-stamp.js";
-import { analyseParsed, type FileAnalysis } from "./pipeline/analyse.js";
+import type { FileAnalysis, FunctionAnalysis } from "./pipeline/analyse.js";
+import { analyseText } from "./pipeline/analyse-text.js";
+import { describeAlone } from "./pipeline/description.js";
 import { analyseAll, scanWorkers, startEarly } from "./pipeline/parallel.js";
 import { EXPLAIN_NONE, type Plan, resolvePlan } from "./pipeline/plan.js";
-import { Codebase, openCodebase, readLibraries } from "./pipeline/project.js";
-import { suppressionsIn } from "./pipeline/suppressions.js";
+import { Codebase, openCodebase } from "./pipeline/project.js";
 import type { ScannedFunction, ScanOptions, ScanResult, Selection, SourceScanOptions } from "./types.js";
 
 /** Scans files and folders. Whatever cannot be scanned is listed in the result's `skipped`. */
@@ -102,20 +102,24 @@ async function scanWith(
   return result;
 }
 
-/** Every function's score, in no fixed order. */
+export type Scores = NonNullable<FunctionAnalysis["parts"]>;
+
+/** Every function's scores, in no fixed order. */
 export async function scoresByLanguage(
   paths: readonly string[],
   options: ScanOptions,
-): Promise<Record<Language, number[]>> {
+): Promise<Record<Language, Scores[]>> {
   const { files, skipped } = await discover(paths);
   if (files.length === 0) throw nothingScanned(paths, skipped);
-  const scores: Record<Language, number[]> = { c: [], cpp: [], java: [] };
+  const scores: Record<Language, Scores[]> = { c: [], cpp: [], java: [] };
   await analyseAll(
     files,
     await resolvePlan(options, () => openCodebase(paths, files, options), EXPLAIN_NONE),
     options,
     (_, analysis) => {
-      if ("functions" in analysis) for (const { language, score } of analysis.functions) scores[language].push(score);
+      if ("functions" in analysis)
+        for (const { language, score, parts } of analysis.functions)
+          scores[language].push(parts ?? { traced: 0, network: score });
     },
   );
   return scores;
@@ -128,12 +132,9 @@ export async function scanSource(
   options: SourceScanOptions & { readonly path?: string } = {},
 ): Promise<ScanResult> {
   checkOptions(options);
-  const parsed = await parseSource(text, language);
-  const alone = async (): Promise<Codebase> =>
-    new Codebase({ libraryFiles: await readLibraries(options.libraries ?? []) });
-  const suppressions = suppressionsIn(text, parsed.language);
+  const alone = async (): Promise<Codebase> => new Codebase(await describeAlone(options));
   const pass = async (plan: Plan, collector: Collector): Promise<void> =>
-    collector.add(options.path ?? "<source>", analyseParsed(parsed, plan, undefined, suppressions));
+    collector.add(options.path ?? "<source>", await analyseText({ text, language }, plan));
   const plan = await resolvePlan(options, alone, floorOf(options));
   const collector = new Collector(plan.model, options);
   await pass(plan, collector);

@@ -1,5 +1,5 @@
+import type { Severity } from "../analysis/weaknesses.js";
 import type { Shard } from "../base/shard.js";
-import type { Severity } from "../facts/weaknesses.js";
 import type { Model } from "../learning/detectors/model.js";
 import type { Explainer } from "../learning/explainers/explainer.js";
 
@@ -32,8 +32,12 @@ export interface Trust {
 export interface Finding {
   /** Null when the model flags the function but no particular flaw was traced. */
   readonly cwe: string | null;
+  /** The check that traced it, if any. */
+  readonly rule: string | null;
   readonly title: string;
   readonly severity: Severity;
+  /** From 0 to 1, and at most its function's. */
+  readonly score: number;
   readonly line: number;
   readonly column: number;
   /** Unique within a scan, and unchanged when lines move or the model is retrained. */
@@ -54,7 +58,7 @@ export interface ScannedFunction {
   readonly parse: "full" | "partial";
   /** From 0 to 1. It ranks functions, and is not a probability. */
   readonly score: number;
-  /** It has a finding that is reported: its score reaches the threshold, and not all its findings are hidden. */
+  /** It has a finding that is not hidden. */
   readonly flagged: boolean;
   /** Most important first. */
   readonly statements: readonly RankedStatement[];
@@ -76,6 +80,10 @@ export interface ScanSummary {
   files: number;
   functions: number;
   partial: number;
+  /** Functions with more paths than were followed. Every statement was still reached by some. */
+  cut: number;
+  /** Further functions, not analysed since the macros in force rule them out. */
+  inactive: number;
   flagged: number;
   /** The reported findings. */
   severities: Record<Severity, number>;
@@ -132,7 +140,7 @@ export interface ScanResult {
   readonly diff?: DiffReport;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
-  /** Highest score first. */
+  /** The flagged ones first, and then by score. */
   readonly functions: readonly ScannedFunction[];
 }
 
@@ -141,7 +149,19 @@ export type FailLevel = Severity | "none";
 /** From the strictest to the most lenient. */
 export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
 
-export interface ConfigFile {
+/** What a C or C++ compiler would be told. */
+export interface BuildOptions {
+  /** As after `-D`: `NAME`, `NAME=value` or `NAME(x)=value`. */
+  readonly defines?: readonly string[];
+  /** As after `-U`. */
+  readonly undefines?: readonly string[];
+  /** As after `-I`. */
+  readonly includePaths?: readonly string[];
+  /** A compilation database. By default it is the `compile_commands.json` in the root or in its `build` folder. */
+  readonly compileCommands?: string;
+}
+
+export interface ConfigFile extends BuildOptions {
   readonly model?: string;
   readonly explainer?: string;
   readonly threshold?: number;
@@ -160,7 +180,7 @@ export interface Config extends ConfigFile {
   readonly origin?: { readonly path: string; readonly isNamed: boolean };
 }
 
-export interface ProjectOptions {
+export interface ProjectOptions extends BuildOptions {
   /** The folder whose files the scanned ones may call into. By default it is their git repository. */
   readonly root?: string;
   /** Files that describe further libraries. The root's own `vulnlens.library.json` is always read. */
@@ -181,11 +201,11 @@ export interface Selection {
   readonly all?: boolean;
   /** List this many of the highest-scoring functions, flagged or not. */
   readonly top?: number;
-  /** Flag from this score, instead of the model's threshold for each language. */
+  /** Report from this score, instead of the default for traced flaws and the model's threshold for each language. */
   readonly threshold?: number;
 }
 
-export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libraries"> {
+export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libraries" | "defines" | "undefines"> {
   /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
   readonly model?: string | Model;
   /** An explainer or its name. The default is `lens` for the `lens` model and `deeplift` for the others. */

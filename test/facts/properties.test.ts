@@ -11,7 +11,7 @@ import { cweOf, HAZARD_KINDS } from "../../src/facts/hazards.js";
 import { combine } from "../../src/facts/ranges.js";
 import { checkLibraryFile } from "../../src/facts/rules.js";
 import { between } from "../../src/facts/value.js";
-import { WEAKNESSES } from "../../src/facts/weaknesses.js";
+import { WEAKNESSES } from "../../src/analysis/weaknesses.js";
 import { factGraph } from "../../src/learning/features/statement-graph.js";
 
 const EXAMPLES = ["c", "cpp", "java"].flatMap((language) =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { libraryFileSchema as shared } from "../../facts/rules.js";
+import { commonFileSchema as shared } from "./common-schema.js";
 
 /** The format of a library file. Only users' files are checked at run time, so a scan seldom loads this module. */
 

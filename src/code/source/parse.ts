@@ -20,7 +20,7 @@ export interface ParsedSource {
   readonly skipped: SkippedFunction[];
 }
 
-function unclosedIn(lexed: Lexed): SkippedFunction[] {
+export function unclosedIn(lexed: Lexed): SkippedFunction[] {
   return [...lexed.unclosed, ...unclosedConditionals(lexed)].map(({ what, line }) => ({
     name: `(${what})`,
     line,

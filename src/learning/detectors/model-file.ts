@@ -19,6 +19,8 @@ export interface ModelDescription {
   readonly vocabulary: string;
   /** `scan` flags from these scores. */
   readonly thresholds: Readonly<Record<Language, number>>;
+  /** From `calibrate`, where the traced flaws alone would flag too many: they are findings from these scores. */
+  readonly hazardThresholds?: Readonly<Partial<Record<Language, number>>>;
   /** The hash of the model that this one was fine-tuned from. */
   readonly base?: string;
   /** The hash of each training data set, with those of the base first. */
@@ -56,11 +58,12 @@ export function readModel(nameOrPath: string): ModelFile & { readonly path: stri
 
 // By hand, since loading a schema library would take longer than scanning a small file.
 function isDescription(value: unknown): value is ModelDescription {
-  const { detector, features, vocabulary, trainedOn, settings, thresholds, data } = Object(value);
+  const { detector, features, vocabulary, trainedOn, settings, thresholds, hazardThresholds, data } = Object(value);
   return (
     [detector, features, vocabulary, trainedOn].every((text) => typeof text === "string") &&
     Object(settings) === settings &&
     Array.isArray(data) &&
+    Object.values(Object(hazardThresholds)).every(Number.isFinite) &&
     LANGUAGES.every((language) => Number.isFinite(thresholds?.[language]))
   );
 }

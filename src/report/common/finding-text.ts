@@ -5,8 +5,9 @@ type Subject = Pick<ScannedFunction, "path" | "name" | "score" | "parse">;
 
 const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow", low: "cyan" };
 
-export function scoreOf({ score, parse }: Subject): string {
-  return `score ${score.toFixed(3)}${parse === "partial" ? ", parsed in part" : ""}`;
+/** A finding's score, or else the function's. */
+export function scoreOf(subject: Subject, finding?: Finding): string {
+  return `score ${(finding ?? subject).score.toFixed(3)}${subject.parse === "partial" ? ", parsed in part" : ""}`;
 }
 
 /** How far to trust a finding, if that was measured. */
@@ -19,13 +20,13 @@ export function trustSentence(score: number, { trust: { scoreWithout, cloneAgree
 
 /** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */
 export function findingLines(subject: Subject, finding: Finding, paint: Paint): string[] {
-  const { cwe, title, severity, line, column, steps, fix } = finding;
+  const { cwe, rule, title, severity, line, column, steps, fix } = finding;
   const place = paint("bold", `${neutralise(subject.path)}:${line}:${column}:`);
   const what = `${title} in ${paint("bold", neutralise(subject.name))}`;
-  const facts = [...(cwe ? [cwe] : []), `${severity} severity`, scoreOf(subject)];
+  const facts = [...(cwe ? [cwe] : []), `${severity} severity`, scoreOf(subject, finding)];
   const trust = trustSentence(subject.score, finding);
   return [
-    `${place} ${paint(SEVERITY_STYLES[severity], "warning:")} ${what} (${facts.join(", ")})`,
+    `${place} ${paint(SEVERITY_STYLES[severity], "warning:")} ${what} (${facts.join(", ")})${rule ? ` [${neutralise(rule)}]` : ""}`,
     ...steps.map((step, at) => {
       const where = step.path === subject.path ? `line ${step.line}` : `${step.path}:${step.line}`;
       return neutralise(`  ${at + 1}. ${where}: ${step.message}`);

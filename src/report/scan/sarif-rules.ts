@@ -1,5 +1,5 @@
 import type { ReportingDescriptor, Result } from "sarif";
-import { type Severity, WEAKNESSES, type Weakness } from "../../facts/weaknesses.js";
+import { type Severity, WEAKNESSES, type Weakness } from "../../analysis/weaknesses.js";
 import { cweAddress, sentenceCase } from "../common/cwe.js";
 
 /** The rule of findings that have no CWE. */
@@ -37,12 +37,7 @@ function ruleOf(
 /** Every rule, used or not, so that a reader can tell what a clean scan looked for. */
 export function sarifRules(): ReportingDescriptor[] {
   const traced = Array.from(WEAKNESSES, ([cwe, weakness]) =>
-    ruleOf(
-      `CWE-${cwe}`,
-      weakness,
-      `The model flags a function, and data flow shows a possible ${weakness.title}.`,
-      cwe,
-    ),
+    ruleOf(`CWE-${cwe}`, weakness, `A path through the code shows a possible ${weakness.title}.`, cwe),
   );
   const untraced = ruleOf(
     UNTRACED_RULE,

@@ -128,7 +128,7 @@ function resultOf({ subject, finding }: Entry, end: number | undefined, locate: 
     },
   }));
   const sentences = [
-    `${sentenceCase(title)} in ${subject.name} (${scoreOf(subject)}).`,
+    `${sentenceCase(title)} in ${subject.name} (${scoreOf(subject, finding)}).`,
     cwe && steps.at(-1)?.message,
     trustSentence(subject.score, finding),
   ];
@@ -145,7 +145,7 @@ function resultOf({ subject, finding }: Entry, end: number | undefined, locate: 
     // GitHub reads no other key.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
     codeFlows: flow.length > 0 ? [{ threadFlows: [{ locations: flow }] }] : undefined,
-    properties: { score: subject.score, parse: subject.parse, ...trust },
+    properties: { rule: finding.rule ?? undefined, score: finding.score, parse: subject.parse, ...trust },
   };
 }
 

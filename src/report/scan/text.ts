@@ -67,6 +67,8 @@ export function summaryLine({ summary, skipped, shard }: ScanResult): string {
     `Flagged ${summary.flagged} of ${count(summary.functions, "function")} in ${count(summary.files, "file")};`,
     `${summary.partial} parsed in part.`,
     `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`,
+    summary.cut > 0 && `Followed only some paths of ${count(summary.cut, "function")}.`,
+    summary.inactive > 0 && `Left out ${count(summary.inactive, "function")} that macros rule out.`,
     hiddenSentence(summary),
     summary.excluded > 0 && `Excluded ${count(summary.excluded, "file")}.`,
     ignoredSentence(summary),

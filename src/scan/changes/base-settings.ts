@@ -3,19 +3,22 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import type { LibraryFile } from "../../analysis/library/schema.js";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
-import type { LibraryFile } from "../../facts/rules.js";
 import { loadModel } from "../../learning/detectors/model.js";
 import { DETECTOR_NAMES } from "../../learning/detectors/registry.js";
+import { readCommands, USUAL_COMMANDS } from "../files/compile-commands.js";
 import { CONFIG_FILE, checkConfig, withPaths } from "../files/config.js";
 import type { SourceFile } from "../files/discover.js";
 import { type Exclusions, exclusionsFor, IGNORE_FILE, readIgnoreFile } from "../files/exclusions.js";
 import { holds, projectFolder, rootChoices } from "../files/root.js";
 import { withConfig } from "../files/with-config.js";
 import { type Baseline, readBaseline } from "../findings/baseline.js";
+import { type Description, includePathOf, macrosOf, OWN_LIBRARY, readLibraries } from "../pipeline/description.js";
 import { type Plan, resolvePlan } from "../pipeline/plan.js";
-import { OWN_LIBRARY, openCodebase, readLibraries } from "../pipeline/project.js";
+import { openCodebase } from "../pipeline/project.js";
 import type { Config, ScanOptions } from "../types.js";
 import type { BaseFiles } from "./base-files.js";
 
@@ -58,15 +61,18 @@ export class BaseSettings {
   async plan(present: Plan, found: readonly SourceFile[]): Promise<{ plan: Plan; options: ScanOptions } | undefined> {
     const { paths } = this;
     const [own, now] = [{ ...this.options, model: await this.model() }, withConfig(this.given)];
-    const root = present.codebase?.data.index?.root ?? projectFolder(paths, own.root);
-    const libraryFiles = await this.libraries(root);
+    const root = present.codebase?.root ?? projectFolder(paths, own.root);
+    const [libraryFiles, flags] = [await this.libraries(root), await this.flags(root)];
+    const { codebase } = present;
     const isSame =
       (["model", "explainer", "threshold"] as const).every((key) => own[key] === now[key]) &&
-      (!present.codebase || isDeepStrictEqual(libraryFiles, present.codebase.data.libraryFiles));
+      (!codebase || isDeepStrictEqual(libraryFiles, codebase.description.libraryFiles)) &&
+      (!codebase?.c || isDeepStrictEqual(flags, codebase.description.flags)) &&
+      isDeepStrictEqual(macrosOf(own), macrosOf(now));
     if (isSame) return undefined;
     const planned = async (options: ScanOptions): Promise<{ plan: Plan; options: ScanOptions }> => ({
       options,
-      plan: await resolvePlan(options, () => openCodebase(paths, found, options, libraryFiles)),
+      plan: await resolvePlan(options, () => openCodebase(paths, found, options, { libraryFiles, flags })),
     });
     return (await planned(own).catch(absentIfDamaged)) ?? planned({ ...own, model: undefined, explainer: undefined });
   }
@@ -79,6 +85,21 @@ export class BaseSettings {
         libraryFiles.push(...((await readLibraries([path], () => text).catch(absentIfDamaged)) ?? []));
     }
     return libraryFiles;
+  }
+
+  private async flags(root: string): Promise<Description["flags"]> {
+    const { compileCommands: named, includePaths = [] } = this.options;
+    let commands: Description["flags"]["commands"];
+    for (const path of named ? [named] : USUAL_COMMANDS.map((usual) => join(root, usual))) {
+      // As a rule a build makes it, so one that git does not track is no part of the change.
+      const bytes = await this.files.bytes(path, true);
+      if (!bytes) continue;
+      const read = bytes === "same" ? undefined : () => legacyHookDecode(bytes, "utf-8");
+      commands = attempt(() => readCommands(path, root, read));
+      break;
+    }
+    const folders = includePaths.flatMap((folder) => attempt(() => includePathOf(root, folder)) ?? []);
+    return { ...macrosOf(this.options), includePaths: folders, commands };
   }
 
   private async model(): Promise<ScanOptions["model"]> {

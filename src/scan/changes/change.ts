@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
 import { attempt } from "../../base/cache-sweep.js";
 import { languageOfPath, readSourceNow } from "../../code/source/files.js";
+import { isPartOfProject } from "../files/discover.js";
 import { compareText } from "../files/order.js";
 import { holds } from "../files/root.js";
 import type { History } from "./history.js";
@@ -49,7 +50,7 @@ export async function changeSince(
   const edited: string[] = [];
   const deleted = new Set<string>();
   for (const [real, { id, kind }] of base.blobs) {
-    if (kind !== "file" || !(languageOfPath(real) || real.endsWith(".properties"))) continue;
+    if (kind !== "file" || !isPartOfProject(real)) continue;
     if (unseen.delete(real)) {
       if (!isSame(real, id)) edited.push(real);
     } else if (isGone(real)) deleted.add(real);

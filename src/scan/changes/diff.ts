@@ -1,10 +1,10 @@
 import { languageOfPath } from "../../code/source/files.js";
-import type { Dependencies } from "../../facts/project.js";
 import type { SourceFile } from "../files/discover.js";
 import { flawsIn, type KnownFlaw } from "../findings/known.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
 import { analyseAll } from "../pipeline/parallel.js";
 import type { Plan } from "../pipeline/plan.js";
+import type { Used } from "../pipeline/project.js";
 import type { ScanOptions } from "../types.js";
 import type { Change } from "./change.js";
 
@@ -17,7 +17,7 @@ export interface Comparison extends Change {
 interface Flawed {
   readonly file: SourceFile;
   readonly analysis: FileAnalysis;
-  readonly used: Dependencies | undefined;
+  readonly used: Used | undefined;
   readonly earlier: (readonly KnownFlaw[])[];
 }
 
@@ -48,8 +48,8 @@ async function addEarlier(
   options: ScanOptions,
 ): Promise<void> {
   const codebase = plan.codebase?.with(before, added);
-  const isAffected = (real: string, used: Dependencies | undefined): boolean =>
-    before.has(real) || added.has(real) || (used !== undefined && !codebase?.project?.satisfies(used));
+  const isAffected = (real: string, used: Used | undefined): boolean =>
+    before.has(real) || added.has(real) || (used !== undefined && !codebase?.satisfies(used));
 
   const waiting = new Map<SourceFile, Flawed["earlier"]>();
   for (const { file, analysis, used, earlier } of flawed) {
@@ -62,7 +62,12 @@ async function addEarlier(
   }
   // In the cache, an unchanged file's analysis at the base would replace its present one.
   const quietly = { ...options, cache: undefined, onProgress: undefined, onStart: undefined };
-  await analyseAll([...waiting.keys()], { ...plan, codebase, floor: undefined }, quietly, (file, found) => {
-    waiting.get(file)?.push([...flawsIn(found).values()]);
-  });
+  await analyseAll(
+    [...waiting.keys()],
+    { ...plan, codebase, floor: undefined, ranksAll: false },
+    quietly,
+    (file, found) => {
+      waiting.get(file)?.push([...flawsIn(found).values()]);
+    },
+  );
 }

@@ -154,7 +154,7 @@ type Insistence = (
 ) => FunctionAnalysis[];
 
 function presentIn({ found }: Scope, { codebase }: Plan): string[] {
-  return [...found.map(({ real }) => real), ...(codebase?.files() ?? [])];
+  return [...found.map(({ real }) => real), ...(codebase?.files ?? [])];
 }
 
 /** The lines that a `vulnlens-ignore` comment covers, and that none covered at any base. */

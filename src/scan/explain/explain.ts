@@ -11,10 +11,11 @@ import type { Explainer } from "../../learning/explainers/explainer.js";
 import { defaultExplainerOf, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
 import { discover } from "../files/discover.js";
-import { Codebase, openCodebase, readLibraries } from "../pipeline/project.js";
+import { describeAlone } from "../pipeline/description.js";
+import { Codebase, openCodebase } from "../pipeline/project.js";
 import type { ProjectOptions } from "../types.js";
 import { agreementOf } from "./agreement.js";
-import { type Origin, trustedFindings } from "./findings.js";
+import { type Origin, verdictsIn } from "./findings.js";
 import { methodResultOf } from "./method-result.js";
 import type { ExplainedFunction, ExplainResult } from "./types.js";
 
@@ -43,7 +44,13 @@ export async function explain(
   const model = await modelOf(options);
   const { files } = await discover([file]);
   const codebase = model.encoder.readsFacts ? await openCodebase([file], files, options) : undefined;
-  const origin = { path: relative(".", file).split(sep).join("/"), real: files[0]?.real, text: parsed.text, codebase };
+  const origin = {
+    path: relative(".", file).split(sep).join("/"),
+    real: files[0]?.real,
+    language: files[0]?.language,
+    text: parsed.text,
+    codebase,
+  };
   return { ...(await explainParsed(origin, parsed, model, options)), source: parsed.text };
 }
 
@@ -53,7 +60,7 @@ export async function explainSource(
   language: Language,
   options: ExplainOptions & { readonly path?: string } = {},
 ): Promise<ExplainResult> {
-  const codebase = new Codebase({ libraryFiles: await readLibraries(options.libraries ?? []) });
+  const codebase = new Codebase(await describeAlone(options));
   const origin = { path: options.path ?? "source", text, codebase };
   return explainParsed(origin, await parseSource(text, language), await modelOf(options), options);
 }
@@ -70,7 +77,7 @@ async function explainParsed(
 ): Promise<ExplainResult> {
   const { path } = origin;
   origin.codebase?.place(parsed.functions, origin.real);
-  const findingsOf = trustedFindings(origin, parsed, model);
+  const verdictOn = await verdictsIn(origin, parsed, model);
   const sources = functionsNamed(path, parsed.functions, options.function);
   const { onProgress } = options;
   const { explainers, unavailable } = await chooseExplainers(model, options);
@@ -83,7 +90,7 @@ async function explainParsed(
     try {
       const graph = buildGraph(source);
       const explained = explainFunction(path, graph, model, explainers);
-      functions.push({ ...explained, findings: explained.flagged ? await findingsOf(graph) : [] });
+      functions.push({ ...explained, ...(await verdictOn(graph, explained)) });
     } catch (error) {
       // One function that is too large should not cost the others.
       if (!(error instanceof UserError) || sources.length === 1) throw error;

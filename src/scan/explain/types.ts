@@ -45,7 +45,7 @@ export interface ExplainedFunction {
   readonly parse: SourceFunction["parse"];
   readonly score: number;
   readonly flagged: boolean;
-  /** Those that `scan` reports, each with its agreement across clones. Only a model that reads facts has any. */
+  /** Those that `scan` reports, in Java each with its agreement across clones. Only a model that reads facts has any. */
   readonly findings: readonly Finding[];
   readonly explanations: readonly MethodResult[];
   /** Present when two or more explainers gave an explanation. */

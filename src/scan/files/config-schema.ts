@@ -2,6 +2,7 @@ import { z } from "zod";
 import { EXPLAINER_NAMES } from "../../learning/explainers/registry.js";
 import type { ConfigFile } from "../types.js";
 import { FAIL_LEVELS } from "../types.js";
+import { DEFINITION, MACRO_NAME } from "./macro-options.js";
 
 const path = z.string().min(1);
 
@@ -12,12 +13,20 @@ export const configSchema: z.ZodType<ConfigFile> = z
     schemaVersion: z.literal(1).describe("The version of this format."),
     model: path.describe("A bundled model's name, or a model file inside the project."),
     explainer: z.enum(EXPLAINER_NAMES).describe("What ranks the statements."),
-    threshold: z.number().min(0).max(1).describe("Flag functions from this score."),
+    threshold: z.number().min(0).max(1).describe("Report findings from this score."),
     failOn: z.enum(FAIL_LEVELS).describe("The lowest severity that fails a run."),
     strict: z.boolean().describe("Whether a skipped file or function is an error."),
     exclude: z.array(z.string()).describe("Files not to report on, in the syntax of .gitignore."),
     baseline: path.describe("A file of known findings to hide, inside the project."),
     libraries: z.array(path).describe("Files that describe further libraries, inside the project."),
+    defines: z
+      .array(z.string().regex(DEFINITION, "expected NAME or NAME=value"))
+      .describe("Macros to define in C and C++, as after -D."),
+    undefines: z
+      .array(z.string().regex(MACRO_NAME, "expected a macro's name"))
+      .describe("Macros to keep undefined in C and C++, as after -U."),
+    includePaths: z.array(path).describe("Folders to search for headers first, as after -I, inside the project."),
+    compileCommands: path.describe("A compile_commands.json, inside the project."),
   })
   .partial()
   .meta({ title: "vulnlens.config.json", description: "A project's settings. Paths count from this file's folder." });

@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { isProjectFile } from "../../analysis/project/paths.js";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { causeOf } from "../../base/system-error.js";
@@ -49,7 +50,12 @@ export async function discover(paths: readonly string[]): Promise<Discovery> {
   return walk.finish();
 }
 
-/** The source and `.properties` files under a root. Undefined if that takes looking at more than `limit` entries. */
+/** Source, the fragments that C includes, and `.properties` files. */
+export function isPartOfProject(path: string): boolean {
+  return languageOfPath(path) !== undefined || isProjectFile(path) || path.endsWith(".properties");
+}
+
+/** The files of the project under a root. Undefined if that takes looking at more than `limit` entries. */
 export async function listProject(root: string, limit: number): Promise<string[] | undefined> {
   const { IgnoreRules } = await import("./gitignore.js");
   const files: string[] = [];
@@ -61,7 +67,7 @@ export async function listProject(root: string, limit: number): Promise<string[]
     seen += entries.length;
     if (seen > limit) return undefined;
     for (const entry of entries) {
-      const isWanted = entry.isFile() && (languageOfPath(entry.name) || entry.name.endsWith(".properties"));
+      const isWanted = entry.isFile() && isPartOfProject(entry.name);
       const path = join(folder, entry.name);
       if (!(isWanted || entry.isDirectory()) || entry.name === ".git") continue;
       if (await rules.ignores(path, !isWanted)) continue;

@@ -1,8 +1,13 @@
 import type { ScanOptions } from "../types.js";
+import { nameDefinedBy } from "./macro-options.js";
 
 /** The options, with the config's where they leave a choice. */
 export function withConfig(options: ScanOptions): ScanOptions {
   const config = options.config || undefined;
+  const { defines = [], undefines = [], includePaths = [] } = options;
+  const named = new Set([...defines.map(nameDefinedBy), ...undefines]);
+  const unnamed = (macros: readonly string[] = []): string[] =>
+    macros.filter((macro) => !named.has(nameDefinedBy(macro)));
   return {
     ...options,
     model: options.model ?? config?.model,
@@ -10,5 +15,9 @@ export function withConfig(options: ScanOptions): ScanOptions {
     threshold: options.threshold ?? config?.threshold,
     baseline: options.baseline ?? config?.baseline,
     libraries: [...(config?.libraries ?? []), ...(options.libraries ?? [])],
+    defines: [...unnamed(config?.defines), ...defines],
+    undefines: [...unnamed(config?.undefines), ...undefines],
+    includePaths: [...includePaths, ...(config?.includePaths ?? [])],
+    compileCommands: options.compileCommands ?? config?.compileCommands,
   };
 }

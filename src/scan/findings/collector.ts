@@ -20,6 +20,8 @@ export function emptySummary(): ScanSummary {
     files: 0,
     functions: 0,
     partial: 0,
+    cut: 0,
+    inactive: 0,
     flagged: 0,
     severities: { high: 0, medium: 0, low: 0 },
     suppressed: 0,
@@ -32,10 +34,15 @@ export function emptySummary(): ScanSummary {
   };
 }
 
+/** Scores are at most 1, so a flagged function comes before any other. */
+function rankOf({ flagged, score }: Pick<ScannedFunction, "flagged" | "score">): number {
+  return flagged ? 2 + score : score;
+}
+
 /** The sort is stable and a file's functions arrive together, so those on one line keep their order. */
 export function ranked(functions: readonly ScannedFunction[], top: number | undefined): ScannedFunction[] {
   return functions
-    .toSorted((a, b) => b.score - a.score || compareText(a.path, b.path) || a.startLine - b.startLine)
+    .toSorted((a, b) => rankOf(b) - rankOf(a) || compareText(a.path, b.path) || a.startLine - b.startLine)
     .slice(0, top);
 }
 
@@ -73,7 +80,7 @@ export class Collector {
   private readonly summary: ScanSummary = emptySummary();
   private readonly skipped: Skipped[] = [];
   private listed: ScannedFunction[] = [];
-  /** No lower score can still reach the top N. */
+  /** No lower rank can still reach the top N. */
   private floor = Number.NEGATIVE_INFINITY;
 
   constructor(model: Model, selection: Selection) {
@@ -98,10 +105,15 @@ export class Collector {
     const { all = false, top } = this.selection;
     const { summary } = this;
     summary.files++;
+    summary.inactive += file.inactive ?? 0;
     for (const { name, line, reason } of file.skipped) this.skip({ path, name, line, reason });
     const hiddenAs = hidingIn(file, known);
-    for (const own of file.functions) {
-      const other = insisted.find(({ name, startLine }) => name === own.name && startLine === own.startLine);
+    const isSame = (a: FunctionAnalysis, b: FunctionAnalysis): boolean =>
+      a.name === b.name && a.startLine === b.startLine;
+    // Other macros may have ruled a function out.
+    const lost = insisted.filter((other) => !file.functions.some((own) => isSame(own, other)));
+    for (const own of [...file.functions, ...lost]) {
+      const other = insisted.find((each) => isSame(each, own));
       const wanting = new Map(other?.detail?.findings.map((finding) => [identityOf(finding), finding]));
       const findings = (own.detail?.findings ?? []).filter((finding) => {
         const reason = wanting.delete(identityOf(finding)) ? undefined : hiddenAs(finding);
@@ -115,8 +127,9 @@ export class Collector {
       const flagged = findings.length > 0;
       summary.functions++;
       if (analysis.parse === "partial") summary.partial++;
+      if (analysis.isCut) summary.cut++;
       if (flagged) summary.flagged++;
-      const wanted = top === undefined ? all || flagged : analysis.score >= this.floor;
+      const wanted = top === undefined ? all || flagged : rankOf({ flagged, score: analysis.score }) >= this.floor;
       if (!(wanted || flagged)) continue;
       const shown = present(path, analysis, all, findings);
       for (const { severity } of shown.findings) summary.severities[severity]++;
@@ -125,7 +138,7 @@ export class Collector {
     }
     if (top !== undefined && this.listed.length >= 2 * top) {
       this.listed = ranked(this.listed, top);
-      this.floor = this.listed[top - 1].score;
+      this.floor = rankOf(this.listed[top - 1]);
     }
   }
 

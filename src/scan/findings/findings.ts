@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { WEAKNESSES } from "../../facts/weaknesses.js";
+import { WEAKNESSES } from "../../analysis/weaknesses.js";
 import type { FunctionAnalysis } from "../pipeline/analyse.js";
 import { type Detail, type StoredFinding, TOP_STATEMENTS } from "../pipeline/detail.js";
 import type { Finding, ScannedFunction } from "../types.js";
@@ -22,13 +22,16 @@ export function present(
   return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
 }
 
-export function findingOf(path: string, { cwe, line, column, steps, scoreWithout, anchor }: StoredFinding): Finding {
+export function findingOf(path: string, stored: StoredFinding): Finding {
+  const { rule, cwe, score, line, column, steps, scoreWithout, anchor } = stored;
   const weakness = cwe === undefined ? undefined : WEAKNESSES.get(cwe);
   return {
     cwe: weakness ? `CWE-${cwe}` : null,
+    rule: rule ?? null,
     title: weakness?.title ?? "possible vulnerability",
     // With no flaw traced, a finding is only a place worth a look.
     severity: weakness?.severity ?? "low",
+    score,
     line,
     column,
     fingerprint: createHash("sha256").update(`${path}\0${anchor}`).digest("hex").slice(0, 32),

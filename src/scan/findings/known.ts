@@ -1,7 +1,8 @@
+import { kindredOf } from "../../analysis/weaknesses.js";
 import { shortHash } from "../../base/digest.js";
-import type { FileAnalysis } from "../pipeline/analyse.js";
+import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
 import type { StoredFinding } from "../pipeline/detail.js";
-import { isSuppressed } from "../pipeline/suppressions.js";
+import { isSuppressed, type Suppression } from "../pipeline/suppressions.js";
 
 /** What a finding is known by in another version of its file. None of it depends on lines or layout. */
 export interface KnownFlaw {
@@ -17,13 +18,39 @@ export interface KnownFlaw {
   readonly context: string;
 }
 
+/**
+ * The findings that comments hide. A comment that covers none may be from a release that placed a flaw at another of
+ * its steps in the function, or gave it a kindred CWE.
+ */
+function suppressedIn(functions: readonly FunctionAnalysis[], comments: readonly Suppression[]): Set<StoredFinding> {
+  const all = functions.flatMap(({ name, detail }) => detail?.findings.map((finding) => ({ name, finding })) ?? []);
+  const idle = comments.filter((comment) => !all.some(({ finding }) => isSuppressed(finding, [comment])));
+  const hasMoved = (name: string, { cwe = 0, along = [] }: StoredFinding): boolean =>
+    along.some(
+      ({ function: own, line }) =>
+        own === name && kindredOf(cwe)?.some((like) => isSuppressed({ line, cwe: like }, idle)),
+    );
+  return new Set(
+    all
+      .filter(({ name, finding }) => isSuppressed(finding, comments) || hasMoved(name, finding))
+      .map(({ finding }) => finding),
+  );
+}
+
+/** Whether a flaw that the first release recorded lies on a finding's path. */
+function liesAlong(flaw: KnownFlaw, { cwe = 0, along = [] }: StoredFinding): boolean {
+  const isLike = (kindredOf(cwe) ?? [cwe]).some((like) => flaw.cwe === `CWE-${like}`);
+  return isLike && along.some((step) => step.function === flaw.function && step.statement === flaw.statement);
+}
+
 /** A file's findings in source order, without those that a comment suppresses. */
 export function flawsIn(file: FileAnalysis): Map<StoredFinding, KnownFlaw> {
   const flaws = new Map<StoredFinding, KnownFlaw>();
   if ("failure" in file) return flaws;
+  const suppressed = suppressedIn(file.functions, file.suppressions ?? []);
   for (const { name, detail } of file.functions) {
     for (const finding of detail?.findings ?? []) {
-      if (isSuppressed(finding, file.suppressions ?? [])) continue;
+      if (suppressed.has(finding)) continue;
       flaws.set(finding, {
         function: name,
         cwe: finding.cwe === undefined ? null : `CWE-${finding.cwe}`,
@@ -68,7 +95,12 @@ export function matchKnown(file: FileAnalysis, known: readonly KnownFlaw[]): Set
     const left = LIKENESSES.reduce((rest, keys) => pair(rest, [...keys, ...ends]), candidates);
     // The same path to the same statement, from a function that is gone: the function was renamed.
     const orphans = left.filter((flaw) => flaw.statement !== "" && !names.has(flaw.function));
-    pair(orphans, ["cwe", "statement", "steps", ...ends]);
+    const unpaired = new Set(pair(orphans, ["cwe", "statement", "steps", ...ends]));
+    if (ends.length > 0) continue;
+    for (const flaw of left.filter((each) => unpaired.has(each) || !orphans.includes(each))) {
+      const moved = [...open.keys()].find((finding) => liesAlong(flaw, finding));
+      if (moved && open.delete(moved)) matched.add(moved);
+    }
   }
   return matched;
 }

@@ -3,6 +3,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
 import { languageOfPath } from "../../code/source/files.js";
+import { isPartOfProject } from "../files/discover.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
@@ -18,12 +19,17 @@ const source = text.refine(languageOfPath, "not the name of a source file");
 const severity = z.enum(["high", "medium", "low"]);
 const finding = z.object({
   cwe: text.regex(/^CWE-\d+$/).nullable(),
+  // The first release had neither.
+  rule: text.nullable().optional(),
+  score: z.number().optional(),
   title: text,
   severity,
   line: count,
   column: count,
   fingerprint: text,
-  steps: z.array(z.object({ path: source, line: count, message: text })),
+  steps: z.array(
+    z.object({ path: text.refine(isPartOfProject, "not the name of a source file"), line: count, message: text }),
+  ),
   fix: text.nullable(),
   trust: z.object({ scoreWithout: z.number().optional() }),
 });
@@ -49,6 +55,7 @@ const counts = [
   "preexisting",
   "excluded",
 ] as const;
+const laterCounts = ["ignoredFiles", "ignoredFolders", "cut", "inactive"] as const;
 const shardReport = z.object({
   schemaVersion: z.literal(1),
   model: z.object({ name: text, hash: text }),
@@ -65,8 +72,7 @@ const shardReport = z.object({
     severities: z.record(severity, count),
     ...Object.fromEntries(counts.map((key) => [key, count])),
     // The first release counted none of these.
-    ignoredFiles: count.optional(),
-    ignoredFolders: count.optional(),
+    ...Object.fromEntries(laterCounts.map((key) => [key, count.optional()])),
     unsupported: z.record(text, count).optional(),
   }),
   skipped: z.array(z.object({ path: text, name: text.optional(), line: count.optional(), reason: text })),
@@ -81,7 +87,11 @@ function readShard(path: string): ShardReport {
   }
   validate(shardReport, stored, path, "a whole report of a shard");
   const report = stored as ShardReport;
-  return { ...report, summary: { ...emptySummary(), ...report.summary } };
+  const functions = report.functions.map((listed) => ({
+    ...listed,
+    findings: listed.findings.map((each) => ({ ...each, rule: each.rule ?? null, score: each.score ?? listed.score })),
+  }));
+  return { ...report, functions, summary: { ...emptySummary(), ...report.summary } };
 }
 
 function differenceOf(a: ShardReport, b: ShardReport): string | undefined {
@@ -114,7 +124,7 @@ export function mergeShards(paths: readonly string[]): ScanResult {
   }
   const summary = emptySummary();
   for (const report of reports) {
-    for (const key of [...counts, "ignoredFiles", "ignoredFolders"] as const) summary[key] += report.summary[key];
+    for (const key of [...counts, ...laterCounts]) summary[key] += report.summary[key];
     // Only the first shard has any.
     Object.assign(summary.unsupported, report.summary.unsupported);
     for (const key of severity.options) summary.severities[key] += report.summary.severities[key];

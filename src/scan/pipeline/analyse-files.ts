@@ -5,19 +5,20 @@ import { parseTokens, parseUnit } from "../../code/source/parse.js";
 import type { Language } from "../../code/source/syntax.js";
 import { type Lexed, lex } from "../../code/source/tokens/lexer.js";
 import { SourceUnit } from "../../code/source/unit.js";
-import type { Dependencies } from "../../facts/project.js";
 import type { ProjectView } from "../../facts/project-view.js";
 import type { SourceFile } from "../files/discover.js";
-import { assess, type FileAnalysis, type Graphs, graphsOf, summarise } from "./analyse.js";
+import { assess, type FileAnalysis, type Graphs, graphsOf, ModelError, summarise } from "./analyse.js";
+import { analyseC } from "./analyse-c.js";
 import { fileKey, latestKey } from "./keys.js";
-import type { Plan } from "./plan.js";
+import { type Plan, tracesPaths } from "./plan.js";
+import type { Used } from "./project.js";
 import { type Legacy, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
 import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 /** What the cache keeps. */
 export interface KeptAnalysis {
   readonly analysis: FileAnalysis;
-  readonly dependencies?: Dependencies;
+  readonly dependencies?: Used;
   readonly legacy?: Legacy;
 }
 
@@ -50,16 +51,19 @@ export async function analyseFiles(
   plan: Plan,
   keeping?: Keeping,
 ): Promise<FreshAnalysis[]> {
-  const files: (OpenFile | { failure: string })[] = [];
+  const files: (OpenFile | FreshAnalysis)[] = [];
   for (const source of sources) {
-    files.push(await openFile(source, plan, keeping).catch((error) => ({ failure: messageOf(error) })));
+    const opening = tracesPaths(plan, source.language)
+      ? traceFile(source, plan, keeping)
+      : openFile(source, plan, keeping);
+    files.push(await opening.catch(failureOf));
   }
   const verdicts = assess(
     files.flatMap((file) => ("graphs" in file ? file.graphs.graphs : [])),
     plan.model,
   );
   return files.map((file) => {
-    if ("failure" in file) return { analysis: file };
+    if ("analysis" in file) return file;
     const { graphs, real, suppressions, key, view, revision, latest } = file;
     const { results, skipped } = summarise(graphs, verdicts, plan, real);
     const { functions, legacy } = revision?.complete(results) ?? { functions: [...results.values()] };
@@ -70,16 +74,29 @@ export async function analyseFiles(
   });
 }
 
+function failureOf(error: unknown): FreshAnalysis {
+  if (error instanceof ModelError) throw error;
+  return { analysis: { failure: messageOf(error) } };
+}
+
+async function traceFile(file: SourceFile, plan: Plan, keeping?: Keeping): Promise<FreshAnalysis> {
+  const { real, language } = file;
+  const text = file.text ?? (await readSource(file.path));
+  const { isRepeatable, ...kept } = await analyseC({ text, language, real }, plan);
+  const isKept = keeping && isRepeatable;
+  return { ...kept, key: isKept ? fileKey(keeping.scanKey, language, text, plan.codebase?.pathOf(real)) : undefined };
+}
+
 async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping): Promise<OpenFile> {
   const { real, language } = file;
   const text = file.text ?? (await readSource(file.path));
   const place = codebase?.pathOf(real) ?? "";
   const key = keeping && fileKey(keeping.scanKey, language, text, place);
-  const project = codebase?.project;
+  const project = codebase?.java?.project;
   const lexAs = (chosen: Language): Lexed => project?.shelf.lex(place, text, chosen) ?? lex(text, chosen);
-  // A header's language depends on how all of it parses, and only the index knows what a file's other bodies assign.
+  // Only the index knows what a file's other bodies assign.
   const isRevised =
-    text.length >= SHORTEST_REVISED_FILE && language !== "header" && project?.numberOf(place) !== undefined;
+    text.length >= SHORTEST_REVISED_FILE && language === "java" && project?.numberOf(place) !== undefined;
   if (!isRevised || !keeping || !codebase) {
     const parsed = await parseTokens(lexAs, language);
     const view = codebase?.place(parsed.functions, real);
@@ -91,7 +108,7 @@ async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping)
   const latest = latestKey(keeping.scanKey, language, place);
   const earlierKey = keeping.cache.get<string>(latest);
   const { legacy, dependencies } = (earlierKey && keeping.cache.get<KeptAnalysis>(earlierKey)) || {};
-  if (legacy && dependencies) revision.takeOver(legacy, dependencies, project);
+  if (legacy && dependencies && "keys" in dependencies) revision.takeOver(legacy, dependencies, project);
   const parsed = await parseUnit(unit, (definition) => revision.needsAnalysis(definition));
   return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, language), key, view, revision, latest };
 }

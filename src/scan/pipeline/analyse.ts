@@ -14,7 +14,11 @@ export interface FunctionAnalysis {
   readonly startLine: number;
   readonly endLine: number;
   readonly parse: "full" | "partial";
+  /** It has more paths than were followed. */
+  readonly isCut?: boolean;
   readonly score: number;
+  /** Where paths were analysed, the score is the greater of its surest hazard's and the network's. */
+  readonly parts?: { readonly traced: number; readonly network: number };
   /** Absent below the plan's floor. */
   readonly detail?: Detail;
 }
@@ -30,6 +34,8 @@ export type FileAnalysis =
   | {
       readonly functions: readonly FunctionAnalysis[];
       readonly skipped: readonly SkippedFunction[];
+      /** How many functions the macros rule out. */
+      readonly inactive?: number;
       readonly suppressions?: readonly Suppression[];
     }
   | { readonly failure: string };
@@ -74,6 +80,9 @@ export function graphsOf(parsed: Parsed): Graphs {
   return { graphs, skipped, isRepeatable };
 }
 
+/** A fault of the model, which ends the scan. */
+export class ModelError extends UserError {}
+
 /** Each graph's assessment, or why it has none. */
 type Verdicts = ReadonlyMap<FunctionGraph, Assessment | string>;
 
@@ -84,12 +93,12 @@ export function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts
   } catch (error) {
     if (error instanceof LimitError && graphs.length === 1) return new Map([[graphs[0], error.message]]);
     // Any other UserError is about the model, and would be as true of every other function.
-    if (error instanceof UserError && !(error instanceof LimitError)) throw error;
+    if (error instanceof UserError && !(error instanceof LimitError)) throw new ModelError(error.message);
     if (graphs.length === 1) return new Map([[graphs[0], `the model failed on it: ${messageOf(error)}`]]);
     return new Map(graphs.flatMap((graph) => [...assess([graph], model)]));
   }
   if (!assessments.every(({ score, weights }) => Number.isFinite(score) && (weights?.every(Number.isFinite) ?? true))) {
-    throw new UserError(`the model ${model.name} gave a score that is not a number, so its weights are damaged`);
+    throw new ModelError(`the model ${model.name} gave a score that is not a number, so its weights are damaged`);
   }
   return new Map(graphs.map((graph, index) => [graph, assessments[index]]));
 }

@@ -3,6 +3,7 @@ import { dirname, relative, sep } from "node:path";
 import { shortHash } from "../../base/digest.js";
 import { codeOf, tokensOf } from "../../code/graph/code.js";
 import { type FunctionGraph, isStatement } from "../../code/graph/types.js";
+import type { SourceFunction } from "../../code/source/syntax.js";
 import { pathOfUnit } from "../../facts/project.js";
 import type { Explanation } from "../../learning/explainers/explainer.js";
 import type { RankedStatement } from "../types.js";
@@ -15,7 +16,9 @@ const LONGEST_EXCERPT = 160;
 
 /** A finding, before it is known under which path its file is reported. */
 export interface StoredFinding {
+  readonly rule?: string;
   readonly cwe?: number;
+  readonly score: number;
   readonly line: number;
   readonly column: number;
   /** A step in another file has that file's path from this one's folder. */
@@ -29,6 +32,8 @@ export interface StoredFinding {
   /** For a traced flaw: hashes of the statements at which its path starts and ends, in whichever file. */
   readonly source?: string;
   readonly sink?: string;
+  /** For a flaw in C or C++: the statements of its steps in its own file, at one of which an earlier release placed it. */
+  readonly along?: readonly { readonly function: string; readonly statement: string; readonly line: number }[];
 }
 
 /** What a report needs of a function beyond its score. */
@@ -58,6 +63,23 @@ export function rounded(value: number): number {
   return Number(value.toPrecision(6));
 }
 
+/** The statements, by their ids, that a function's traced findings pass through and do their harm at. */
+export interface Leads {
+  readonly harms: readonly number[];
+  readonly steps: readonly number[];
+  readonly isTraced: boolean;
+}
+
+/** Puts the harms first and the other steps next, ahead of whatever the explainer weighs most. */
+export function ledBy(graph: FunctionGraph, explanation: Explanation, leads?: Leads): Explanation {
+  if (!leads?.isTraced) return explanation;
+  const scores = explanation.scores?.slice() ?? new Float32Array(graph.nodes.length);
+  const most = scores.reduce((best, score) => Math.max(best, Math.abs(score)), 0) || 1;
+  for (const node of leads.steps) scores[node] = 2 * most;
+  for (const node of leads.harms) scores[node] = 3 * most;
+  return { ...explanation, scores };
+}
+
 export function detailOf(graph: FunctionGraph, { scores, note }: Explanation): Omit<Detail, "findings"> {
   return {
     statements: scores ? rankStatements(graph, scores) : [],
@@ -66,18 +88,21 @@ export function detailOf(graph: FunctionGraph, { scores, note }: Explanation): O
 }
 
 /** A finding with no traced flaw is named by its function alone, since another model may pick another statement. */
-function anchorOf(graph: FunctionGraph, traced?: Flaw): string {
-  const { name, owners } = graph.source;
-  const flaw = traced ? [traced.cwe, tokensOf(graph, graph.nodes[traced.node]).map(({ text }) => text)] : [];
+export function anchorOf(
+  { name, owners }: Pick<SourceFunction, "name" | "owners">,
+  flaw: readonly [cwe?: number, statement?: readonly string[]] = [],
+): string {
   return createHash("sha256")
     .update(JSON.stringify([owners, name, ...flaw]))
     .digest("base64url");
 }
 
-function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "statement" | "context"> {
-  const [before, own, after] = [node - 1, node, node + 1].map(
-    (at) => graph.nodes[at] && tokensOf(graph, graph.nodes[at]).map(({ text }) => text),
-  );
+export function wordsOf(graph: FunctionGraph, node: number): string[] {
+  return tokensOf(graph, graph.nodes[node]).map(({ text }) => text);
+}
+
+export function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "statement" | "context"> {
+  const [before, own, after] = [node - 1, node, node + 1].map((at) => graph.nodes[at] && wordsOf(graph, at));
   return { statement: shortHash(own), context: shortHash([graph.source.owners, before, after]) };
 }
 
@@ -103,12 +128,14 @@ export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | unde
     return { path: other && real ? relative(dirname(real), other).replaceAll(sep, "/") : undefined, line, message };
   });
   return {
+    rule: flaw.rule,
     cwe: flaw.cwe,
+    score: flaw.score,
     line,
     column,
     steps,
     scoreWithout: rounded(flaw.scoreWithout),
-    anchor: anchorOf(graph, flaw.isTraced ? flaw : undefined),
+    anchor: anchorOf(graph.source, flaw.isTraced ? [flaw.cwe, wordsOf(graph, flaw.node)] : []),
     ...(flaw.isTraced ? { ...hashesAround(graph, flaw.node), ...hashesOfEnds(graph, flaw) } : {}),
   };
 }
@@ -116,13 +143,21 @@ export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | unde
 /** For a model that reads no facts: its top statements in source order, each with its code. */
 export function storedRanking(
   graph: FunctionGraph,
+  score: number,
   statements: readonly RankedStatement[],
   scoreWithout?: number,
 ): StoredFinding {
   const top = statements.slice(0, TOP_STATEMENTS).toSorted((a, b) => a.node - b.node);
   const steps = top.map(({ node, line }) => ({ line, message: shorten(codeOf(graph, graph.nodes[node])) }));
   const { line, column } = statements[0] ?? { line: graph.source.startLine, column: 1 };
-  return { line, column, steps, scoreWithout: scoreWithout && rounded(scoreWithout), anchor: anchorOf(graph) };
+  return {
+    score,
+    line,
+    column,
+    steps,
+    scoreWithout: scoreWithout && rounded(scoreWithout),
+    anchor: anchorOf(graph.source),
+  };
 }
 
 function shorten(code: string): string {

@@ -17,6 +17,7 @@ export interface FlawStep extends Pick<Position, "unit" | "line" | "node"> {
 
 /** One thing that is wrong with a flagged function, as a path to where it does harm. */
 export interface Flaw {
+  readonly rule?: string;
   readonly cwe: number | undefined;
   /** The statement of the function at which the harm is done, or from which it is called. */
   readonly node: number;
@@ -30,16 +31,20 @@ export interface Flaw {
 
 const LIKELY = 0.7;
 
-/** At least one flaw, for a function whose score has reached `threshold`. `scores` are the explainer's. */
+/**
+ * The flaws of a function whose score has reached `threshold`. `scores` are the explainer's. Only in Java do the facts
+ * trace any. If there is none and the model `mayGuess`, it is where the model's weight lies.
+ */
 export function flawsOf(
   model: NetworkModel,
   { graph, encoded }: Subject,
   scores: Float32Array,
   threshold: number,
+  mayGuess: boolean,
 ): Flaw[] {
   const facts = factsOf(graph);
   const [{ score, nodeLogits }] = model.assessEncoded([encoded]);
-  const judged = facts.hazards
+  const judged = (graph.source.language === "java" ? facts.hazards : [])
     .map((hazard, at) => ({ hazard, score: logistic(nodeLogits?.[graph.nodes.length + at] ?? -Infinity) }))
     .sort((a, b) => b.score - a.score);
   const distinct = judged.filter(
@@ -55,13 +60,15 @@ export function flawsOf(
       .filter(isLarge)
       .slice(0, 1)
       .map(({ hazard }) => ({ hazard, score }));
+  if (traced.length === 0 && !mayGuess) return [];
   const flaws =
     traced.length > 0
-      ? traced.map(({ hazard, score }) => ({
+      ? traced.map(({ hazard, score: own }) => ({
+          rule: hazard.kind,
           cwe: cweOf(hazard),
           node: hazard.node,
           isTraced: true,
-          score,
+          score: Math.min(own, score),
           steps: stepsTo(graph, hazard),
         }))
       : [{ cwe: undefined, node: top, isTraced: false, score, steps: stepsAround(graph, facts, scores, top) }];

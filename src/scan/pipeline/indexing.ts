@@ -1,22 +1,15 @@
 import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import { UserError } from "../../base/errors.js";
-import { looksLikeCpp } from "../../code/source/c/dialect.js";
-import { isHeader, languageOfPath, readSourceNow } from "../../code/source/files.js";
+import { readSourceNow } from "../../code/source/files.js";
 import { lex } from "../../code/source/tokens/lexer.js";
 import { SourceUnit } from "../../code/source/unit.js";
 import { entriesOf, keyOf } from "../../facts/entries.js";
 import type { Libraries } from "../../facts/library.js";
 import type { FileEntries } from "../../facts/project-index.js";
-import type { LibraryFile } from "../../facts/rules.js";
 import type { Shelf } from "../../facts/shelf.js";
 
-export interface IndexContext {
-  readonly root: string;
-  readonly libraryFiles: readonly LibraryFile[];
-}
-
-/** What each file declares. One that cannot be read declares nothing; if it is scanned, the scan gives the reason. */
+/** What each Java file declares. One that cannot be read declares nothing; if it is scanned, the scan gives the reason. */
 export function indexFiles(
   paths: readonly string[],
   root: string,
@@ -42,13 +35,8 @@ function entriesIn(
   libraries: Libraries,
   shelf?: Shelf,
 ): { declared: number[]; assigned: number[] } {
-  const named = languageOfPath(path);
-  if (!named) return { declared: [keyOf("properties", basename(path))], assigned: [] };
-  const lexed = lex(text, named === "header" ? "c" : named);
-  const isCpp = named === "header" && looksLikeCpp(lexed.tokens);
-  const unit = isCpp
-    ? new SourceUnit(lex(text, "cpp"), "cpp")
-    : new SourceUnit(lexed, named === "header" ? "c" : named);
+  if (path.endsWith(".properties")) return { declared: [keyOf("properties", basename(path))], assigned: [] };
+  const unit = new SourceUnit(lex(text, "java"), "java");
   shelf?.offer(path, text, unit);
-  return entriesOf(unit, isHeader(path), libraries.of(unit.language));
+  return entriesOf(unit, libraries.of("java"));
 }

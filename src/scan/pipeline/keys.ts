@@ -2,18 +2,26 @@ import { cacheKey } from "../../base/cache.js";
 import { buildStamps } from "../../base/stamps.js";
 import type { Language } from "../../code/source/syntax.js";
 import type { NetworkModel } from "../../learning/detectors/model.js";
-import type { Plan } from "./plan.js";
+import { macrosOf } from "./description.js";
+import { flagsByItself, type Plan } from "./plan.js";
 
 /** Stands for all that a file's analysis depends on, apart from its project's files. Back ends round differently. */
-export function scanKey({ model, explainer, floor, threshold, codebase }: Plan): string {
+export function scanKey({ model, explainer, floor, ranksAll, threshold, codebase }: Plan): string {
   const backend = (model as Partial<NetworkModel>).engine?.backend.name ?? "";
-  const method = [explainer?.name, explainer?.stamp?.(model as NetworkModel), floor, threshold];
+  const method = [
+    explainer?.name,
+    explainer?.stamp?.(model as NetworkModel),
+    floor,
+    ranksAll,
+    threshold,
+    flagsByItself(model),
+  ];
   return cacheKey(
     "scan",
     buildStamps().whole,
     model.hash,
     backend,
-    JSON.stringify([method, codebase?.data.libraryFiles]),
+    JSON.stringify([method, codebase?.description.libraryFiles, codebase && macrosOf(codebase.description.flags)]),
   );
 }
 

@@ -1,15 +1,16 @@
+import { dirname } from "node:path";
 import { Cache } from "../../base/cache.js";
 import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob, Workers } from "../../base/pool.js";
 import { readSource } from "../../code/source/files.js";
-import type { Dependencies } from "../../facts/project.js";
 import type { SourceFile } from "../files/discover.js";
+import { compareText } from "../files/order.js";
 import type { ScanOptions } from "../types.js";
 import type { FileAnalysis } from "./analyse.js";
 import { analyseFiles, type FreshAnalysis, type Keeping, type KeptAnalysis } from "./analyse-files.js";
 import { fileKey, scanKey } from "./keys.js";
 import type { Plan } from "./plan.js";
-import type { CodebaseData } from "./project.js";
+import type { SharedCodebase, Used } from "./project.js";
 
 /** About 1,000 lines: enough for a batch of the model's, and little enough for the threads to finish together. */
 const BYTES_PER_CHUNK = 32 * 1024;
@@ -22,8 +23,9 @@ export interface ScanContext {
   readonly model: string;
   readonly explainer?: string;
   readonly floor?: number;
+  readonly ranksAll?: boolean;
   readonly threshold?: number;
-  readonly codebase?: CodebaseData;
+  readonly codebase?: SharedCodebase;
   /** The cache's folder. */
   readonly cache?: string;
 }
@@ -48,7 +50,7 @@ export async function analyseAll(
   files: readonly SourceFile[],
   plan: Plan,
   options: ScanOptions,
-  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Dependencies) => void,
+  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Used) => void,
   workers: Workers = scanWorkers(),
 ): Promise<void> {
   // The caller's own explainer has no hash to key its results by.
@@ -68,15 +70,20 @@ export async function analyseAll(
     if (cached) record(file, cached);
     else missed.push(file);
   }
-  options.onStart?.(missed.reduce((sum, file) => sum + file.bytes, 0));
+  const bytes = missed.reduce((sum, file) => sum + file.bytes, 0);
+  options.onStart?.(bytes);
+  const isThreaded = threadsFor(options) > 1 && bytes > BYTES_PER_THREAD;
   await runJob<SourceFile, ScanContext, FreshAnalysis>({
-    items: missed,
+    // Each thread summarises for itself the callees that it needs, and a folder's files need much the same.
+    items: missed.sort((a, b) => compareText(dirname(a.real), dirname(b.real)) || compareText(a.real, b.real)),
+    keepsNeighbours: true,
     context: {
       model,
       explainer: plan.explainer?.name,
       floor: plan.floor,
+      ranksAll: plan.ranksAll,
       threshold: plan.threshold,
-      codebase: plan.codebase?.data,
+      codebase: isThreaded ? plan.codebase?.share() : undefined,
       cache: cache && options.cache,
     },
     work: (chunk) => analyseFiles(chunk, plan, keeping),
@@ -107,5 +114,5 @@ async function lookUp(
       ? text
       : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, codebase?.pathOf(file.real)));
   const used = kept?.dependencies;
-  return !used || codebase?.project?.satisfies(used) ? kept : undefined;
+  return !used || codebase?.satisfies(used) ? kept : undefined;
 }

@@ -11,14 +11,15 @@ import { Codebase } from "./project.js";
 let plan: Plan | undefined;
 let keeping: Keeping | undefined;
 
-async function planOf({ model: name, explainer, floor, threshold, codebase }: ScanContext): Promise<Plan> {
+async function planOf({ model: name, explainer, floor, ranksAll, threshold, codebase }: ScanContext): Promise<Plan> {
   const model = await loadModel(name);
   return {
     model,
     explainer: await explainerFor(model, explainer),
     floor,
+    ranksAll,
     threshold,
-    codebase: codebase && new Codebase(codebase),
+    codebase: codebase && Codebase.from(codebase),
   };
 }
 

@@ -11,7 +11,27 @@ export function statementAt(graph: FunctionGraph, { unit, line, node }: FlawStep
   const own = graph.nodes[node];
   const isOwn = unit === unitOf(graph.source) && own.line <= line && line <= own.endLine;
   const tokens = isOwn ? tokensOf(graph, own) : statementsOn(unit?.lexed.tokens ?? [], line);
-  return tokens.filter((token) => !isBoundary(token) && token.text !== graph.source.name).map(({ text }) => text);
+  return bareWords(tokens, graph.source.name);
+}
+
+export function bareWords(tokens: readonly Token[], functionName: string): string[] {
+  return tokens.filter((token) => !isBoundary(token) && token.text !== functionName).map(({ text }) => text);
+}
+
+/** Of the statements on a step's line, the first that has the most of the names in its sentence. */
+export function statementToldBy(
+  tokens: readonly Token[],
+  { line, message }: Pick<FlawStep, "line" | "message">,
+): Token[] {
+  const statements: Token[][] = [[]];
+  for (const token of statementsOn(tokens, line)) {
+    if (isBoundary(token)) statements.push([]);
+    else statements[statements.length - 1].push(token);
+  }
+  const names = [...new Set(message.match(/[\w$]+/g))];
+  const fit = (statement: readonly Token[]): number =>
+    names.filter((name) => statement.some(({ kind, text }) => kind === "identifier" && text === name)).length;
+  return statements.reduce((best, statement) => (fit(statement) > fit(best) ? statement : best));
 }
 
 /** The whole of each statement that has a token on the line. Another function has no graph to say which is meant. */

@@ -8,7 +8,7 @@ import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { packagePath } from "../../../src/base/package.js";
-import { WEAKNESSES } from "../../../src/facts/weaknesses.js";
+import { WEAKNESSES } from "../../../src/analysis/weaknesses.js";
 import { GITHUB_LIMITS, scanAsSarif } from "../../../src/report/scan/sarif.js";
 import { artifactLocator } from "../../../src/report/scan/sarif-places.js";
 import { runCli } from "../../support/cli.js";

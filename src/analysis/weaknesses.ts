@@ -49,6 +49,10 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
     ),
   ],
   [
+    170,
+    weakness("unterminated string", "medium", "Leave room for a terminator, and write one after the copy or read."),
+  ],
+  [
     190,
     weakness(
       "integer overflow",
@@ -107,6 +111,14 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
       "Return a block from the heap, or fill a buffer that the caller gives.",
     ),
   ],
+  [
+    590,
+    weakness(
+      "free of memory that is not on the heap",
+      "high",
+      "Free only what an allocator gave, or copy the data to the heap first.",
+    ),
+  ],
   [601, weakness("open redirect", "medium", "Redirect only to local paths or to a fixed list of hosts.")],
   [611, weakness("XML external entities", "high", "Turn on the factory's disallow-doctype-decl feature.")],
   [614, weakness("cookie without Secure", "low", "Call setSecure(true) before adding the cookie.")],
@@ -118,7 +130,42 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
       "Keep the expression constant, and pass the value through a variable resolver.",
     ),
   ],
+  [
+    667,
+    weakness(
+      "improper locking",
+      "medium",
+      "Release the lock once on every way out, and take it only when it is not held.",
+    ),
+  ],
+  [
+    761,
+    weakness(
+      "free of a pointer inside a block",
+      "high",
+      "Keep the pointer that the allocator gave, and move a copy of it.",
+    ),
+  ],
+  [762, weakness("mismatched release", "medium", "Release it with the function that goes with the one that made it.")],
+  [775, weakness("file or handle leak", "low", "Close it on every way out, or give it an owner that does.")],
   [787, weakness("out-of-bounds write", "high", BOUND)],
   [789, weakness("unbounded allocation", "medium", "Refuse sizes above a fixed limit.")],
   [918, weakness("server-side request forgery", "high", "Request only from a fixed list of hosts.")],
 ]);
+
+/** One flaw may be named by any CWE of its group, and be placed at another of its steps, by another analysis. */
+const KINDRED: readonly (readonly number[])[] = [
+  [121, 122, 124, 787],
+  [125, 170],
+  [190, 191, 789],
+  [401, 775],
+  [415, 416],
+  [457],
+  [476],
+  [562],
+];
+
+/** The CWEs that may name the same flaw, or undefined for one that is always reported as itself, at its harm. */
+export function kindredOf(cwe: number): readonly number[] | undefined {
+  return KINDRED.find((group) => group.includes(cwe));
+}

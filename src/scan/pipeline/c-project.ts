@@ -1,0 +1,149 @@
+import { Analysis } from "../../analysis/analysis.js";
+import type { FileHazards } from "../../analysis/hazard.js";
+import { Library } from "../../analysis/library/library.js";
+import {
+  linkIndex,
+  Project,
+  type ProjectIndex,
+  Shelf,
+  type Tree,
+  type Uncovered,
+} from "../../analysis/project/project.js";
+import { digestOf } from "../../analysis/project/tree.js";
+import type { Lexed } from "../../code/source/tokens/lexer.js";
+import { indexText, type StampedIndex, stampOf, textAt } from "./c-indexing.js";
+import type { Description } from "./description.js";
+
+interface Files {
+  readonly root: string;
+  readonly index: ProjectIndex;
+  /** By path, as are the texts that stand in for files on disk. */
+  readonly stamps: ReadonlyMap<string, string>;
+  readonly texts: ReadonlyMap<string, string>;
+}
+
+/** A project for other threads. It lies in shared memory, since it goes with every chunk of work. */
+export interface SharedCProject extends Omit<ProjectIndex, "files"> {
+  /** The rest, as JSON. */
+  readonly bytes: Uint8Array;
+}
+
+/** What the analysis of a file took from its project. */
+export interface Lookups {
+  readonly lookups: readonly string[];
+  /** Of the headers, and of the lookups' answers. */
+  readonly stamp: string;
+}
+
+export interface TracedFile extends FileHazards {
+  readonly language: "c" | "cpp";
+  readonly uncovered: readonly Uncovered[];
+  readonly used: Lookups;
+}
+
+/** One thread's way into a project's C and C++ files. Paths are from the root. */
+export class CProject {
+  /** A file has changed since it was indexed, so results no longer go with their stamps. */
+  isStale = false;
+  private readonly tree: Tree;
+  private readonly project: Project;
+  private readonly analysis: Analysis;
+  private readonly answers: Map<string, string> = new Map();
+
+  /** Only the thread that made the index has the `entries` that it was made from. */
+  private constructor(
+    private readonly files: Files,
+    private readonly description: Description,
+    private readonly shelf: Shelf,
+    private readonly entries: readonly StampedIndex[] = [],
+  ) {
+    const { root, index, stamps, texts } = files;
+    this.tree = {
+      paths: [...stamps.keys()],
+      stamp: (path) => stamps.get(path) ?? "",
+      read: (path) => {
+        const text = texts.get(path) ?? textAt(root, path);
+        this.isStale ||= stampOf(text) !== stamps.get(path);
+        return text;
+      },
+    };
+    const library = new Library(description.libraryFiles);
+    this.project = new Project(this.tree, index, { ...description.flags, prelude: library.prelude, shelf });
+    this.analysis = new Analysis(this.project, library);
+  }
+
+  static of(
+    root: string,
+    entries: readonly StampedIndex[],
+    description: Description,
+    shelf: Shelf = new Shelf(),
+    texts: ReadonlyMap<string, string> = new Map(),
+  ): CProject {
+    const stamps = new Map(entries.map(({ path, stamp }) => [path, stamp]));
+    return new CProject({ root, index: linkIndex(entries), stamps, texts }, description, shelf, entries);
+  }
+
+  static from({ bytes, ...tables }: SharedCProject, description: Omit<Description, "flags">): CProject {
+    const { root, files, stamps, texts, flags } = JSON.parse(Buffer.from(bytes).toString());
+    const own: Files = { root, index: { ...tables, files }, stamps: new Map(stamps), texts: new Map(texts) };
+    return new CProject(own, { ...description, flags }, new Shelf());
+  }
+
+  share(): SharedCProject {
+    const { root, index, stamps, texts } = this.files;
+    const { files, ...tables } = index;
+    const json = JSON.stringify({ root, files, stamps: [...stamps], texts: [...texts], flags: this.description.flags });
+    const bytes = Buffer.from(new SharedArrayBuffer(Buffer.byteLength(json)));
+    bytes.write(json);
+    return { ...tables, bytes };
+  }
+
+  /** The same project with other texts for some files, and without some. */
+  with(texts: ReadonlyMap<string, string>, without: readonly string[] = []): CProject {
+    const replaced = new Set([...texts.keys(), ...without]);
+    const entries = [
+      ...this.entries.filter(({ path }) => !replaced.has(path)),
+      ...Array.from(texts, ([path, text]) => indexText(path, text, this.shelf)),
+    ];
+    const all = new Map([...this.files.texts, ...texts]);
+    return CProject.of(this.files.root, entries, this.description, this.shelf, all);
+  }
+
+  has(path: string): boolean {
+    return this.files.stamps.has(path);
+  }
+
+  /** Whether this is the text that the project has for the file. */
+  holds(path: string, text: string): boolean {
+    return this.tree.stamp(path) === stampOf(text);
+  }
+
+  /** Changes with any file. */
+  get stamp(): string {
+    return digestOf(this.files.index.files.flatMap(({ path }) => [path, this.tree.stamp(path)]));
+  }
+
+  trace(path: string): TracedFile {
+    const asked = new Set<string>();
+    const hazards = this.analysis.hazardsIn(path, undefined, asked);
+    const lookups = [...asked];
+    const { language } = this.project.unit(path);
+    const uncovered = this.project.uncoveredIn(path);
+    return { ...hazards, language, uncovered, used: { lookups, stamp: this.stampOf(lookups) } };
+  }
+
+  lexedOf(path: string, language: "c" | "cpp"): Lexed {
+    return this.shelf.sourceOf(this.tree, path, language).lexed;
+  }
+
+  /** Whether an analysis would take the same from this project. */
+  satisfies({ lookups, stamp }: Lookups): boolean {
+    return this.stampOf(lookups) === stamp;
+  }
+
+  private stampOf(lookups: readonly string[]): string {
+    const { answers, project } = this;
+    for (const key of lookups) if (!answers.has(key)) answers.set(key, project.answerStamp(key));
+    return digestOf([project.headersStamp, ...lookups.map((key) => answers.get(key) as string)]);
+  }
+}
