@@ -14,7 +14,7 @@ const UNINITIALISED: Rule = {
     /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
     used: 0.65,
     /** It is passed to a function or stored, and may never be looked at. */
-    copied: 0.45,
+    copied: 0.5,
     /** A buffer that nothing has written is read or sent. */
     buffer: 0.6,
     conditional: 0.25,
@@ -44,7 +44,7 @@ function start(run: Run): Hooks {
       harm: () => `${name} is used before it is set.`,
       event,
       doubt: hasSkippedAssignment(run, state, name, time) ? 2 : 0,
-      key: `${cause?.site.line} ${name}`,
+      key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }
 
@@ -66,7 +66,7 @@ function start(run: Run): Hooks {
       causes,
       harm,
       doubt,
-      key: `${site?.line} ${value.id}`,
+      key: `${site?.line} ${subject()}`,
     });
   }
 

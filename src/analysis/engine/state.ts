@@ -50,9 +50,13 @@ export interface Resource {
   readonly size?: Term;
   readonly acquired?: Note;
   readonly released?: Note;
+  /** What last took away a pointer to it. */
+  readonly lost?: Note;
   readonly loans: readonly Loan[];
   /** It is an unknown call's result, and needs releasing only if the function itself says so. */
   readonly isPresumed?: boolean;
+  /** For one that is presumed: the name under which its convention is counted. */
+  readonly product?: string;
   /** It escaped into something that releases it on some paths. */
   readonly isDropped?: boolean;
   /** Paths with and without it were joined, so a later test may no longer tell which has it. */

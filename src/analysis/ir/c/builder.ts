@@ -68,6 +68,8 @@ export class Builder {
   readonly temporaries: Temporary[] = [];
   /** The classes whose implicit members are being written out, which ill-formed code could do for ever. */
   readonly constructing = new Set<RecordDefinition>();
+  /** The variables whose lambdas' captures are being lowered. */
+  readonly exposing = new Set<Variable>();
   readonly labels = new Map<string, Target>();
   readonly gotos: { from: Target; label: string; site: Site }[] = [];
   takenLabels: readonly string[] = [];
@@ -122,6 +124,12 @@ export class Builder {
 
   emit(instruction: Instruction): void {
     this.blocks[this.open()].instructions.push(this.site ? { ...instruction, site: this.site } : instruction);
+  }
+
+  /** Changes the instruction that was just emitted. */
+  amend(change: (last: Instruction) => Instruction): void {
+    const instructions = this.blocks[this.current]?.instructions ?? [];
+    if (instructions.length > 0) instructions.push(change(instructions.pop() as Instruction));
   }
 
   /** Lowers code that was written elsewhere, such as a default argument, as if it stood at the site. */
