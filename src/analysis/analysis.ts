@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.js";
 import { LimitError } from "../code/source/limits.js";
 import { CHECKERS } from "./checkers/index.js";
 import { explore } from "./engine/explore.js";
@@ -172,8 +173,9 @@ export class Analysis {
       summary = runOne(procedure);
       report = { isPartial: procedure.isPartial, isCut, hazards };
     } catch (error) {
-      if (!(error instanceof LimitError)) throw error;
-      report = error;
+      // To its callers it is unknown code.
+      summary = undefined;
+      report = error instanceof LimitError ? error : new LimitError(`the analysis failed on it: ${messageOf(error)}`);
     }
     return { summary, shallowest, deepest, lookups, callees, facts, report: isReporting ? report : undefined };
   }

@@ -3,9 +3,10 @@ import { threadId } from "node:worker_threads";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { chunksOf } from "../../src/base/dealer.js";
 import { UserError } from "../../src/base/errors.js";
 import { packagePath } from "../../src/base/package.js";
-import { chunksOf, runJob, Workers } from "../../src/base/pool.js";
+import { runJob, Workers } from "../../src/base/pool.js";
 import { makeTree } from "../support/tree.js";
 
 const WORKER = `

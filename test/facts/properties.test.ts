@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { commonFileSchema } from "../../src/analysis/library/common-schema.js";
+import { WEAKNESSES } from "../../src/analysis/weaknesses.js";
 import { packagePath } from "../../src/base/package.js";
 import { cloneSource } from "../../src/code/clones/clone.js";
 import { buildGraph } from "../../src/code/graph/build.js";
@@ -9,9 +11,7 @@ import { parseSource } from "../../src/code/source/parse.js";
 import { factsOf } from "../../src/facts/facts.js";
 import { cweOf, HAZARD_KINDS } from "../../src/facts/hazards.js";
 import { combine } from "../../src/facts/ranges.js";
-import { checkLibraryFile } from "../../src/facts/rules.js";
 import { between } from "../../src/facts/value.js";
-import { WEAKNESSES } from "../../src/analysis/weaknesses.js";
 import { factGraph } from "../../src/learning/features/statement-graph.js";
 
 const EXAMPLES = ["c", "cpp", "java"].flatMap((language) =>
@@ -82,7 +82,7 @@ test("truncated and spliced source is analysed without a crash", async () => {
 test("the bundled libraries are in the format that users' are checked against", () => {
   for (const name of ["c.json", "java.json"]) {
     const stored = JSON.parse(readFileSync(packagePath("library", name), "utf8"));
-    expect(checkLibraryFile(stored, name)).toEqual(stored);
+    expect(commonFileSchema.parse(stored)).toEqual(stored);
   }
 });
 

@@ -26,10 +26,10 @@ export class History {
   }
 
   /** For a tree that was loaded last. */
-  projectOf({ blobs }: Side): Project {
+  projectOf({ blobs }: Side, prelude: string): Project {
     const stamp = (path: string): string => blobs.get(path) ?? "";
     const read = (path: string): string | undefined => this.texts.get(stamp(path));
-    return projectOf({ paths: [...blobs.keys()], stamp, read }, { shelf: this.shelf });
+    return projectOf({ paths: [...blobs.keys()], stamp, read }, { prelude, shelf: this.shelf });
   }
 
   textOf(id: string): string {

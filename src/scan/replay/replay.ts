@@ -6,6 +6,7 @@ import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob } from "../../base/pool.js";
 import { inDateOrder, type ListedFix, readFixList } from "../../data/mine/fix-list.js";
 import type { Failure, Outcome, ReplayedFix } from "./outcome.js";
+import { ownLibraryOf } from "./own-library.js";
 import { type ReplaySummary, summaryOf } from "./summary.js";
 import { replayWork } from "./work.js";
 
@@ -38,7 +39,7 @@ const FIXES_PER_CHUNK = 8;
 export async function replayFixes(path: string, options: ReplayOptions): Promise<Replay> {
   const { split, threshold = DEFAULT_THRESHOLD, jobs = defaultThreads(), cache, onProgress } = options;
   if (!(threshold >= 0 && threshold <= 1)) throw new UserError("the threshold must be a number from 0 to 1");
-  await Repository.open(path);
+  const libraryFiles = await ownLibraryOf(await Repository.open(path), path);
   const listed = typeof options.fixes === "string" ? await readFixList(options.fixes) : options.fixes;
   const chosen = listed.filter((fix) => split === undefined || fix.split === split);
   if (chosen.length === 0) throw new UserError(`the list has no fix${split ? ` of the ${split} split` : ""}`);
@@ -51,7 +52,7 @@ export async function replayFixes(path: string, options: ReplayOptions): Promise
   onProgress?.(0, chosen.length);
   await runJob({
     items: inDateOrder(chosen),
-    context: { path, threshold, cache },
+    context: { path, threshold, libraryFiles, cache },
     work: replayWork(),
     worker: packagePath("dist", "replay.worker.js"),
     threads: jobs,

@@ -1,6 +1,7 @@
 import { Analysis } from "../../analysis/analysis.js";
 import { DEFAULT_THRESHOLD, type FileHazards, type FunctionHazards } from "../../analysis/hazard.js";
 import { Library } from "../../analysis/library/library.js";
+import type { LibraryFile } from "../../analysis/library/schema.js";
 import { type Cache, cacheKey } from "../../base/cache.js";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
@@ -12,6 +13,7 @@ import { type Side, type Sides, sidesOf } from "./sides.js";
 
 export interface ReplayerSettings {
   readonly threshold?: number;
+  readonly libraryFiles?: readonly LibraryFile[];
   /** For tuning: analyses only the functions that hold a changed line, and keeps all their hazards. */
   readonly changedOnly?: boolean;
 }
@@ -34,7 +36,7 @@ type IsWanted = (found: Pick<FunctionHazards, "name" | "startLine" | "endLine">,
 /** Replays one repository's fixes, one at a time. It is quickest if they come in the order of their dates. */
 export class Replayer {
   private readonly history: History;
-  private readonly library: Library = new Library();
+  private readonly library: Library;
 
   constructor(
     private readonly repository: Repository,
@@ -42,6 +44,7 @@ export class Replayer {
     private readonly cache?: Cache,
   ) {
     this.history = new History(repository);
+    this.library = new Library(settings.libraryFiles);
   }
 
   async replay(fix: ListedFix): Promise<Replayed | Failure> {
@@ -83,7 +86,7 @@ export class Replayer {
 
   private scan(side: Side, isWanted?: IsWanted): Scanned {
     const { threshold = DEFAULT_THRESHOLD } = this.settings;
-    const analysis = new Analysis(this.history.projectOf(side), this.library);
+    const analysis = new Analysis(this.history.projectOf(side, this.library.prelude), this.library);
     const scanned: Scanned = { functions: [], findings: [], skipped: [] };
     for (const path of side.paths) {
       const { functions, skipped } = hazardsIn(analysis, path, isWanted);

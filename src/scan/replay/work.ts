@@ -1,3 +1,4 @@
+import type { LibraryFile } from "../../analysis/library/schema.js";
 import { Cache } from "../../base/cache.js";
 import { Repository } from "../../base/git.js";
 import type { Work } from "../../base/pool.js";
@@ -8,14 +9,15 @@ import { Replayer } from "./replayer.js";
 export interface ReplayContext {
   readonly path: string;
   readonly threshold: number;
+  readonly libraryFiles: readonly LibraryFile[];
   readonly cache?: string;
 }
 
 /** One thread's part of one replay. What it has read serves its later fixes. */
 export function replayWork(): Work<ListedFix, ReplayContext, Outcome | Failure> {
   let replayer: Replayer | undefined;
-  return async (fixes, { path, threshold, cache }) => {
-    replayer ??= new Replayer(await Repository.open(path), { threshold }, cache ? Cache.open(cache) : undefined);
+  return async (fixes, { path, cache, ...settings }) => {
+    replayer ??= new Replayer(await Repository.open(path), settings, cache ? Cache.open(cache) : undefined);
     const results: (Outcome | Failure)[] = [];
     for (const fix of fixes) results.push(await replayer.replay(fix));
     return results;
