@@ -29,9 +29,9 @@ export function statementToldBy(
     else statements[statements.length - 1].push(token);
   }
   const names = [...new Set(message.match(/[\w$]+/g))];
-  const fit = (statement: readonly Token[]): number =>
+  const shared = (statement: readonly Token[]): number =>
     names.filter((name) => statement.some(({ kind, text }) => kind === "identifier" && text === name)).length;
-  return statements.reduce((best, statement) => (fit(statement) > fit(best) ? statement : best));
+  return statements.reduce((best, statement) => (shared(statement) > shared(best) ? statement : best));
 }
 
 /** The whole of each statement that has a token on the line. Another function has no graph to say which is meant. */
