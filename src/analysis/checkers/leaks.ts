@@ -2,9 +2,11 @@ import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js"
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
 import { canBe, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
+import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
+import type { Trail } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
 
 const EVIDENCE = {
@@ -52,6 +54,7 @@ interface Release {
   readonly loans: ReadonlyMap<object, Range | undefined>;
   readonly progress: number;
   readonly isOutOfMemory: boolean;
+  readonly trail: Trail | undefined;
 }
 
 class Leaks implements Hooks {
@@ -60,14 +63,15 @@ class Leaks implements Hooks {
 
   constructor(private readonly run: Run) {}
 
-  private note(state: State, { value }: Event): void {
+  private note(state: State, { value, detail }: Event): void {
+    if (detail === "container") return;
     const resource = state.resources.get(rootOf(value));
     if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
     const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));
     const { site } = resource.acquired;
     this.releases.set(site, [
       ...(this.releases.get(site) ?? []),
-      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory },
+      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory, trail: state.trail },
     ]);
   }
 
@@ -96,6 +100,8 @@ class Leaks implements Hooks {
         else lost.push([outcome, term, resource]);
       }
     }
+    const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
+    const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
@@ -104,8 +110,31 @@ class Leaks implements Hooks {
         !reachedFrom(outcome.state, [term]).has(holder);
       if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
-      if (evidence) this.report(outcome, term, resource, evidence);
+      if (!evidence) continue;
+      const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
+      const site = resource.acquired?.site as Site;
+      // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
+      const line = `${site.line} ${tidy.has(site) ? outcome.exit.site.line : ""}`;
+      const other = best.get(line);
+      if (!other || scoreOf(report.state, report) > scoreOf(other.state, other)) best.set(line, report);
     }
+    // A way out is one flaw however many blocks it loses.
+    for (const { state, ...report } of best.values()) this.run.report(state, report);
+  }
+
+  /** The sites whose resources some failing path has released. */
+  private tidySitesOf(failures: readonly Outcome[], lost: readonly [Outcome, Term, Resource][]): Set<Site> {
+    const sites = new Set(lost.map(([, , { acquired }]) => acquired?.site as Site));
+    const isOnTheWay = (trail: Trail | undefined, { state }: Outcome): boolean => {
+      let step = state.trail;
+      while (step && trail && step.time > trail.time) step = step.previous;
+      return step === trail;
+    };
+    return new Set(
+      [...sites].filter((site) =>
+        this.releases.get(site)?.some(({ trail }) => failures.some((failure) => isOnTheWay(trail, failure))),
+      ),
+    );
   }
 
   private evidenceOf(
@@ -131,7 +160,9 @@ class Leaks implements Hooks {
         return undefined;
       if (open.some(({ role }) => role === "uses")) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
-      if (released >= FEWEST_RELEASERS && released >= USUAL_SHARE * (released + unreleased)) return "convention";
+      // A block that the callee is seen to allocate needs less to speak for it.
+      if (released >= (resource.family ? 1 : FEWEST_RELEASERS) && released >= USUAL_SHARE * (released + unreleased))
+        return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
       return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
     }
@@ -142,7 +173,7 @@ class Leaks implements Hooks {
     return undefined;
   }
 
-  private report({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): void {
+  private reportOf({ state, exit }: Outcome, term: Term, resource: Resource, evidence: string): Report {
     const acquired = resource.acquired as NonNullable<Resource["acquired"]>;
     let { site } = exit;
     // Where the function leaves by a shared exit, the jump to it is what is wrong.
@@ -150,16 +181,20 @@ class Leaks implements Hooks {
       if (choice.at.op === "jump") site = choice.at.site;
     }
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
-    this.run.report(state, {
+    return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
       causes: [acquired],
       harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
       site: resource.lost?.site ?? site,
       time: resource.lost?.time,
-      key: acquired.site.line,
+      // The end of a function is no one mistake.
+      key:
+        site === exit.site && !resource.lost && !this.releases.has(acquired.site)
+          ? `block ${acquired.site.line}`
+          : undefined,
       doubt: (resource.isBlurred ? 1 : 0) + (term.isBlurred ? 1 : 0),
-    });
+    };
   }
 }
 
@@ -173,15 +208,18 @@ function isMade(
 ): boolean {
   const own = result && valuesOf(state, result);
   if (own && (own.most < 0 || (own.least < 0 && own.holes.length > 0))) return false;
-  if (!canBe(state, term, 0) || loans.some((loan) => loan.call !== call)) return true;
-  // Otherwise the longest path that releases it shows what success looks like.
+  // The longest path that releases it shows what success looks like.
   const longest = releases.reduce<Release | undefined>(
     (best, next) => (next.progress > (best?.progress ?? -1) ? next : best),
     undefined,
   );
   const usual = longest?.loans.get(call);
+  if (own && (usual ? !overlaps(own, usual) : own.least > 0)) return false;
+  if (!canBe(state, term, 0)) return true;
+  if (result && !state.ranges.get(result)) return false;
+  if (loans.some((loan) => loan.call !== call)) return true;
   return (
-    own !== undefined && usual !== undefined && Number.isFinite(usual.least) && usual.least >= 0 && overlaps(own, usual)
+    own !== undefined && usual !== undefined && usual.least >= 0 && own.least >= usual.least && own.most <= usual.most
   );
 }
 

@@ -6,6 +6,7 @@ import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
+import { strideOf } from "./widen.js";
 
 /** Tells the checkers that `size` bytes at an address are touched. */
 export function access(
@@ -56,8 +57,9 @@ function bytesOf({ kind, bits }: Scalar): number | undefined {
   return kind === "unknown" ? undefined : bits % 8 === 0 ? bits / 8 : 1;
 }
 
-function hasVariableIndex(address: Operand): boolean {
-  if (address.op === "element") return address.index.op !== "number" || hasVariableIndex(address.base);
+export function hasVariableIndex(address: Operand): boolean {
+  if (address.op === "element")
+    return address.index.op !== "number" || address.index.value < 0 || hasVariableIndex(address.base);
   return address.op === "field" && hasVariableIndex(address.base);
 }
 
@@ -81,6 +83,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       // A temporary that the source does not name is unset only where some code was not understood.
       if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
         value = run.symbol("unset");
+      // Which elements are set is mostly told by a count that is not followed.
+      if (value.kind === "undefined" && hasVariableIndex(at.address) && state.trail) value = run.symbol("unset");
       if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
       state.registers[run.flow.slots[at.to]] = value;
       return;
@@ -91,8 +95,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind === "undefined" && rootOf(address).kind !== "local") {
         run.emit(state, { kind: "use", value, detail: "store", subject: spell(run, at.value) });
       }
-      if (at.step !== undefined)
-        stepped.set(address, stepped.has(address) && stepped.get(address) !== at.step ? NaN : at.step);
+      const step = at.step === undefined ? undefined : at.step * strideOf(at.value);
+      if (step !== undefined) stepped.set(address, stepped.has(address) && stepped.get(address) !== step ? NaN : step);
       // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
       if (value.kind !== "number" && hasVariableIndex(at.address)) escapeValue(state, value);
       if (value.isPointer || state.resources.get(value))
@@ -103,6 +107,9 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
           run.note(() => `${run.describer.place(at.address)} is overwritten before what it points to is released.`),
         );
       }
+      // A type that is not in sight may be a struct's, whose members are then all assigned.
+      if (at.type.kind === "unknown" && value.kind !== "number" && !value.isPointer)
+        overwrite(state, address, { kind: "unknown", epoch: run.time });
       const isCharacter = at.type.bits === 8 || (at.address.op === "element" && at.type.bits === 32);
       const before = isCharacter ? backingOf(state, address) : undefined;
       store(state, address, value, run.epoch(value.taint && value));

@@ -66,6 +66,8 @@ export class Term {
   /** Some of it comes from the caller. */
   isOpen = false;
   isPointer = false;
+  /** Whatever its range, it is not zero. */
+  isNonzero = false;
   /** How many loads lead to it. */
   depth = 0;
   taint: Taint | undefined = undefined;
@@ -96,6 +98,12 @@ export function leastOf({ kind, bits, isSigned }: Scalar): number {
 
 export function mostOf({ kind, bits, isSigned }: Scalar): number {
   return kind !== "integer" ? Infinity : 2 ** (isSigned ? bits - 1 : bits) - 1;
+}
+
+/** A value whose type is not in sight shows what it is by its use. */
+export function usedAsPointer(term: Term): void {
+  const isNumber = term.kind === "sum" || term.kind === "number" || term.type.kind === "integer";
+  if (!isNumber) term.isPointer = true;
 }
 
 /** The address that this one is a member or an element of. */
@@ -138,6 +146,7 @@ export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0)
 /** Tagging and aligning. */
 const KEEPS_ADDRESS: ReadonlySet<string> = new Set(["&", "|", "^", "<<", "convert"]);
 const MOST_ATOMS = 6;
+const NAMED_FOR_ZERO = /OK|SUCCE|NONE|FALSE|NULL|NIL|GOOD|ZERO|_C_NO_|DEFAULT/i;
 
 function inherit(term: Term, left: Term, right?: Term): Term {
   term.isInput = left.isInput && (right?.isInput ?? true);
@@ -211,6 +220,9 @@ export class Terms {
       if (term.isPointer) term.least = 1;
       term.isInput = kind !== "local" && kind !== "undefined" && kind !== "symbol";
       term.isOpen = kind === "parameter";
+      // A constant that is not in sight is a size, a flag or an error's code, unless it is named for none.
+      term.isNonzero = kind === "constant" && !NAMED_FOR_ZERO.test(term.name);
+      if (term.name.startsWith("sizeof") && kind === "constant") term.least = 1;
       describe?.(term);
       this.keyed.set(whole, term);
     }
@@ -301,7 +313,7 @@ export class Terms {
 
   /** A pointer moved by `offset` bytes. */
   moved(pointer: Term, offset: Term): Term {
-    if (pointer.kind !== "sum" && pointer.kind !== "number") pointer.isPointer = true;
+    usedAsPointer(pointer);
     const moved = this.add(pointer, offset);
     if (moved.kind === "sum" && !moved.base) moved.base = pointerIn(moved);
     return moved;

@@ -1,10 +1,9 @@
-/** Vectors and the other containers, `std::optional`, and what strings and views have in common with them. */
-import { BOOLEAN, SIZE } from "../../ir/instructions.js";
+/** Vectors and the other containers, and what strings and views have in common with them. */
+import { SIZE } from "../../ir/instructions.js";
 import { compare } from "../arithmetic.js";
 import { bound } from "../assume.js";
 import type { Invocation } from "../calls.js";
-import { sourceOf } from "../library-calls.js";
-import { copy, havoc, store } from "../memory.js";
+import { havoc } from "../memory.js";
 import { BORROWED, escapeValue, reachedFrom } from "../ownership.js";
 import { intervalOf } from "../ranges.js";
 import type { State } from "../state.js";
@@ -23,6 +22,7 @@ import {
   isFollowed,
   isInLoop,
   keep,
+  MANAGED,
   type Member,
   members,
   nameOf,
@@ -36,7 +36,6 @@ import {
   somePlace,
   someSize,
   usePointer,
-  VALUE,
 } from "./objects.js";
 
 function ownsBlock(invocation: Invocation): boolean {
@@ -100,7 +99,8 @@ function elementsIn(invocation: Invocation, state: State, first: number): Term |
   let content: Term | undefined;
   for (let at = first; at < values.length; at++) {
     const { type, holds } = call.arguments[at];
-    if (holds?.endsWith("stream")) content = sourceOf(invocation, "local");
+    // An iterator over a stream.
+    if (type.kind === "unknown" && values[at].taint && at === first) content = values[at];
     // Which element a number became is not known, so only what is copied in bulk keeps its taint.
     else if (type.kind === "pointer" && !holds && at + 1 < values.length && call.stride === 1)
       content = mixed(run.terms, content, contentOf(run.terms, state, values[at]));
@@ -236,7 +236,7 @@ const erase: Member = (invocation, state, object) => {
       const released = run.once("erased", () =>
         run.note(() => `${name} frees the element at ${nameOf(invocation, 1)()}.`),
       );
-      state.resources.set(position, { ...BORROWED, status: "released", released });
+      state.resources.set(position, { ...BORROWED, status: "released", family: MANAGED, released });
     }
   }
   if (call.to === undefined || !ownsBlock(invocation)) return undefined;
@@ -349,52 +349,4 @@ const CONTAINER: Record<string, Member> = {
   },
 };
 
-const engage: Member = (invocation, state, object) => {
-  const { run, values, call, name } = invocation;
-  const { type, holds } = call.arguments[1] ?? {};
-  const place = run.terms.field(object, VALUE);
-  const isEmpty = values.length === 1 && !name.endsWith("emplace");
-  const isNumber = values.length === 2 && (type?.kind === "integer" || type?.kind === "float");
-  if (!isNumber) keep(invocation, state);
-  reset(invocation, state, object);
-  if (isNumber) store(state, place, values[1], run.time);
-  // What has a type that is not in sight may itself be an optional.
-  if (type?.kind !== "unknown" && holds !== "std::optional")
-    set(invocation, state, object, COUNT, isEmpty ? run.terms.zero : run.terms.one);
-  return place;
-};
-
-const OPTIONAL: Record<string, Member> = {
-  new: engage,
-  copy(invocation, state, object) {
-    const { run, values } = invocation;
-    const size = sizeOf(invocation, state, values[1]);
-    const number = state.cells.get(run.terms.field(values[1], VALUE));
-    if (values[1] === object) return object;
-    for (const root of reachedFrom(state, [values[1]])) if (root !== rootOf(values[1])) escapeValue(state, root);
-    reset(invocation, state, object);
-    if (number) set(invocation, state, object, VALUE, number);
-    set(invocation, state, object, COUNT, size);
-    return object;
-  },
-  test: (invocation, state, object) =>
-    compare(invocation.run.terms, "!=", sizeOf(invocation, state, object), invocation.run.terms.zero, BOOLEAN),
-  get(invocation, state, object) {
-    noteIndex(invocation, state, invocation.run.terms.zero, sizeOf(invocation, state, object), "optional");
-    return invocation.run.terms.field(object, VALUE);
-  },
-  value(invocation, state, object) {
-    const { terms } = invocation.run;
-    return bound(terms, state, sizeOf(invocation, state, object), 1, Infinity) ? terms.field(object, VALUE) : [];
-  },
-};
-
-const VIEW: Record<string, Member> = {
-  copy: ({ run, values }, state, object) => void copy(run.terms, state, object, values[1]),
-};
-
-export const CONTAINER_MODELS: Readonly<Record<string, Model>> = {
-  ...members("container", CONTAINER),
-  ...members("optional", OPTIONAL),
-  ...members("view", VIEW),
-};
+export const CONTAINER_MODELS: Readonly<Record<string, Model>> = members("container", CONTAINER);

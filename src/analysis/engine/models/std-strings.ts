@@ -6,8 +6,8 @@ import { assume, bound } from "../assume.js";
 import { type Invocation, setResult } from "../calls.js";
 import { stringTerm } from "../evaluate.js";
 import { readString } from "../extents.js";
-import { originOf, sourceOf } from "../library-calls.js";
-import { havoc } from "../memory.js";
+import { originOf } from "../library-calls.js";
+import { copy, havoc } from "../memory.js";
 import { intervalOf } from "../ranges.js";
 import type { State } from "../state.js";
 import { contentOf, lengthOf, mixed, writeText } from "../strings.js";
@@ -76,7 +76,6 @@ function textFrom(invocation: Invocation, state: State, at: number): Piece {
   const [first, second] = call.arguments.slice(at);
   if (first.type.kind === "integer") return { size: requested(invocation, state, at) };
   if (isText(invocation, at)) return { content: partOf(invocation, textAt(invocation, state, at).content) };
-  if (first.holds?.endsWith("stream")) return { content: sourceOf(invocation, "local") };
   const content = contentOf(terms, state, values[at]);
   if (first.type.kind !== "pointer" || call.stride !== 1) return { content };
   const isRange = second.type.kind === "pointer" && rootOf(values[at]) === rootOf(values[at + 1]);
@@ -256,6 +255,7 @@ const VIEW: Record<string, Member> = {
     if (size) set(invocation, state, object, COUNT, size);
     return undefined;
   },
+  copy: ({ run, values }, state, object) => void copy(run.terms, state, object, values[1]),
   /** A view of some of the same elements, in the result or in place. */
   part(invocation, state, object) {
     const { run, into, name } = invocation;
