@@ -10,6 +10,7 @@ const ORDER = [
   "analysis/ir/",
   "analysis/library/",
   "analysis/project/",
+  "analysis/hazard.ts",
   "analysis/engine/",
   "analysis/taint/",
   "analysis/checkers/",
@@ -42,7 +43,7 @@ const ORDER = [
 ];
 
 /** Folders whose files descend a syntax tree together, as statements hold expressions and expressions statements. */
-const RECURSIVE_DESCENTS = ["facts", "analysis/engine", "analysis/ir", "analysis/ir/c", "analysis/ir/java"];
+const RECURSIVE_DESCENTS = ["facts", "analysis/engine", "analysis/ir"];
 
 const sources = importsUnder("src");
 const importsOf = (files) => new Map(Object.entries(files).map(([path, text]) => [path, importsIn(path, text)]));

@@ -46,9 +46,13 @@ export function dealBySize<Item>(items: readonly Item[], sizeOf: (item: Item) =>
 /** An item of this many chunks' size would keep the other threads waiting, if it came last. */
 const CHUNKS_PER_GIANT = 16;
 
-/** Each thread works through a run of neighbours. One that has none left takes the far half of the longest run. */
+/**
+ * Each thread works through a run of neighbours. One that has none left takes the far half of the longest run. Workers
+ * start with the largest items, which might exhaust the calling thread's memory.
+ */
 export function dealInRuns<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Dealer<Item> {
-  const isGiant = (item: Item): boolean => sizeOf(item) > CHUNKS_PER_GIANT * limit;
+  const largest = items.reduce((best, item) => (sizeOf(item) > sizeOf(best) ? item : best), items[0]);
+  const isGiant = (item: Item): boolean => item === largest || sizeOf(item) > CHUNKS_PER_GIANT * limit;
   const giants = dealBySize(items.filter(isGiant), sizeOf, limit);
   const chunks = runsOf(
     items.filter((item) => !isGiant(item)),

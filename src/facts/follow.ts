@@ -87,7 +87,10 @@ export function follow(
   const { analysis } = frame;
   if (analysis.fuel <= 0 || frame.depth >= DEEPEST_CALL) return undefined;
   const longest = concernOfCall(frame, call, self);
-  const canGive = frame.depth < DEEPEST_NOTABLE_CALL && (call.isUsed || (call.values.length > 0 && !frame.isJava));
+  // In Java, input comes back through any chain of getters.
+  const canGive = frame.isJava
+    ? call.isUsed
+    : frame.depth < DEEPEST_NOTABLE_CALL && (call.isUsed || call.values.length > 0);
   if (longest === NO_CONCERN && !canGive) return undefined;
   const callee = analysis.surroundings.callee(
     { name, owners, arity: call.values.length, isMethod, longest },

@@ -150,14 +150,15 @@ async function explainTop(
 ): Promise<ScanResult> {
   const { functions } = result;
   if (selection.top === undefined || functions.every(({ flagged }) => flagged)) return result;
-  const collector = new Collector(plan.model, selection);
-  await pass({ ...plan, floor: functions.at(-1)?.score }, collector, new Set(functions.map(({ path }) => path)));
+  const paths = new Set(functions.filter(({ flagged }) => !flagged).map(({ path }) => path));
+  const collector = new Collector(plan.model, { ...selection, top: Infinity });
+  await pass({ ...plan, floor: functions.at(-1)?.score }, collector, paths);
   const placeOf = ({ path, startLine, name }: ScannedFunction): string => `${path}:${startLine}:${name}`;
   const explained = new Map(collector.result().functions.map((again) => [placeOf(again), again]));
   return {
     ...result,
     functions: functions.map((first) => {
-      const again = explained.get(placeOf(first));
+      const again = first.flagged ? undefined : explained.get(placeOf(first));
       return { ...again, ...first, statements: again?.statements ?? first.statements };
     }),
   };

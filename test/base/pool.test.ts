@@ -3,7 +3,7 @@ import { threadId } from "node:worker_threads";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { chunksOf } from "../../src/base/dealer.js";
+import { chunksOf, dealInRuns } from "../../src/base/dealer.js";
 import { UserError } from "../../src/base/errors.js";
 import { packagePath } from "../../src/base/package.js";
 import { runJob, Workers } from "../../src/base/pool.js";
@@ -85,7 +85,25 @@ test("chunks hold every item, largest first, within the limit", () => {
   );
 });
 
-test("threads that started early serve the job, and are replaced if they are too few", async () => {
+test("runs deal out every item once, and a thread's items are mostly neighbours", () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 500 }), fc.infiniteStream(fc.nat(3)), (count, turns) => {
+      const items = Array.from({ length: count }, (_, at) => at);
+      const dealer = dealInRuns(items, () => 1, 1);
+      const taken = [[], [], [], []];
+      for (const thread of turns) {
+        const chunk = dealer.take(thread);
+        if (!chunk) break;
+        taken[thread].push(...chunk);
+      }
+      expect(taken.flat().sort((a, b) => a - b)).toEqual(items);
+      const jumps = taken.flatMap((own) => own.filter((item, at) => item !== own[at - 1] + 1));
+      expect(jumps.length).toBeLessThanOrEqual(4 * (2 + Math.log2(count)));
+    }),
+  );
+});
+
+test("threads that started early serve the job, and more join if they are too few", async () => {
   for (const early of [1, 2]) {
     const { results, threads } = await squares({ early });
     expect(results).toEqual(squaresOf(ITEMS));

@@ -50,9 +50,10 @@ test("all explainers rank every statement, and the JSON has their agreement", ()
   expect(take.agreement?.chance).toBe(2 / 6);
 });
 
+// A finding's steps would lead the statements of a scan, so the threshold lets there be none.
 test.each(EXPLAINER_NAMES)("scan and explain agree under %s", async (explainer) => {
   const [explained] = (await explainSource(CODE, "c", { explainer, function: "take" })).functions;
-  const { functions } = await scanSource(CODE, "c", { explainer, all: true });
+  const { functions } = await scanSource(CODE, "c", { explainer, all: true, threshold: 1 });
   expect(functions.find(({ name }) => name === "take")).toMatchObject({
     score: explained.score,
     statements: explained.explanations[0].statements,

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { packagePath } from "../../src/base/package.js";
 import { BYTES_PER_THREAD } from "../../src/scan/pipeline/parallel.js";
 import { CLI, expectError, runCli } from "../support/cli.js";
+import { SHELL } from "../support/team.js";
 import { ignoresPermissions, makeTree } from "../support/tree.js";
 
 const COPY = `int copy(char *to, const char *from, int size) {
@@ -26,10 +27,10 @@ function scanJson(root, ...args) {
 
 describe("results", () => {
   test("exits 1 with a finding, printed as a compiler would", () => {
-    const run = runCli(["scan", "src", "--threshold", "0"], makeTree({ "src/a.c": COPY }));
+    const run = runCli(["scan", "src"], makeTree({ "src/a.c": SHELL }));
     expect(run).toMatchObject({ status: 1, stderr: "" });
-    expect(run.stdout).toMatch(/^src\/a\.c:[2-5]:\d+: warning: possible vulnerability in copy /);
-    expect(run.stdout).toContain("4 |   memcpy(to, from, count);\n");
+    expect(run.stdout).toMatch(/^src\/a\.c:4:3: warning: command injection in run \(.*\) \[command-injection\]\n/);
+    expect(run.stdout).toContain("4 |   system(c);\n");
     expect(run.stdout).toMatch(/Flagged 1 of 1 function in 1 file; 0 parsed in part. Skipped 0 paths and 0 functions/);
     expect(run.stdout).not.toContain("\u001b");
   });
@@ -54,8 +55,8 @@ describe("results", () => {
   });
 
   test("--output holds what would have been printed", () => {
-    const root = makeTree({ "a.c": COPY, "report.txt": "old" });
-    const args = ["scan", "a.c", "--threshold", "0"];
+    const root = makeTree({ "a.c": SHELL, "report.txt": "old" });
+    const args = ["scan", "a.c"];
     expect(runCli([...args, "--output", "report.txt"], root)).toEqual({ status: 1, stdout: "", stderr: "" });
     expect(readFileSync(join(root, "report.txt"), "utf8")).toBe(runCli(args, root).stdout);
     expect(readdirSync(root)).toEqual(["a.c", "report.txt"]);
@@ -69,7 +70,7 @@ describe("results", () => {
   });
 
   test("a closed pipe ends quietly, with the scan's exit code", async () => {
-    const child = spawn(process.execPath, [CLI, "scan", ".", "--threshold", "0"], { cwd: makeTree({ "a.c": COPY }) });
+    const child = spawn(process.execPath, [CLI, "scan", "."], { cwd: makeTree({ "a.c": SHELL }) });
     child.stdout.destroy();
     const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, "close")]);
     expect({ status, stderr: stderr.join("") }).toEqual({ status: 1, stderr: "" });
@@ -166,7 +167,7 @@ describe("workers", () => {
     const padding = `/* ${"padding ".repeat(BYTES_PER_THREAD / 8 / 10)} */\n`;
     const files = Array.from({ length: 30 }, (_, index) => [
       `src/${index}.c`,
-      padding + COPY + COPY.replace("return count", `${"count++; ".repeat(index % 7)}return count`),
+      padding + SHELL + COPY.replace("return count", `${"count++; ".repeat(index % 7)}return count`),
     ]);
     return makeTree({ ...Object.fromEntries(files), "src/blob.c": BINARY, "probe.cjs": PROBE, ...extra });
   }

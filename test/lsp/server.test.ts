@@ -65,13 +65,13 @@ test("a finding has scan's score and fingerprint, and its path leads into anothe
   const editor = await editorOn(root);
   const [diagnostic] = injections(await editor.open(ORDERS, FLAWED));
   const { functions } = JSON.parse(runCli(["scan", ".", "--format", "json"], root).stdout);
-  const { score, findings } = functions.find(({ name }) => name === "find");
+  const { findings } = functions.find(({ name }) => name === "find");
   expect(diagnostic).toMatchObject({
     source: "vulnlens",
     severity: 2,
     range: { start: { line: 5, character: 4 }, end: { line: 5, character: FLAWED.split("\n")[5].length } },
     message: expect.stringMatching(/^SQL injection in find .* bound parameter/),
-    data: { score, fingerprint: findings[0].fingerprint },
+    data: { score: findings[0].score, rule: "sql", fingerprint: findings[0].fingerprint },
   });
   const related = diagnostic.relatedInformation.map(({ location, message }) => [
     location.uri,
@@ -147,13 +147,14 @@ test("the config's baseline hides known findings, and not new ones", async () =>
 test("a bad config is named once, and a mended one applies", async () => {
   const root = makeTree({ "vulnlens.config.json": '{ "treshold": 0 }' });
   const editor = await editorOn(root);
-  const text = "int one(void) { return 1; }\n";
+  // Too weak a flaw for the default threshold.
+  const text = 'int one(int f) { char path[9] = ""; fgets(path, 9, stdin); return unlink(path); }\n';
   const fault = expect.stringMatching(/treshold.*threshold/);
   expect(await editor.open("a.c", text)).toMatchObject([{ message: fault }]);
   await editor.edit("a.c", { text });
   expect(editor.messages).toEqual([fault]);
   writeFileSync(join(root, "vulnlens.config.json"), '{ "threshold": 0 }');
-  expect(await editor.edit("a.c", { text })).toMatchObject([{ message: expect.stringContaining("in one") }]);
+  expect(await editor.edit("a.c", { text })).toContainEqual(expect.objectContaining({ code: "CWE-22" }));
   rmSync(join(root, "vulnlens.config.json"));
   expect(await editor.changedOnDisk("vulnlens.config.json", "a.c")).toEqual([]);
 });

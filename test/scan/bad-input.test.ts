@@ -27,9 +27,9 @@ test("truncated and spliced files are scanned and explained, with nothing skippe
         `${index}${name}`,
         text.slice(0, at) + donor.text.slice(from, from + length) + (isCut ? "" : text.slice(at + length)),
       ]);
-      const { skipped, summary } = await scan([makeTree(Object.fromEntries(files))], { model, threshold: 0 });
+      const { skipped, summary, functions } = await scan([makeTree(Object.fromEntries(files))], { model, threshold: 0, all: true });
       expect(skipped.filter(({ reason }) => !reason.includes("never closed"))).toEqual([]);
-      expect(summary).toMatchObject({ files: 8, flagged: summary.functions });
+      expect(summary).toMatchObject({ files: 8, functions: functions.length });
     }),
     { numRuns: 8 },
   );

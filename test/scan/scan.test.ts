@@ -20,6 +20,8 @@ test("reports a flagged function with its statements and one finding", async () 
       files: 1,
       functions: 2,
       partial: 0,
+      cut: 0,
+      inactive: 0,
       flagged: 1,
       severities: { high: 0, medium: 0, low: 1 },
       suppressed: 0,
@@ -47,6 +49,8 @@ test("reports a flagged function with its statements and one finding", async () 
         findings: [
           {
             cwe: null,
+            rule: null,
+            score: 0.9,
             title: "possible vulnerability",
             severity: "low",
             line: 3,

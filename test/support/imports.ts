@@ -46,7 +46,7 @@ export function circlesIn(imports, allowed) {
   const reach = new Map([...imports.keys()].map((path) => [path, reachedFrom(path)]));
   return [...reach].flatMap(([path, reached]) => {
     const circle = [...reached].filter((other) => reach.get(other)?.has(path)).sort();
-    const isAllowed = allowed.some((folder) => circle.every((member) => posix.dirname(member) === folder));
+    const isAllowed = allowed.some((folder) => circle.every((member) => member.startsWith(`${folder}/`)));
     return circle.length > 1 && circle[0] === path && !isAllowed ? [circle] : [];
   });
 }

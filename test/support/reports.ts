@@ -47,6 +47,7 @@ export function listed(own: Partial<ScannedFunction> = {}, finding: Partial<Find
     findings: [
       {
         ...{ cwe: "CWE-787", title: "out-of-bounds write", severity: "high", line: 6, column: 3, fingerprint: "f0" },
+        ...{ rule: "out-of-bounds-write", score: own.score ?? 0.9 },
         steps: [
           { path: "lib/size.c", line: 3, message: "read_int brings in data." },
           { path, line: 3, message: "The value flows into n." },

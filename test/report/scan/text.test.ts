@@ -12,7 +12,7 @@ function resultWith({ path = "a.c", name = "copy", reason = "binary" } = {}) {
   return {
     schemaVersion: 1,
     model: { name: "fake", hash: "0" },
-    summary: { ...emptySummary(), files: 1, functions: 3, partial: 1, flagged: 1 },
+    summary: { ...emptySummary(), files: 1, functions: 3, partial: 1, cut: 2, inactive: 1, flagged: 1 },
     skipped: [
       { path, name, line: 20, reason },
       { path: "b.c", reason },
@@ -27,6 +27,8 @@ function resultWith({ path = "a.c", name = "copy", reason = "binary" } = {}) {
         findings: [
           {
             cwe: "CWE-787",
+            rule: "out-of-bounds-write",
+            score: 0.8,
             title: "out-of-bounds write",
             severity: "high",
             line: 7,
@@ -55,7 +57,7 @@ async function text(result, source = SOURCE, colour = false) {
 test("text shows each function's statements in context, then what was skipped", async () => {
   expect(
     await text(resultWith()),
-  ).toBe(`a.c:7:2: warning: out-of-bounds write in copy (CWE-787, high severity, score 0.900)
+  ).toBe(`a.c:7:2: warning: out-of-bounds write in copy (CWE-787, high severity, score 0.800) [out-of-bounds-write]
   1. line 3: binary
   2. b.c:9: It is copied.
   Fix: Test it.
@@ -74,7 +76,7 @@ a.c:11:1: note: copy is not flagged (score 0.100, parsed in part)
 a.c:20: skipped: copy: binary
 b.c: skipped: binary
 
-Flagged 1 of 3 functions in 1 file; 1 parsed in part. Skipped 1 path and 1 function.
+Flagged 1 of 3 functions in 1 file; 1 parsed in part. Skipped 1 path and 1 function. Followed only some paths of 2 functions. Left out 1 function that macros rule out.
 `);
 });
 

@@ -7,7 +7,7 @@ import { CLI, runCli } from "../../support/cli.js";
 import { makeRepository, placesOf, SHELL } from "../../support/team.js";
 import { makeTree } from "../../support/tree.js";
 
-const SAFE = SHELL.replace("system", "puts");
+const SAFE = SHELL.replace("system(c)", "putchar(c[0])");
 const staged = async (root, options = {}) => placesOf(await scan([root], { staged: true, ...options }));
 
 /** Installs the command of the published hook as one of git's own. */

@@ -48,14 +48,14 @@ test.each([
   [
     "another sink behind an old call",
     { "a.c": CALLER, "b.c": launch("system(c);") },
-    { "b.c": launch('popen(c, "r");') },
+    { "b.c": launch('pclose(popen(c, "r"));') },
     ["a.c:4"],
     0,
   ],
   [
     "a second sink behind an old call",
     { "a.c": CALLER, "b.c": launch("system(c);") },
-    { "b.c": launch("system(c);", 'popen(c, "r");') },
+    { "b.c": launch("system(c);", 'pclose(popen(c, "r"));') },
     ["a.c:4"],
     1,
   ],

@@ -32,7 +32,8 @@ test("a flow into another file is reported as a path, at the call", async () => 
     `${caller}:4`,
     `${callee}:2`,
   ]);
-  expect(findings[0].trust.scoreWithout).toBeLessThan(score - 0.1);
+  expect(findings[0]).toMatchObject({ rule: "command-injection", score: expect.toSatisfy((own) => own <= score) });
+  expect(findings[0].trust).toEqual({});
 });
 
 test("a function scores the same whether its file, its project or `explain` is asked", async () => {
@@ -113,20 +114,20 @@ test("threads follow calls under a loader that turns modules into CommonJS", () 
   expect(cwesOf(JSON.parse(stdout))).toEqual(Array(6).fill("CWE-78"));
 });
 
-test("a cached result outlasts an edit to a function that it did not follow, but no edit that it would notice", async () => {
+test("a cached result outlasts an edit to a file that it did not read, but no edit that it would notice", async () => {
   const caller = "void serve(int fd) {\n  char line[64];\n  recv(fd, line, 63, 0);\n  run(line);\n}\n";
   const library = (sink, other = 1, top = "") =>
     `${top}#define SINK ${sink}\nint other(void) { return ${other}; }\nstatic void inner(char *text) { SINK(text); }\nvoid run(char *text) { inner(text); }\n`;
-  const [root, cache] = [repository({ "serve.c": caller }), makeTree()];
-  const rescan = async (text) => {
-    writeFileSync(join(root, "run.c"), text);
+  const [root, cache] = [repository({ "serve.c": caller, "far.c": "" }), makeTree()];
+  const rescan = async (text, path = "run.c") => {
+    writeFileSync(join(root, path), text);
     let analysed = 0;
     const report = await scan([join(root, "serve.c")], { cache, onStart: (bytes) => (analysed = bytes) });
     expect(report).toEqual(await scan([join(root, "serve.c")]));
     return analysed > 0;
   };
   expect(await rescan(library("puts"))).toBe(true);
-  expect(await rescan(library("puts", 2, "\n\n"))).toBe(false);
+  expect(await rescan("int far(void) { return 2; }", "far.c")).toBe(false);
   expect(await rescan(library("puts").replace("SINK(text)", "system(text)"))).toBe(true);
   expect(await rescan(library("puts"))).toBe(true);
   expect(await rescan(library("system"))).toBe(true);

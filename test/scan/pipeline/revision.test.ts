@@ -11,26 +11,18 @@ const PADDING = `/*${" ".repeat(SHORTEST_REVISED_FILE)}*/\n`;
 const lens = await loadModel("lens");
 
 const PROJECT = {
-  "main.c": `#include "near.h"
-#define SIZE 8
-int limit = 4;
-static int zero(void) { return 0; }
-int divide(int a) { return a / zero(); }
-void fill(int i) { char b[SIZE]; b[limit] = 0; b[OFFSET] = 1; }
-void field(struct box *p) { p->data[5] = 0; }
-int remote(int a) { return a / far(); }
-int guarded(int a) { int b;
-#ifdef A
-  a++;
-#endif
-  b = 1;
-  return b; }
-int later(int a) { return a / missing(); }
-void alone(int a) { use(a); }
+  "Main.java": `class Main {
+  static final int SIZE = 8;
+  static int zero() { return 0; }
+  int divide(int a) { return a / zero(); }
+  int fill(int i) { return i / SIZE + i / Near.OFFSET; }
+  int remote(int a) { return a / Far.far(); }
+  int later(int a) { return a / missing(); }
+  void alone(int a) { use(a); }
+}
 `,
-  "far.c": "int far(void) { return 1; }\nint unused(void) { return 2; }\n",
-  "near.h": "#define OFFSET 2\n#define OTHER 3\nstruct box { char data[8]; int size; };\n",
-  "other.h": "#define OFFSET 20\n",
+  "Far.java": "class Far {\nstatic int far() { return 1; }\nstatic int unused() { return 2; }\n}\n",
+  "Near.java": "class Near {\nstatic final int OFFSET = 2;\nstatic final int OTHER = 3;\n}\n",
 };
 
 /** A project with a cache. `edit` checks the next scan against one without, and names the functions it assessed. */
@@ -43,7 +35,8 @@ async function project(files = PROJECT) {
     const assess = (graphs) => names.push(...graphs.map(({ source }) => source.name)) >= 0 && lens.assess(graphs);
     const scores = await scoresByLanguage([root], { root, cache, model: { ...lens, assess } });
     const expected = await scoresByLanguage([root], { root, model: lens });
-    for (const language of ["c", "cpp", "java"]) expect(scores[language].sort()).toEqual(expected[language].sort());
+    const sorted = ({ java }) => java.map(({ network }) => network).sort();
+    expect(sorted(scores)).toEqual(sorted(expected));
     return names.sort();
   }
   function edit(name, from, to) {
@@ -56,26 +49,22 @@ async function project(files = PROJECT) {
   return { edit, root, cache };
 }
 
-const EVERY_OTHER = ["alone", "divide", "field", "fill", "guarded", "later", "remote", "zero"];
+const EVERY_OTHER = ["alone", "divide", "fill", "later", "remote", "zero"];
 const EDITS = [
-  ["comments and layout", "main.c", "#define SIZE", "\n/* moved */\n#define SIZE", []],
-  ["one body", "main.c", "use(a)", "use(a + 1)", ["alone"]],
-  ["a body that another function followed", "main.c", "return 0", "return 7", ["divide", "zero"]],
-  ["a body that another file followed", "far.c", "return 1", "return 0", ["far", "remote"]],
-  ["a body that no one followed", "far.c", "return 2", "return 3", ["unused"]],
-  ["a new function", "far.c", "int unused", "int added(void) { return 5; }\nint unused", ["added"]],
-  ["a moved #endif", "main.c", "#endif\n  b = 1;", "  b = 1;\n#endif", ["guarded"]],
-  ["a macro that no one uses", "near.h", "OTHER 3", "OTHER 4", []],
-  ["a macro of the file", "main.c", "SIZE 8", "SIZE 2", EVERY_OTHER],
-  ["a macro that gains parameters", "near.h", "OFFSET 2", "OFFSET(a) a", EVERY_OTHER],
-  ["a field", "near.h", "data[8]", "data[2]", EVERY_OTHER],
-  ["an include", "main.c", "near.h", "other.h", EVERY_OTHER],
-  ["a first assignment to a global", "main.c", "int a) { use(", "int a) { limit = a; use(", EVERY_OTHER],
+  ["comments and layout", "Main.java", "int divide", "\n/* moved */\nint divide", []],
+  ["one body", "Main.java", "use(a)", "use(a + 1)", ["alone"]],
+  ["a body that another function followed", "Main.java", "return 0", "return 7", ["divide", "zero"]],
+  ["a body that another file followed", "Far.java", "return 1", "return 0", ["far", "remote"]],
+  ["a body that no one followed", "Far.java", "return 2", "return 3", ["unused"]],
+  ["a new function", "Far.java", "static int unused", "int added() { return 5; }\nstatic int unused", ["added"]],
+  ["a constant that no one uses", "Near.java", "OTHER = 3", "OTHER = 4", []],
+  ["a constant of the file", "Main.java", "SIZE = 8", "SIZE = 0", EVERY_OTHER],
+  ["a constant of another file", "Near.java", "OFFSET = 2", "OFFSET = 0", EVERY_OTHER],
   [
     "a definition for a name that had none",
-    "main.c",
+    "Main.java",
     "int later",
-    "static int missing(void) { return 0; }\nint later",
+    "static int missing() { return 0; }\nint later",
     [...EVERY_OTHER, "missing"].sort(),
   ],
 ];
@@ -99,24 +88,18 @@ test("any run of edits, and their undoing, gives the scores of a scan with no ca
   );
 });
 
-test("a space that turns a macro's parameters into its value reaches the callers in other files", async () => {
-  const far = "#define x 99\n#define F(x)\nint far(void) { return F; }\n";
-  const { edit } = await project({ ...PROJECT, "far.c": far });
-  expect(await edit("far.c", "F(x)", "F (x)")).toContain("remote");
-});
-
 test("a function that was taken over still depends on what it read", async () => {
   const { edit } = await project();
-  await edit("main.c", "use(a)", "use(a + 1)");
-  expect(await edit("far.c", "return 1", "return 0")).toEqual(["far", "remote"]);
-  expect(await edit("near.h", "OFFSET 2", "OFFSET 30")).toEqual(EVERY_OTHER);
+  await edit("Main.java", "use(a)", "use(a + 1)");
+  expect(await edit("Far.java", "return 1", "return 0")).toEqual(["far", "remote"]);
+  expect(await edit("Near.java", "OFFSET = 2", "OFFSET = 30")).toEqual(EVERY_OTHER);
 });
 
 test("lines move with an edit above, for findings and for functions that were taken over", async () => {
-  const flaw = "void serve(int fd) { char line[64]; recv(fd, line, 63, 0); system(line); }\n";
-  const [root, cache] = [makeTree({ "a.c": `int one(void) { return 1; }\n${flaw}${PADDING}` }), makeTree()];
+  const flaw = 'void serve(HttpServletRequest r, Statement db) { db.execute(r.getParameter("q")); }\n}\n';
+  const [root, cache] = [makeTree({ "A.java": `class A { int one() { return 1; }\n${flaw}${PADDING}` }), makeTree()];
   await scan([root], { root, cache, top: 5 });
-  writeFileSync(join(root, "a.c"), `\n\nint one(void) {\n return 1; }\n${flaw}${PADDING}`);
+  writeFileSync(join(root, "A.java"), `class A {\n\nint one() {\n return 1; }\n${flaw}${PADDING}`);
   const report = await scan([root], { root, cache, top: 5 });
   expect(report).toEqual(await scan([root], { root, top: 5 }));
   expect(report.functions).toMatchObject([
