@@ -12,7 +12,7 @@ import {
   segmentMean,
   type Tensor,
 } from "../src/learning/tensor/index.js";
-import { deal, type Replica } from "../src/learning/training/team.js";
+import { deal, type Replica } from "../src/learning/training/replicas.js";
 
 export interface Workload {
   readonly width: number;

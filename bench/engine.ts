@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { packagePath } from "../src/base/package.js";
 import { Adam, availableBackends, type Parameter, type ParameterStore } from "../src/learning/tensor/index.js";
-import { Team } from "../src/learning/training/team.js";
+import { ReplicaGroup } from "../src/learning/training/replicas.js";
 import { type Arrays, disagreement, encodeArrays, type Peer, startPeer } from "./engine-peer.js";
 import { BATCHES, graphsOf, handsOf, Network, type Setup, type Workload } from "./engine-work.js";
 
@@ -68,13 +68,19 @@ async function startRunner(row: Row, backend: string): Promise<Runner> {
     return { backend, store, results: network.explain(0), step: (batch) => network.explain(batch), close: () => {} };
   }
   const adam = new Adam(store, { rate: RATE });
-  const team = await Team.start(network, row.threads, WORKER, setup);
+  const replicas = await ReplicaGroup.start(network, row.threads, WORKER, setup);
   const learn = (batch: number): Promise<Float32Array[]> =>
-    team.learn(Array.from({ length: row.threads }, (_, part) => ({ batch, part })));
+    replicas.learn(Array.from({ length: row.threads }, (_, part) => ({ batch, part })));
   const logits = Float32Array.from((await learn(0)).flatMap((part) => [...part]));
   const results = { logits, ...arraysOf(store, (parameter) => store.gradientOf(parameter).read()) };
   store.zeroGradients();
-  return { backend, store, results, step: (batch) => learn(batch).then(() => adam.step()), close: () => team.close() };
+  return {
+    backend,
+    store,
+    results,
+    step: (batch) => learn(batch).then(() => adam.step()),
+    close: () => replicas.close(),
+  };
 }
 
 function median(values: readonly number[]): number {

@@ -1,4 +1,4 @@
-import { serveReplica } from "../src/learning/training/team.js";
+import { serveReplica } from "../src/learning/training/replicas.js";
 import { Network, type Setup } from "./engine-work.js";
 
 await serveReplica(async (setup: Setup) => new Network(setup));

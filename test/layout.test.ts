@@ -56,6 +56,13 @@ test("no files import each other's values in a circle, a recursive descent apart
   expect(circlesIn(sources, RECURSIVE_DESCENTS)).toEqual([]);
 });
 
+test.each(["scan/", "learning/training/"])("in %s not even types close a circle", (folder) => {
+  const within = [...sources].filter(([path]) => path.startsWith(folder));
+  const asValues = within.map(([path, targets]) => [path, targets.map((to) => ({ ...to, isTypeOnly: false }))]);
+  expect(within).not.toEqual([]);
+  expect(circlesIn(new Map(asValues), [])).toEqual([]);
+});
+
 test.each([
   'import { a } from "../cli/a.js";',
   'import type { A } from "../cli/a.js";',

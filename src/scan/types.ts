@@ -138,9 +138,6 @@ export interface ScanResult {
 
 export type FailLevel = Severity | "none";
 
-/** From the strictest to the most lenient. */
-export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
-
 export interface ConfigFile {
   readonly model?: string;
   readonly explainer?: string;

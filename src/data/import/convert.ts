@@ -15,8 +15,8 @@ import {
   languageNamed,
   languageOfFile,
   lineNumbersOf,
+  type RowLanguage,
   splitOf,
-  type Tongue,
   textOf,
 } from "./values.js";
 
@@ -55,7 +55,7 @@ export function convertRow(row: TableRow, context: TableContext): ReadItem {
   }
 }
 
-function languageOfRow(cell: Cell, { layout, options }: TableContext): Tongue | undefined {
+function languageOfRow(cell: Cell, { layout, options }: TableContext): RowLanguage | undefined {
   const name = textOf(cell("language"));
   const stated = name === undefined ? undefined : languageNamed(name);
   // Big-Vul's columns describe the commit and not the function, so its "C" may be C++.

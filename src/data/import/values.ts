@@ -67,14 +67,14 @@ export function splitOf(value: unknown): Split | undefined {
 }
 
 /** `header` is C or C++, and `other` is none of the three. */
-export type Tongue = Language | "header" | "other";
+export type RowLanguage = Language | "header" | "other";
 
-export function languageNamed(name: string): Tongue {
+export function languageNamed(name: string): RowLanguage {
   return LANGUAGE_NAMES.find(([, pattern]) => pattern.test(name))?.[0] ?? "other";
 }
 
 /** An unknown extension says nothing: C also lives in `.y`, `.in` and `.inc` files. */
-export function languageOfFile(path: string): Tongue | undefined {
+export function languageOfFile(path: string): RowLanguage | undefined {
   return OTHER_EXTENSIONS.test(extname(path)) ? "other" : languageOfPath(path);
 }
 

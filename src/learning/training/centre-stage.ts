@@ -3,7 +3,7 @@ import type { PublishedSettings } from "../detectors/parts/settings.js";
 import { mean } from "../metrics/mean.js";
 import type { Scored } from "../metrics/scored.js";
 import { logistic, type Parameter } from "../tensor/index.js";
-import { judgeAll } from "./network-stage.js";
+import { predictAll } from "./network-stage.js";
 import type { Stage } from "./stage.js";
 
 const LARGEST_SHIFT = 40;
@@ -15,9 +15,9 @@ const HALVINGS = 40;
  */
 export const centreStage: Stage<PublishedSettings> = {
   name: "centring",
-  async run({ settings, learner, team, validation }) {
+  async run({ settings, learner, replicas, validation }) {
     if (settings.centre) {
-      const shift = bestShift(await judgeAll(team, validation));
+      const shift = bestShift(await predictAll(replicas, validation));
       (learner.store.parameters.get(OFFSET) as Parameter).view()[0] = shift;
     }
     return [];

@@ -9,8 +9,8 @@ import { isFlagged } from "../metrics/scored.js";
 import type { Corpus } from "./corpus/corpus.js";
 import { type Example, HASH_LENGTH } from "./corpus/examples.js";
 import { type CorpusOptions, withCorpus } from "./corpus/open.js";
-import { judge } from "./judge.js";
-import { hitsOf, type Judged } from "./measures.js";
+import { hitsOf, type Prediction } from "./measures.js";
+import { predict } from "./predict.js";
 import { decisionMeasures, type Measure, orderMeasures, type Rules, scanMeasures, topKMeasures } from "./scorecard.js";
 
 export interface EvaluateOptions extends CorpusOptions {
@@ -44,7 +44,7 @@ export interface Evaluation {
 
 /** What a model or a table of predictions makes of the functions. */
 interface Verdicts extends Pick<Evaluation, "model" | "overlap" | "measures" | "warnings"> {
-  readonly judged: readonly Judged[];
+  readonly judged: readonly Prediction[];
 }
 
 const RANKING_BASELINES: Readonly<Record<string, (example: Example) => ArrayLike<number>>> = {
@@ -87,7 +87,7 @@ function ofModel(corpus: Corpus, indices: readonly number[], model: NetworkModel
     model
       .assessEncoded(functions)
       .map(({ score, weights }, at) => ({ score, weights: weights && alongDependences(functions[at], weights) }));
-  const judged = judge(corpus, indices, assess).map((one, at) => {
+  const judged = predict(corpus, indices, assess).map((one, at) => {
     if (one.hits || one.label === 0 || entries[at].failure) return one;
     // A network that scores no statements has them ranked as `scan` would rank them.
     const example = corpus.example(indices[at]);
@@ -113,12 +113,12 @@ async function ofPredictions(
   path: string,
   datasets: readonly string[],
 ): Promise<Verdicts> {
-  const { judgePredictions } = await import("./predictions.js");
+  const { readPredictions } = await import("./predictions.js");
   const entries = indices.map((index) => corpus.entries[index]);
-  return { model: { name: path }, measures: [], ...(await judgePredictions(path, datasets, entries)) };
+  return { model: { name: path }, measures: [], ...(await readPredictions(path, datasets, entries)) };
 }
 
-function rankingRules(corpus: Corpus, indices: readonly number[], judged: readonly Judged[]): Rules {
+function rankingRules(corpus: Corpus, indices: readonly number[], judged: readonly Prediction[]): Rules {
   const ranked = [...judged.keys()].filter((at) => judged[at].hits);
   const rules = Object.entries(RANKING_BASELINES).map(([name, weightsOf]) => [
     name,
@@ -130,7 +130,7 @@ function rankingRules(corpus: Corpus, indices: readonly number[], judged: readon
   return Object.fromEntries(rules);
 }
 
-function sameness(judged: readonly Judged[], threshold: number): string[] {
+function sameness(judged: readonly Prediction[], threshold: number): string[] {
   const answers = new Set(judged.map(({ score }) => isFlagged(score, threshold)));
   if (judged.length < 2 || answers.size > 1) return [];
   return [`it answers "${answers.has(true) ? "vulnerable" : "safe"}" for every function, so its F1 shows no skill`];

@@ -3,8 +3,8 @@ import { loadModel } from "../detectors/model.js";
 import { type ModelFile, readModel } from "../detectors/model-file.js";
 import type { Settings } from "../detectors/settings.js";
 import type { Corpus } from "./corpus/corpus.js";
-import { fitCourse } from "./fit.js";
-import { networkCourse } from "./network-stage.js";
+import { fitProblem } from "./fit.js";
+import { networkProblem } from "./network-stage.js";
 import { NETWORK_STAGE, type Run, type Stage } from "./stage.js";
 
 /** The model that a run starts from. */
@@ -49,17 +49,17 @@ export function canPickEpoch(corpus: Corpus, validation: readonly number[]): boo
 export const tuningStage: Stage = {
   name: NETWORK_STAGE,
   run(run, hooks) {
-    const course = networkCourse(run);
+    const problem = networkProblem(run);
     const held = hazardGradients(run);
-    return fitCourse(hooks, {
-      ...course,
+    return fitProblem(hooks, {
+      ...problem,
       async learn(batch, seed) {
-        const loss = await course.learn(batch, seed);
+        const loss = await problem.learn(batch, seed);
         // Without weight decay, Adam never moves a weight that has had no gradient.
         for (const gradients of held) gradients.fill(0);
         return loss;
       },
-      merit: canPickEpoch(run.corpus, run.validation) ? course.merit : () => undefined,
+      merit: canPickEpoch(run.corpus, run.validation) ? problem.merit : () => undefined,
     });
   },
 };

@@ -7,7 +7,7 @@ import type { EpochRecord } from "./checkpoint.js";
 import type { StageHooks } from "./stage.js";
 
 /** Something to learn by gradient steps on batches of items. */
-export interface Course<Item> {
+export interface FitProblem<Item> {
   readonly store: ParameterStore;
   readonly settings: TrainingSettings;
   readonly decoupledDecay: boolean;
@@ -32,14 +32,14 @@ export function bestOf(history: readonly EpochRecord[]): EpochRecord {
  * Trains until the validation split stops improving, and leaves the best epoch's weights in the store. All
  * randomness comes from the seed, the epoch and the step, so a resumed run ends exactly as an unbroken one.
  */
-export async function fitCourse<Item>(hooks: StageHooks, course: Course<Item>): Promise<readonly EpochRecord[]> {
-  const { store, settings } = course;
+export async function fitProblem<Item>(hooks: StageHooks, problem: FitProblem<Item>): Promise<readonly EpochRecord[]> {
+  const { store, settings } = problem;
   const { resumed } = hooks;
   const { rate, weightDecay, clipNorm } = settings;
-  const adam = new Adam(trainedPartOf(course), {
+  const adam = new Adam(trainedPartOf(problem), {
     rate,
     weightDecay,
-    decoupled: course.decoupledDecay,
+    decoupled: problem.decoupledDecay,
     clipNorm: clipNorm || undefined,
   });
   const history = [...(resumed?.history ?? [])];
@@ -57,12 +57,12 @@ export async function fitCourse<Item>(hooks: StageHooks, course: Course<Item>): 
   while (history.length < settings.epochs && !isStale()) {
     const epoch = history.length + 1;
     const seed = join(settings.seed, epoch);
-    const items = course.plan(new Random(seed));
+    const items = problem.plan(new Random(seed));
     const steps = Math.ceil(items.length / settings.batch);
     adam.rate = rate * settings.rateDecay ** (epoch - 1);
     while (step < steps) {
       const batch = items.slice(step * settings.batch, (step + 1) * settings.batch);
-      loss += await course.learn(batch, join(seed, step));
+      loss += await problem.learn(batch, join(seed, step));
       if (!Number.isFinite(adam.step(1 / batch.length) + loss)) {
         throw new UserError(`training diverged in epoch ${epoch}; lower the rate or set a clipNorm`);
       }
@@ -70,7 +70,7 @@ export async function fitCourse<Item>(hooks: StageHooks, course: Course<Item>): 
       hooks.onStep(epoch, step, steps);
       if (performance.now() - savedAt > CHECKPOINT_MILLISECONDS) await save();
     }
-    const record = { epoch, loss: loss / items.length, merit: (await course.merit()) ?? -loss / items.length };
+    const record = { epoch, loss: loss / items.length, merit: (await problem.merit()) ?? -loss / items.length };
     history.push(record);
     if (bestOf(history) === record) best = store.values.slice();
     [step, loss] = [0, 0];
@@ -82,7 +82,7 @@ export async function fitCourse<Item>(hooks: StageHooks, course: Course<Item>): 
 }
 
 /** The optimiser sees only this stretch of the store, so that not even weight decay touches the rest. */
-function trainedPartOf({ store, trains }: Pick<Course<unknown>, "store" | "trains">): Trainable {
+function trainedPartOf({ store, trains }: Pick<FitProblem<unknown>, "store" | "trains">): Trainable {
   const all = [...store.parameters.values()];
   const [first, last] = [all.findIndex(({ name }) => trains(name)), all.findLastIndex(({ name }) => trains(name))];
   const placeOf = (at: number): number => (at < all.length ? (all[at].address - all[0].address) / 4 : store.size);

@@ -3,7 +3,7 @@ import type { StatementGraph } from "../features/statement-graph.js";
 import { groupBy } from "../metrics/groups.js";
 import { customLoss, logistic, type Tensor } from "../tensor/index.js";
 import type { Entry } from "./corpus/examples.js";
-import type { Lesson, Unit } from "./objective.js";
+import type { LossInput, Unit } from "./objective.js";
 
 /** Rows that teach hazards are a few nodes each, so many make one unit. */
 const ROWS_PER_UNIT = 16;
@@ -38,7 +38,7 @@ export function hazardPlanner(entries: readonly Entry[], training: readonly numb
  * A flawed row says that one of its hazards of its CWE is real, and a safe row that none is. Neither says anything of
  * other CWEs, since a test of one flaw is often careless about others. A safe row with no CWE speaks for all.
  */
-export function hazardLoss({ entries, examples, batch, output }: Lesson): Tensor {
+export function hazardLoss({ entries, examples, batch, output }: LossInput): Tensor {
   const nodeLogits = output.nodeLogits as Tensor;
   const logits = nodeLogits.view();
   const gradient = new Float32Array(batch.nodes);

@@ -7,11 +7,11 @@ import { batchOf, runsOf } from "../features/batch.js";
 import { Vocabulary } from "../features/vocabulary.js";
 import { Engine, ParameterStore } from "../tensor/index.js";
 import type { Corpus } from "./corpus/corpus.js";
-import { judge } from "./judge.js";
-import type { Judged } from "./measures.js";
+import type { Prediction } from "./measures.js";
 import type { Objective, Unit } from "./objective.js";
-import { recipeFor } from "./recipes.js";
-import type { Replica } from "./team.js";
+import { objectiveFor } from "./objectives.js";
+import { predict } from "./predict.js";
+import type { Replica } from "./replicas.js";
 
 /** All that a thread needs to build its copy of the network. */
 export interface LearnerSetup {
@@ -23,11 +23,11 @@ export interface LearnerSetup {
 
 export type Task =
   | { readonly kind: "learn"; readonly units: readonly Unit[]; readonly seed: number }
-  | { readonly kind: "judge"; readonly indices: readonly number[]; readonly firstStage: boolean };
+  | { readonly kind: "predict"; readonly indices: readonly number[]; readonly firstStage: boolean };
 
 export interface Outcome {
   readonly loss: number;
-  readonly judged: readonly Judged[];
+  readonly judged: readonly Prediction[];
 }
 
 /** A step's units go through the network in parts of this size, which bounds the tape's memory. */
@@ -46,14 +46,14 @@ export class Learner implements Replica<Task, Outcome> {
     const detector = await detectorNamed(name);
     const store = new ParameterStore(new Engine(), { seed: settings.seed });
     const network = detector.build(store, settings, new Vocabulary(terms));
-    return new Learner(store, network, recipeFor(name).objective, settings, corpus);
+    return new Learner(store, network, objectiveFor(name), settings, corpus);
   }
 
   run(task: Task): Outcome {
     if (task.kind === "learn") return { loss: this.learn(task.units, new Random(task.seed)), judged: [] };
     const { engine } = this.store;
     const network = (task.firstStage && this.network.firstStage) || this.network;
-    return { loss: 0, judged: judge(this.corpus, task.indices, (all) => assessEncoded(engine, network, all)) };
+    return { loss: 0, judged: predict(this.corpus, task.indices, (all) => assessEncoded(engine, network, all)) };
   }
 
   nodesIn(unit: Unit): number {

@@ -11,7 +11,7 @@ import type { Entry } from "./corpus/examples.js";
 import { hazardLoss, hazardPlanner, softplus } from "./hazard-objective.js";
 import { lookalikesOf } from "./lookalikes.js";
 import { pairsOf, sizeMatchedAucOf, topKOf } from "./measures.js";
-import type { Lesson, Objective, Unit } from "./objective.js";
+import type { LossInput, Objective, Unit } from "./objective.js";
 
 /** How many size bins away a negative may be, when a positive's own bin has none. */
 const FARTHEST_BIN = 3;
@@ -60,9 +60,9 @@ export const lensObjective: Objective<LensSettings> = {
     };
   },
 
-  loss(lesson: Lesson, settings: LensSettings): Tensor {
-    const ofFlaws = add(functionLoss(lesson, settings.pairLoss), patchLoss(lesson), settings.patchLoss);
-    return add(ofFlaws, hazardLoss(lesson), settings.hazardLoss);
+  loss(input: LossInput, settings: LensSettings): Tensor {
+    const ofFlaws = add(functionLoss(input, settings.pairLoss), patchLoss(input), settings.patchLoss);
+    return add(ofFlaws, hazardLoss(input), settings.hazardLoss);
   },
 
   merit(all) {
@@ -76,7 +76,7 @@ function poolOf({ language, tokens }: Entry, neighbour: boolean, shift: number):
 }
 
 /** Cross-entropy with the classes weighted equally in each unit, and a logistic loss on a pair's order. */
-function functionLoss({ units, entries, output }: Lesson, pairWeight: number): Tensor {
+function functionLoss({ units, entries, output }: LossInput, pairWeight: number): Tensor {
   const logits = output.logits.view();
   const gradient = new Float32Array(logits.length);
   let total = 0;
@@ -103,7 +103,7 @@ function functionLoss({ units, entries, output }: Lesson, pairWeight: number): T
 }
 
 /** Minus the log of the patch statements' joint share of the score. */
-function patchLoss({ entries, examples, batch, output }: Lesson): Tensor {
+function patchLoss({ entries, examples, batch, output }: LossInput): Tensor {
   const nodeLogits = output.nodeLogits as Tensor;
   const gradient = new Float32Array(batch.nodes);
   let total = 0;

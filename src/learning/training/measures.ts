@@ -8,7 +8,7 @@ import type { Entry, Example } from "./corpus/examples.js";
 export const TOP_KS: readonly number[] = [1, 3, 5, 10];
 
 /** A function beside what some tool made of it. A pair's `after` comes straight after its `before`. */
-export interface Judged extends Pick<Entry, "group" | "role" | "label" | "tokens" | "source" | "teaches"> {
+export interface Prediction extends Pick<Entry, "group" | "role" | "label" | "tokens" | "source" | "teaches"> {
   readonly score: number;
   /** For each of `TOP_KS`, whether a patch statement is among the k heaviest. A tie gives its chance. */
   readonly hits?: readonly number[];
@@ -24,7 +24,7 @@ export function hitsOf({ patch, lengths }: Example, weights: ArrayLike<number> |
   return TOP_KS.map((k) => topKHit(statements, k) ?? 0);
 }
 
-export function topKOf(judged: readonly Judged[], k: number): number | undefined {
+export function topKOf(judged: readonly Prediction[], k: number): number | undefined {
   return mean(judged.map(({ hits }) => hits?.[TOP_KS.indexOf(k)]));
 }
 
@@ -32,7 +32,7 @@ export function topKOf(judged: readonly Judged[], k: number): number | undefined
  * The functions that the size-matched AUC compares. Where there are neighbours, those are set against the vulnerable
  * functions of the same sources, which no model can tell apart by origin. Otherwise it is all but the fixes.
  */
-export function sizeMatchedSet(judged: readonly Judged[]): Judged[] {
+export function sizeMatchedSet(judged: readonly Prediction[]): Prediction[] {
   const sources = new Set(judged.filter(({ role }) => role === "neighbour").map(({ source }) => source));
   return judged.filter(({ role, source, tokens }) => {
     if (tokens === 0 || role === "after") return false;
@@ -40,11 +40,11 @@ export function sizeMatchedSet(judged: readonly Judged[]): Judged[] {
   });
 }
 
-export function sizeMatchedAucOf(judged: readonly Judged[]): number | undefined {
+export function sizeMatchedAucOf(judged: readonly Prediction[]): number | undefined {
   return sizeMatchedAuc(sizeMatchedSet(judged));
 }
 
-export function pairsOf(judged: readonly Judged[]): (SizedScoredPair & { readonly group: string })[] {
+export function pairsOf(judged: readonly Prediction[]): (SizedScoredPair & { readonly group: string })[] {
   return judged.flatMap(({ role, group, score, tokens }, index) => {
     const fix = judged[index + 1];
     if (role !== "before" || fix?.role !== "after") return [];

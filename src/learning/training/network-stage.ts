@@ -1,24 +1,26 @@
 import { join } from "../features/terms.js";
-import { type Course, fitCourse } from "./fit.js";
+import { type FitProblem, fitProblem } from "./fit.js";
 import type { Outcome, Task } from "./learner.js";
-import type { Judged } from "./measures.js";
+import type { Prediction } from "./measures.js";
 import type { Unit } from "./objective.js";
+import { deal, type ReplicaGroup } from "./replicas.js";
 import { NETWORK_STAGE, type Run, type Stage } from "./stage.js";
-import { deal, type Team } from "./team.js";
 
 /** Scores functions on all threads. With `firstStage`, it is by the part of the network that this stage trains. */
-export async function judgeAll(
-  team: Team<Task, Outcome>,
+export async function predictAll(
+  replicas: ReplicaGroup<Task, Outcome>,
   indices: readonly number[],
   firstStage: boolean = false,
-): Promise<Judged[]> {
-  const hands = Array.from({ length: team.size }, (_, hand) => indices.filter((_, at) => at % team.size === hand));
-  const outcomes = await team.run(hands.map((hand) => ({ kind: "judge", indices: hand, firstStage })));
-  return indices.map((_, at) => outcomes[at % team.size].judged[Math.floor(at / team.size)]);
+): Promise<Prediction[]> {
+  const hands = Array.from({ length: replicas.size }, (_, hand) =>
+    indices.filter((_, at) => at % replicas.size === hand),
+  );
+  const outcomes = await replicas.run(hands.map((hand) => ({ kind: "predict", indices: hand, firstStage })));
+  return indices.map((_, at) => outcomes[at % replicas.size].judged[Math.floor(at / replicas.size)]);
 }
 
-/** The graph network's course towards its detector's objective, with each step's batch split across the threads. */
-export function networkCourse({ corpus, training, validation, settings, learner, team }: Run): Course<Unit> {
+/** Fits the graph network to its detector's objective, with each step's batch split across the threads. */
+export function networkProblem({ corpus, training, validation, settings, learner, replicas }: Run): FitProblem<Unit> {
   const { store, objective } = learner;
   return {
     store,
@@ -27,16 +29,16 @@ export function networkCourse({ corpus, training, validation, settings, learner,
     trains: (name) => objective.trains?.(name) ?? true,
     plan: objective.planner(corpus, training, settings),
     async learn(batch, seed) {
-      const tasks = deal(batch, (unit) => learner.nodesIn(unit), team.size).map(
+      const tasks = deal(batch, (unit) => learner.nodesIn(unit), replicas.size).map(
         (hand, thread): Task => ({ kind: "learn", units: hand, seed: join(seed, thread) }),
       );
-      return (await team.learn(tasks)).reduce((sum, { loss }) => sum + loss, 0);
+      return (await replicas.learn(tasks)).reduce((sum, { loss }) => sum + loss, 0);
     },
-    merit: async () => objective.merit(await judgeAll(team, validation, true)),
+    merit: async () => objective.merit(await predictAll(replicas, validation, true)),
   };
 }
 
 export const networkStage: Stage = {
   name: NETWORK_STAGE,
-  run: (run, hooks) => fitCourse(hooks, networkCourse(run)),
+  run: (run, hooks) => fitProblem(hooks, networkProblem(run)),
 };

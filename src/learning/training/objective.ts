@@ -5,13 +5,13 @@ import type { Batch } from "../features/batch.js";
 import type { Tensor } from "../tensor/index.js";
 import type { Corpus } from "./corpus/corpus.js";
 import type { Entry, Example } from "./corpus/examples.js";
-import type { Judged } from "./measures.js";
+import type { Prediction } from "./measures.js";
 
 /** The numbers of functions that one term of the loss compares. They always go through the network together. */
 export type Unit = readonly number[];
 
 /** Some units' functions, unit after unit, with the network's output for them. */
-export interface Lesson {
+export interface LossInput {
   readonly units: readonly Unit[];
   readonly entries: readonly Entry[];
   readonly examples: readonly Example[];
@@ -29,8 +29,8 @@ export interface Objective<Values extends TrainingSettings = TrainingSettings> {
   trains?(name: string): boolean;
   /** Given the numbers of the functions to train on, gives a function that draws an epoch's units in order. */
   planner(corpus: Corpus, training: readonly number[], settings: Values): (random: Random) => Unit[];
-  /** The sum over the lesson's units. */
-  loss(lesson: Lesson, settings: Values): Tensor;
+  /** The sum over the input's units. */
+  loss(input: LossInput, settings: Values): Tensor;
   /** The figure on the validation split that picks the best epoch. Higher is better. */
-  merit(judged: readonly Judged[]): number | undefined;
+  merit(judged: readonly Prediction[]): number | undefined;
 }

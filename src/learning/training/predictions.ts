@@ -4,7 +4,7 @@ import { openTable } from "../../data/import/tables/open.js";
 import { type Cells, columnKey } from "../../data/import/tables/table.js";
 import { labelOf, quoted, textOf } from "../../data/import/values.js";
 import type { Entry } from "./corpus/examples.js";
-import type { Judged } from "./measures.js";
+import type { Prediction } from "./measures.js";
 
 const ID_COLUMNS = ["id", "idx", "index"];
 const SCORE_COLUMNS = ["score", "probability", "prob", "prediction", "pred"];
@@ -12,11 +12,11 @@ const SCORE_COLUMNS = ["score", "probability", "prob", "prediction", "pred"];
 const NUMBER = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i;
 
 /** Sets another tool's scores beside the functions. One that it left out ranks last, as nothing flagged it. */
-export async function judgePredictions(
+export async function readPredictions(
   path: string,
   datasets: readonly string[],
   entries: readonly Entry[],
-): Promise<{ judged: Judged[]; warnings: string[] }> {
+): Promise<{ judged: Prediction[]; warnings: string[] }> {
   const [scores, fixIds] = [await readScores(path), await ownIdsOfFixes(datasets)];
   function scoreOf({ id, role }: Entry): number | undefined {
     const fixId = fixIds.get(id);

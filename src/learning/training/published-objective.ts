@@ -8,7 +8,7 @@ import type { Sliced } from "../features/dependence-graphs.js";
 import { auc } from "../metrics/auc.js";
 import { add, binaryCrossEntropy, type Tensor } from "../tensor/index.js";
 import type { Entry } from "./corpus/examples.js";
-import type { Lesson, Objective } from "./objective.js";
+import type { LossInput, Objective } from "./objective.js";
 
 /**
  * Cross-entropy on each function alone, with the word vectors frozen. The merit is AUC, since F1 on balanced pairs is
@@ -40,7 +40,7 @@ export const publishedObjective: Objective<PublishedSettings> = {
 export const deepwukongObjective: Objective<DeepwukongSettings> = {
   ...publishedObjective,
   trains: (name) => name !== OFFSET,
-  loss: (lesson, settings) => (settings.slices ? sliceLoss(lesson) : publishedObjective.loss(lesson, settings)),
+  loss: (input, settings) => (settings.slices ? sliceLoss(input) : publishedObjective.loss(input, settings)),
 };
 
 /**
@@ -61,7 +61,7 @@ export function shuffleKeepingPairs(entries: readonly Entry[], indices: readonly
  * A slice is vulnerable if it holds a flawed statement, and a function's slices share its weight. A vulnerable function
  * with no such slice, as when its flaw is not known, is judged by its highest slice.
  */
-function sliceLoss({ entries, examples, output }: Lesson): Tensor {
+function sliceLoss({ entries, examples, output }: LossInput): Tensor {
   const [targets, sliceWeights, functionWeights]: number[][] = [[], [], []];
   for (const [index, { encoded, patch }] of examples.entries()) {
     const { sliceOffsets, statementOf } = encoded as Sliced;

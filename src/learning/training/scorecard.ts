@@ -6,7 +6,7 @@ import { balancedPairOrder, type PairOutcomes, pairOutcomes } from "../metrics/p
 import { classificationAt, prAuc } from "../metrics/precision-recall.js";
 import { isFlagged } from "../metrics/scored.js";
 import { missRateAt } from "../metrics/thresholds.js";
-import { type Judged, pairsOf, sizeMatchedSet, TOP_KS, topKOf } from "./measures.js";
+import { type Prediction, pairsOf, sizeMatchedSet, TOP_KS, topKOf } from "./measures.js";
 
 export interface Measure extends Estimate {
   readonly name: string;
@@ -17,7 +17,7 @@ export interface Measure extends Estimate {
 }
 
 /** Trivial rules by name, each with the functions as it would judge them. */
-export type Rules<Item = Judged> = Readonly<Record<string, readonly Item[]>>;
+export type Rules<Item = Prediction> = Readonly<Record<string, readonly Item[]>>;
 
 const TOLERATED_FALSE_POSITIVES = 0.005;
 
@@ -40,12 +40,12 @@ function measure<Item extends { readonly group: string }>(
   return estimate ? [{ name, ...estimate, count: items.length, baselines }] : [];
 }
 
-function rescored(judged: readonly Judged[], scoreOf: (one: Judged) => number): Judged[] {
+function rescored(judged: readonly Prediction[], scoreOf: (one: Prediction) => number): Prediction[] {
   return judged.map((one) => ({ ...one, score: scoreOf(one) }));
 }
 
 /** The measures of the yes-or-no answers that a threshold gives. */
-export function decisionMeasures(judged: readonly Judged[], threshold: number): Measure[] {
+export function decisionMeasures(judged: readonly Prediction[], threshold: number): Measure[] {
   const always = rescored(judged, () => threshold);
   const figures = (["precision", "recall", "f1"] as const).flatMap((figure) =>
     measure(figure === "f1" ? "F1" : figure, judged, (sample) => classificationAt(sample, threshold)[figure], {
@@ -61,7 +61,7 @@ export function decisionMeasures(judged: readonly Judged[], threshold: number): 
 }
 
 /** The measures of the scores' order, which need no threshold. */
-export function orderMeasures(judged: readonly Judged[]): Measure[] {
+export function orderMeasures(judged: readonly Prediction[]): Measure[] {
   const longer = rescored(judged, ({ tokens }) => tokens);
   const shorter = rescored(judged, ({ tokens }) => -tokens);
   const trivial = { constant: rescored(judged, () => 0), "token count": longer };
@@ -74,15 +74,15 @@ export function orderMeasures(judged: readonly Judged[]): Measure[] {
   ];
 }
 
-export function topKMeasures(judged: readonly Judged[], rules: Rules): Measure[] {
+export function topKMeasures(judged: readonly Prediction[], rules: Rules): Measure[] {
   const ranked = judged.filter(({ hits }) => hits);
   return TOP_KS.flatMap((k) => measure(`top-${k}`, ranked, (sample) => topKOf(sample, k), rules));
 }
 
 /** The share of vulnerable functions that `scan` flags, beside that of unflawed functions with the same mix of sizes. */
-export function scanMeasures(judged: readonly Judged[], thresholds: readonly number[]): Measure[] {
+export function scanMeasures(judged: readonly Prediction[], thresholds: readonly number[]): Measure[] {
   const flags = judged.map((one, at) => ({ ...one, score: Number(isFlagged(one.score, thresholds[at])) }));
-  const rateOf = (sample: readonly Judged[]): number | undefined => mean(sample.map(({ score }) => score));
+  const rateOf = (sample: readonly Prediction[]): number | undefined => mean(sample.map(({ score }) => score));
   const flawed = flags.filter(({ label }) => label === 1);
   const unflawed = groupBy(
     flags.filter(({ label, role }) => label === 0 && role !== "after"),

@@ -3,7 +3,7 @@ import type { Vocabulary } from "../features/vocabulary.js";
 import type { Checkpoint, EpochRecord, Progress } from "./checkpoint.js";
 import type { Corpus } from "./corpus/corpus.js";
 import type { Learner, Outcome, Task } from "./learner.js";
-import type { Team } from "./team.js";
+import type { ReplicaGroup } from "./replicas.js";
 
 /** What all the stages of one run work on. Each leaves its result in the learner's weights. */
 export interface Run<Values extends TrainingSettings = TrainingSettings> {
@@ -13,7 +13,7 @@ export interface Run<Values extends TrainingSettings = TrainingSettings> {
   readonly vocabulary: Vocabulary;
   readonly settings: Values;
   readonly learner: Learner;
-  readonly team: Team<Task, Outcome>;
+  readonly replicas: ReplicaGroup<Task, Outcome>;
 }
 
 /** How a stage resumes, saves and reports. */

@@ -19,11 +19,12 @@ import { type CorpusOptions, withCorpus } from "./corpus/open.js";
 import { canPickEpoch, readBase, tuningSettings, tuningStage } from "./fine-tuning.js";
 import { bestOf } from "./fit.js";
 import { Learner, type LearnerSetup } from "./learner.js";
-import type { Judged } from "./measures.js";
-import { judgeAll } from "./network-stage.js";
-import { recipeFor } from "./recipes.js";
+import type { Prediction } from "./measures.js";
+import { predictAll } from "./network-stage.js";
+import { objectiveFor } from "./objectives.js";
+import { stagesFor } from "./recipes.js";
+import { ReplicaGroup } from "./replicas.js";
 import { NETWORK_STAGE, runStages, type StageEvents } from "./stage.js";
-import { Team } from "./team.js";
 
 export interface TrainOptions extends CorpusOptions, StageEvents {
   /** `lens` by default. */
@@ -73,7 +74,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   const detector = await detectorNamed(options.detector ?? "lens");
   const given = options.settings ?? {};
   const settings = resolveSettings(detector.settings, base ? tuningSettings(base, given) : given, detector.name);
-  const { objective, stages } = recipeFor(detector.name);
+  const [objective, stages] = [objectiveFor(detector.name), stagesFor(detector.name)];
   const checkpointPath = `${output}.checkpoint`;
   checkWritable(output);
   checkWritable(checkpointPath);
@@ -104,9 +105,9 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
     const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
     const learner = await Learner.create(setup, corpus);
     if (base) learner.store.load(base.tensors);
-    const team = await Team.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
+    const replicas = await ReplicaGroup.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
     try {
-      const run = { corpus, training, validation, vocabulary, settings, learner, team };
+      const run = { corpus, training, validation, vocabulary, settings, learner, replicas };
       const histories = await runStages(base ? [tuningStage] : stages, run, {
         ...options,
         resumed,
@@ -118,7 +119,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
         ...identity,
         vocabulary: packTerms(terms),
         // The base's thresholds were set against its hazards' scores, which fine-tuning keeps.
-        thresholds: base?.description.thresholds ?? thresholdsOf(await judgeAll(team, validation), languages),
+        thresholds: base?.description.thresholds ?? thresholdsOf(await predictAll(replicas, validation), languages),
         trainedOn: [...new Set([...inherited, ...training.map((index) => corpus.entries[index].hash)])].sort().join(""),
       };
       await writeAtomically(output, encodeModel({ description, tensors: learner.store.save() }));
@@ -126,7 +127,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
       const history = histories[NETWORK_STAGE];
       return { counts, history, best: bestOf(history), stages: histories };
     } finally {
-      await team.close();
+      await replicas.close();
     }
   });
 }
@@ -187,7 +188,7 @@ function vocabularyOf(corpus: Corpus, training: readonly number[], settings: Tra
   return counter.vocabulary(Math.min(settings.minCount, Math.ceil(groups.size / 10)), settings.vocabulary);
 }
 
-function thresholdsOf(judged: readonly Judged[], languages: readonly Language[]): Record<Language, number> {
+function thresholdsOf(judged: readonly Prediction[], languages: readonly Language[]): Record<Language, number> {
   const safeScores = (wanted?: Language): number[] =>
     judged
       .filter(({ label }, at) => label === 0 && (wanted ?? languages[at]) === languages[at])

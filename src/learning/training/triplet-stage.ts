@@ -4,7 +4,7 @@ import { batchOf, runsOf } from "../features/batch.js";
 import type { PropertyGraph } from "../features/property-graphs.js";
 import { auc } from "../metrics/auc.js";
 import { add, binaryCrossEntropy, sliceRows } from "../tensor/index.js";
-import { fitCourse } from "./fit.js";
+import { fitProblem } from "./fit.js";
 import { shuffleKeepingPairs } from "./published-objective.js";
 import { smote, stack } from "./smote.js";
 import type { Run, Stage } from "./stage.js";
@@ -33,7 +33,7 @@ export const tripletStage: Stage<RevealSettings> = {
     const synthetic = syntheticPoints(run, real);
     const classes = classesOf([...real, ...synthetic]);
 
-    return fitCourse<Point>(hooks, {
+    return fitProblem<Point>(hooks, {
       store,
       settings: { ...settings, batch: settings.classifierBatch, rate: settings.classifierRate },
       decoupledDecay: false,

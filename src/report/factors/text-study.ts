@@ -2,7 +2,7 @@ import type { Estimate } from "../../learning/metrics/bootstrap.js";
 import type { DatasetFactors } from "../../research/factors/results.js";
 import { type AgreementResults, LEAST_FUNCTIONS, type Measure } from "../../research/factors/text/agreement.js";
 import type { BandResults, Deletion } from "../../research/factors/text/bands.js";
-import { LEAST_GAP, type Telltale } from "../../research/factors/text/leaks.js";
+import { LEAST_GAP, type ShortcutToken } from "../../research/factors/text/leaks.js";
 import { ATTENTION_LAYERS } from "../../research/factors/text/model.js";
 import type { TextFactors, TextResults, ViewResults } from "../../research/factors/text/run.js";
 import type { Scores } from "../../research/factors/text/scores.js";
@@ -87,7 +87,7 @@ function leakVerdicts({ types, telltales }: TextFactors): Content {
   });
 }
 
-function telltaleTable(telltales: readonly Telltale[]): Html {
+function telltaleTable(telltales: readonly ShortcutToken[]): Html {
   const rows = telltales.map(({ token, marks, vulnerable, safe, gap, holds, example }) => [
     ...tokenCells(token),
     marks,

@@ -1,6 +1,6 @@
 import { isFlagged } from "../../learning/metrics/scored.js";
 import type { StudySettings } from "./presets.js";
-import type { Specimen } from "./specimens.js";
+import type { StudiedFunction } from "./test-split.js";
 import { CLONE_VARIANTS, type Variant } from "./variants.js";
 
 /** What a detector makes of the test split. */
@@ -22,19 +22,23 @@ export const COHORT_VARIANTS = {
 } as const satisfies Record<string, readonly Variant[]>;
 
 export type CohortName = keyof typeof COHORT_VARIANTS;
-export type Cohorts = Readonly<Record<CohortName, readonly Specimen[]>>;
+export type Cohorts = Readonly<Record<CohortName, readonly StudiedFunction[]>>;
 
 export function flaggedIn(scores: Screening["clones"] | undefined, threshold: number): Set<string> {
   return new Set(scores?.filter(([, score]) => score !== null && isFlagged(score, threshold)).map(([id]) => id));
 }
 
 /** Each takes the first specimens that every model and clone involved flags, so they share what they can. */
-export function cohortsOf(specimens: readonly Specimen[], screening: Screening, settings: StudySettings): Cohorts {
+export function cohortsOf(
+  specimens: readonly StudiedFunction[],
+  screening: Screening,
+  settings: StudySettings,
+): Cohorts {
   const [base, twin, clones] = [screening.base, screening.twin, screening.clones].map((scores) =>
     flaggedIn(scores, settings.threshold),
   );
   const detected = specimens.filter(({ id }) => base.has(id));
-  const first = (qualifies: (specimen: Specimen) => boolean): Specimen[] =>
+  const first = (qualifies: (specimen: StudiedFunction) => boolean): StudiedFunction[] =>
     detected.filter(qualifies).slice(0, settings.functions ?? undefined);
   return {
     detected: first(() => true),
@@ -46,8 +50,8 @@ export function cohortsOf(specimens: readonly Specimen[], screening: Screening, 
 }
 
 /** What is asked about each function of an explainer that takes the first `limit` of each cohort. */
-export function variantsNeeded(cohorts: Cohorts, limit: number | undefined): Map<Specimen, Set<Variant>> {
-  const needed = new Map<Specimen, Set<Variant>>();
+export function variantsNeeded(cohorts: Cohorts, limit: number | undefined): Map<StudiedFunction, Set<Variant>> {
+  const needed = new Map<StudiedFunction, Set<Variant>>();
   for (const [name, variants] of Object.entries(COHORT_VARIANTS)) {
     for (const specimen of cohorts[name as CohortName].slice(0, limit)) {
       needed.set(specimen, new Set([...(needed.get(specimen) ?? []), ...variants]));

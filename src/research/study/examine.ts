@@ -9,7 +9,7 @@ import { type ModelRole, PERCENTS, roleOf, type Variant } from "./variants.js";
 import type { Version } from "./versions.js";
 
 /** A model with the explainer that is set up for it. */
-export interface Station {
+export interface ExplainerSetup {
   readonly model: NetworkModel;
   readonly explainer: Explainer;
 }
@@ -18,7 +18,7 @@ export interface Station {
 export async function examine(
   variants: readonly Variant[],
   versionFor: (variant: Variant) => Promise<Version>,
-  stationFor: (role: ModelRole) => Promise<Station>,
+  stationFor: (role: ModelRole) => Promise<ExplainerSetup>,
 ): Promise<Trials> {
   const trials: Trials = {};
   // The function itself goes alone, since it is timed. Its clones go together, which is faster.

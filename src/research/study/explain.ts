@@ -3,22 +3,22 @@ import { shareOf } from "../../base/shard.js";
 import { BASELINES } from "../../learning/explainers/registry.js";
 import { groupBy } from "../../learning/metrics/groups.js";
 import { type Cohorts, variantsNeeded } from "./cohorts.js";
-import { keyFor } from "./equip.js";
+import { keyFor } from "./prepare.js";
 import { limitOf } from "./presets.js";
 import type { StudyRun } from "./run.js";
 import type { Participant } from "./series.js";
-import type { Specimen } from "./specimens.js";
-import type { Equipment, Request } from "./tasks.js";
+import type { DetectorFiles, Request } from "./tasks.js";
+import type { StudiedFunction } from "./test-split.js";
 import type { Trials } from "./trial.js";
 
 /** A detector that runs here, with the functions that it is studied on. */
 export interface Assignment {
-  readonly equipment: Equipment;
+  readonly equipment: DetectorFiles;
   readonly cohorts: Cohorts;
 }
 
 interface Question extends Request {
-  readonly specimen: Specimen;
+  readonly specimen: StudiedFunction;
 }
 
 function questionsOf({ roster, settings }: StudyRun, { equipment, cohorts }: Assignment): Question[] {

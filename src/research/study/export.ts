@@ -7,7 +7,7 @@ import type { GraphRecord } from "../export/writer.js";
 import { type ExportSummary, writeGraphs } from "../export/writer.js";
 import type { StudyOptions } from "./options.js";
 import { studySettings } from "./presets.js";
-import { readTestSplit } from "./specimens.js";
+import { readTestSplit } from "./test-split.js";
 import { CLONE_VARIANTS, type Variant } from "./variants.js";
 import { clonesOf } from "./versions.js";
 

@@ -3,25 +3,25 @@ import { dice, iou } from "../../learning/metrics/overlap.js";
 import { topCount } from "../../learning/metrics/top-k.js";
 import { chanceAccuracy, chanceDice, chanceIou } from "./chance.js";
 import type { CohortName } from "./cohorts.js";
-import type { Specimen } from "./specimens.js";
+import type { StudiedFunction } from "./test-split.js";
 import type { Trial, Trials } from "./trial.js";
 import { CLONE_VARIANTS, PERCENTS, type Variant } from "./variants.js";
 
 /** One function, with one explainer's explanations of it and those of the explainers that it is compared with. */
 export interface Case {
-  readonly specimen: Pick<Specimen, "statements" | "patch" | "deleted" | "slice">;
+  readonly specimen: Pick<StudiedFunction, "statements" | "patch" | "deleted" | "slice">;
   readonly own: Trials;
   readonly peers: readonly Trials[];
 }
 
 /** A function's value at the top k%. A measure is the mean of those that are defined. */
-export type Valuation = (one: Case, percent: number) => number | undefined;
+export type Metric = (one: Case, percent: number) => number | undefined;
 
 interface Measure {
   readonly cohort: CohortName;
-  readonly value: Valuation;
+  readonly value: Metric;
   /** What can be had with no explainer, by a name that no explainer can have. */
-  readonly references: Readonly<Record<string, Valuation>>;
+  readonly references: Readonly<Record<string, Metric>>;
 }
 
 export const CHANCE: string = "(chance)";
@@ -39,13 +39,13 @@ function similarity(one: Trial | undefined, other: Trial | undefined, percent: n
   return first && second && dice(first, second);
 }
 
-const diceByChance: Valuation = ({ specimen: { statements } }, percent) =>
+const diceByChance: Metric = ({ specimen: { statements } }, percent) =>
   chanceDice(statements, topCount(percent, statements));
 
 /** Equations 1 and 2. */
 function overlapWith(truth: "slice" | "deleted", cohort: CohortName): Measure {
   const bySize =
-    (rule: (size: number, marked: number, picks: number) => number): Valuation =>
+    (rule: (size: number, marked: number, picks: number) => number): Metric =>
     ({ specimen }, percent) =>
       rule(specimen.statements, specimen[truth].length, topCount(percent, specimen.statements));
   return {
@@ -93,7 +93,7 @@ function likenessTo(variants: readonly Variant[], cohort: CohortName): Measure {
 }
 
 function fidelity(kind: "plus" | "minus"): Measure {
-  const value: Valuation = ({ own }, percent) => own.base?.fidelity?.[kind][PERCENTS.indexOf(percent)];
+  const value: Metric = ({ own }, percent) => own.base?.fidelity?.[kind][PERCENTS.indexOf(percent)];
   return { cohort: "detected", value, references: {} };
 }
 

@@ -6,7 +6,7 @@ import { exportedId } from "./export.js";
 import type { OutsideWork } from "./outside-file.js";
 import type { StudySettings } from "./presets.js";
 import type { Participant } from "./series.js";
-import type { TestSplit } from "./specimens.js";
+import type { TestSplit } from "./test-split.js";
 import { type Trials, trialOf } from "./trial.js";
 import { CLONE_VARIANTS, roleOf } from "./variants.js";
 import { versionsOf } from "./versions.js";

@@ -2,7 +2,7 @@ import type { Model } from "../../learning/detectors/model.js";
 import { isFlagged } from "../../learning/metrics/scored.js";
 import { flaggedIn, type Screening } from "./cohorts.js";
 import type { StudySettings } from "./presets.js";
-import type { TestSplit } from "./specimens.js";
+import type { TestSplit } from "./test-split.js";
 import { clonesOf, originalOf } from "./versions.js";
 
 /** Scores the test split, then clones the detected specimens in their order until enough are detected in every clone. */

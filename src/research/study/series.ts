@@ -1,8 +1,8 @@
 import type { Cohorts } from "./cohorts.js";
 import { type MeanEstimator, meanEstimator } from "./intervals.js";
-import { type Case, MEASURE_NAMES, MEASURES, type Valuation } from "./measures.js";
+import { type Case, MEASURE_NAMES, MEASURES, type Metric } from "./measures.js";
 import type { SampleName, Series } from "./results.js";
-import type { Specimen } from "./specimens.js";
+import type { StudiedFunction } from "./test-split.js";
 import type { Trials } from "./trial.js";
 import { PERCENTS } from "./variants.js";
 
@@ -30,7 +30,7 @@ export function samplesOf(participants: readonly Participant[]): Sample[] {
 }
 
 /** Baselines are set against the explainers, and no explainer against a baseline. */
-export function caseOf(specimen: Specimen, participant: Participant, { members }: Sample): Case {
+export function caseOf(specimen: StudiedFunction, participant: Participant, { members }: Sample): Case {
   const trialsOf = ({ trials }: Participant): Trials => trials.get(specimen.id) ?? {};
   const peers = members.filter((other) => other !== participant && !other.baseline);
   return { specimen, own: trialsOf(participant), peers: peers.map(trialsOf) };
@@ -45,7 +45,7 @@ export function seriesOf(cohorts: Cohorts, sample: Sample): Series[] {
     const { cohort, value, references } = MEASURES[measure];
     const specimens = cohorts[cohort].slice(0, sample.size);
     const estimator = meanEstimator(specimens.map(({ group }) => group));
-    const series = (explainer: string, valuation: Valuation, of: Participant): Series => {
+    const series = (explainer: string, valuation: Metric, of: Participant): Series => {
       const cases = specimens.map((specimen) => caseOf(specimen, of, sample));
       return { measure, explainer, sample: sample.name, ...estimatesOf(cases, valuation, estimator) };
     };
@@ -59,7 +59,7 @@ export function seriesOf(cohorts: Cohorts, sample: Sample): Series[] {
 
 function estimatesOf(
   cases: readonly Case[],
-  valuation: Valuation,
+  valuation: Metric,
   estimator: MeanEstimator,
 ): Omit<Series, "measure" | "explainer" | "sample"> {
   const columns = PERCENTS.map((percent) => cases.map((one) => valuation(one, percent)));

@@ -10,18 +10,18 @@ import {
   settingsOf,
 } from "../../learning/explainers/settings.js";
 import { cohortsOf, type Screening } from "./cohorts.js";
-import { type Equipped, equip, keyFor } from "./equip.js";
 import { explainAll, participantsOf } from "./explain.js";
 import { stampOf } from "./export.js";
 import { rosterOf, type StudyOptions } from "./options.js";
 import { outsideBaseline, outsideParticipants, outsideScreening } from "./outside.js";
 import { type OutsideWork, readOutsideWork } from "./outside-file.js";
+import { keyFor, type PreparedDetector, prepareDetector } from "./prepare.js";
 import { studySettings } from "./presets.js";
 import type { StudyResults } from "./results.js";
 import type { StudyRun } from "./run.js";
 import { taskRunner } from "./runner.js";
-import { readTestSplit, type TestSplit } from "./specimens.js";
 import { type Findings, summarise } from "./summary.js";
+import { readTestSplit, type TestSplit } from "./test-split.js";
 import { PERCENTS } from "./variants.js";
 import { modelWarnings, resultWarnings } from "./warnings.js";
 
@@ -37,7 +37,7 @@ export async function study(data: string, options: StudyOptions): Promise<StudyR
   const outside = await readOutsideWork(options.explanations ?? [], stampOf(dataset, seed));
   const run = await begin(data, dataset, options, outside);
   const { preset, settings, roster } = run;
-  if (options.trainOnly) return void (await equip(run, shareOf(roster.detectors, shard)));
+  if (options.trainOnly) return void (await prepareDetector(run, shareOf(roster.detectors, shard)));
 
   const split = await readTestSplit(dataset, settings, (done) => onProgress?.({ stage: "reading test rows", done }));
   claimMeasuring(run, split);
@@ -45,10 +45,10 @@ export async function study(data: string, options: StudyOptions): Promise<StudyR
   const outsiders: Findings[] = [];
   for (const name of roster.outsiders)
     outsiders.push(await ofOutsider(run, name, outside.get(name) as OutsideWork, split));
-  const equipped = await equip(run, roster.detectors);
-  const screenings = await screenAll(run, equipped, split);
+  const prepared = await prepareDetector(run, roster.detectors);
+  const screenings = await screenAll(run, prepared, split);
   const assignments = [];
-  for (const [at, { equipment }] of equipped.entries()) {
+  for (const [at, { equipment }] of prepared.entries()) {
     const cohorts = cohortsOf(split.specimens, screenings[at], settings);
     const guests = await outsideParticipants(equipment.detector, outside.get(equipment.detector), cohorts, seed);
     assignments.push({ equipment, cohorts, guests });
@@ -57,7 +57,7 @@ export async function study(data: string, options: StudyOptions): Promise<StudyR
   if (shard) return undefined;
 
   const insiders = assignments.map((assignment, at): Findings => {
-    const [base, twin] = [equipped[at].base, equipped[at].twin].map(({ hash, description }) => ({
+    const [base, twin] = [prepared[at].base, prepared[at].twin].map(({ hash, description }) => ({
       hash,
       settings: description.settings,
     }));
@@ -79,7 +79,7 @@ export async function study(data: string, options: StudyOptions): Promise<StudyR
     data: { hash: dataset.hash, functions: functions.length, unparsed, vulnerable, candidates: specimens.length },
     percents: PERCENTS,
     detectors,
-    warnings: [...equipped.flatMap((one) => modelWarnings(one, split)), ...detectors.flatMap(resultWarnings)],
+    warnings: [...prepared.flatMap((one) => modelWarnings(one, split)), ...detectors.flatMap(resultWarnings)],
   };
 }
 
@@ -113,9 +113,9 @@ function claimMeasuring(run: StudyRun, { specimens }: TestSplit): void {
     run.journal.claim(`explainer ${name}`, { ...own });
 }
 
-async function screenAll(run: StudyRun, equipped: readonly Equipped[], split: TestSplit): Promise<Screening[]> {
+async function screenAll(run: StudyRun, prepared: readonly PreparedDetector[], split: TestSplit): Promise<Screening[]> {
   const { journal, runTasks } = run;
-  const tasks = equipped.map(
+  const tasks = prepared.map(
     ({ equipment }) =>
       ({ kind: "screen", ...equipment, split, key: keyFor(equipment, `screening of ${equipment.detector}`) }) as const,
   );

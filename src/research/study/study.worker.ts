@@ -1,9 +1,9 @@
 import { serve } from "../../base/pool.js";
-import { type Outcome, Performer, type Task, type TaskContext } from "./tasks.js";
+import { type Outcome, type Task, type TaskContext, TaskExecutor } from "./tasks.js";
 
-let performer: Performer | undefined;
+let executor: TaskExecutor | undefined;
 
 export default await serve<Task, TaskContext, Outcome>((tasks, context) => {
-  performer ??= new Performer(context);
-  return performer.performAll(tasks);
+  executor ??= new TaskExecutor(context);
+  return executor.executeAll(tasks);
 });

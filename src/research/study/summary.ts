@@ -7,7 +7,7 @@ import { MEASURE_NAMES, MEASURES } from "./measures.js";
 import type { StudySettings } from "./presets.js";
 import type { DetectorResults, ExplainerSummary, ExplanationResults, ModelSummary } from "./results.js";
 import { caseOf, type Participant, rounded, type Sample, samplesOf, seriesOf } from "./series.js";
-import type { Specimen, TestSplit } from "./specimens.js";
+import type { StudiedFunction, TestSplit } from "./test-split.js";
 import { LARGEST_PERCENT, type ModelRole } from "./variants.js";
 
 export interface ModelFacts {
@@ -83,7 +83,7 @@ function explainerSummary({ name, baseline, trials }: Participant): ExplainerSum
 }
 
 /** Of the functions with a ground truth and the most kinds of explanation, the first. How well it went plays no part. */
-function exampleOf(cohorts: Cohorts, { size }: Sample): Specimen | undefined {
+function exampleOf(cohorts: Cohorts, { size }: Sample): StudiedFunction | undefined {
   const ranked = [...variantsNeeded(cohorts, size)].map(([specimen, variants]) => ({
     specimen,
     merit: 2 * variants.size + Number(specimen.patch.length > 0),
@@ -92,7 +92,7 @@ function exampleOf(cohorts: Cohorts, { size }: Sample): Specimen | undefined {
 }
 
 function explanationResults(
-  specimen: Specimen,
+  specimen: StudiedFunction,
   participant: Participant,
   samples: readonly Sample[],
   cohorts: Cohorts,

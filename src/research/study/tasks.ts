@@ -9,17 +9,17 @@ import { explainerNamed } from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
 import { train } from "../../learning/training/train.js";
 import type { Screening } from "./cohorts.js";
-import { examine, type Station } from "./examine.js";
+import { type ExplainerSetup, examine } from "./examine.js";
 import { randomised, type Training } from "./models.js";
 import type { StudySettings } from "./presets.js";
 import { screen } from "./screen.js";
-import { readLessons, type Specimen, seedFor, type TestSplit } from "./specimens.js";
+import { readTrainingGraphs, type StudiedFunction, seedFor, type TestSplit } from "./test-split.js";
 import type { Trials } from "./trial.js";
 import type { ModelRole, Variant } from "./variants.js";
 import { versionsOf } from "./versions.js";
 
 /** A detector's files. */
-export interface Equipment {
+export interface DetectorFiles {
   readonly detector: string;
   readonly base: string;
   readonly twin: string;
@@ -38,9 +38,13 @@ export interface Request {
 /** What one thread does at a time. Each is plain data, and gives the same result on any thread. */
 export type Task =
   | ({ readonly kind: "train" } & Training)
-  | ({ readonly kind: "train-pg"; readonly role: ModelRole } & Equipment)
-  | ({ readonly kind: "screen"; readonly split: TestSplit } & Equipment)
-  | ({ readonly kind: "explain"; readonly specimen: Specimen; readonly requests: readonly Request[] } & Equipment);
+  | ({ readonly kind: "train-pg"; readonly role: ModelRole } & DetectorFiles)
+  | ({ readonly kind: "screen"; readonly split: TestSplit } & DetectorFiles)
+  | ({
+      readonly kind: "explain";
+      readonly specimen: StudiedFunction;
+      readonly requests: readonly Request[];
+    } & DetectorFiles);
 
 /** A screening, or the trials for each request. Training leaves a file instead. */
 export type Outcome = Screening | Trials[] | undefined;
@@ -53,11 +57,11 @@ export interface TaskContext {
 }
 
 /** Does tasks, and keeps the models of the detector that it last worked on. */
-export class Performer {
+export class TaskExecutor {
   private detector: string | undefined;
   private readonly models: Map<ModelRole, NetworkModel> = new Map();
   private readonly explainers: Map<string, Explainer> = new Map();
-  private lessons: FunctionGraph[] | undefined;
+  private trainingGraphs: FunctionGraph[] | undefined;
 
   constructor(
     private readonly context: TaskContext,
@@ -65,13 +69,13 @@ export class Performer {
     private readonly onDetail: (text: string) => void = () => {},
   ) {}
 
-  async performAll(tasks: readonly Task[]): Promise<Outcome[]> {
+  async executeAll(tasks: readonly Task[]): Promise<Outcome[]> {
     const outcomes: Outcome[] = [];
-    for (const task of tasks) outcomes.push(await this.perform(task));
+    for (const task of tasks) outcomes.push(await this.execute(task));
     return outcomes;
   }
 
-  private async perform(task: Task): Promise<Outcome> {
+  private async execute(task: Task): Promise<Outcome> {
     if (task.detector !== this.detector) for (const kept of [this.models, this.explainers]) kept.clear();
     this.detector = task.detector;
     const say = (text: string): void => this.onDetail(`${task.detector}: ${text}`);
@@ -90,7 +94,7 @@ export class Performer {
         const trials: Trials[] = [];
         for (const { explainer, variants } of task.requests) {
           say(explainer);
-          trials.push(await examine(variants, versionFor, (role) => this.station(task, role, explainer)));
+          trials.push(await examine(variants, versionFor, (role) => this.setup(task, role, explainer)));
         }
         return trials;
       }
@@ -111,11 +115,11 @@ export class Performer {
     });
   }
 
-  private async trainPg(equipment: Equipment, role: ModelRole, say: (text: string) => void): Promise<undefined> {
+  private async trainPg(equipment: DetectorFiles, role: ModelRole, say: (text: string) => void): Promise<undefined> {
     const { data, settings, explainerOptions } = this.context;
     const model = await this.model(equipment, role);
-    this.lessons ??= await readLessons(await openDataset(data), settings);
-    const functions = this.lessons.map((graph) => model.encoder.encode(graph));
+    this.trainingGraphs ??= await readTrainingGraphs(await openDataset(data), settings);
+    const functions = this.trainingGraphs.map((graph) => model.encoder.encode(graph));
     const onEpoch = (epoch: number, epochs: number): void => say(`epoch ${epoch} of ${epochs}`);
     await savePgWeights(
       equipment.pgWeights[role],
@@ -123,7 +127,7 @@ export class Performer {
     );
   }
 
-  private async model(equipment: Equipment, role: ModelRole): Promise<NetworkModel> {
+  private async model(equipment: DetectorFiles, role: ModelRole): Promise<NetworkModel> {
     const model =
       this.models.get(role) ??
       (role === "randomised"
@@ -134,7 +138,7 @@ export class Performer {
     return model;
   }
 
-  private async station(equipment: Equipment, role: ModelRole, name: string): Promise<Station> {
+  private async setup(equipment: DetectorFiles, role: ModelRole, name: string): Promise<ExplainerSetup> {
     const key = `${role} ${name}`;
     const explainer =
       this.explainers.get(key) ??

@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { HASH_LENGTH } from "../../learning/training/corpus/examples.js";
-import type { Equipped } from "./equip.js";
+import type { PreparedDetector } from "./prepare.js";
 import type { DetectorResults } from "./results.js";
-import type { TestSplit } from "./specimens.js";
+import type { TestSplit } from "./test-split.js";
 
 const FEWEST_FUNCTIONS = 10;
 /** Under this AUC a detector hardly tells the classes apart. */
 const WEAK_AUC = 0.6;
 
-export function modelWarnings({ equipment: { detector }, base, twin }: Equipped, { functions }: TestSplit): string[] {
+export function modelWarnings(
+  { equipment: { detector }, base, twin }: PreparedDetector,
+  { functions }: TestSplit,
+): string[] {
   const trainedOn = new Set(
     [base, twin].flatMap(({ description }) => description.trainedOn.match(new RegExp(`.{${HASH_LENGTH}}`, "g")) ?? []),
   );

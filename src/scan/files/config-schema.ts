@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EXPLAINER_NAMES } from "../../learning/explainers/registry.js";
 import type { ConfigFile } from "../types.js";
-import { FAIL_LEVELS } from "../types.js";
+import { FAIL_LEVELS } from "./config.js";
 
 const path = z.string().min(1);
 

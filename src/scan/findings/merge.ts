@@ -3,10 +3,10 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
 import { languageOfPath } from "../../code/source/files.js";
+import { FAIL_LEVELS } from "../files/config.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
-import { FAIL_LEVELS } from "../types.js";
 import { emptySummary, ranked, resultOf } from "./collector.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };

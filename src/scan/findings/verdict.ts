@@ -1,5 +1,5 @@
+import { FAIL_LEVELS } from "../files/config.js";
 import type { FailLevel, Severity } from "../types.js";
-import { FAIL_LEVELS } from "../types.js";
 
 /** Whether a finding of this severity or a higher one was reported. */
 export function fails(severities: Readonly<Record<Severity, number>>, level: FailLevel = "low"): boolean {

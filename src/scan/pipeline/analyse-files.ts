@@ -11,17 +11,17 @@ import type { SourceFile } from "../files/discover.js";
 import { assess, type FileAnalysis, type Graphs, graphsOf, summarise } from "./analyse.js";
 import { fileKey, latestKey } from "./keys.js";
 import type { Plan } from "./plan.js";
-import { type Legacy, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
+import { type ReusableScores, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
 import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 /** What the cache keeps. */
-export interface KeptAnalysis {
+export interface CachedAnalysis {
   readonly analysis: FileAnalysis;
   readonly dependencies?: Dependencies;
-  readonly legacy?: Legacy;
+  readonly legacy?: ReusableScores;
 }
 
-export interface FreshAnalysis extends KeptAnalysis {
+export interface FreshAnalysis extends CachedAnalysis {
   /** Made from the text that was analysed. Absent when another try, with more memory perhaps, might do better. */
   readonly key?: string;
   /** With a `legacy`, where the file's next version will look for `key`. */
@@ -29,7 +29,7 @@ export interface FreshAnalysis extends KeptAnalysis {
 }
 
 /** The cache, and the key of the scan's settings in it. */
-export interface Keeping {
+export interface ScanCache {
   readonly cache: Cache;
   readonly scanKey: string;
 }
@@ -48,11 +48,11 @@ interface OpenFile {
 export async function analyseFiles(
   sources: readonly SourceFile[],
   plan: Plan,
-  keeping?: Keeping,
+  scanCache?: ScanCache,
 ): Promise<FreshAnalysis[]> {
   const files: (OpenFile | { failure: string })[] = [];
   for (const source of sources) {
-    files.push(await openFile(source, plan, keeping).catch((error) => ({ failure: messageOf(error) })));
+    files.push(await openFile(source, plan, scanCache).catch((error) => ({ failure: messageOf(error) })));
   }
   const verdicts = assess(
     files.flatMap((file) => ("graphs" in file ? file.graphs.graphs : [])),
@@ -70,17 +70,17 @@ export async function analyseFiles(
   });
 }
 
-async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping): Promise<OpenFile> {
+async function openFile(file: SourceFile, { codebase }: Plan, scanCache?: ScanCache): Promise<OpenFile> {
   const { real, language } = file;
   const text = file.text ?? (await readSource(file.path));
   const place = codebase?.pathOf(real) ?? "";
-  const key = keeping && fileKey(keeping.scanKey, language, text, place);
+  const key = scanCache && fileKey(scanCache.scanKey, language, text, place);
   const project = codebase?.project;
   const lexAs = (chosen: Language): Lexed => project?.shelf.lex(place, text, chosen) ?? lex(text, chosen);
   // A header's language depends on how all of it parses, and only the index knows what a file's other bodies assign.
   const isRevised =
     text.length >= SHORTEST_REVISED_FILE && language !== "header" && project?.numberOf(place) !== undefined;
-  if (!isRevised || !keeping || !codebase) {
+  if (!isRevised || !scanCache || !codebase) {
     const parsed = await parseTokens(lexAs, language);
     const view = codebase?.place(parsed.functions, real);
     return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, parsed.language), key, view };
@@ -88,9 +88,9 @@ async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping)
   const unit = new SourceUnit(lexAs(language), language);
   const view = codebase.placeUnit(unit, real) as ProjectView;
   const revision = new Revision(unit, view);
-  const latest = latestKey(keeping.scanKey, language, place);
-  const earlierKey = keeping.cache.get<string>(latest);
-  const { legacy, dependencies } = (earlierKey && keeping.cache.get<KeptAnalysis>(earlierKey)) || {};
+  const latest = latestKey(scanCache.scanKey, language, place);
+  const earlierKey = scanCache.cache.get<string>(latest);
+  const { legacy, dependencies } = (earlierKey && scanCache.cache.get<CachedAnalysis>(earlierKey)) || {};
   if (legacy && dependencies) revision.takeOver(legacy, dependencies, project);
   const parsed = await parseUnit(unit, (definition) => revision.needsAnalysis(definition));
   return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, language), key, view, revision, latest };

@@ -6,7 +6,7 @@ import type { Dependencies } from "../../facts/project.js";
 import type { SourceFile } from "../files/discover.js";
 import type { ScanOptions } from "../types.js";
 import type { FileAnalysis } from "./analyse.js";
-import { analyseFiles, type FreshAnalysis, type Keeping, type KeptAnalysis } from "./analyse-files.js";
+import { analyseFiles, type CachedAnalysis, type FreshAnalysis, type ScanCache } from "./analyse-files.js";
 import { fileKey, scanKey } from "./keys.js";
 import type { Plan } from "./plan.js";
 import type { CodebaseData } from "./project.js";
@@ -54,17 +54,17 @@ export async function analyseAll(
   // The caller's own explainer has no hash to key its results by.
   const hasOwnExplainer = typeof options.explainer === "object";
   const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
-  const keeping = cache && { cache, scanKey: scanKey(plan) };
+  const scanCache = cache && { cache, scanKey: scanKey(plan) };
   const model = typeof options.model === "string" ? options.model : plan.model.name;
   let done = 0;
-  function record(file: SourceFile, { analysis, dependencies }: KeptAnalysis): void {
+  function record(file: SourceFile, { analysis, dependencies }: CachedAnalysis): void {
     onFile(file, analysis, dependencies);
     options.onProgress?.(++done, files.length);
   }
 
   const missed: SourceFile[] = [];
   for (const file of files) {
-    const cached = keeping && (await lookUp(keeping, file, plan));
+    const cached = scanCache && (await lookUp(scanCache, file, plan));
     if (cached) record(file, cached);
     else missed.push(file);
   }
@@ -79,7 +79,7 @@ export async function analyseAll(
       codebase: plan.codebase?.data,
       cache: cache && options.cache,
     },
-    work: (chunk) => analyseFiles(chunk, plan, keeping),
+    work: (chunk) => analyseFiles(chunk, plan, scanCache),
     worker: workers,
     threads: threadsFor(options),
     sizeOf: (file) => file.bytes,
@@ -97,15 +97,15 @@ export async function analyseAll(
 
 /** A file that cannot be read is a miss, and its analysis gives the reason. */
 async function lookUp(
-  { cache, scanKey: scan }: Keeping,
+  { cache, scanKey: scan }: ScanCache,
   file: SourceFile,
   { codebase }: Plan,
-): Promise<KeptAnalysis | undefined> {
+): Promise<CachedAnalysis | undefined> {
   const text = file.text ?? (await readSource(file.path).catch(() => undefined));
   const kept =
     text === undefined
       ? text
-      : cache.get<KeptAnalysis>(fileKey(scan, file.language, text, codebase?.pathOf(file.real)));
+      : cache.get<CachedAnalysis>(fileKey(scan, file.language, text, codebase?.pathOf(file.real)));
   const used = kept?.dependencies;
   return !used || codebase?.project?.satisfies(used) ? kept : undefined;
 }

@@ -18,7 +18,7 @@ interface Scored extends Pick<FunctionAnalysis, "parse" | "score"> {
 }
 
 /** What a later version of a file can take over from this one. */
-export interface Legacy {
+export interface ReusableScores {
   /** What its functions took from the file itself. */
   readonly parts: Parts;
   /** These decide which of the project's files a name is taken from. */
@@ -35,7 +35,7 @@ export class Revision {
     private readonly view: ProjectView,
   ) {}
 
-  takeOver({ parts, included, functions }: Legacy, used: Dependencies, project: Project): void {
+  takeOver({ parts, included, functions }: ReusableScores, used: Dependencies, project: Project): void {
     const { unit, view, scores } = this;
     const own = isDeepStrictEqual(new Set(included), view.included) ? editedIn(unit, parts) : undefined;
     const others = own && project.editedSince(used);
@@ -57,7 +57,10 @@ export class Revision {
   }
 
   /** All the file's results in source order, given those that were made anew, and what the next version can take. */
-  complete(fresh: ReadonlyMap<FunctionGraph, FunctionAnalysis>): { functions: FunctionAnalysis[]; legacy: Legacy } {
+  complete(fresh: ReadonlyMap<FunctionGraph, FunctionAnalysis>): {
+    functions: FunctionAnalysis[];
+    legacy: ReusableScores;
+  } {
     const { unit, view, scores } = this;
     const graphs = new Map([...fresh.keys()].map((graph) => [graph.source, graph]));
     const functions: FunctionAnalysis[] = [];

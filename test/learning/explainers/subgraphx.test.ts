@@ -3,9 +3,9 @@ import { describe, expect, test } from "vitest";
 import { Random } from "../../../src/base/random.js";
 import { occluderOf } from "../../../src/learning/explainers/occlusion.js";
 import { PRESETS } from "../../../src/learning/explainers/settings.js";
-import { type Board, boardOf } from "../../../src/learning/explainers/subgraphx/board.js";
 import { subgraphX } from "../../../src/learning/explainers/subgraphx/explainer.js";
 import { searchSubgraphs } from "../../../src/learning/explainers/subgraphx/search.js";
+import { type SearchGraph, searchGraphOf } from "../../../src/learning/explainers/subgraphx/search-graph.js";
 import { type Payoff, randomOrders, shapleyValues } from "../../../src/learning/explainers/subgraphx/shapley.js";
 import { ARCHITECTURES, type Architecture, plantedCode, plantedModel, randomModel, subjectOf, sum } from "./support.js";
 
@@ -15,7 +15,7 @@ const PLAYERS = [1, 2, 3, 4];
 function boardWith(count: number, edges: number[][]) {
   const statementOf = Int32Array.from({ length: count + 1 }, (_, id) => id || -1);
   const [from, to] = [0, 1].map((end) => Int32Array.from(edges, (edge) => edge[end]));
-  return boardOf({ statementOf, from, to } as Parameters<typeof boardOf>[0], count + 2);
+  return searchGraphOf({ statementOf, from, to } as Parameters<typeof searchGraphOf>[0], count + 2);
 }
 const CHAIN = boardWith(4, [
   [1, 2],
@@ -28,8 +28,8 @@ function permutations(items: number[]): number[][] {
   return items.flatMap((item, at) => permutations(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
 }
 const EVERY_ORDER = permutations([0, ...PLAYERS]).map((turns) => ({ turns, own: turns[0] }));
-const singly = (board: Board, payoff: Payoff, orders = EVERY_ORDER as ReturnType<typeof randomOrders>) =>
-  shapleyValues(board, payoff, orders, 9)(PLAYERS.map((id) => [id]));
+const singly = (searchGraph: SearchGraph, payoff: Payoff, orders = EVERY_ORDER as ReturnType<typeof randomOrders>) =>
+  shapleyValues(searchGraph, payoff, orders, 9)(PLAYERS.map((id) => [id]));
 const game =
   (worth: (has: (id: number) => number) => number): Payoff =>
   (sets) =>
@@ -53,7 +53,7 @@ describe("Shapley values", () => {
     const { model } = await randomModel(name);
     const { encoded } = await subjectOf(model, "int f(char *p) { int n = read(p); if (n) free(p); return n; }");
     const payoff = occluderOf(model, encoded).withoutStatements;
-    const values = singly(boardOf(encoded, 6), payoff);
+    const values = singly(searchGraphOf(encoded, 6), payoff);
     expect(values).toEqual(
       near(
         PLAYERS.map((id) => enumerated(payoff, id)),
@@ -91,20 +91,20 @@ test("on any graph and budget, the search keeps to the budget and ends in a smal
       fc.array(edge, { maxLength: 90, size: "max" }),
       fc.integer({ min: 1, max: 120 }),
       (count, pairs, candidates) => {
-        const board = boardWith(
+        const searchGraph = boardWith(
           count,
           pairs.map((pair) => pair.map((end) => end % (count + 1))),
         );
         let scored = 0;
         const rewards = (sets: readonly (readonly number[])[]) => sets.map((set) => Math.sin(sum(set) + ++scored));
-        const result = searchSubgraphs(board, rewards, { ...SETTINGS, candidates });
+        const result = searchSubgraphs(searchGraph, rewards, { ...SETTINGS, candidates });
         expect(result.candidates).toBe(scored);
         expect(scored).toBeLessThanOrEqual(candidates);
         const answer = result.path[result.path.length - 1];
         expect(answer.length).toBeLessThanOrEqual(Math.max(1, count / 5));
         const reached = new Set([answer[0]]);
         for (const id of reached)
-          for (const other of board.neighbours[id]) if (other === 0 || answer.includes(other)) reached.add(other);
+          for (const other of searchGraph.neighbours[id]) if (other === 0 || answer.includes(other)) reached.add(other);
         expect(answer.filter((id) => !reached.has(id))).toEqual([]);
       },
     ),

@@ -2,8 +2,8 @@ import { type Explainer, explanationOf } from "../explainer.js";
 import { occluderOf } from "../occlusion.js";
 import { randomFor } from "../seeds.js";
 import type { SubgraphXSettings } from "../settings.js";
-import { boardOf } from "./board.js";
 import { searchSubgraphs } from "./search.js";
+import { searchGraphOf } from "./search-graph.js";
 import { randomOrders, shapleyValues } from "./shapley.js";
 
 /** From "On Explainability of Graph Neural Networks via Subgraph Explorations". */
@@ -12,10 +12,15 @@ export function subgraphX(settings: SubgraphXSettings, seed: number = 0): Explai
     name: "subgraphx",
     explain(model, { graph, encoded }) {
       const size = graph.nodes.length;
-      const board = boardOf(encoded, size);
+      const searchGraph = searchGraphOf(encoded, size);
       const orders = randomOrders(size, settings.samples, randomFor(graph, seed));
-      const valuesOf = shapleyValues(board, occluderOf(model, encoded).withoutStatements, orders, settings.radius - 1);
-      const { path, candidates, budgetHit, informative } = searchSubgraphs(board, valuesOf, settings);
+      const valuesOf = shapleyValues(
+        searchGraph,
+        occluderOf(model, encoded).withoutStatements,
+        orders,
+        settings.radius - 1,
+      );
+      const { path, candidates, budgetHit, informative } = searchSubgraphs(searchGraph, valuesOf, settings);
       const search = { candidates, budgetHit };
       if (candidates > 0 && !informative) return { search };
 

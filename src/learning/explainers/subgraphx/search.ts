@@ -1,5 +1,5 @@
 import type { SubgraphXSettings } from "../settings.js";
-import { type Board, FRAME, largestComponent } from "./board.js";
+import { FRAME, largestComponent, type SearchGraph } from "./search-graph.js";
 
 /** However tight the budget, a step chooses among this many children. */
 const FEWEST_CHILDREN = 4;
@@ -25,13 +25,13 @@ export interface SearchResult {
 
 /** Monte Carlo tree search for the small connected subgraph with the highest reward. */
 export function searchSubgraphs(
-  board: Board,
+  searchGraph: SearchGraph,
   rewardsOf: (subgraphs: readonly (readonly number[])[]) => number[],
   settings: SubgraphXSettings,
 ): SearchResult {
-  const goal = Math.max(1, Math.floor(settings.share * board.statements.length));
-  const { width, stride } = paceOf(board.statements.length - goal, settings);
-  const root: State = { statements: board.statements, reward: 0, visits: 0, total: 0 };
+  const goal = Math.max(1, Math.floor(settings.share * searchGraph.statements.length));
+  const { width, stride } = paceOf(searchGraph.statements.length - goal, settings);
+  const root: State = { statements: searchGraph.statements, reward: 0, visits: 0, total: 0 };
   const states = new Map<string, State>();
   let exhausted = false;
 
@@ -39,7 +39,7 @@ export function searchSubgraphs(
     const children = new Set<State>();
     const fresh: State[] = [];
     for (const statements of prunings(
-      board,
+      searchGraph,
       parent.statements,
       width,
       Math.min(stride, parent.statements.length - goal),
@@ -82,7 +82,7 @@ export function searchSubgraphs(
   return {
     path,
     candidates: all.length,
-    budgetHit: exhausted || stride > 1 || width < Math.min(settings.expand, board.statements.length),
+    budgetHit: exhausted || stride > 1 || width < Math.min(settings.expand, searchGraph.statements.length),
     informative: all.some(({ reward }) => reward !== all[0].reward),
   };
 }
@@ -94,18 +94,18 @@ function paceOf(depth: number, { expand, candidates }: SubgraphXSettings): { wid
 }
 
 /** Removes each of the least connected statements, or groups of `stride`, and keeps what hangs together. */
-function prunings(board: Board, statements: readonly number[], width: number, stride: number): number[][] {
+function prunings(searchGraph: SearchGraph, statements: readonly number[], width: number, stride: number): number[][] {
   const inside = new Set([...statements, FRAME]);
   const byDegree = statements
     .map((statement) => ({
       statement,
-      degree: board.neighbours[statement].filter((other) => inside.has(other)).length,
+      degree: searchGraph.neighbours[statement].filter((other) => inside.has(other)).length,
     }))
     .sort((a, b) => a.degree - b.degree)
     .map(({ statement }) => statement);
   return Array.from({ length: Math.min(width, Math.floor(statements.length / stride)) }, (_, at) =>
     largestComponent(
-      board,
+      searchGraph,
       byDegree.toSpliced(at * stride, stride).sort((a, b) => a - b),
     ),
   );

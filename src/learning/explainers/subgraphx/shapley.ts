@@ -1,5 +1,5 @@
 import type { Random } from "../../../base/random.js";
-import { around, type Board } from "./board.js";
+import { around, type SearchGraph } from "./search-graph.js";
 
 /** An order in which players join: lower turns come first. */
 export interface Order {
@@ -28,7 +28,7 @@ const MOST_REMEMBERED = 200_000;
  * same orders, so a subgraph and its parent differ in few coalitions, and the others are remembered.
  */
 export function shapleyValues(
-  board: Board,
+  searchGraph: SearchGraph,
   payoff: Payoff,
   orders: readonly Order[],
   hops: number,
@@ -38,14 +38,14 @@ export function shapleyValues(
     if (known.size > MOST_REMEMBERED) known.clear();
     const wanted = new Map<string, readonly number[]>();
     const ask = (absent: readonly number[]): string => {
-      const bits = Buffer.alloc((board.neighbours.length + 7) >> 3);
+      const bits = Buffer.alloc((searchGraph.neighbours.length + 7) >> 3);
       for (const statement of absent) bits[statement >> 3] |= 1 << (statement & 7);
       const key = bits.toString("latin1");
       if (!known.has(key)) wanted.set(key, absent);
       return key;
     };
     const comparisons = subgraphs.map((subgraph) => {
-      const players = around(board, subgraph, hops);
+      const players = around(searchGraph, subgraph, hops);
       return orders.map(({ turns, own }) => {
         const later = players.filter((player) => turns[player] > own);
         return [ask(later), ask([...later, ...subgraph])];

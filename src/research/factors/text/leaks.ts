@@ -10,7 +10,7 @@ export const LEAST_GAP: number = 0.1;
 const ROUNDING = 1e-9;
 
 /** A token whose presence goes with a label. It is chosen on the training split, and measured on the test split. */
-export interface Telltale {
+export interface ShortcutToken {
   readonly token: Token;
   /** The label that it went with in training. */
   readonly marks: "vulnerable" | "safe";
@@ -36,7 +36,7 @@ function gapsOf(texts: readonly Text[]): Map<Token, number> {
   return gaps;
 }
 
-function measure({ train, test }: Corpus, token: Token, marked: 0 | 1): Telltale {
+function measure({ train, test }: Corpus, token: Token, marked: 0 | 1): ShortcutToken {
   const held = test.map(({ group, label, tokens }) => ({ group, label, has: Number(tokens.includes(token)) }));
   const share = (among: readonly (typeof held)[number][], label: number): number | undefined =>
     mean(among.filter((one) => one.label === label).map(({ has }) => has));
@@ -57,7 +57,7 @@ function measure({ train, test }: Corpus, token: Token, marked: 0 | 1): Telltale
 }
 
 /** The tokens of each type that say most about the label on their own. */
-export function findTelltales(corpus: Corpus, types: readonly TokenType[]): Telltale[] {
+export function findShortcutTokens(corpus: Corpus, types: readonly TokenType[]): ShortcutToken[] {
   const ranked = [...gapsOf(corpus.train)]
     .filter(([, gap]) => Math.abs(gap) > ROUNDING)
     .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));

@@ -8,7 +8,7 @@ import { type AgreementResults, agreementOf, explainTokens } from "./agreement.j
 import { type BandResults, deleteBands } from "./bands.js";
 import { type Corpus, drawCorpus, edited, type Text } from "./corpus.js";
 import { fitModel } from "./fit.js";
-import { findTelltales, type Telltale } from "./leaks.js";
+import { findShortcutTokens, type ShortcutToken } from "./leaks.js";
 import type { TextModel } from "./model.js";
 import { type Scores, scoresOf, trivialScores, verdictsOf } from "./scores.js";
 import { TEXT_PRESETS, type TextSettings } from "./settings.js";
@@ -45,7 +45,7 @@ export interface TextFactors {
   readonly types: readonly ViewResults[];
   readonly bands: BandResults;
   readonly agreement: AgreementResults;
-  readonly telltales: readonly Telltale[];
+  readonly telltales: readonly ShortcutToken[];
 }
 
 export type TextResults = TextFactors | { readonly skipped: string };
@@ -148,7 +148,7 @@ export async function textFactors(
       .slice(0, settings.explained);
     return agreementOf(chosen.map((text) => explainTokens(model(), text, settings.orders, random)));
   });
-  const telltales = await step("leaks", () => findTelltales(corpus, ["comments", "imports", "code"]));
+  const telltales = await step("leaks", () => findShortcutTokens(corpus, ["comments", "imports", "code"]));
   const functions = { train: train.length, valid: valid.length, test: test.length };
   const trivial = trivialScores(corpus);
   return {

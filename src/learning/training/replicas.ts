@@ -28,7 +28,7 @@ async function replyOf<Result>(worker: Worker): Promise<Result> {
  * Replicas that follow the calling thread's weights. Tasks go to fixed threads and gradients are added in a fixed
  * order, so a run repeats exactly for a given number of threads.
  */
-export class Team<Task, Result> {
+export class ReplicaGroup<Task, Result> {
   private constructor(
     private readonly leader: Replica<Task, Result>,
     private readonly members: readonly Member[],
@@ -40,14 +40,14 @@ export class Team<Task, Result> {
     threads: number,
     workerPath: string,
     setup: unknown,
-  ): Promise<Team<Task, Result>> {
+  ): Promise<ReplicaGroup<Task, Result>> {
     // Gradients take their memory on first use, and that must not be inside a task's scope.
     leader.store.reserveGradients();
     const data = { setup, values: leader.store.values };
     const workers = Array.from({ length: threads - 1 }, () => new Worker(workerPath, { workerData: data }));
     try {
       const members = workers.map(async (worker) => ({ worker, gradients: await replyOf<Float32Array>(worker) }));
-      return new Team(leader, await Promise.all(members));
+      return new ReplicaGroup(leader, await Promise.all(members));
     } catch (error) {
       await Promise.all(workers.map((worker) => worker.terminate()));
       throw error;

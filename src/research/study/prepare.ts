@@ -7,7 +7,7 @@ import type { ModelDescription } from "../../learning/detectors/model-file.js";
 import { settingsOf } from "../../learning/explainers/settings.js";
 import { type ModelPair, planModels } from "./models.js";
 import type { StudyRun } from "./run.js";
-import type { Equipment } from "./tasks.js";
+import type { DetectorFiles } from "./tasks.js";
 import { MODEL_ROLES, type ModelRole } from "./variants.js";
 
 export interface TrainedModel {
@@ -15,14 +15,14 @@ export interface TrainedModel {
   readonly description: ModelDescription;
 }
 
-export interface Equipped {
-  readonly equipment: Equipment;
+export interface PreparedDetector {
+  readonly equipment: DetectorFiles;
   readonly base: TrainedModel;
   readonly twin: TrainedModel;
 }
 
 /** Trains whatever these detectors still lack: the base model, its twin, and a PGExplainer for each model. */
-export async function equip(run: StudyRun, detectors: readonly string[]): Promise<Equipped[]> {
+export async function prepareDetector(run: StudyRun, detectors: readonly string[]): Promise<PreparedDetector[]> {
   const { options, preset, settings, dataset, roster, journal, runTasks } = run;
   const { output, training } = options;
   const choices = { ...roster, output, training, preset, seed: settings.seed, data: dataset.hash };
@@ -34,32 +34,32 @@ export async function equip(run: StudyRun, detectors: readonly string[]): Promis
     untrained.map((one) => ({ kind: "train", ...one })),
   );
 
-  const equipped: Equipped[] = [];
-  for (const pair of pairs) equipped.push(await equippedOf(run, pair));
-  if (!roster.explainers.includes("pgexplainer")) return equipped;
-  const tasks = equipped.flatMap(({ equipment }) =>
+  const prepared: PreparedDetector[] = [];
+  for (const pair of pairs) prepared.push(await equippedOf(run, pair));
+  if (!roster.explainers.includes("pgexplainer")) return prepared;
+  const tasks = prepared.flatMap(({ equipment }) =>
     MODEL_ROLES.map((role) => ({ kind: "train-pg", role, ...equipment }) as const),
   );
   await runTasks(
     "training PGExplainers",
     tasks.filter(({ pgWeights, role }) => !existsSync(pgWeights[role])),
   );
-  if (options.trainOnly) return equipped;
+  if (options.trainOnly) return prepared;
   for (const { detector, pgWeights, role } of tasks) {
     journal.claim(`PGExplainer of the ${role} ${detector}`, { weights: digestOf(readFileSync(pgWeights[role])) });
   }
-  return equipped;
+  return prepared;
 }
 
 /** The journal's key for a detector's work. What another analysis gave is done again, so that no figure mixes two. */
-export function keyFor({ readsFacts }: Equipment, work: string): string {
+export function keyFor({ readsFacts }: DetectorFiles, work: string): string {
   return readsFacts ? `${work} ${buildStamps().frontEnd}` : work;
 }
 
 async function equippedOf(
   { options, settings, explainerOptions, journal }: StudyRun,
   pair: ModelPair,
-): Promise<Equipped> {
+): Promise<PreparedDetector> {
   const { detector } = pair;
   const models = { base: await loadModel(pair.base), twin: await loadModel(pair.twin) };
   const readsFacts = Object.values(models).some(({ encoder }) => encoder.readsFacts);

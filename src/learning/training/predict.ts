@@ -3,18 +3,18 @@ import type { Assessment } from "../detectors/inference.js";
 import { runsOf } from "../features/batch.js";
 import type { Encoded } from "../features/encoded.js";
 import type { Corpus } from "./corpus/corpus.js";
-import { hitsOf, type Judged } from "./measures.js";
+import { hitsOf, type Prediction } from "./measures.js";
 
 /** How many nodes' examples are in memory at once. */
 const NODES_AT_ONCE = 20_000;
 
 /** Scores functions, in the order given. One with no graph scores 0, as nothing would flag it. */
-export function judge(
+export function predict(
   corpus: Corpus,
   indices: readonly number[],
   assess: (functions: readonly Encoded[]) => Assessment[],
-): Judged[] {
-  const results = new Map<number, Pick<Judged, "score" | "hits">>();
+): Prediction[] {
+  const results = new Map<number, Pick<Prediction, "score" | "hits">>();
   const readable = indices.filter((index) => corpus.entries[index].failure === undefined);
   for (const run of runsOf(readable, (index) => corpus.entries[index].nodes, NODES_AT_ONCE)) {
     const examples = run.map((index) => corpus.example(index));

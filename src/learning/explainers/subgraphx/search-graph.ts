@@ -4,7 +4,7 @@ import { type Encoded, NO_STATEMENT } from "../../features/encoded.js";
  * The model's graph with each statement's nodes merged, and with no directions. Vertex 0 stands for the nodes of no
  * statement, such as the entry: it joins others, and is never removed.
  */
-export interface Board {
+export interface SearchGraph {
   readonly statements: readonly number[];
   /** By statement id. */
   readonly neighbours: readonly (readonly number[])[];
@@ -13,7 +13,7 @@ export interface Board {
 export const FRAME: number = 0;
 
 /** `size` is the number of nodes in the function's graph. */
-export function boardOf({ statementOf, from, to }: Encoded, size: number): Board {
+export function searchGraphOf({ statementOf, from, to }: Encoded, size: number): SearchGraph {
   const vertexOf = statementOf.map((statement) => (statement === NO_STATEMENT ? FRAME : statement));
   const joined = Array.from({ length: size }, () => new Set<number>());
   for (let edge = 0; edge < from.length; edge++) {
@@ -27,7 +27,7 @@ export function boardOf({ statementOf, from, to }: Encoded, size: number): Board
 }
 
 /** The most of these statements that hang together, in order. The earliest such group wins a tie. */
-export function largestComponent({ neighbours }: Board, statements: readonly number[]): number[] {
+export function largestComponent({ neighbours }: SearchGraph, statements: readonly number[]): number[] {
   const unseen = new Set([...statements, FRAME]);
   let largest: number[] = [];
   for (const start of statements) {
@@ -41,7 +41,7 @@ export function largestComponent({ neighbours }: Board, statements: readonly num
 }
 
 /** The other statements within `hops` edges of these. */
-export function around({ neighbours }: Board, statements: readonly number[], hops: number): number[] {
+export function around({ neighbours }: SearchGraph, statements: readonly number[], hops: number): number[] {
   const distances = new Map(statements.map((statement) => [statement, 0]));
   for (const [vertex, distance] of distances) {
     if (distance >= hops) break;

@@ -21,7 +21,7 @@ export interface TestFunction {
 }
 
 /** A vulnerable one of a size to explain. The ground truths are node ids, and are empty where the data has none. */
-export interface Specimen extends TestFunction {
+export interface StudiedFunction extends TestFunction {
   readonly statements: number;
   /** Each node's first line. */
   readonly lines: readonly number[];
@@ -34,7 +34,7 @@ export interface TestSplit {
   readonly functions: readonly TestFunction[];
   readonly unparsed: number;
   /** In the seeded order in which every sample takes them. */
-  readonly specimens: readonly Specimen[];
+  readonly specimens: readonly StudiedFunction[];
 }
 
 /** A number that depends on the seed and the id alone, and not on the rest of the data. */
@@ -48,7 +48,7 @@ export async function readTestSplit(
   onRows: (done: number) => void,
 ): Promise<TestSplit> {
   const functions: TestFunction[] = [];
-  const specimens: Specimen[] = [];
+  const specimens: StudiedFunction[] = [];
   const ids = new Set<string>();
   let rows = 0;
   for await (const row of dataset.rows()) {
@@ -83,7 +83,7 @@ export async function readTestSplit(
 }
 
 /** The graphs that a PGExplainer learns from: vulnerable functions of the training split, sized like the specimens. */
-export async function readLessons(dataset: Dataset, settings: StudySettings): Promise<FunctionGraph[]> {
+export async function readTrainingGraphs(dataset: Dataset, settings: StudySettings): Promise<FunctionGraph[]> {
   const vulnerable: { id: string; code: string; language: Language | "header"; context?: string }[] = [];
   for await (const row of dataset.rows()) {
     if (row.split !== "train" || (row.role !== "pair" && row.label === 0)) continue;
