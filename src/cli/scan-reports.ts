@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { suggestion } from "../base/spelling.js";
-import { FAIL_LEVELS } from "../scan/files/config.js";
+import { FAIL_LEVELS } from "../scan/files/fail-levels.js";
 import { fails } from "../scan/findings/verdict.js";
 import type { Config, FailLevel, ScanResult } from "../scan/types.js";
 import { wantsColour, writeResult } from "./output.js";

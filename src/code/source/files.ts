@@ -28,8 +28,8 @@ const CPP_HEADERS = [".hh", ".hpp", ".hxx", ".h++", ".hp", ".ipp", ".icc", ".tcc
 
 const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
   [".c", "c"],
-  [".java", "java"],
   ...PLAIN_HEADERS.map((extension) => [extension, "header"] as const),
+  [".java", "java"],
   ...[...CPP_SOURCES, ...CPP_HEADERS].map((extension) => [extension, "cpp"] as const),
 ]);
 

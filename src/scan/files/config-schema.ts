@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EXPLAINER_NAMES } from "../../learning/explainers/registry.js";
 import type { ConfigFile } from "../types.js";
-import { FAIL_LEVELS } from "./config.js";
+import { FAIL_LEVELS } from "./fail-levels.js";
 
 const path = z.string().min(1);
 

@@ -1,13 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { DETECTOR_NAMES } from "../../learning/detectors/registry.js";
-import type { Config, ConfigFile, FailLevel } from "../types.js";
+import type { Config, ConfigFile } from "../types.js";
 import { fileWithin, inFile, readJson } from "./json-file.js";
 import { repositoryOf, rootChoices } from "./root.js";
 import { validate } from "./validate.js";
-
-/** From the strictest to the most lenient. */
-export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
 
 export const CONFIG_FILE: string = "vulnlens.config.json";
 

@@ -3,7 +3,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
 import { languageOfPath } from "../../code/source/files.js";
-import { FAIL_LEVELS } from "../files/config.js";
+import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";

@@ -1,4 +1,4 @@
-import { FAIL_LEVELS } from "../files/config.js";
+import { FAIL_LEVELS } from "../files/fail-levels.js";
 import type { FailLevel, Severity } from "../types.js";
 
 /** Whether a finding of this severity or a higher one was reported. */
