@@ -146,9 +146,6 @@ export interface ScanResult {
 
 export type FailLevel = Severity | "none";
 
-/** From the strictest to the most lenient. */
-export const FAIL_LEVELS: readonly FailLevel[] = ["low", "medium", "high", "none"];
-
 /** What a C or C++ compiler would be told. */
 export interface BuildOptions {
   /** As after `-D`: `NAME`, `NAME=value` or `NAME(x)=value`. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type CompileCommand, type Flags, flagsOfCommands } from "../../analysis/project/commands.js";
@@ -9,7 +9,10 @@ import { readJson } from "./json-file.js";
 export const USUAL_COMMANDS: readonly string[] = ["compile_commands.json", "build/compile_commands.json"];
 
 /** Not as a source file, since a large project's may be larger than any of those. */
-const readWhole = (path: string): string => legacyHookDecode(readFileSync(path), "utf-8");
+function readWhole(path: string): string {
+  if (!statSync(path).isFile()) throw new UserError("not a regular file");
+  return legacyHookDecode(readFileSync(path), "utf-8");
+}
 
 // By hand, since loading a schema library would take longer than scanning a small file.
 function faultOf(entry: unknown): string | undefined {

@@ -7,7 +7,7 @@ import { isPartOfProject } from "../files/discover.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
-import { FAIL_LEVELS } from "../types.js";
+import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { emptySummary, ranked, resultOf } from "./collector.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };

@@ -12,17 +12,17 @@ import { analyseC } from "./analyse-c.js";
 import { fileKey, latestKey } from "./keys.js";
 import { type Plan, tracesPaths } from "./plan.js";
 import type { Used } from "./project.js";
-import { type Legacy, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
+import { type ReusableScores, Revision, SHORTEST_REVISED_FILE } from "./revision.js";
 import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 /** What the cache keeps. */
-export interface KeptAnalysis {
+export interface CachedAnalysis {
   readonly analysis: FileAnalysis;
   readonly dependencies?: Used;
-  readonly legacy?: Legacy;
+  readonly legacy?: ReusableScores;
 }
 
-export interface FreshAnalysis extends KeptAnalysis {
+export interface FreshAnalysis extends CachedAnalysis {
   /** Made from the text that was analysed. Absent when another try, with more memory perhaps, might do better. */
   readonly key?: string;
   /** With a `legacy`, where the file's next version will look for `key`. */
@@ -30,7 +30,7 @@ export interface FreshAnalysis extends KeptAnalysis {
 }
 
 /** The cache, and the key of the scan's settings in it. */
-export interface Keeping {
+export interface ScanCache {
   readonly cache: Cache;
   readonly scanKey: string;
 }
@@ -49,13 +49,13 @@ interface OpenFile {
 export async function analyseFiles(
   sources: readonly SourceFile[],
   plan: Plan,
-  keeping?: Keeping,
+  scanCache?: ScanCache,
 ): Promise<FreshAnalysis[]> {
   const files: (OpenFile | FreshAnalysis)[] = [];
   for (const source of sources) {
     const opening = tracesPaths(plan, source.language)
-      ? traceFile(source, plan, keeping)
-      : openFile(source, plan, keeping);
+      ? traceFile(source, plan, scanCache)
+      : openFile(source, plan, scanCache);
     files.push(await opening.catch(failureOf));
   }
   const verdicts = assess(
@@ -79,25 +79,25 @@ function failureOf(error: unknown): FreshAnalysis {
   return { analysis: { failure: messageOf(error) } };
 }
 
-async function traceFile(file: SourceFile, plan: Plan, keeping?: Keeping): Promise<FreshAnalysis> {
+async function traceFile(file: SourceFile, plan: Plan, scanCache?: ScanCache): Promise<FreshAnalysis> {
   const { real, language } = file;
   const text = file.text ?? (await readSource(file.path));
   const { isRepeatable, ...kept } = await analyseC({ text, language, real }, plan);
-  const isKept = keeping && isRepeatable;
-  return { ...kept, key: isKept ? fileKey(keeping.scanKey, language, text, plan.codebase?.pathOf(real)) : undefined };
+  const isKept = scanCache && isRepeatable;
+  return { ...kept, key: isKept ? fileKey(scanCache.scanKey, language, text, plan.codebase?.pathOf(real)) : undefined };
 }
 
-async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping): Promise<OpenFile> {
+async function openFile(file: SourceFile, { codebase }: Plan, scanCache?: ScanCache): Promise<OpenFile> {
   const { real, language } = file;
   const text = file.text ?? (await readSource(file.path));
   const place = codebase?.pathOf(real) ?? "";
-  const key = keeping && fileKey(keeping.scanKey, language, text, place);
+  const key = scanCache && fileKey(scanCache.scanKey, language, text, place);
   const project = codebase?.java?.project;
   const lexAs = (chosen: Language): Lexed => project?.shelf.lex(place, text, chosen) ?? lex(text, chosen);
   // Only the index knows what a file's other bodies assign.
   const isRevised =
     text.length >= SHORTEST_REVISED_FILE && language === "java" && project?.numberOf(place) !== undefined;
-  if (!isRevised || !keeping || !codebase) {
+  if (!isRevised || !scanCache || !codebase) {
     const parsed = await parseTokens(lexAs, language);
     const view = codebase?.place(parsed.functions, real);
     return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, parsed.language), key, view };
@@ -105,9 +105,9 @@ async function openFile(file: SourceFile, { codebase }: Plan, keeping?: Keeping)
   const unit = new SourceUnit(lexAs(language), language);
   const view = codebase.placeUnit(unit, real) as ProjectView;
   const revision = new Revision(unit, view);
-  const latest = latestKey(keeping.scanKey, language, place);
-  const earlierKey = keeping.cache.get<string>(latest);
-  const { legacy, dependencies } = (earlierKey && keeping.cache.get<KeptAnalysis>(earlierKey)) || {};
+  const latest = latestKey(scanCache.scanKey, language, place);
+  const earlierKey = scanCache.cache.get<string>(latest);
+  const { legacy, dependencies } = (earlierKey && scanCache.cache.get<CachedAnalysis>(earlierKey)) || {};
   if (legacy && dependencies && "keys" in dependencies) revision.takeOver(legacy, dependencies, project);
   const parsed = await parseUnit(unit, (definition) => revision.needsAnalysis(definition));
   return { graphs: graphsOf(parsed), real, suppressions: suppressionsIn(text, language), key, view, revision, latest };

@@ -8,7 +8,8 @@ import { makeTree } from "../../support/tree.js";
 
 const FILL = "void fill(void) {\n  char b[SIZE];\n  b[5] = 0;\n  keep(b);\n}\n";
 const OPTIONAL = `#ifndef SAFE\n${SHELL}#endif\n`;
-const commands = (directory, flags) => JSON.stringify([{ directory, file: "../src/a.c", command: `cc ${flags} -c a.c` }]);
+const commands = (directory, flags) =>
+  JSON.stringify([{ directory, file: "../src/a.c", command: `cc ${flags} -c a.c` }]);
 const found = async (root, options = {}) =>
   placesOf(await scan([join(root, "src")], { root, config: await findConfig([root], root), ...options }));
 
@@ -33,14 +34,17 @@ test("an include path decides between headers, also one that git ignores or that
     expect(await found(root, { includePaths: [folder] })).toEqual(["a.c:4"]);
 });
 
-test.each(["compile_commands.json", "build/compile_commands.json"])("%s is read, from whichever checkout", async (path) => {
-  const { root, write } = makeRepository();
-  for (const directory of [join(root, "build"), "/elsewhere/project/build", "C:\\project\\build"]) {
-    write({ "src/a.c": FILL, [path]: commands(directory, "-DSIZE=4") });
-    expect(await found(root)).toEqual(["a.c:3"]);
-  }
-  expect(await found(root, { defines: ["SIZE=8"] })).toEqual([]);
-});
+test.each(["compile_commands.json", "build/compile_commands.json"])(
+  "%s is read, from whichever checkout",
+  async (path) => {
+    const { root, write } = makeRepository();
+    for (const directory of [join(root, "build"), "/elsewhere/project/build", "C:\\project\\build"]) {
+      write({ "src/a.c": FILL, [path]: commands(directory, "-DSIZE=4") });
+      expect(await found(root)).toEqual(["a.c:3"]);
+    }
+    expect(await found(root, { defines: ["SIZE=8"] })).toEqual([]);
+  },
+);
 
 test("the command takes them as a compiler does", () => {
   const root = makeTree({ "src/a.c": FILL, "made.json": commands("build", "-DSIZE=4") });

@@ -79,7 +79,8 @@ test("many weak hazards do not crowd out a later one", async () => {
 });
 
 test.each([1, 3, 6])("in Java, input comes back through a chain of %i getters", async (depth) => {
-  const getter = (at) => `String g${at}(HttpServletRequest r) { return ${at ? `g${at - 1}(r)` : 'r.getParameter("a")'}; }`;
+  const getter = (at) =>
+    `String g${at}(HttpServletRequest r) { return ${at ? `g${at - 1}(r)` : 'r.getParameter("a")'}; }`;
   const text = `class A {\n${lines(depth, getter)}
     void doGet(HttpServletRequest r, Statement db) { db.executeQuery("select " + g${depth - 1}(r)); } }`;
   expect(cwesOf(await scanSource(text, "java"))).toEqual(["CWE-89"]);
@@ -181,7 +182,8 @@ test("an ignore comment at another step hides a flaw that may have moved, unless
   expect(await ignoring(LEAK, "malloc(8);", "CWE-401")).toEqual([]);
   expect(await ignoring(LEAK, "malloc(8);", "CWE-476")).toEqual(["CWE-401"]);
   expect(await ignoring(SHELL, "sizeof c, 0);", "CWE-78")).toContain("CWE-78");
-  const thrice = "void f(char *p) {\nfree(p);\nputchar(*p);\n}\nvoid g(char *p, char *q) {\nfree(q);\nfree(q); free(p);\nfree(p);\n}";
+  const thrice =
+    "void f(char *p) {\nfree(p);\nputchar(*p);\n}\nvoid g(char *p, char *q) {\nfree(q);\nfree(q); free(p);\nfree(p);\n}";
   expect((await ignoring(thrice, "free(q); free(p);", "")).sort()).toEqual(["CWE-415", "CWE-416"]);
 });
 

@@ -28,6 +28,19 @@ function makeHistory() {
   return { root, git, commit, first, caught, fixes };
 }
 
+test("the repository's library file holds for every fix, with or without a checkout", async () => {
+  const { root, git, commit } = makeRepository();
+  commit("Start", { "a.c": twice("f").replaceAll("drop", "recycle") });
+  const fixed = commit("Fix", { "a.c": once("f").replaceAll("drop", "recycle") });
+  const outcomeIn = async (path) =>
+    (await replayFixes(path, { fixes: [{ commit: fixed, kind: "double-free" }] })).fixes[0].outcome;
+  expect(await outcomeIn(root)).toBe("same");
+  commit("Describe", { "vulnlens.library.json": '{ "version": 1, "c": { "calls": { "recycle": { "frees": 0 } } } }' });
+  const bare = makeTree();
+  git("clone", "--bare", ".", bare);
+  expect([await outcomeIn(root), await outcomeIn(bare)]).toEqual(["caught", "caught"]);
+});
+
 test("each side is scanned in its whole tree, in a repository with no checkout", async () => {
   const { git, first, caught, fixes } = makeHistory();
   const bare = makeTree();
