@@ -139,6 +139,14 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
     ),
   ],
   [
+    672,
+    weakness(
+      "use of an object that has expired",
+      "medium",
+      "Use it before it is moved from or invalidated, or give it a new value first.",
+    ),
+  ],
+  [
     761,
     weakness(
       "free of a pointer inside a block",

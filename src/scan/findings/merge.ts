@@ -4,10 +4,10 @@ import { z } from "zod";
 import { UserError } from "../../base/errors.js";
 import { languageOfPath } from "../../code/source/files.js";
 import { isPartOfProject } from "../files/discover.js";
+import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
-import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { emptySummary, ranked, resultOf } from "./collector.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };

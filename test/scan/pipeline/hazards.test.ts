@@ -54,12 +54,11 @@ test.each([
 });
 
 test("one flaw is one finding, however many callers reach it", async () => {
-  const text = `static char c[64];
-    static void fill(int s) { recv(s, c, 63, 0); }
-    static void go(void) { system(c); }
-    void first(int s) { fill(s); go(); }
-    void second(int s) { fill(s); go(); }
-    void third(int s) { recv(s, c, 8, 0); go(); }`;
+  const text = `static void fill(int s, char *c) { recv(s, c, 63, 0); }
+    static void go(char *c) { system(c); }
+    void first(int s) { char c[64] = ""; fill(s, c); go(c); }
+    void second(int s) { char c[64] = ""; fill(s, c); go(c); }
+    void third(int s) { char c[64] = ""; recv(s, c, 8, 0); go(c); }`;
   const { functions } = await scanSource(text, "c");
   const injected = functions.filter(({ findings }) => findings.some(({ cwe }) => cwe === "CWE-78"));
   expect(injected.map(({ name }) => name).sort()).toEqual(["first", "third"]);
