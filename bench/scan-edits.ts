@@ -24,7 +24,6 @@ export async function editsOf(path: string, turns: number): Promise<Edit[]> {
   return [
     { name: "a statement added", apply: addStatement },
     { name: "a function added", apply: () => appendFileSync(path, `int added${++count}(void) { return 1; }\n`) },
-    // It can change what any name in the file means, so every function there is analysed again.
     { name: "an `#include` added", apply: () => appendFileSync(path, `#include "added${++count}.h"\n`) },
   ];
 }

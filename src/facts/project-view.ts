@@ -12,26 +12,19 @@ function sharedFolders(a: string, b: string): number {
   return count;
 }
 
-/** A project as one file sees it, with a record of what that file has asked. */
+/** A project as one Java file sees it, with a record of what that file has asked. */
 export class ProjectView implements Neighbourhood {
   private readonly keys: Set<number> = new Set();
   private readonly files: Map<number, SourceUnit | undefined> = new Map();
   private readonly asked: Map<SourceUnit, Asked> = new Map();
   private inherited: readonly UsedFile[] = [];
-  /** The base names of the files that it includes. */
-  readonly included: ReadonlySet<string>;
 
   /** `path` is from the root. */
   constructor(
     private readonly project: Project,
     private readonly path: string,
     private readonly own: SourceUnit,
-  ) {
-    const includes = own.lexed.directives.filter(({ words }) => words[0] === "include");
-    this.included = new Set(
-      includes.map(({ words }) => /(?<![\w.+-])[\w.+-]*(?=[">]?$)/.exec(words.slice(1).join(""))?.[0] ?? ""),
-    );
-  }
+  ) {}
 
   private candidates(kind: NameKind, name: string): number[] {
     const key = keyOf(kind, name);
@@ -48,22 +41,12 @@ export class ProjectView implements Neighbourhood {
     let best: number | undefined;
     let bestRank = -1;
     for (const candidate of this.candidates(kind, name)) {
-      const rank = candidate >> 1 === ANY_FILE ? -1 : this.rankOf(kind, this.project.pathOf(candidate >> 1));
+      const rank = candidate >> 1 === ANY_FILE ? -1 : sharedFolders(this.project.pathOf(candidate >> 1), this.path);
       if (rank < bestRank || rank < 0) continue;
       best = rank > bestRank ? candidate : undefined;
       bestRank = rank;
     }
     return best;
-  }
-
-  /** Below 0 for a file that this one cannot be using. Headers are not followed, so where they lie must tell. */
-  private rankOf(kind: NameKind, path: string): number {
-    const nearness = sharedFolders(path, this.path);
-    if (kind === "properties") return nearness;
-    if (path.toLowerCase().endsWith(".java") !== (this.own.language === "java")) return -1;
-    if (this.included.has(path.slice(path.lastIndexOf("/") + 1))) return 1000 + nearness;
-    if (this.own.language === "java" || kind === "function" || kind === "variable") return nearness;
-    return sharedFolders(path, path) === nearness || /(^|\/)inc(lude)?\//.test(path) ? nearness : -1;
   }
 
   unitWith(kind: NameKind, name: string, flags: number = 0): SourceUnit | undefined {

@@ -132,10 +132,14 @@ function reportedIn({ functions }: TracedFile, path: string, threshold: number):
       }),
   );
   const ranked = all.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn) || b.hazard.score - a.hazard.score);
-  const best = new Map(ranked.toReversed().map(({ key, hazard }) => [key, hazard]));
+  const best = new Map(ranked.toReversed().map((each) => [each.key, each]));
   const reported = new Map<FunctionHazards, Hazard[]>();
-  for (const { found, hazard, key, isOwn } of all)
-    if (isOwn || best.get(key) === hazard) reported.set(found, [...(reported.get(found) ?? []), hazard]);
+  for (const { found, hazard, key, isOwn } of all) {
+    const chosen = best.get(key);
+    // Two functions may stand on one line.
+    if (chosen?.hazard === hazard || (isOwn && chosen?.found !== found))
+      reported.set(found, [...(reported.get(found) ?? []), hazard]);
+  }
   return reported;
 }
 

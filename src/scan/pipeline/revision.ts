@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { FunctionGraph } from "../../code/graph/types.js";
 import { type Definition, type SourceUnit, startOf } from "../../code/source/unit.js";
 import { factsOf } from "../../facts/facts.js";
@@ -21,12 +20,10 @@ interface Scored extends Pick<FunctionAnalysis, "parse" | "score"> {
 export interface ReusableScores {
   /** What its functions took from the file itself. */
   readonly parts: Parts;
-  /** These decide which of the project's files a name is taken from. */
-  readonly included: readonly string[];
   readonly functions: readonly Scored[];
 }
 
-/** One version of a file, which takes over the scores of the functions that no change since another can have affected. */
+/** One version of a Java file, which takes over the scores of the functions that no change since another can have affected. */
 export class Revision {
   private readonly scores: Map<Definition, Scored> = new Map();
 
@@ -35,9 +32,9 @@ export class Revision {
     private readonly view: ProjectView,
   ) {}
 
-  takeOver({ parts, included, functions }: ReusableScores, used: Dependencies, project: Project): void {
+  takeOver({ parts, functions }: ReusableScores, used: Dependencies, project: Project): void {
     const { unit, view, scores } = this;
-    const own = isDeepStrictEqual(new Set(included), view.included) ? editedIn(unit, parts) : undefined;
+    const own = editedIn(unit, parts);
     const others = own && project.editedSince(used);
     if (!own || !others) return;
     const edited = new Set([...own, ...others]);
@@ -74,7 +71,7 @@ export class Revision {
       scores.set(definition, { digest: digestOfFunction(definition), parse, score, read: factsOf(graph).read });
     }
     const parts = partsOf(unit, view.askedIn(unit));
-    return { functions, legacy: { parts, included: [...view.included], functions: [...scores.values()] } };
+    return { functions, legacy: { parts, functions: [...scores.values()] } };
   }
 
   private placed(definition: Definition, { parse, score }: Scored): FunctionAnalysis {

@@ -48,14 +48,14 @@ test.each([
   [
     "another sink behind an old call",
     { "a.c": CALLER, "b.c": launch("system(c);") },
-    { "b.c": launch('pclose(popen(c, "r"));') },
+    { "b.c": launch('FILE *f = popen(c, "r"); if (f) pclose(f);') },
     ["a.c:4"],
     0,
   ],
   [
     "a second sink behind an old call",
     { "a.c": CALLER, "b.c": launch("system(c);") },
-    { "b.c": launch("system(c);", 'pclose(popen(c, "r"));') },
+    { "b.c": launch("system(c);", 'FILE *f = popen(c, "r"); if (f) pclose(f);') },
     ["a.c:4"],
     1,
   ],
