@@ -14,6 +14,8 @@ import { countersOf, widen } from "./widen.js";
 /** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
 const MOST_PATHS = 16;
 const FEWEST_PATHS = 4;
+const STEPS_PER_INSTRUCTION = 8;
+const GENEROUS_EFFORT = 5_000_000;
 const USUAL_BLOCKS = 1000;
 /** Loops nested deeper than these get two passes, and then one. */
 const THREE_PASSES = 1;
@@ -27,7 +29,8 @@ export function explore(run: Run): Outcome[] {
 class Exploration {
   private readonly pending: State[][];
   private readonly found: Outcome[] = [];
-  private readonly most: number;
+  private most: number;
+  private spent = 0;
   private stepped: Map<Term, number> = new Map();
 
   constructor(private readonly run: Run) {
@@ -76,6 +79,8 @@ class Exploration {
   private runLoop(head: number, end: number, depth: number): void {
     const { run, pending } = this;
     const block = run.flow.order[head];
+    run.effort.spend(end - head);
+    run.loops = depth + 1;
     const counters = countersOf(run, head, end);
     const outer = this.stepped;
     this.stepped = new Map();
@@ -95,6 +100,7 @@ class Exploration {
       if (pending[block].length === 0) break;
     }
     pending[block] = [];
+    run.loops = depth;
     for (const [address, step] of this.stepped) outer.set(address, step);
     this.stepped = outer;
   }
@@ -105,6 +111,11 @@ class Exploration {
     if (states.length === 0) return;
     this.pending[index] = [];
     const { instructions, exit } = run.procedure.blocks[index];
+    const cost = states.length * (STEPS_PER_INSTRUCTION * (2 + instructions.length) + run.flow.slotCount / 8);
+    run.effort.spend(cost);
+    this.spent += cost;
+    // Fewer paths reach the end of a function that would otherwise be given up.
+    if (this.spent > GENEROUS_EFFORT) this.most = FEWEST_PATHS;
     if (instructions.length > 0 || exit.op !== "jump")
       states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {
@@ -157,7 +168,13 @@ class Exploration {
   private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {
     const { run } = this;
     // A macro's test is made for all its users, and says nothing of what this one expects.
-    const note = exit.site.macro ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
+    const condition = exit.op === "branch" ? exit.condition : undefined;
+    const isIdentity =
+      (condition?.op === "==" || condition?.op === "!=") &&
+      condition.left.op !== "number" &&
+      condition.right.op !== "number";
+    const note =
+      exit.site.macro || isIdentity ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
     return { note, isLoop };
   }
 

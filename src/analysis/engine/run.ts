@@ -1,3 +1,4 @@
+import { Effort } from "../../code/source/effort.js";
 import type { Hazard, Step } from "../hazard.js";
 import {
   type Callee,
@@ -13,6 +14,7 @@ import type { Row } from "../library/rows.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
 import { Flow } from "./flow.js";
+import type { Model } from "./models/model.js";
 import { hazardOf, type Report } from "./report.js";
 import type { State } from "./state.js";
 import type { Summary } from "./summary.js";
@@ -24,6 +26,8 @@ export interface World {
   /** What a callee does, by its body or by a library's row. Nothing for unknown code. */
   behaviourOf(callee: Callee): { readonly summary: Summary } | { readonly row: Row } | undefined;
   conventionOf(product: string): Convention;
+  /** By the names that rows give in `model`. */
+  readonly models: Readonly<Record<string, Model>>;
 }
 
 export interface Deferred {
@@ -34,6 +38,8 @@ export interface Deferred {
 
 /** The ways in which one event is kept for callers. Those with the fewest conditions are the likeliest to apply. */
 const VARIANTS = 2;
+/** In tokens of the usual effort. */
+const EFFORT_PER_BLOCK = 20;
 
 /** The analysis of one function: what its paths share. */
 export class Run {
@@ -44,6 +50,11 @@ export class Run {
   readonly deferred: Map<string, Deferred[]> = new Map();
   /** By epoch: where memory with no value was made. */
   readonly declared: Map<number, Site> = new Map();
+  /** The locals whose addresses some call has been given. */
+  readonly lentLocals: Set<Term> = new Set();
+  readonly effort: Effort;
+  /** How many loops are around what is being run. */
+  loops = 0;
   /** What is being run. */
   at: Instruction | Exit;
   /** Counts the instructions run. It is also the epoch of what the present one overwrites. */
@@ -65,7 +76,8 @@ export class Run {
     /** Otherwise only its summary is wanted. */
     readonly isReporting: boolean,
   ) {
-    this.flow = new Flow(procedure);
+    this.effort = new Effort(EFFORT_PER_BLOCK * procedure.blocks.length);
+    this.flow = new Flow(procedure, this.effort);
     this.describer = new Describer(procedure);
     this.at = procedure.blocks[0].exit;
     this.hooks = checkers.map((checker) => checker.start(this));
