@@ -59,11 +59,13 @@ test("any encoding and any name give the same findings, beside a link loop", asy
   expect(skipped.map(({ path }) => basename(path))).toEqual(["loop.c"]);
 });
 
-test.each([
-  ["gotos.c", 1000],
-  ["live-locals.c", 4000],
-])("a function that is too tangled is skipped alone: %s", async (shape, lines) => {
-  const { functions, skipped } = await scanSource(FLAW + EXTREMES[shape](lines), "c", { model });
+test("a thousand jumps in all directions are analysed", async () => {
+  const result = await scanSource(FLAW + EXTREMES["gotos.c"](1000), "c", { model });
+  expect(result).toMatchObject({ skipped: [], summary: { functions: 2 }, functions: [{ name: "run" }] });
+});
+
+test("a function that is too tangled is skipped alone", async () => {
+  const { functions, skipped } = await scanSource(FLAW + EXTREMES["live-locals.c"](4000), "c", { model });
   expect(functions.map(({ name }) => name)).toEqual(["run"]);
   expect(skipped).toMatchObject([{ name: "f", reason: "its data flow is too tangled to analyse" }]);
 });
