@@ -10,6 +10,7 @@ const ORDER = [
   "analysis/ir/",
   "analysis/library/",
   "analysis/project/",
+  "analysis/hazard.ts",
   "analysis/engine/",
   "analysis/taint/",
   "analysis/checkers/",
@@ -42,7 +43,7 @@ const ORDER = [
 ];
 
 /** Folders whose files descend a syntax tree together, as statements hold expressions and expressions statements. */
-const RECURSIVE_DESCENTS = ["facts", "analysis/ir", "analysis/ir/c", "analysis/ir/java"];
+const RECURSIVE_DESCENTS = ["facts", "analysis/engine", "analysis/ir"];
 
 const sources = importsUnder("src");
 const importsOf = (files) => new Map(Object.entries(files).map(([path, text]) => [path, importsIn(path, text)]));
@@ -54,6 +55,13 @@ test("imports point up the list of folders", () => {
 
 test("no files import each other's values in a circle, a recursive descent apart", () => {
   expect(circlesIn(sources, RECURSIVE_DESCENTS)).toEqual([]);
+});
+
+test.each(["scan/", "learning/training/"])("in %s not even types close a circle", (folder) => {
+  const within = [...sources].filter(([path]) => path.startsWith(folder));
+  const asValues = within.map(([path, targets]) => [path, targets.map((to) => ({ ...to, isTypeOnly: false }))]);
+  expect(within).not.toEqual([]);
+  expect(circlesIn(new Map(asValues), [])).toEqual([]);
 });
 
 test.each([

@@ -27,9 +27,13 @@ test("truncated and spliced files are scanned and explained, with nothing skippe
         `${index}${name}`,
         text.slice(0, at) + donor.text.slice(from, from + length) + (isCut ? "" : text.slice(at + length)),
       ]);
-      const { skipped, summary } = await scan([makeTree(Object.fromEntries(files))], { model, threshold: 0 });
+      const { skipped, summary, functions } = await scan([makeTree(Object.fromEntries(files))], {
+        model,
+        threshold: 0,
+        all: true,
+      });
       expect(skipped.filter(({ reason }) => !reason.includes("never closed"))).toEqual([]);
-      expect(summary).toMatchObject({ files: 8, flagged: summary.functions });
+      expect(summary).toMatchObject({ files: 8, functions: functions.length });
     }),
     { numRuns: 8 },
   );
@@ -55,11 +59,13 @@ test("any encoding and any name give the same findings, beside a link loop", asy
   expect(skipped.map(({ path }) => basename(path))).toEqual(["loop.c"]);
 });
 
-test.each([
-  ["gotos.c", 1000],
-  ["live-locals.c", 4000],
-])("a function that is too tangled is skipped alone: %s", async (shape, lines) => {
-  const { functions, skipped } = await scanSource(FLAW + EXTREMES[shape](lines), "c", { model });
+test("a thousand jumps in all directions are analysed", async () => {
+  const result = await scanSource(FLAW + EXTREMES["gotos.c"](1000), "c", { model });
+  expect(result).toMatchObject({ skipped: [], summary: { functions: 2 }, functions: [{ name: "run" }] });
+});
+
+test("a function that is too tangled is skipped alone", async () => {
+  const { functions, skipped } = await scanSource(FLAW + EXTREMES["live-locals.c"](4000), "c", { model });
   expect(functions.map(({ name }) => name)).toEqual(["run"]);
   expect(skipped).toMatchObject([{ name: "f", reason: "its data flow is too tangled to analyse" }]);
 });
