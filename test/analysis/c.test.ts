@@ -5,37 +5,142 @@ const NEW = "char *p = malloc(8); if (!p) return -1;";
 
 describe("a project's own", () => {
   it.each([
-    ["free", "use-after-free", "void zfree(void *p) { if (p) free(p); } void f(char *p) { [[zfree(p); p[0] = 0|p[0] = 0; zfree(p)]]; }"],
-    ["free of a block with a header", "use-after-free", "void zfree(void *p) { if (!p) return; free((char *)p - 8); } void f(char *p) { [[zfree(p);|]] p[0] = 0; }"],
-    ["free behind three wrappers", "double-free", "void a(void *p) { free(p); } void b(void *p) { a(p); } void c(void *p) { b(p); } void f(char *p) { c(p); [[free(p);|]] }"],
-    ["free behind a macro", "double-free", "#define DROP(x) do { free(x); [[|x = NULL;]] } while (0)\nvoid f(char *p) { DROP(p); DROP(p); }"],
-    ["free that clears its argument", "double-free", "void drop(char **p) { free(*p); [[|*p = NULL;]] } void f(char *p) { drop(&p); drop(&p); }"],
-    ["free that a flag asks for", "use-after-free", "void end(char *p, int owns) { if (owns) free(p); } void f(char *p) { end(p, [[1|0]]); *p = 0; }"],
-    ["free on failure", "double-free", "int add(char *p) { if (full()) { [[free(p);|]] return -1; } return 0; } void f(char *p) { if (add(p) < 0) free(p); }"],
-    ["free in a local pointer", "use-after-free", "void keep(void *p) {} void f(char *p) { void (*end)(void *) = [[free|keep]]; end(p); *p = 0; }"],
-    ["free in a global pointer", "use-after-free", "void keep(void *p) {} static void (*end)(void *) = [[free|keep]]; void f(char *p) { end(p); *p = 0; }"],
-    ["free in a table of operations", "use-after-free", "struct ops { void (*end)(char *); }; static void end(char *p) { [[free(p)|*p = 0]]; } struct ops all = { .end = end }; void f(struct ops *o, char *p) { o->end(p); *p = 0; }"],
-    ["function that is only named as a free", "use-after-free", "void thing_free(char *p) { [[free(p)|*p = 0]]; } void f(char *p) { thing_free(p); *p = 1; }"],
-    ["allocator", "memory-leak", "void *get(size_t n) { return malloc(n); } int f(int n) { char *p = get(8); if (!p) return -1; [[if (n) return -1;|]] free(p); return 0; }"],
-    ["allocator's size", "out-of-bounds-write", "void *get(size_t n) { void *p = malloc(n); if (!p) abort(); return p; } void f(void) { char *p = get(8); p[ [[8|7]] ] = 0; free(p); }"],
-    ["allocator that may fail", "unchecked-null-result", "void *get(size_t n) { void *p = malloc(n); [[|if (!p) abort();]] return p; } void f(void) { char *p = get(8); *p = 0; free(p); }"],
-    ["allocator behind a macro", "memory-leak", "#define NEW(T) ((T *)calloc(1, sizeof(T)))\nint f(void) { int *p = NEW(int); if (!p) return -1; *p = 1; [[|free(p);]] return 0; }"],
-    ["allocator in a global pointer", "memory-leak", "static void *(*get)(size_t) = malloc; int f(int n) { char *p = get(8); if (!p) return -1; [[if (n) return -1;|]] free(p); return 0; }"],
-    ["opener", "resource-leak", 'FILE *get(void) { return fopen("a", "r"); } int f(int n) { FILE *in = get(); if (!in) return -1; [[if (n) return -1;|]] return fclose(in); }'],
-    ["exit", "null-dereference", "void die(const char *why) { puts(why); [[|exit(1);]] } int f(int *p) { if (!p) die(\"none\"); return *p; }"],
-    ["exit at some levels", "null-dereference", "void say(int level) { if (level > 2) abort(); } int f(int *p) { if (!p) say([[1|3]]); return *p; }"],
-    ["declared exit", "null-dereference", "void stop(void) [[|__attribute__((noreturn))]]; int f(int *p) { if (!p) stop(); return *p; }"],
-    ["assertion", "null-dereference", '#define NEED(x) do { if (!(x)) [[puts(#x)|abort()]]; } while (0)\nint f(int *p) { if (!p) puts("none"); NEED(p); return *p; }'],
-    ["transfer to an object", "memory-leak", `struct s { char *p; }; void give(struct s *s, char *p) { [[*p = 0|s->p = p]]; } int f(struct s *s) { ${NEW} give(s, p); return 0; }`],
-    ["transfer to a global", "memory-leak", `char *last; void give(char *p) { [[*p = 0|last = p]]; } int f(void) { ${NEW} give(p); return 0; }`],
-    ["transfer on success only", "memory-leak", `struct s { char *p; }; int give(struct s *s, char *p) { if (s->p) return -1; s->p = p; return 0; } int f(struct s *s) { ${NEW} if (give(s, p) < 0) { [[|free(p);]] return -1; } return 0; }`],
-    ["range of results", "out-of-bounds-read", "int t[8]; int slot(int s) { unsigned n; recv(s, &n, sizeof n, 0); return n % [[9|8]]; } int f(int s) { return t[slot(s)]; }"],
-    ["loop macro", "use-after-free", "struct n { struct n *next; };\n#define EACH(p, h) for (p = h; p; p = p->next)\n#define EACH_SAFE(p, h) for (p = h; p && (q = p->next, 1); p = q)\nvoid f(struct n *h) { struct n *p, *q; [[EACH|EACH_SAFE]](p, h) free(p); }"],
+    [
+      "free",
+      "use-after-free",
+      "void zfree(void *p) { if (p) free(p); } void f(char *p) { [[zfree(p); p[0] = 0|p[0] = 0; zfree(p)]]; }",
+    ],
+    [
+      "free of a block with a header",
+      "use-after-free",
+      "void zfree(void *p) { if (!p) return; free((char *)p - 8); } void f(char *p) { [[zfree(p);|]] p[0] = 0; }",
+    ],
+    [
+      "free behind three wrappers",
+      "double-free",
+      "void a(void *p) { free(p); } void b(void *p) { a(p); } void c(void *p) { b(p); } void f(char *p) { c(p); [[free(p);|]] }",
+    ],
+    [
+      "free behind a macro",
+      "double-free",
+      "#define DROP(x) do { free(x); [[|x = NULL;]] } while (0)\nvoid f(char *p) { DROP(p); DROP(p); }",
+    ],
+    [
+      "free that clears its argument",
+      "double-free",
+      "void drop(char **p) { free(*p); [[|*p = NULL;]] } void f(char *p) { drop(&p); drop(&p); }",
+    ],
+    [
+      "free that a flag asks for",
+      "use-after-free",
+      "void end(char *p, int owns) { if (owns) free(p); } void f(char *p) { end(p, [[1|0]]); *p = 0; }",
+    ],
+    [
+      "free on failure",
+      "double-free",
+      "int add(char *p) { if (full()) { [[free(p);|]] return -1; } return 0; } void f(char *p) { if (add(p) < 0) free(p); }",
+    ],
+    [
+      "free in a local pointer",
+      "use-after-free",
+      "void keep(void *p) {} void f(char *p) { void (*end)(void *) = [[free|keep]]; end(p); *p = 0; }",
+    ],
+    [
+      "free in a global pointer",
+      "use-after-free",
+      "void keep(void *p) {} static void (*end)(void *) = [[free|keep]]; void f(char *p) { end(p); *p = 0; }",
+    ],
+    [
+      "free in a table of operations",
+      "use-after-free",
+      "struct ops { void (*end)(char *); }; static void end(char *p) { [[free(p)|*p = 0]]; } struct ops all = { .end = end }; void f(struct ops *o, char *p) { o->end(p); *p = 0; }",
+    ],
+    [
+      "function that is only named as a free",
+      "use-after-free",
+      "void thing_free(char *p) { [[free(p)|*p = 0]]; } void f(char *p) { thing_free(p); *p = 1; }",
+    ],
+    [
+      "allocator",
+      "memory-leak",
+      "void *get(size_t n) { return malloc(n); } int f(int n) { char *p = get(8); if (!p) return -1; [[if (n) return -1;|]] free(p); return 0; }",
+    ],
+    [
+      "allocator's size",
+      "out-of-bounds-write",
+      "void *get(size_t n) { void *p = malloc(n); if (!p) abort(); return p; } void f(void) { char *p = get(8); p[ [[8|7]] ] = 0; free(p); }",
+    ],
+    [
+      "allocator that may fail",
+      "unchecked-null-result",
+      "void *get(size_t n) { void *p = malloc(n); [[|if (!p) abort();]] return p; } void f(void) { char *p = get(8); *p = 0; free(p); }",
+    ],
+    [
+      "allocator behind a macro",
+      "memory-leak",
+      "#define NEW(T) ((T *)calloc(1, sizeof(T)))\nint f(void) { int *p = NEW(int); if (!p) return -1; *p = 1; [[|free(p);]] return 0; }",
+    ],
+    [
+      "allocator in a global pointer",
+      "memory-leak",
+      "static void *(*get)(size_t) = malloc; int f(int n) { char *p = get(8); if (!p) return -1; [[if (n) return -1;|]] free(p); return 0; }",
+    ],
+    [
+      "opener",
+      "resource-leak",
+      'FILE *get(void) { return fopen("a", "r"); } int f(int n) { FILE *in = get(); if (!in) return -1; [[if (n) return -1;|]] return fclose(in); }',
+    ],
+    [
+      "exit",
+      "null-dereference",
+      'void die(const char *why) { puts(why); [[|exit(1);]] } int f(int *p) { if (!p) die("none"); return *p; }',
+    ],
+    [
+      "exit at some levels",
+      "null-dereference",
+      "void say(int level) { if (level > 2) abort(); } int f(int *p) { if (!p) say([[1|3]]); return *p; }",
+    ],
+    [
+      "declared exit",
+      "null-dereference",
+      "void stop(void) [[|__attribute__((noreturn))]]; int f(int *p) { if (!p) stop(); return *p; }",
+    ],
+    [
+      "assertion",
+      "null-dereference",
+      '#define NEED(x) do { if (!(x)) [[puts(#x)|abort()]]; } while (0)\nint f(int *p) { if (!p) puts("none"); NEED(p); return *p; }',
+    ],
+    [
+      "transfer to an object",
+      "memory-leak",
+      `struct s { char *p; }; void give(struct s *s, char *p) { [[*p = 0|s->p = p]]; } int f(struct s *s) { ${NEW} give(s, p); return 0; }`,
+    ],
+    [
+      "transfer to a global",
+      "memory-leak",
+      `char *last; void give(char *p) { [[*p = 0|last = p]]; } int f(void) { ${NEW} give(p); return 0; }`,
+    ],
+    [
+      "transfer on success only",
+      "memory-leak",
+      `struct s { char *p; }; int give(struct s *s, char *p) { if (s->p) return -1; s->p = p; return 0; } int f(struct s *s) { ${NEW} if (give(s, p) < 0) { [[|free(p);]] return -1; } return 0; }`,
+    ],
+    [
+      "range of results",
+      "out-of-bounds-read",
+      "int t[8]; int slot(int s) { unsigned n; recv(s, &n, sizeof n, 0); return n % [[9|8]]; } int f(int s) { return t[slot(s)]; }",
+    ],
+    [
+      "loop macro",
+      "use-after-free",
+      "struct n { struct n *next; };\n#define EACH(p, h) for (p = h; p; p = p->next)\n#define EACH_SAFE(p, h) for (p = h; p && (q = p->next, 1); p = q)\nvoid f(struct n *h) { struct n *p, *q; [[EACH|EACH_SAFE]](p, h) free(p); }",
+    ],
   ])("%s: %s", (_, rule, code) => expectTwins(rule, code));
 
   const MEMORY = {
     "include/mem.h": "void *zmalloc(size_t); void zfree(void *); void panic(void);\n#define zdrop(p) zfree(p)\n",
-    "lib/mem.c": "void panic(void) { abort(); } void *zmalloc(size_t n) { void *p = malloc(n); if (!p) panic(); return p; } void zfree(void *p) { free(p); }",
+    "lib/mem.c":
+      "void panic(void) { abort(); } void *zmalloc(size_t n) { void *p = malloc(n); if (!p) panic(); return p; } void zfree(void *p) { free(p); }",
   };
 
   it.each([
@@ -69,25 +174,54 @@ describe("correlated tests", () => {
   ])("%s: %s", (rule, body) => expectTwins(rule, `int f(char *q, int n) { ${body}; return 0; }`));
 });
 
+describe("a branch that no run takes", () => {
+  const LEAST = "static int least(int m, int n) { return m < n ? m : n; }";
+
+  it.each([
+    ["by a remainder's range", "if (n < 0 || n > 1) return; if ((n + 2) % 9 == [[2|1]]) free(p)"],
+    ["by a callee's choice between constants", "if (least(6, 8) == [[6|0]]) free(p)"],
+    ["by a callee's choice between ranges", "if (n < 0 || n > 1) return; if (least(n + 3, 4) == [[3|2]]) free(p)"],
+    [
+      "by a loop that returns on its second turn",
+      "for (int i = 0; i <= [[1|5]]; i += 2) { if (i < 1) free(p); else if (i != 1) return; }",
+    ],
+  ])("%s", (_, body) => expectTwins("use-after-free", `${LEAST} void f(char *p, int n) { ${body}; *p = 0; }`));
+});
+
 describe("error paths", () => {
   it.each([
     ["memory-leak", `${NEW} if (step()) goto [[out|undo]]; r = 0; undo: free(p); out: return r`],
     ["double-free", `${NEW} if (step()) { free(p); [[|p = NULL;]] goto out; } r = 0; out: free(p); return r`],
     ["uninitialised-value", "char *p[[| = NULL]]; if (step()) goto out; p = malloc(8); r = 0; out: free(p); return r"],
     ["null-dereference", "int *p = malloc(4); if (!p) goto [[undo|out]]; *p = 0; undo: r = *p; free(p); out: return r"],
-    ["resource-leak", 'int d = open("a", 0); if (d < 0) goto out; if (step()) goto [[out|undo]]; r = 0; undo: close(d); out: return r'],
+    [
+      "resource-leak",
+      'int d = open("a", 0); if (d < 0) goto out; if (step()) goto [[out|undo]]; r = 0; undo: close(d); out: return r',
+    ],
     ["memory-leak", `${NEW} [[|free(p);]] p = malloc(16); free(p); return 0`],
     ["memory-leak", `${NEW} char *q = realloc(p, 16); if (!q) { [[|free(p);]] return -1; } free(q); return 0`],
-    ["memory-leak", `${NEW} [[p = realloc(p, 16); if (!p) return -1;|char *q = realloc(p, 16); if (q) p = q;]] free(p); return 0`],
-    ["use-after-free", `${NEW} char *q = realloc(p, 16); if (!q) { free(p); return -1; } *[[p|q]] = 0; free(q); return 0`],
+    [
+      "memory-leak",
+      `${NEW} [[p = realloc(p, 16); if (!p) return -1;|char *q = realloc(p, 16); if (q) p = q;]] free(p); return 0`,
+    ],
+    [
+      "use-after-free",
+      `${NEW} char *q = realloc(p, 16); if (!q) { free(p); return -1; } *[[p|q]] = 0; free(q); return 0`,
+    ],
   ])("%s: %s", (rule, body) => expectTwins(rule, `int f(void) { int r = -1; ${body}; }`));
 
   it("lose a member that realloc's result is written over", () => {
-    expectTwins("memory-leak", "struct s { char *p; }; int grow(struct s *s, size_t n) { [[s->p = realloc(s->p, n); if (!s->p) return -1;|char *p = realloc(s->p, n); if (!p) return -1; s->p = p;]] return 0; }");
+    expectTwins(
+      "memory-leak",
+      "struct s { char *p; }; int grow(struct s *s, size_t n) { [[s->p = realloc(s->p, n); if (!s->p) return -1;|char *p = realloc(s->p, n); if (!p) return -1; s->p = p;]] return 0; }",
+    );
   });
 
   it("run a cleanup attribute", () => {
-    expectTwins("memory-leak", "static void drop(char **p) { free(*p); } int f(void) { [[|__attribute__((cleanup(drop)))]] char *p = malloc(8); if (!p) return -1; *p = 0; return 0; }");
+    expectTwins(
+      "memory-leak",
+      "static void drop(char **p) { free(*p); } int f(void) { [[|__attribute__((cleanup(drop)))]] char *p = malloc(8); if (!p) return -1; *p = 0; return 0; }",
+    );
   });
 });
 
@@ -176,9 +310,15 @@ describe("an owner's members", () => {
 
   it.each([
     ["member-leak", "void drop(struct s *s) { free(s->a); [[|free(s->b);]] free(s); }"],
-    ["member-leak", "void z(void *p) { free(p); } void drop(struct s *s) { if (!s) return; z(s->a); [[|z(s->b);]] z(s); }"],
+    [
+      "member-leak",
+      "void z(void *p) { free(p); } void drop(struct s *s) { if (!s) return; z(s->a); [[|z(s->b);]] z(s); }",
+    ],
     ["use-after-free", "void drop(struct s *s) { free(s->a); [[free(s); free(s->b)|free(s->b); free(s)]]; }"],
-    ["memory-leak", "void f(void) { struct s *s = malloc(sizeof *s); if (!s) return; s->a = malloc(8); [[|free(s->a);]] free(s); }"],
+    [
+      "memory-leak",
+      "void f(void) { struct s *s = malloc(sizeof *s); if (!s) return; s->a = malloc(8); [[|free(s->a);]] free(s); }",
+    ],
   ])("%s: %s", (rule, code) => expectTwins(rule, `${OWNER}\n${code}`));
 });
 
@@ -188,7 +328,10 @@ describe("the library's rows", () => {
     ["memory-leak", "struct ifaddrs *a; if (getifaddrs(&a) != 0) return -1; [[if (n) return -1;|]] freeifaddrs(a)"],
     ["memory-leak", "struct ifaddrs *a; if (getifaddrs(&a) == -1) return -1; [[if (n) return -1;|]] freeifaddrs(a)"],
     ["memory-leak", "struct ifaddrs *a; if (getifaddrs(&a) < 0) return -1; [[if (n) return -1;|]] freeifaddrs(a)"],
-    ["resource-leak", 'HKEY k; if (RegOpenKeyExA(0, "a", 0, 0, &k) != ERROR_SUCCESS) return -1; [[if (n) return -1;|]] RegCloseKey(k)'],
+    [
+      "resource-leak",
+      'HKEY k; if (RegOpenKeyExA(0, "a", 0, 0, &k) != ERROR_SUCCESS) return -1; [[if (n) return -1;|]] RegCloseKey(k)',
+    ],
     ["resource-leak", 'sqlite3 *d; if (sqlite3_open("a", &d)) { [[|sqlite3_close(d);]] return -1; } sqlite3_close(d)'],
     ["double-free", 'free(q); if (execl("/bin/ls", "ls", NULL) [[==|!=]] -1) free(q)'],
   ])("%s: %s", (rule, body) => expectTwins(rule, `int f(char *q, int n) { ${body}; return 0; }`));

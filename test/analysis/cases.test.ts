@@ -36,13 +36,13 @@ describe.each([
   ["c", "image", "size-overflow", 31],
   ["c", "packet", "out-of-bounds-write", 35],
   ["c", "sessions", "use-after-free", 51],
-  ["cpp", "palette", "container-index", 0],
-  ["cpp", "wave", "division-by-zero", 0],
+  ["cpp", "palette", "container-index", 35],
+  ["cpp", "wave", "division-by-zero", 30],
 ])("the example %s/%s", (language, name, rule, line) => {
   const found = (stem: string) => reportedOf(packagePath("examples", language), `${stem}.${language}`);
 
-  it(`has ${rule} at line ${line}`, () => {
-    expect(found(name)).toContainEqual(expect.objectContaining({ rule, line }));
+  it(`has ${rule}, whose harm is done at line ${line}`, () => {
+    expect(found(name).map(({ rule, witness }) => [rule, witness.at(-1)?.line])).toContainEqual([rule, line]);
   });
 
   it("has a twin with no hazard", () => {

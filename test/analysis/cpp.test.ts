@@ -1,28 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { Analysis } from "../../src/analysis/analysis.js";
 import { MODELS } from "../../src/analysis/engine/models/index.js";
-import { Library } from "../../src/analysis/library/library.js";
-import { projectOf, treeOf } from "../../src/analysis/project/project.js";
 import { packagePath } from "../../src/base/package.js";
-
-function rulesIn(text: string): string[] {
-  const { functions } = new Analysis(projectOf(treeOf({ "a.cpp": text })), new Library()).hazardsIn("a.cpp");
-  expect(functions.filter(({ isPartial }) => isPartial)).toEqual([]);
-  return functions.flatMap(({ hazards }) => hazards.filter(({ score }) => score >= 0.5).map(({ rule }) => rule));
-}
+import { expectTwins, rulesIn } from "./helpers.js";
 
 const TYPES = "struct T { int n; }; void use(const char *); using std::string; using std::vector;";
 const inBody = (body: string) => `${TYPES} int f(int s, int n, vector<int> &w) { ${body}; return 0; }`;
 const RECEIVED = "char b[64] = {0}; recv(s, b, 63, 0); string t(b);";
 const NUMBER = "int i; recv(s, &i, sizeof i, 0);";
 
-/** A rule, and code with `[[flawed|safe]]` where the twins differ. */
-const twins = (wrap: (code: string) => string) => (rule: string, code: string) => {
-  const side = (at: number) => wrap(code.replace(/\[\[(.*?)\|(.*?)\]\](?!\])/g, (...parts) => parts[at]));
-  expect(rulesIn(side(1))).toEqual([rule]);
-  expect(rulesIn(side(2))).toEqual([]);
-};
+const twins = (wrap: (code: string) => string) => (rule: string, code: string) =>
+  expectTwins(rule, { "a.cpp": wrap(code) });
 
 describe("C++ within a function", () => {
   it.each([
@@ -103,7 +91,7 @@ describe("C++ within a function", () => {
     "auto o = std::make_unique<T>(); T *p = o.get(); g()[n] = std::move(o); o.reset(); return p->n",
     "for (auto i = w.begin(); i != w.end(); ++i) if (*i) w.erase(i--)",
     "char *p = w.empty() ? 0 : (char *)w.data(); w.resize(n); use(p)",
-  ])("is silent on %s", (body) => expect(rulesIn(inBody(body))).toEqual([]));
+  ])("is silent on %s", (body) => expect(rulesIn({ "a.cpp": inBody(body) })).toEqual([]));
 });
 
 describe("C++ across functions", () => {
@@ -112,7 +100,7 @@ describe("C++ across functions", () => {
     "template <std::integral T> std::optional<T> parse(); void f(int *n) { auto o = parse<int>(); if (o) *n = *o; }",
     "T &f(Unseen &u) { return u.get(); } T *g(Unseen &u) { auto &t = u.get(); return u.ok() ? &t : &u.get(); }",
     "struct A { vector<char> v; A(char *p, size_t n) : v(n) { std::copy_n(p, n, v.begin()); } }; A f() { return A(nullptr, 0); }",
-  ])("is silent on %s", (code) => expect(rulesIn(`${TYPES} ${code}`)).toEqual([]));
+  ])("is silent on %s", (code) => expect(rulesIn({ "a.cpp": `${TYPES} ${code}` })).toEqual([]));
 
   it.each([
     [
@@ -136,15 +124,6 @@ describe("C++ across functions", () => {
     "%s: %s",
     twins((code) => `${TYPES} ${code}`),
   );
-});
-
-it.each([
-  ["palette", "container-index"],
-  ["wave", "division-by-zero"],
-])("finds the flaw of the example %s, and none in its twin", (name, rule) => {
-  const rulesOf = (file: string) => new Set(rulesIn(readFileSync(packagePath("examples", "cpp", file), "utf8")));
-  expect(rulesOf(`${name}.cpp`)).toEqual(new Set([rule]));
-  expect(rulesOf(`${name}_fixed.cpp`)).toEqual(new Set());
 });
 
 it("has a model for each that a bundled row names, and no other", () => {

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { expectTwins, functionsIn, reportedIn } from "./helpers.js";
 
-const lines = (count: number, line: (at: number) => string) => Array.from({ length: count }, (_, at) => line(at)).join("\n");
+const lines = (count: number, line: (at: number) => string) =>
+  Array.from({ length: count }, (_, at) => line(at)).join("\n");
 
 describe("a function with 2^40 paths", () => {
   const FLAW = "free(p); [[free(p);|]]";
@@ -35,9 +36,11 @@ describe("a function with 2^40 paths", () => {
 describe("a flaw is not hidden by", () => {
   it("300 hazards before it", () => {
     const text = `void f(char *p) {\n${lines(300, (at) => `char *b${at} = get(); free(b${at}); free(b${at});`)}\nfree(p); *p = 0; }`;
-    expect(reportedIn(text).map(({ rule, line }) => `${rule} ${line}`).join("\n")).toBe(
-      `${lines(300, (at) => `double-free ${at + 2}`)}\nuse-after-free 302`,
-    );
+    expect(
+      reportedIn(text)
+        .map(({ rule, line }) => `${rule} ${line}`)
+        .join("\n"),
+    ).toBe(`${lines(300, (at) => `double-free ${at + 2}`)}\nuse-after-free 302`);
   });
 
   it("300 calls of different functions before it", () => {
@@ -51,7 +54,10 @@ describe("a flaw is not hidden by", () => {
 
   it("300 harmless calls of its own sink", () => {
     const calls = lines(300, (at) => `run("job ${at}");`);
-    expectTwins("command-injection", `static void run(const char *c) { system(c); } void f(int s) { char b[64] = {0}; recv(s, b, 63, 0); ${calls} run([[b|"b"]]); }`);
+    expectTwins(
+      "command-injection",
+      `static void run(const char *c) { system(c); } void f(int s) { char b[64] = {0}; recv(s, b, 63, 0); ${calls} run([[b|"b"]]); }`,
+    );
   });
 
   it.each([

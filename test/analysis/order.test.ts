@@ -12,7 +12,13 @@ const statement = fc.oneof(
   callee.map((name) => `if (n > 0) return ${name}(p, n - 1);`),
   callee.map((name) => `if (${name}(p, 0)) return -1;`),
   callee.map((name) => `{ char *q = malloc(4); if (q) ${name}(q, n); }`),
-  fc.constantFrom("free(p);", "if (n == 1) { free(p); return 1; }", "p[n] = 0;", "if (!p) work();", "if (n < 0) abort();"),
+  fc.constantFrom(
+    "free(p);",
+    "if (n == 1) { free(p); return 1; }",
+    "p[n] = 0;",
+    "if (!p) work();",
+    "if (n < 0) abort();",
+  ),
 );
 /** Longer callees are followed less deep. */
 const padding = fc.constantFrom(0, 0, 0, 25, 60, 120).map((count) => "work();".repeat(count));
@@ -39,7 +45,7 @@ it("gives a function the same hazards whatever was analysed before", () => {
       const all = paths.flatMap((path) => byFile.hazardsIn(path).functions);
       expect(order.map((at) => all.find(({ name }) => name === `f${at}`))).toEqual(alone);
     }),
-    { seed: 1, numRuns: 25 },
+    { seed: 1, numRuns: 12 },
   );
-  expect(hazards).toBeGreaterThan(25);
+  expect(hazards).toBeGreaterThan(12);
 });

@@ -77,7 +77,9 @@ describe("a witness", () => {
     out:
       return -1;
     }`;
-    expect(stepsIn(text)).toEqual(matching(/:2 malloc/, /:3 The test/, /:4 The test n < 0 is true/, /:5 .*without freeing/));
+    expect(stepsIn(text)).toEqual(
+      matching(/:2 malloc/, /:3 The test/, /:4 The test n < 0 is true/, /:5 .*without freeing/),
+    );
   });
 });
 

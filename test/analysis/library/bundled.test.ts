@@ -5,10 +5,12 @@ import { argumentsOf } from "../../../src/analysis/library/rows.js";
 import { libraryFileSchema } from "../../../src/analysis/library/schema.js";
 import { packagePath } from "../../../src/base/package.js";
 
-const files = readdirSync(packagePath("library", "c")).filter((name) => name.endsWith(".json")).map((name) => ({
-  name,
-  text: readFileSync(packagePath("library", "c", name), "utf8"),
-}));
+const files = readdirSync(packagePath("library", "c"))
+  .filter((name) => name.endsWith(".json"))
+  .map((name) => ({
+    name,
+    text: readFileSync(packagePath("library", "c", name), "utf8"),
+  }));
 const rows = files.flatMap(({ text }) => Object.entries(libraryFileSchema.parse(JSON.parse(text)).c?.calls ?? {}));
 const keysWhere = (isWrong: (row: (typeof rows)[number][1]) => unknown) =>
   rows.filter(([, row]) => isWrong(row)).map(([key]) => key);

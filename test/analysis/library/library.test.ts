@@ -26,7 +26,7 @@ describe("bundled rows", () => {
 
   it("tell a C++ function from the C one of its name", () => {
     expect(library.rowOf("std::bind")).toEqual({ keeps: "0+" });
-    expect(library.rowOf("std::getline")?.model).toBeUndefined();
+    expect(library.rowOf("std::getline")).toEqual({ model: "stream extract" });
     expect(library.rowOf("std::remove")?.sinks).toBeUndefined();
   });
 });
