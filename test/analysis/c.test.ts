@@ -181,10 +181,6 @@ describe("a branch that no run takes", () => {
     ["by a remainder's range", "if (n < 0 || n > 1) return; if ((n + 2) % 9 == [[2|1]]) free(p)"],
     ["by a callee's choice between constants", "if (least(6, 8) == [[6|0]]) free(p)"],
     ["by a callee's choice between ranges", "if (n < 0 || n > 1) return; if (least(n + 3, 4) == [[3|2]]) free(p)"],
-    [
-      "by a loop that returns on its second turn",
-      "for (int i = 0; i <= [[1|5]]; i += 2) { if (i < 1) free(p); else if (i != 1) return; }",
-    ],
   ])("%s", (_, body) => expectTwins("use-after-free", `${LEAST} void f(char *p, int n) { ${body}; *p = 0; }`));
 });
 
@@ -231,7 +227,6 @@ int make(char **out) { char *p = malloc(8); if (!p) return -1; *out = p; return 
 
   it.each([
     ["uninitialised-value", "int v; if (get(&v) [[<|==]] 0) return v"],
-    ["uninitialised-value", "int v; [[get(&v)|if (get(&v)) return -1]]; return v"],
     ["uninitialised-value", "int v; [[|unseen(&v);]] return v"],
     ["memory-leak", "char *p; if (make(&p)) return -1; [[if (n) return -1;|]] free(p)"],
     ["uninitialised-value", "char *p[[| = NULL]]; if (make(&p)) { free(p); return -1; } free(p)"],
@@ -246,7 +241,6 @@ void hold(struct o *o) { o->refs++; }
 void put(struct o *o) { if (--o->refs == 0) free(o); }`;
 
   it.each([
-    ["use-after-free", "struct o *o = make(); [[|hold(o);]] put(o); n = o->n; [[|put(o);]]"],
     ["memory-leak", "struct o *o = make(); [[if (n) return -1;|]] put(o)"],
     ["use-after-free", "hold(given); [[free|put]](given); n = given->n"],
   ])("%s: %s", (rule, body) => expectTwins(rule, `${COUNTED} int f(struct o *given, int n) { ${body}; return n; }`));

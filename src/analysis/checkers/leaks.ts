@@ -168,9 +168,13 @@ class Leaks implements Hooks {
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
       const isOpaque = resource.family !== undefined || resource.isOpaque;
       // What was seen to make nothing new may count a reference, or may only look something up.
-      if (!isOpaque && !(hasFailed && released >= 2 * FEWEST_RELEASERS && unreleased <= released / 8)) return undefined;
+      const isPlain = isOpaque || (hasFailed && released >= 2 * FEWEST_RELEASERS && unreleased <= released / 8);
       // A block that the callee is seen to allocate needs less to speak for it.
-      if (released >= (resource.family ? 1 : FEWEST_RELEASERS) && released >= USUAL_SHARE * (released + unreleased))
+      if (
+        isPlain &&
+        released >= (resource.family ? 1 : FEWEST_RELEASERS) &&
+        released >= USUAL_SHARE * (released + unreleased)
+      )
         return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
 

@@ -112,7 +112,7 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
     if (!isSuspect && (isNamed(root) || (!run.wantsDeferred(root) && state.ranges.get(root)?.most !== 0))) return;
   }
   const size = need.size && shapes.of(need.size);
-  if (size && kind !== "dereference" && !isInSight(state, value)) return;
+  if ((kind === "read" || kind === "write") && !isInSight(state, value)) return;
   const inside = need.when.length > 0 ? state.fork() : state;
   let isConditional = need.isGuarded;
   for (const constraint of need.when) {

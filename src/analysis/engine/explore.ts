@@ -8,7 +8,7 @@ import { MOST_RANGES, merge, outlineOf } from "./merge.js";
 import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
-import type { Term } from "./terms.js";
+import { type Term, usedAsPointer } from "./terms.js";
 import { countersOf, widen } from "./widen.js";
 
 /** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
@@ -158,6 +158,7 @@ class Exploration {
       value = run.symbol("unset");
     }
     if (state.isOver) return;
+    if (value && exit.op === "return" && run.procedure.returns?.kind === "pointer") usedAsPointer(value);
     if (exit.op === "branch") this.branch(state, exit, value as Term);
     else if (exit.op === "switch") this.select(state, exit, value as Term);
     else if (value && isComparison(value)) {

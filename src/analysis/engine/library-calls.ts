@@ -182,6 +182,7 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
     setResult(invocation, failed, failure);
   }
   if (isSplit && fails === "nonzero") result = terms.zero;
+  else if (isSplit && row.range?.[1] === 0) result = terms.zero;
   else if (isSplit) relate(terms, state, result, fails === "negative" ? ">=" : fails ? ">" : "!=", terms.zero);
   else if (result.kind === "symbol" && !result.origin) {
     if (row.mayFail) result.origin = originOf(invocation, allocates && !row.resource ? "allocation" : "null");

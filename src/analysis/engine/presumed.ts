@@ -24,7 +24,7 @@ function presume(
     kind: "memory",
     acquired,
     isPresumed: true,
-    isOpaque: isOpaque || state.resources.get(value)?.isOpaque,
+    isOpaque: isOpaque || value.origin?.isUnknown || state.resources.get(value)?.isOpaque,
     product,
     loans,
   });

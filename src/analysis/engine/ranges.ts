@@ -67,6 +67,7 @@ function resultOf(state: State, term: Term, depth: number): Interval {
         most: Math.trunc(a.most / (a.most < 0 ? b.most : b.least)),
       };
     case "%": {
+      if (a.least >= 0 && a.most < b.least) return a;
       const widest = Math.max(1, -b.least, b.most) - 1;
       const isSigned = a.least < 0 && term.least < 0;
       return { least: isSigned ? -widest : 0, most: a.least >= 0 ? Math.min(a.most, widest) : widest };

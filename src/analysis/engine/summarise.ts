@@ -12,6 +12,7 @@ import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
 
 const MOST_STORES = 12;
+const MOST_CHOICES = 3;
 const MOST_MEMBERS = 2;
 const MOST_CONSTRAINTS = 6;
 /** Of each kind. The nearest to the arguments are kept, and every sink. */
@@ -31,7 +32,9 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   });
   for (const [at, { state, value }] of returns.entries()) {
     const [kind, isSuccess] = verdicts[at];
-    const key = `${kind} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    // A short function that picks one of its arguments keeps its choices apart.
+    const choice = returns.length <= MOST_CHOICES && value?.isInput && value.isOpen && !value.isPointer ? value.id : "";
+    const key = `${kind} ${choice} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     leave(state, value);
@@ -270,9 +273,14 @@ function constraintsOf(
       term.kind !== "sum" &&
       term.depth === 1 &&
       !(term.isPointer && rootOf(term.left as Term).kind === "global"));
-  const cost = (term: Term): number => (shapes.symbols.has(term) ? -1 : term.depth);
+  const cost = (term: Term): number =>
+    shapes.symbols.has(term) || (term.isPointer && !isGiven(term)) ? -1 : term.depth;
   return known
-    .filter(([term, { most }]) => isWanted(term) && !(term.isPointer && term.isInput && most !== 0 && isGiven(term)))
+    .filter(
+      ([term, { most }]) =>
+        (isWanted(term) || (!isAlone && term.isPointer && !isGiven(term))) &&
+        !(term.isPointer && term.isInput && most !== 0 && isGiven(term)),
+    )
     .sort(([a], [b]) => cost(a) - cost(b))
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
     .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({

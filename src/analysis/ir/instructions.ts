@@ -27,6 +27,8 @@ export interface Field {
   readonly name: string;
   /** The struct or class that declares it, or empty if that is not in sight. */
   readonly owner: string;
+  /** Among the members that its struct declares. */
+  readonly place?: number;
   /** In bytes, where the layout is known. The first member's offset is always known. */
   readonly offset?: number;
   readonly size?: number;

@@ -127,8 +127,9 @@ export class Catalogue {
 
   /** Empty if a value that cannot be named is stored there too, so that the list would be incomplete. */
   functionsStoredIn(field: string): readonly string[] {
-    if (this.filesWith("overwritten", field).length > 0) return [];
-    const names = this.partnersOf(field, "stored", "stored");
+    const spellings = field.split(" ");
+    if (this.filesWith("overwritten", spellings[0]).length > 0) return [];
+    const names = [...new Set(spellings.flatMap((spelling) => this.partnersOf(spelling, "stored", "stored")))];
     const isVariable = (name: string): boolean =>
       this.filesWith("initialised", name).length > 0 && this.filesWith("exported", name).length === 0;
     return names.some(isVariable) ? [] : names;

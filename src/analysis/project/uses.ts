@@ -10,6 +10,7 @@ import type { Split } from "./split.js";
 const CHANGES = words("= += -= *= /= %= &= |= ^= <<= >>= ++ --");
 const ENDS_DECLARATOR = words("= ; , ) [");
 const ENDS_VALUE = words("; , } )");
+const MOST_MEMBERS = 64;
 const NO_LOCALS: ReadonlySet<string> = new Set();
 
 /** Whether the name at `at` follows a type, so that it is being declared. */
@@ -66,6 +67,7 @@ export class Uses {
         const convention = conventionAt(run, at);
         if (convention) this.conventions.set(offset, convention);
       }
+      if (text === "=" && run.text(at + 1) === "{") this.storeInOrder(run, at, locals ?? NO_LOCALS);
       if (kind !== "identifier") continue;
       const before = run.text(at - 1);
       if (before === "->" || before === ".") {
@@ -93,6 +95,19 @@ export class Uses {
     if (!run.isIdentifier(start - 2))
       return after === ")" && (run.text(start - 2) === "&" || CHANGES.has(run.text(end + 1)));
     return !run.text(start - 2).includes("alloc");
+  }
+
+  /** In `struct ops name = { a, b }` the members go by their struct and their place, as `ops#1`. */
+  private storeInOrder(run: TokenRun, equals: number, locals: ReadonlySet<string>): void {
+    if (!run.isIdentifier(equals - 1) || !run.isIdentifier(equals - 2)) return;
+    const end = run.partner(equals + 1);
+    for (let at = equals + 2, place = 0; at < end && run.text(at) !== "." && place < MOST_MEMBERS; place++) {
+      const value = run.text(at);
+      const isName = run.isIdentifier(at) && ENDS_VALUE.has(run.text(at + 1)) && !isCapitalised(value);
+      if (isName && !locals.has(value)) this.stored.add(`${run.text(equals - 2)}#${place} ${value}`);
+      while (at < end && run.text(at) !== ",") at = run.next(at);
+      at++;
+    }
   }
 
   private store(run: TokenRun, field: number, locals: ReadonlySet<string>): void {

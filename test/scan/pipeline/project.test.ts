@@ -136,7 +136,7 @@ test("a cached result outlasts an edit to a file that it did not read, but no ed
 
 test("a macro may set its argument, though a function of its name is in the project", async () => {
   const files = {
-    "driver/a.c": "void f(int *lock) { unsigned long flags; take(lock, flags); use(flags); }",
+    "driver/a.c": '#include "../tools/stub.h"\nvoid f(int *lock) { unsigned long flags; take(lock, flags); use(flags); }',
     "tools/stub.h": "static inline void take(int *lock, unsigned long flags) {}",
   };
   const found = async (more) => cwesOf(await scan([repository({ ...files, ...more })], { threshold: 0.5 }));

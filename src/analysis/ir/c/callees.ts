@@ -172,6 +172,7 @@ export function targetOf(unit: Unit, { operand, variable }: Value, count: number
     return value?.op === "function" ? value.callee : undefined;
   }
   if (operand.op !== "field") return undefined;
-  const names = unit.functionsStoredIn(operand.field.name);
+  const { name, owner, place } = operand.field;
+  const names = unit.functionsStoredIn(place === undefined ? name : `${name} ${owner}#${place}`);
   return names.length === 1 && takes(unit, names[0], count) ? calleeNamed(unit, names[0]) : undefined;
 }

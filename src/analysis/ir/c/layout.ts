@@ -145,6 +145,7 @@ function arrange(record: RecordDefinition): Layout {
     const field: Field = {
       name,
       owner: record.name,
+      place: position,
       offset: known(Math.floor(start / 8)),
       size: isOpenEnded ? undefined : known(bits === undefined ? size : Math.ceil(((start % 8) + bits) / 8)),
       isArray: type.kind === "array" && !isOpenEnded && type.length !== 0,

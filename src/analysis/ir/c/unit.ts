@@ -50,7 +50,10 @@ export interface Unit {
   isAssigned(name: string, isStatic: boolean): boolean;
   /** Whether any header of the project defines a macro of this name, in sight or not. */
   isMacroSomewhere(name: string): boolean;
-  /** The functions that the project stores in fields of this name, by `x->name = f` or `.name = f`. */
+  /**
+   * The functions that the project stores in fields of this name, by `x->name = f` or `.name = f`. After a space may
+   * come its struct and its place there, as `release cache#2`, for initialisers that name no member.
+   */
   functionsStoredIn(field: string): readonly string[];
   /** The names of the classes that derive from this one directly. */
   subclassesOf(name: string): readonly string[];
