@@ -159,7 +159,7 @@ function start(run: Run): Hooks {
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
     const doubt =
       (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
-      (isRun ? 1 : 0) +
+      (isRun || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
       (excess.evidence === "certain" &&
       (under || intervalOf(state, past).least > HUGE) &&
       mayHaveSkippedLoop(run, state)

@@ -82,7 +82,7 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
       (atom.name === "convert" ? isUpward && end > HUGE : !isUpward && end < 0)
     ) {
       found = { evidence: "result", causes: [failure.note, test] };
-    } else if (test && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
+    } else if (test && !test.isLoop && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
       found ??= { evidence: most <= Math.abs(factor) ? "off by one" : "loose test", causes: [test] };
     } else if (
       atom.kind === "operation" &&

@@ -190,9 +190,11 @@ class Leaks implements Hooks {
   private reportOf({ state, exit, value }: Outcome, term: Term, resource: Resource, evidence: string): Report {
     const acquired = resource.acquired as NonNullable<Resource["acquired"]>;
     let { site } = exit;
+    let isUnmatched = false;
     // Where the function leaves by a shared exit, the jump to it is what is wrong.
     for (let choice = state.trail; choice && choice.time > acquired.time; choice = choice.previous) {
       if (choice.at.op === "jump") site = choice.at.site;
+      isUnmatched ||= choice.at.op === "switch" && choice.to === choice.at.otherwise && !choice.at.hasDefault;
     }
     // A callee's failure that is only handed on is one that the code does not expect.
     const failed = value?.origin?.failure === "search" ? value.origin.note : undefined;
@@ -214,7 +216,7 @@ class Leaks implements Hooks {
         site.line === this.lastLine && !resource.lost && !this.releases.has(acquired.site)
           ? `block ${acquired.site.line}`
           : undefined,
-      doubt: [resource.isBlurred, term.isBlurred, isHandedOn, isRepeated].filter(Boolean).length,
+      doubt: [resource.isBlurred, term.isBlurred, isHandedOn, isRepeated, isUnmatched].filter(Boolean).length,
     };
   }
 }

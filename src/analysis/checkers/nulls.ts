@@ -153,9 +153,10 @@ class Nulls implements Hooks {
   private reportUnchecked(state: State, event: Event, { callee, failure, note }: Origin): void {
     const { run } = this;
     if (!run.isReporting || failure === "negative" || failure === "excess") return;
-    const { tested, untested } = run.world.conventionOf(callee);
+    const { tested, untested } = run.world.conventionOf(note.site.macro ?? callee);
     const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
-    const isUnusual = untested >= FEWEST_KEEPERS && untested > tested;
+    // Where many callers leave it untested, that is the project's policy.
+    const isUnusual = untested >= 2 * FEWEST_KEEPERS && untested > tested / 3;
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual) evidence = "allocation";
     else if (failure === "null" && !isUnusual) evidence = "documented";

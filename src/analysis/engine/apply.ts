@@ -193,6 +193,8 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     else if (region.depth === 0 || region.derived) change(run, state, region);
   }
   for (const [address, value] of stores) {
+    // The callee gives it only to a caller that asks for it.
+    if (rootOf(address).kind === "number") escapeValue(state, value);
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
     // A callee that replaces a member has mostly looked at it first, in a way that its summary has lost.
     const old =

@@ -6,7 +6,7 @@ import type { State } from "./state.js";
 import { leastOf, mostOf, type Term, type Terms, usedAsPointer } from "./terms.js";
 
 /** Nearly every library that names its success gives it the value 0. */
-const SUCCESS = /(_OK|_SUCCESS|NO_?ERROR|_S_COMPLETE)$/;
+const SUCCESS = /(_OK|_SUCCESS|Success|NO_?ERROR|_S_COMPLETE)$/;
 
 /** A literal's term has its text as its name, and the width of a character as its value. */
 export function stringTerm(terms: Terms, text: string, size: number, width: number): Term {
