@@ -3,6 +3,8 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { globbySync } from "globby";
 import { expect, test } from "vitest";
+import { CHECKERS } from "../src/analysis/checkers/index.js";
+import { DEFAULT_THRESHOLD } from "../src/analysis/hazard.js";
 import { makeTree } from "./support/tree.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -51,4 +53,19 @@ test("a missing file or heading is found, and code and web addresses are left al
     "b/c.md": "## The `scan`'s root\n```sh\n# comment\n```\n## The scan's root\n",
   });
   expect(brokenLinks(resolve(folder, "a.md"))).toEqual(["c.md", "p.png", "b/c.md#comment", "#bottom"]);
+});
+
+test("the rules page has every C and C++ rule, with its CWE and the evidence that is on and off by default", () => {
+  const namesIn = (cell: string) => [...cell.matchAll(/`([^`]+)`/g)].map(([, name]) => name).sort();
+  const rows = proseOf(resolve(root, "docs/reference/rules.md")).matchAll(/^\| `(\S+)` +\|(.*)\|.*\|(.*)\|(.*)\|$/gm);
+  const listed = [...rows].map(([, id, cwes, on, off]) => [
+    id,
+    { cwes: cwes.split(",").map(Number), on: namesIn(on), off: namesIn(off) },
+  ]);
+  const defined = CHECKERS.flatMap(({ rules }) => rules).map(({ id, cwe, evidence }) => {
+    const kinds = Object.keys(evidence).sort();
+    const on = kinds.filter((kind) => evidence[kind] >= DEFAULT_THRESHOLD);
+    return [id, { cwes: expect.arrayContaining([cwe]), on, off: kinds.filter((kind) => !on.includes(kind)) }];
+  });
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(defined));
 });
