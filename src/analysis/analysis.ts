@@ -148,6 +148,7 @@ export class Analysis {
     };
     const behaviours = new Map<Callee, ReturnType<World["behaviourOf"]>>();
     const world: World = {
+      library: this.library,
       models: MODELS,
       conventionOf: (callee) => this.project.conventionOf(callee),
       behaviourOf: (callee) => {

@@ -1,3 +1,4 @@
+import { listingsOf } from "../analysis/library/library.js";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
 import type { Language } from "../code/source/syntax.js";
@@ -140,10 +141,8 @@ export class Library {
     return this.annotations.exactly(name);
   }
 
-  /** A cipher is named by its algorithm and its mode, either of which can be weak. The default mode is ECB. */
   isWeak(kind: "cipher" | "hash", algorithm: string): boolean {
-    const [name, mode = "ECB"] = algorithm.toUpperCase().split("/");
-    return this.weak[kind].has(name) || this.weak[kind].has(`${name}/${mode}`);
+    return listingsOf(algorithm).some((listing) => this.weak[kind].has(listing));
   }
 }
 

@@ -10,7 +10,7 @@ type Files = string | Record<string, string>;
 const library = new Library();
 const byPath = (files: Files) => (typeof files === "string" ? { "a.c": files } : files);
 
-export const analysisOf = (files: Files) => new Analysis(projectOf(treeOf(byPath(files))), library);
+export const analysisOf = (files: Files, rows = library) => new Analysis(projectOf(treeOf(byPath(files))), rows);
 
 /** The functions of all files. Each must be understood whole, so that silence means something. */
 export function functionsIn(files: Files) {

@@ -23,7 +23,7 @@ const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** A test bounds it, but by more than the buffer holds. */
   "loose test": 0.35,
   /** A string is copied whole from an array that can hold more. */
-  "larger source": 0.5,
+  "larger source": 0.45,
   /** It is a result that can be -1, or more than was written. */
   result: 0.55,
   remote: 0.8,

@@ -1,8 +1,12 @@
 import type { Checker, Hooks, Rule } from "../engine/checker.js";
 import type { Run } from "../engine/run.js";
 
-/** Protocols and file formats that demand these account for most uses, so the call alone is weak evidence. */
-const EVIDENCE = { called: 0.3 };
+const EVIDENCE = {
+  /** The user's own library file says that it is weak. */
+  listed: 0.8,
+  /** Protocols and file formats that demand these account for most uses, so the call alone is weak evidence. */
+  called: 0.3,
+};
 
 const RULES: Readonly<Record<string, Rule>> = {
   "weak-cipher": {
@@ -30,7 +34,8 @@ function start(run: Run): Hooks {
     on: {
       flaw(state, { detail = "", subject }) {
         const harm = (): string => `${subject()} uses a broken ${detail === "weak-hash" ? "hash" : "cipher or mode"}.`;
-        if (detail in RULES) run.report(state, { rule: RULES[detail], evidence: "called", causes: [], harm });
+        const evidence = run.world.library.ownRowOf(subject()) ? "listed" : "called";
+        if (detail in RULES) run.report(state, { rule: RULES[detail], evidence, causes: [], harm });
       },
     },
   };

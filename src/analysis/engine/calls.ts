@@ -11,6 +11,7 @@ import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
 import type { Loan, State } from "./state.js";
 import { atomsOf, isWithin, rootOf, type Term } from "./terms.js";
+import { validate } from "./validators.js";
 
 /** A call on one path. */
 export interface Invocation {
@@ -82,6 +83,8 @@ export function call(run: Run, state: State, at: Call): State[] {
       if (!behaviour) presumeProducts(invocation, next);
     }
   }
+  const validators = callee ? run.world.library.validatorsOf(callee.name) : [];
+  if (validators.length > 0) states = states.flatMap((next) => validate(invocation, next, validators));
   for (const [index, { value }] of at.arguments.entries()) {
     if (hasVariableIndex(value)) for (const next of states) escapeStoredAt(next, values[index]);
   }

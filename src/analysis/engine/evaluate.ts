@@ -34,6 +34,13 @@ export function localTerm({ terms, procedure }: Run, local: number): Term {
   });
 }
 
+/** The value of a variable that a library file calls local input. */
+export function inputIn(run: Run, name: string): Term {
+  const value = run.symbol(`input ${name}`);
+  value.taint ??= { source: "local", note: run.note(() => `${name} holds local input.`) };
+  return value;
+}
+
 export function evaluate(run: Run, state: State, operand: Operand): Term {
   const { terms } = run;
   switch (operand.op) {
@@ -55,6 +62,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "local":
       return localTerm(run, operand.local);
     case "global":
+      if (operand.global.isArray && run.world.library.isInput(operand.global.name))
+        return inputIn(run, operand.global.name);
       return globalTerm(terms, operand.global.id, operand.global.size, operand.global.isArray);
     case "string":
       return stringTerm(terms, operand.text, (operand.length + 1) * operand.width, operand.width);
@@ -65,6 +74,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
         term.callee = operand.callee;
       });
     case "constant":
+      if (run.world.library.isInput(operand.name)) return inputIn(run, operand.name);
       return SUCCESS.test(operand.name) ? terms.zero : terms.named("constant", operand.name);
     case "convert": {
       const value = evaluate(run, state, operand.operand);

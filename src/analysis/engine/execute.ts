@@ -1,5 +1,5 @@
 import type { Call, Instruction, Operand, Scalar } from "../ir/instructions.js";
-import { evaluate, localTerm, spell } from "./evaluate.js";
+import { evaluate, inputIn, localTerm, spell } from "./evaluate.js";
 import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
 import { BORROWED, escapeValue, loseHold } from "./ownership.js";
 import type { Run } from "./run.js";
@@ -80,6 +80,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
     case "load": {
       const address = accessAt(run, state, "read", at.address, bytesOf(at.type));
       let value = load(terms, state, address, at.type);
+      if (at.address.op === "global" && value.kind === "load" && run.world.library.isInput(at.address.global.name))
+        value = inputIn(run, at.address.global.name);
       // A temporary that the source does not name is unset only where some code was not understood.
       if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
         value = run.symbol("unset");

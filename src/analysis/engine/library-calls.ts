@@ -14,6 +14,7 @@ import { acquire, release, setLock } from "./resources.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
 import { type Origin, rootOf, type Taint, type Term } from "./terms.js";
+import { sanitise } from "./validators.js";
 
 /** Runs a call by its library's row. */
 
@@ -42,7 +43,10 @@ export function originOf({ run, name }: Invocation, failure: Origin["failure"]):
 export function callLibrary(invocation: Invocation, state: State, row: Row): State[] {
   const { run, values, name } = invocation;
   const each = (which: Row["into"]): readonly number[] => argumentsOf(which, values.length);
-  if (row.flaw) run.emit(state, { kind: "flaw", value: run.terms.zero, detail: row.flaw, subject: () => name });
+  const literal = values.find(({ kind }) => kind === "string")?.name;
+  const isWeak = row.algorithm && literal !== undefined && run.world.library.isWeak(row.algorithm, literal);
+  const flaw = isWeak ? `weak-${row.algorithm}` : row.flaw;
+  if (flaw) run.emit(state, { kind: "flaw", value: run.terms.zero, detail: flaw, subject: () => name });
   for (const at of each(row.dereferences)) {
     if (at === row.frees && state.resources.get(rootOf(values[at]))?.status === "released") continue;
     run.emit(state, {
@@ -83,7 +87,8 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   if (row.unlocks !== undefined && row.unlocks < values.length) {
     setLock(invocation, state, values[row.unlocks], "released", subjectOf(invocation, row.unlocks));
   }
-  const source = row.source && sourceOf(invocation, row.source);
+  const isTrusted = row.trusts?.some((start) => literal?.startsWith(start));
+  const source = row.source && !isTrusted ? sourceOf(invocation, row.source) : undefined;
   const text = row.formats ? format(invocation, state, row) : undefined;
   const written = touchBuffers(invocation, state, row, source);
   if (row.scans !== undefined) scan(invocation, state, row, source);
@@ -212,6 +217,7 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
     if (values[allocates.into].kind !== "number") store(state, values[allocates.into], block, run.time);
   }
   if (invocation.into) havoc(state, invocation.into, run.time);
+  sanitise(invocation, state, row, result);
   setResult(invocation, state, result);
   return states;
 }

@@ -9,6 +9,7 @@ import {
   type Site,
   UNKNOWN_TYPE,
 } from "../ir/instructions.js";
+import type { Library } from "../library/library.js";
 import type { Convention } from "../library/releasers.js";
 import type { Row } from "../library/rows.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
@@ -23,6 +24,7 @@ import type { Note } from "./witness.js";
 
 /** What a run may ask about the code around its function. */
 export interface World {
+  readonly library: Library;
   /** What a callee does, by its body or by a library's row. Nothing for unknown code. */
   behaviourOf(callee: Callee): { readonly summary: Summary } | { readonly row: Row } | undefined;
   conventionOf(product: string): Convention;

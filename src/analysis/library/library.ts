@@ -46,6 +46,12 @@ function spellingsOf(name: string): string[] {
   return name.split("::").map((_, at, parts) => parts.slice(at).join("::"));
 }
 
+/** A cipher is named by its algorithm and its mode, either of which can be weak. The default mode is ECB. */
+export function listingsOf(algorithm: string): string[] {
+  const [name, mode = "ECB"] = algorithm.toUpperCase().split("/");
+  return [name, `${name}/${mode}`];
+}
+
 function remembered(rows: Map<string, Row | null>, name: string, find: () => Row | undefined): Row | undefined {
   let row = rows.get(name);
   if (row === undefined) {
@@ -69,6 +75,7 @@ export class Library {
   private readonly supertypes: Table<string> = new Table();
   private readonly functions: Map<string, Row | null> = new Map();
   private readonly methods: Map<string, Row | null> = new Map();
+  private readonly weak: Set<string> = new Set();
   private readonly hasOwn: boolean;
 
   constructor(own: readonly LibraryFile[] = []) {
@@ -80,6 +87,8 @@ export class Library {
       this.constants.add(section.constants);
       this.supertypes.add(section.supertypes);
       types.add(section.types);
+      for (const [kind, names] of Object.entries(section.weakAlgorithms ?? {}))
+        for (const name of names ?? []) this.weak.add(`${kind} ${name.toUpperCase()}`);
     }
     this.hasOwn = sections.length > 0;
     this.prelude = preludeOf(this.constants, types);
@@ -108,7 +117,11 @@ export class Library {
 
   /** Whether a user's `constants` say that this variable holds local input. */
   isInput(variable: string): boolean {
-    return this.constants.exactly(variable) === "local";
+    return this.hasOwn && this.constants.exactly(variable) === "local";
+  }
+
+  isWeak(kind: "cipher" | "hash", algorithm: string): boolean {
+    return listingsOf(algorithm).some((listing) => this.weak.has(`${kind} ${listing}`));
   }
 
   private ownFunction(name: string): Row | undefined {

@@ -15,6 +15,8 @@ export interface Row {
    * plainly taken from a packet or file.
    */
   readonly source?: "remote" | "local" | "operator" | "decoded" | "random";
+  /** It is no source where its first literal argument starts with one of these. */
+  readonly trusts?: readonly string[];
   /** Arguments whose memory it fills. Without a `source`, what fills them comes from its `strings`. */
   readonly into?: Arguments;
   readonly sinks?: Readonly<Partial<Record<Harm, Arguments>>>;
@@ -107,6 +109,8 @@ export interface Row {
   /** Its counts are of `wchar_t`. */
   readonly wide?: boolean;
 
+  /** Its first literal argument names an algorithm, which `weakAlgorithms` may list. */
+  readonly algorithm?: "cipher" | "hash";
   readonly flaw?: "weak-cipher" | "weak-hash" | "weak-random";
   readonly exits?: boolean;
   /** It ends the program unless argument 0 is true, or false. */
