@@ -116,7 +116,9 @@ function start(run: Run): Hooks {
           region.isInput &&
           region.depth === 1 &&
           (actor !== undefined || region.left?.kind !== "field"));
-      if (isGiven && isTelling) run.defer(state, event);
+      // A count cut down to the room that is left rests on a test of several members, which a summary does not keep.
+      const isClamped = atomsOf(size).filter((atom) => atom.kind === "load").length > 1;
+      if (isGiven && isTelling && !isClamped) run.defer(state, event);
       return;
     }
     const past = terms.add(terms.add(offset, size), extent.size, -1);
@@ -174,7 +176,7 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
-      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${event.within?.line} ${name()}`,
+      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${name()}`,
     });
   }
 

@@ -144,7 +144,7 @@ class Leaks implements Hooks {
   }
 
   private evidenceOf(
-    { state }: Outcome,
+    { state, exit }: Outcome,
     term: Term,
     resource: Resource,
     hasFailed: boolean,
@@ -165,6 +165,8 @@ class Leaks implements Hooks {
       if (!resource.loans.every((loan) => loan.role !== "makes" || isMade(state, term, resource, loan, releases)))
         return undefined;
       if (open.some(({ role }) => role === "uses")) return undefined;
+      // Released after a failure and not at the end, it was meant to be handed on.
+      if (!hasFailed && releases.length > 0 && exit.site.line === this.lastLine) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
       const isOpaque = resource.family !== undefined || resource.isOpaque;
       // What was seen to make nothing new may count a reference, or may only look something up.
@@ -177,8 +179,8 @@ class Leaks implements Hooks {
       )
         return "convention";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
-
-      return hasFailed && isUsual && released >= unreleased ? "presumed" : undefined;
+      const isLookup = /find|lookup|search/i.test(resource.product ?? "");
+      return hasFailed && isUsual && !isLookup && released >= unreleased ? "presumed" : undefined;
     }
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";

@@ -3,6 +3,7 @@ import { knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf } from "../engine/terms.js";
+import type { Note } from "../engine/witness.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -56,6 +57,11 @@ const MISMATCHED_FREE: Rule = {
 };
 
 function start(run: Run): Hooks {
+  /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
+  function doubtOf({ value }: Event, released: Note | undefined): number {
+    return Number(released?.site === run.at.site && rootOf(value).kind === "load" && released.time < run.time);
+  }
+
   function use(state: State, event: Event, evidence: string): void {
     const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
     if (status !== "released" || !released) return;
@@ -66,6 +72,7 @@ function start(run: Run): Hooks {
       causes: [released],
       harm: () => `${event.subject()} is used after ${ended}.`,
       event,
+      doubt: doubtOf(event, released),
       key: `${released.site.line}`,
       group: "released",
     });
@@ -80,6 +87,7 @@ function start(run: Run): Hooks {
       evidence,
       causes: [released],
       harm,
+      doubt: doubtOf(event, released),
       key: `${released?.site.line}`,
       group: "released",
     });

@@ -319,18 +319,21 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
       const isText = call.arguments[0]?.type.kind === "pointer";
       const from = isText ? contentOf(terms, state, first) : first;
       const isFollowed = from.taint || (from.isOpen && !source);
-      return ranged(run.symbol("number", type, isFollowed ? from : source));
+      const make = (): Term => ranged(run.symbol("number", type, isFollowed ? from : source));
+      return isText || values.length !== 1 ? make() : sameEachTime(invocation, make);
     }
   }
   const gives = source && row.into === undefined && row.sets === undefined && !row.writes && row.value !== "clean";
   const make = (): Term =>
     ranged(run.symbol("result", type.kind === "unknown" && row.mayFail ? POINTER : type, gives ? source : undefined));
-  // Asked for twice, a setting is the same.
-  if (row.source !== "operator" || first.kind !== "string") return make();
-  const setting = terms.operation(invocation.name, first);
-  setting.from ??= make();
-  const result = setting.from;
-  return result;
+  return row.source === "operator" && first.kind === "string" ? sameEachTime(invocation, make) : make();
+}
+
+/** For a result that its one argument decides, as a setting's or a swapped number's is. */
+function sameEachTime({ run, name, values }: Invocation, make: () => Term): Term {
+  const asked = run.terms.operation(name, values[0]);
+  asked.from ??= make();
+  return asked.from;
 }
 
 /** What `sprintf` and its kin give. */

@@ -22,7 +22,9 @@ class LazyCallee implements Callee {
   ) {}
 
   get neverReturns(): boolean {
-    return this.symbols.some((symbol) => symbol.neverReturns);
+    // The prototype may be in a header that the build generates.
+    const heads = this.symbols.length === 0 && this.definition() && this.body ? symbolsOf(this.body) : this.symbols;
+    return heads.some((head) => head.kind === "function" && head.neverReturns);
   }
 
   get isDeclared(): boolean {

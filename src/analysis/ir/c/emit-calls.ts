@@ -2,6 +2,8 @@
 import { type Argument, type Callee, type Operand, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { calleeNamed } from "./callees.js";
+import { layoutOf } from "./layout.js";
+import { recordOf } from "./lookup.js";
 import { lower } from "./lower-expressions.js";
 import { lowerConstruction } from "./lower-initialisers.js";
 import { isTrivial, objectFrom, placeFor } from "./lower-objects.js";
@@ -9,7 +11,7 @@ import { isKindOf } from "./overloads.js";
 import { heldBy } from "./standard-types.js";
 import type { Expression } from "./syntax.js";
 import { type FunctionType, isAggregate, isClass, referred, scalarOf, spell, type Type } from "./types.js";
-import { addressOf, convert, inMemory, NOTHING, read, type Value } from "./values.js";
+import { addressOf, convert, inMemory, NOTHING, read, slotIn, temporary, type Value, write } from "./values.js";
 
 export interface CallOptions {
   readonly into?: Temporary | undefined;
@@ -53,6 +55,14 @@ function pass(b: Builder, value: Value, type: Type, site: Site): Argument {
     // A read-only scalar is copied, so that its variable stays a register.
     const isCopied = type.to.isConst && value.place === "register" && type.to.kind === "number";
     return addressArgument(bind(b, isCopied ? read(b, value, site) : value, type.to, site), type.to.isConst === true);
+  }
+  // A transparent union takes any of its members.
+  const record =
+    b.isCpp || isAggregate(value.type) || value.type.kind === "unknown" ? undefined : recordOf(type, b.unit);
+  if (record?.isUnion) {
+    const union = temporary(b, type, "unknown", site);
+    for (const slot of layoutOf(record).slots.slice(0, 1)) write(b, slotIn(union, slot), value.operand, site);
+    return addressArgument(union.operand);
   }
   if (type.kind === "unknown" || (isAggregate(type) && !b.isCpp)) return plainArgument(b, value, site);
   if (!isAggregate(type)) {
