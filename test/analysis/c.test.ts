@@ -263,11 +263,11 @@ void give(struct s *s) { pthread_mutex_unlock(&s->m); }`;
 
 describe("with no body in sight, the other callers", () => {
   const callers = (count: number, body: string) =>
-    Array.from({ length: count }, (_, at) => `void c${at}(void) { struct t *p = lookup(); ${body} }`).join("\n");
+    Array.from({ length: count }, (_, at) => `void c${at}(void) { struct t *p = obtain(); ${body} }`).join("\n");
   const evidenceOf = (body: string, others: string) =>
     reportedIn({
-      "t.h": "struct t { int n; }; struct t *lookup(void); void t_free(struct t *);",
-      "a.c": `#include "t.h"\nint f(int n) { struct t *p = lookup(); ${body} }`,
+      "t.h": "struct t { int n; }; struct t *obtain(void); void t_free(struct t *);",
+      "a.c": `#include "t.h"\nint f(int n) { struct t *p = obtain(); ${body} }`,
       "b.c": `#include "t.h"\n${others}`,
     }).map(({ rule, evidence }) => `${rule} by ${evidence}`);
 
@@ -332,5 +332,51 @@ describe("the library's rows", () => {
 
   it.each(["localtime(t)->tm_year", "gmtime(t)->tm_year", "*ctime(t)"])("ask for no test of %s", (use) => {
     expect(rulesIn(`int f(time_t *t) { return ${use}; }`)).toEqual([]);
+  });
+});
+
+describe("an idiom that is no flaw:", () => {
+  it.each([
+    [
+      "a transparent union",
+      "double-free",
+      `struct a { long set, unset; }; union any { struct a *a; void *v; } __attribute__((transparent_union));
+       long get(union any u) { return u.a->unset; } void drop(union any u) { free(u.a); }
+       long f(struct a *p) { struct a a; a.unset = 1; drop(p); [[free(p);|]] return get(&a); }`,
+    ],
+    [
+      "an error handler behind a pointer",
+      "null-dereference",
+      `struct o { void (*error)(void), (*note)(void); };
+       int f(struct o *o, int *p) { if (!p) o->[[note|error]](); return *p; }`,
+    ],
+    [
+      "a callee's own lock",
+      "double-lock",
+      `pthread_mutex_t m; void drop(pthread_mutex_t *l) { pthread_mutex_unlock(l); } void work(void) { take(); drop(&m); }
+       void f(void) { [[drop(&m); drop(&m);|work(); work();]] }`,
+    ],
+    [
+      "a number decoded twice",
+      "out-of-bounds-write",
+      "void f(unsigned short *h, char *d) { char b[64]; if (ntohs(h[ [[1|0]] ]) > 64) return; memcpy(b, d, ntohs(h[0])); }",
+    ],
+    [
+      "a unit test that fails",
+      "memory-leak",
+      `#define FAIL_IF(c) if (c) return 0
+       int [[parse|parse_test]](void) { char *p = malloc(8); FAIL_IF(rand() == 3); free(p); return 1; }`,
+    ],
+  ])("%s", (_, rule, code) => expectTwins(rule, code));
+
+  it("an exit whose prototype is not in sight", () => {
+    expectTwins("double-free", {
+      "a.c": "void f(char *p, int bad) { if (bad) { free(p); die(); } free(p); }",
+      "b.c": "[[|__attribute__((noreturn))]] void die(void) { leave(); }",
+    });
+  });
+
+  it("a second overrun of one buffer with no branch between", () => {
+    expect(rulesIn("void f(void) { char b[4];\n b[4] = 0;\n b[5] = 0; }")).toEqual(["out-of-bounds-write"]);
   });
 });

@@ -37,6 +37,7 @@ describe.each([
   ["c", "packet", "out-of-bounds-write", 35],
   ["c", "sessions", "use-after-free", 51],
   ["cpp", "palette", "container-index", 35],
+  ["cpp", "reassembly", "out-of-bounds-write", 28],
   ["cpp", "wave", "division-by-zero", 30],
 ])("the example %s/%s", (language, name, rule, line) => {
   const found = (stem: string) => reportedOf(packagePath("examples", language), `${stem}.${language}`);

@@ -7,7 +7,7 @@ import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Site } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
-import { mayHaveSkippedLoop } from "./guesses.js";
+import { lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** The same condition goes on to test the index. */
@@ -159,14 +159,18 @@ function start(run: Run): Hooks {
     // Members that follow each other are often cleared or copied together, from the first one's address.
     const isRun =
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
+    // A callee's loop over text mostly has a second test, for the terminator.
+    const mayStopAtZero = event.within !== undefined && root.kind === "string" && excess.evidence === "loop";
     const doubt =
       (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
-      (isRun || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
+      (isRun || mayStopAtZero || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
       (excess.evidence === "certain" &&
-      (under || intervalOf(state, past).least > HUGE) &&
+      (under || extent.size === terms.zero || intervalOf(state, past).least > HUGE) &&
       mayHaveSkippedLoop(run, state)
         ? 2
         : 0);
+    // Overruns of one buffer with no branch between them are one flaw.
+    const stretch = excess.evidence === "certain" ? (lastBranchOf(state)?.site.line ?? 0) : run.at.site.line;
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
     run.report(state, {
       rule: kind === "read" ? READ : WRITE,
@@ -176,7 +180,7 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
-      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || run.at.site.line} ${name()}`,
+      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || stretch} ${name()}`,
     });
   }
 

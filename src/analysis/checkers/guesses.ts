@@ -1,7 +1,7 @@
 import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import type { Block } from "../ir/instructions.js";
+import type { Block, Exit, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -42,4 +42,23 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
 /** A count that a loop has left where it began is mostly known not to be. */
 export function mayHaveSkippedLoop({ flow }: Run, state: State): boolean {
   return state.trail !== undefined && flow.loopEnds.some((end) => end >= 0);
+}
+
+export function lastBranchOf({ trail }: State): Exit | undefined {
+  for (let step = trail; step; step = step.previous)
+    if (step.at.op === "branch" || step.at.op === "switch") return step.at;
+  return undefined;
+}
+
+/** A unit test that a macro ends on a failed check is not expected to tidy up. */
+export function isFailedTest({ name, procedure }: Run, exit: Site): boolean {
+  return exit.macro !== undefined && procedure.parameters === 0 && /test/i.test(name);
+}
+
+/** Whether the branch taken at `time` ends by calling an error handler through a pointer. Such mostly never return. */
+export function hasCalledHandler({ procedure, describer }: Run, state: State, time: number): boolean {
+  let choice = state.trail;
+  while (choice && choice.time > time) choice = choice.previous;
+  const last = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions.at(-1) : undefined;
+  return last?.op === "call" && last.callee.op !== "function" && /err|fatal|abort|panic/i.test(describer.callee(last));
 }

@@ -8,6 +8,7 @@ import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import type { Trail } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
+import { isFailedTest } from "./guesses.js";
 
 const EVIDENCE = {
   /** Nothing on the path can have taken it over, and another path releases or keeps it. */
@@ -108,6 +109,7 @@ class Leaks implements Hooks {
     const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
     const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
+      if (isFailedTest(this.run, outcome.exit.site)) continue;
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
         holder !== term &&
@@ -144,7 +146,7 @@ class Leaks implements Hooks {
   }
 
   private evidenceOf(
-    { state, exit }: Outcome,
+    { state, exit, value }: Outcome,
     term: Term,
     resource: Resource,
     hasFailed: boolean,
@@ -167,6 +169,8 @@ class Leaks implements Hooks {
       if (open.some(({ role }) => role === "uses")) return undefined;
       // Released after a failure and not at the end, it was meant to be handed on.
       if (!hasFailed && releases.length > 0 && exit.site.line === this.lastLine) return undefined;
+      // `return first(list)` hands it on too.
+      if (!hasFailed && value?.isPointer && value.kind !== "number" && returnsCall(this.run, exit)) return undefined;
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
       const isOpaque = resource.family !== undefined || resource.isOpaque;
       // What was seen to make nothing new may count a reference, or may only look something up.
@@ -256,6 +260,10 @@ function isMade(
   return (
     own !== undefined && usual !== undefined && usual.least >= 0 && own.least >= usual.least && own.most <= usual.most
   );
+}
+
+function returnsCall({ procedure }: Run, exit: Outcome["exit"]): boolean {
+  return procedure.blocks.some((block) => block.exit === exit && block.instructions.at(-1)?.op === "call");
 }
 
 function isHeldOutside({ state, value }: Outcome, term: Term): boolean {

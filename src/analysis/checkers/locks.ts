@@ -1,6 +1,10 @@
 import type { Checker, Hooks, Rule } from "../engine/checker.js";
+import { evaluate } from "../engine/evaluate.js";
 import { failureTest } from "../engine/outcomes.js";
 import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { rootOf, type Term } from "../engine/terms.js";
+import { isFailedTest } from "./guesses.js";
 
 const HELD: Rule = {
   id: "lock-held-on-exit",
@@ -32,6 +36,11 @@ const TWICE: Rule = {
   },
 };
 
+function isArgument(run: Run, state: State, lock: Term): boolean {
+  const given = run.at.op === "call" ? run.at.arguments : [];
+  return given.some(({ value }) => rootOf(evaluate(run, state, value)) === rootOf(lock.left ?? lock));
+}
+
 function start(run: Run): Hooks {
   return {
     on: {
@@ -44,9 +53,11 @@ function start(run: Run): Hooks {
       unlock(state, { value, subject, actor }) {
         const { status, released } = state.resources.get(value) ?? {};
         if (status !== "released" || released?.site === run.at.site) return;
+        // A callee that releases a lock of its own has mostly taken it first, under another name.
+        const isCallees = released?.inner !== undefined && !isArgument(run, state, value);
         run.report(state, {
           rule: TWICE,
-          evidence: "released",
+          evidence: isCallees ? "nested" : "released",
           causes: [released],
           harm: () => `${actor} releases ${subject()} again.`,
         });
@@ -55,6 +66,7 @@ function start(run: Run): Hooks {
     onEnd(outcomes) {
       const hasFailed = failureTest(outcomes);
       for (const outcome of outcomes) {
+        if (isFailedTest(run, outcome.exit.site)) continue;
         for (const [lock, { kind, status, acquired }] of outcome.state.resources) {
           if (kind !== "lock" || status !== "held" || !acquired) continue;
           const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");

@@ -6,7 +6,7 @@ import type { State } from "../engine/state.js";
 import type { Origin, Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Exit, Instruction } from "../ir/instructions.js";
-import { hasSkippedAssignment } from "./guesses.js";
+import { hasCalledHandler, hasSkippedAssignment } from "./guesses.js";
 
 const NULL_DEREFERENCE: Rule = {
   id: "null-dereference",
@@ -117,7 +117,8 @@ class Nulls implements Hooks {
         ...test,
         say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.`,
       };
-      run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, key: test.site.line });
+      const doubt = Number(hasCalledHandler(run, state, test.time));
+      run.report(state, { rule: NULL_DEREFERENCE, evidence, causes: [cause], harm, event, doubt, key: test.site.line });
     } else if (value.origin?.failure) {
       if (!within?.isConditional) this.reportUnchecked(state, event, value.origin);
     } else if (value.kind === "number") {
