@@ -161,9 +161,13 @@ function start(run: Run): Hooks {
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
     // A callee's loop over text mostly has a second test, for the terminator.
     const mayStopAtZero = event.within !== undefined && root.kind === "string" && excess.evidence === "loop";
+    // The entries of a table, or its length, may stand in a file that the build generates.
+    const isSizeUnseen =
+      (root.kind === "global" && extent.size === terms.one) ||
+      atomsOf(extent.size).some((atom) => atom.kind === "constant");
     const doubt =
       (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
-      (isRun || mayStopAtZero || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
+      (isRun || mayStopAtZero || isSizeUnseen || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
       (excess.evidence === "certain" &&
       (under || extent.size === terms.zero || intervalOf(state, past).least > HUGE) &&
       mayHaveSkippedLoop(run, state)

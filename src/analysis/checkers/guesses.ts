@@ -1,7 +1,7 @@
 import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import type { Block, Exit, Site } from "../ir/instructions.js";
+import type { Block, Exit, Instruction, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -61,4 +61,18 @@ export function hasCalledHandler({ procedure, describer }: Run, state: State, ti
   while (choice && choice.time > time) choice = choice.previous;
   const last = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions.at(-1) : undefined;
   return last?.op === "call" && last.callee.op !== "function" && /err|fatal|abort|panic/i.test(describer.callee(last));
+}
+
+/** Whether a path has taken an error code that is not in sight for a sign of success. */
+export function hasGuessedErrorCode(state: State): boolean {
+  for (const [term, { least }] of state.ranges)
+    if (term.kind === "constant" && least >= 0 && /err|fail/i.test(term.name)) return true;
+  return false;
+}
+
+/** Whether a variable was given its value in the present block. */
+export function isJustSet({ procedure, at }: Run, variable: string): boolean {
+  const { instructions = [] } = procedure.blocks.find((block) => block.instructions.some((one) => one === at)) ?? {};
+  const earlier = instructions.slice(0, instructions.indexOf(at as Instruction));
+  return earlier.some((one) => procedure.registers[targetOf(one) ?? -1]?.name === variable);
 }

@@ -4,6 +4,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
+import { isJustSet } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -58,8 +59,11 @@ const MISMATCHED_FREE: Rule = {
 
 function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
-  function doubtOf({ value }: Event, released: Note | undefined): number {
-    return Number(released?.site === run.at.site && rootOf(value).kind === "load" && released.time < run.time);
+  function doubtOf({ value, subject }: Event, released: Note | undefined): number {
+    if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
+    return Number(
+      released.site === run.at.site || (released.site.line > run.at.site.line && isJustSet(run, subject())),
+    );
   }
 
   function use(state: State, event: Event, evidence: string): void {

@@ -15,7 +15,7 @@ const NULL_DEREFERENCE: Rule = {
     /** The function's own test has shown it to be null. */
     tested: 0.65,
     /** The same, and a callee reaches through it. */
-    "tested, in a callee": 0.5,
+    "tested, in a callee": 0.45,
     /** A loop has run until it was null, which the code mostly knows that it will not. */
     exhausted: 0.35,
     /** It was set to null, and no branch lies between. */
@@ -127,7 +127,10 @@ class Nulls implements Hooks {
       const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail && state.progress <= 1;
       const evidence =
         within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
-      const doubt = cause && hasSkippedAssignment(run, state, subject, cause.time) ? 2 : 0;
+      const doubt =
+        cause && hasSkippedAssignment(run, state, subject, cause.time)
+          ? 2
+          : Number(within !== undefined && state.trail?.time !== cause?.time);
       run.report(state, {
         rule: NULL_DEREFERENCE,
         evidence,

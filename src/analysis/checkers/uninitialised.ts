@@ -4,7 +4,7 @@ import { backingOf } from "../engine/memory.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isWithin, rootOf } from "../engine/terms.js";
-import { hasSkippedAssignment } from "./guesses.js";
+import { hasGuessedErrorCode, hasSkippedAssignment } from "./guesses.js";
 
 const UNINITIALISED: Rule = {
   id: "uninitialised-value",
@@ -53,7 +53,9 @@ function start(run: Run): Hooks {
       harm: () => `${name} is used before it is set.`,
       event,
       // A block is often filled in ways that are not followed.
-      doubt: hasSkippedAssignment(run, state, name, time) ? 2 : Number((isOnHeap && !isCertain) || isLeftByCallee),
+      doubt: hasSkippedAssignment(run, state, name, time)
+        ? 2
+        : Number((isOnHeap && !isCertain) || isLeftByCallee || hasGuessedErrorCode(state)),
       key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }
