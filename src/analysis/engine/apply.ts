@@ -6,7 +6,7 @@ import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
 import { Import } from "./shapes.js";
-import type { Range, State } from "./state.js";
+import { type Range, rangeWith, type State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import type { Case, Constraint, Need, Shape, Summary, Transfer } from "./summary.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
@@ -86,7 +86,7 @@ function impose({ run }: Invocation, state: State, shapes: Import, { value, rang
   if (value.kind === "symbol" && !state.ranges.get(term)) state.ranges.set(term, ANY);
   if (!restrict(run.terms, state, term, range)) return false;
   if (limit && term.step !== 0)
-    state.ranges.set(term, { ...(state.ranges.get(term) as Range), limit: shapes.of(limit) });
+    state.ranges.set(term, rangeWith(state.ranges.get(term) as Range, { limit: shapes.of(limit) }));
   return true;
 }
 
@@ -166,7 +166,8 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   );
   for (const [transfer, value, size] of transfers) {
     if (transfer.isNew) {
-      acquire(invocation, state, value, { ...transfer, size }, transfer.steps);
+      const { kind, family, isPresumed, isOpaque, status } = transfer;
+      acquire(invocation, state, value, { kind, family, size, isPresumed, isOpaque, status }, transfer.steps);
     } else if (transfer.status !== "released" || transfer.kind === "lock")
       pass(invocation, state, transfer, value, result);
   }

@@ -25,7 +25,8 @@ function exact(value: number): bigint {
 
 function folded(operator: Arithmetic, left: number, right: number): bigint | undefined {
   if (!Number.isInteger(left) || !Number.isInteger(right)) return undefined;
-  const [a, b] = [exact(left), exact(right)];
+  const a = exact(left);
+  const b = exact(right);
   switch (operator) {
     case "+":
       return a + b;

@@ -1,7 +1,7 @@
 import type { Comparison } from "../ir/instructions.js";
 import { escapeValue } from "./ownership.js";
 import { ANY, canBe, intervalOf, NO_HOLES, overlaps, rangeOf } from "./ranges.js";
-import type { Range, State } from "./state.js";
+import { type Range, rangeWith, type State } from "./state.js";
 import { atomsOf, isNamed, leastOf, mostOf, rootOf, type Term, type Terms } from "./terms.js";
 import type { Note } from "./witness.js";
 
@@ -39,7 +39,8 @@ export function assume(terms: Terms, state: State, condition: Term, truth: boole
 export function relate(terms: Terms, state: State, a: Term, relation: Comparison, b: Term, test?: Test): boolean {
   const isEquality = relation === "==" || relation === "!=";
   if (isEquality && (a.isPointer || b.isPointer || a.base)) {
-    const [first, second] = [rootOf(a), rootOf(b)];
+    const first = rootOf(a);
+    const second = rootOf(b);
     // A member or an element is null when its object is.
     if (b === terms.zero && first !== a) return relate(terms, state, first, relation, b);
     if (first !== second && first.kind !== "number" && second.kind !== "number") {
@@ -83,13 +84,14 @@ export function exclude(terms: Terms, state: State, term: Term, value: number, t
     // A loop may run until its counter meets another value.
     for (const atom of term.core.atoms) cap(state, atom, true, true);
   }
-  return record(terms, state, term.core, { ...known, holes }, test);
+  return record(terms, state, term.core, rangeWith(known, { holes }), test);
 }
 
 export function bound(terms: Terms, state: State, term: Term, least: number, most: number, test?: Test): boolean {
   if (term.kind === "number") return term.value >= least && term.value <= most;
   if (term.core === term) return narrow(terms, state, term, least, most, test);
-  const [low, high] = [(least - term.value) / term.scale, (most - term.value) / term.scale];
+  const low = (least - term.value) / term.scale;
+  const high = (most - term.value) / term.scale;
   return narrow(terms, state, term.core, Math.ceil(Math.min(low, high)), Math.floor(Math.max(low, high)), test);
 }
 
@@ -108,7 +110,8 @@ export function restrict(terms: Terms, state: State, term: Term, range: Range): 
 
 function narrow(terms: Terms, state: State, core: Term, low: number, high: number, test?: Test): boolean {
   const known = rangeOf(state, core);
-  let [least, most] = [Math.max(low, known.least) + 0, Math.min(high, known.most) + 0];
+  let least = Math.max(low, known.least) + 0;
+  let most = Math.min(high, known.most) + 0;
   while (known.holes.includes(least) && Math.abs(least) < 2 ** 53) least++;
   while (known.holes.includes(most) && Math.abs(most) < 2 ** 53) most--;
   if (least > most) return false;
@@ -138,12 +141,14 @@ function cap(state: State, atom: Term, isCapped: boolean, isFloored: boolean, li
   if (!limit && (known.isCapped || !isCapped) && (known.isFloored || !isFloored)) return;
   // Only evidence of a bound being missing asks about these.
   if (!(atom.taint || atom.isOpen || atom.step !== 0 || atom.origin?.failure || known.mostTest)) return;
-  state.ranges.set(atom, {
-    ...known,
-    isCapped: known.isCapped || isCapped,
-    isFloored: known.isFloored || isFloored,
-    limit: limit ?? known.limit,
-  });
+  state.ranges.set(
+    atom,
+    rangeWith(known, {
+      isCapped: known.isCapped || isCapped,
+      isFloored: known.isFloored || isFloored,
+      limit: limit ?? known.limit,
+    }),
+  );
   if (atom.kind !== "operation" || atom.name === "wrap") return;
   for (const part of [atom.left, atom.right]) {
     if (part) for (const inner of part.kind === "sum" ? part.atoms : [part]) cap(state, inner, isCapped, isFloored);
@@ -164,9 +169,11 @@ function spread(terms: Terms, state: State, sum: Term, low: number, high: number
     const isBound = !rest.taint || !atom.taint || rest.kind === "sum" || Math.abs(others.most) < HUGE || !test?.isLoop;
     cap(state, atom, isBound && Number.isFinite(upper), isBound && Number.isFinite(lower), limit);
     if (atom.isPointer) continue;
-    const [least, most] = [low - others.most, high - others.least];
+    const least = low - others.most;
+    const most = high - others.least;
     const part = terms.times(atom, factor);
-    const [from, to] = [least > -HUGE ? least : -Infinity, most < HUGE ? most : Infinity];
+    const from = least > -HUGE ? least : -Infinity;
+    const to = most < HUGE ? most : Infinity;
     if (!bound(terms, state, part, from, to)) return false;
   }
   return true;
@@ -200,7 +207,8 @@ function recordOperation(terms: Terms, state: State, core: Term, range: Range, t
   const operand = core.left as Term;
   if (isComparison(core)) return range.least !== range.most || assume(terms, state, core, range.least !== 0, test);
   if (core.name !== "convert") {
-    const [isCapped, isFloored] = [range.mostTest !== undefined, range.leastTest !== undefined && range.least > 1];
+    const isCapped = range.mostTest !== undefined;
+    const isFloored = range.leastTest !== undefined && range.least > 1;
     if (core.name !== "wrap" && core.taint && test && (isCapped || isFloored)) {
       // Its parts are bounded in a way that is not known.
       for (const part of [operand, core.right])
@@ -209,7 +217,8 @@ function recordOperation(terms: Terms, state: State, core: Term, range: Range, t
     return true;
   }
   const { least, most } = intervalOf(state, operand);
-  const [lowest, highest] = [leastOf(core.type), mostOf(core.type)];
+  const lowest = leastOf(core.type);
+  const highest = mostOf(core.type);
   const width = highest - lowest + 1;
   // Where only the sign changes, the two agree on what both types hold, and differ by the width elsewhere.
   if (most - least >= width + 1) {

@@ -9,7 +9,7 @@ import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
-import type { Loan, State } from "./state.js";
+import { type Loan, rangeWith, type State } from "./state.js";
 import { atomsOf, isWithin, rootOf, type Term } from "./terms.js";
 
 /** A call on one path. */
@@ -146,7 +146,8 @@ function callUnknown(invocation: Invocation, state: State): void {
     if (type.kind === "integer" || (type.kind === "unknown" && !value.isPointer && value.type.kind === "integer")) {
       // It may be a test of the number.
       for (const atom of atomsOf(value)) {
-        if (atom.taint) state.ranges.set(atom, { ...(state.ranges.get(atom) ?? ANY), isCapped: true, isFloored: true });
+        if (atom.taint)
+          state.ranges.set(atom, rangeWith(state.ranges.get(atom) ?? ANY, { isCapped: true, isFloored: true }));
       }
       if (value.isPointer) escapeValue(state, value);
       else if (state.resources.get(value) || value.kind === "parameter")

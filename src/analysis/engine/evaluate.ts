@@ -47,7 +47,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return terms.field(base, operand.field);
     }
     case "element": {
-      const [base, index] = [evaluate(run, state, operand.base), evaluate(run, state, operand.index)];
+      const base = evaluate(run, state, operand.base);
+      const index = evaluate(run, state, operand.index);
       if (index.kind === "undefined")
         run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
       return base.kind === "undefined" ? base : terms.moved(base, terms.times(index, operand.stride ?? 1));
@@ -83,7 +84,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "unknown":
       return terms.symbol(operand.type);
     default: {
-      const [left, right] = [evaluate(run, state, operand.left), evaluate(run, state, operand.right)];
+      const left = evaluate(run, state, operand.left);
+      const right = evaluate(run, state, operand.right);
       if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
       if (
         (operand.op === "/" || operand.op === "%") &&
@@ -110,7 +112,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
 }
 
 function tellRange(run: Run, state: State, exact: Term, type: Scalar, operand: Operand): void {
-  const [least, most] = [leastOf(type), mostOf(type)];
+  const least = leastOf(type);
+  const most = mostOf(type);
   run.emit(state, {
     kind: "compute",
     value: exact,

@@ -3,7 +3,7 @@ import { evaluate, localTerm, spell } from "./evaluate.js";
 import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
 import { BORROWED, escapeValue, loseHold } from "./ownership.js";
 import type { Run } from "./run.js";
-import type { State } from "./state.js";
+import { resourceWith, type State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
 import { strideOf } from "./widen.js";
@@ -132,7 +132,7 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
     case "begin": {
       const local = localTerm(run, at.local);
       overwrite(state, local, { kind: at.content, epoch: run.time });
-      if (at.size) state.resources.set(local, { ...BORROWED, size: evaluate(run, state, at.size) });
+      if (at.size) state.resources.set(local, resourceWith(BORROWED, { size: evaluate(run, state, at.size) }));
       else state.resources.delete(local);
       if (at.content === "undefined") run.declared.set(run.time, at.site);
       return;
@@ -141,7 +141,7 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       const local = localTerm(run, at.local);
       discard(state, local);
       const released = run.note(() => `${local.name || "A temporary"} goes out of scope.`);
-      state.resources.set(local, { ...BORROWED, status: "released", family: "stack", released });
+      state.resources.set(local, resourceWith(BORROWED, { status: "released", family: "stack", released }));
     }
   }
 }

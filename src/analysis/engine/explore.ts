@@ -126,7 +126,9 @@ class Exploration {
       run.moveTo(instruction);
       if (instruction.op === "call") {
         const before = states.length;
-        states = states.flatMap((state) => call(run, state, instruction));
+        const returned: State[] = [];
+        for (const state of states) for (const next of call(run, state, instruction)) returned.push(next);
+        states = returned;
         const isForked = states.length > before && (instruction.to === undefined || states.length > 2 * this.most);
         if (isForked && at + 1 < instructions.length)
           states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
@@ -178,7 +180,9 @@ class Exploration {
       condition.left.op !== "number" &&
       condition.right.op !== "number";
     const note =
-      exit.site.macro || isIdentity ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
+      exit.site.macro || isIdentity
+        ? undefined
+        : run.note(() => `${subject()} is tested here.`, undefined, undefined, isLoop);
     return { note, isLoop };
   }
 

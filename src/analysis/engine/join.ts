@@ -3,9 +3,9 @@ import { backingOf, load } from "./memory.js";
 import { BORROWED, escapeValue } from "./ownership.js";
 import { ANY, joinRanges, knownValueOf, valuesOf } from "./ranges.js";
 import type { Run } from "./run.js";
-import type { Backing, Range, Resource, State } from "./state.js";
+import { type Backing, type Range, type Resource, rangeWith, resourceWith, type State } from "./state.js";
 import { mixed } from "./strings.js";
-import { Table } from "./table.js";
+import type { Table } from "./table.js";
 import { rootOf, type Term } from "./terms.js";
 
 const MOST_JOINED = 4;
@@ -18,9 +18,11 @@ export function join(run: Run, a: State, b: State, isBlurring: boolean): State {
 class Join {
   private readonly joined: State;
   private readonly pairs: Map<number, Term> = new Map();
-  private readonly ranges: Map<Term, Range> = new Map();
+  private readonly ranges: { readonly term: Term; readonly range: Range }[] = [];
   /** Resources of the second side that now go by a name of the first. */
-  private readonly renamed: Map<Term, Term> = new Map();
+  private readonly renamed: Term[] = [];
+  /** Those names, in the same order. */
+  private readonly partners: Term[] = [];
   private readonly escaped: Term[] = [];
 
   constructor(
@@ -35,13 +37,14 @@ class Join {
   result(): State {
     const { a, b, joined } = this;
     for (let slot = 0; slot < a.registers.length; slot++) {
-      const [x, y] = [a.registers[slot], b.registers[slot]];
+      const x = a.registers[slot];
+      const y = b.registers[slot];
       if (x !== y) joined.registers[slot] = x && y ? this.values(x, y) : (x ?? y);
     }
     if (!a.cells.isTwinOf(b.cells)) this.joinCells();
     if (!a.backings.isTwinOf(b.backings)) this.joinBackings();
     if (!a.ranges.isTwinOf(b.ranges)) this.joinRanges();
-    for (const [term, range] of this.ranges) joined.ranges.set(term, range);
+    for (const { term, range } of this.ranges) joined.ranges.set(term, range);
     if (!a.resources.isTwinOf(b.resources)) this.joinResources();
     for (const value of this.escaped) escapeValue(joined, value);
     if (!a.marks.isTwinOf(b.marks))
@@ -59,31 +62,31 @@ class Join {
 
   private joinCells(): void {
     const { a, b, joined } = this;
-    const { terms } = this.run;
-    for (const [side, other] of [
-      [a, b],
-      [b, a],
-    ]) {
-      for (const [address, value] of side.cells) {
-        const counterpart = other.cells.get(address);
-        if (counterpart === value || (counterpart && side === b)) continue;
-        const root = rootOf(address);
-        if (!counterpart && (this.isOnlyIn(side, other, root) || knownValueOf(other, root) === 0)) {
-          joined.cells.set(address, value);
-          continue;
-        }
-        const second = counterpart ?? load(terms, other, address, value.type);
-        joined.cells.set(address, side === a ? this.values(value, second) : this.values(second, value));
-      }
-    }
+    a.cells.forEach((value, address) => {
+      const other = b.cells.get(address);
+      if (other === value) return;
+      const second = other ?? this.missingFrom(b, a, address, value);
+      joined.cells.set(address, this.values(value, second));
+    });
+    b.cells.forEach((value, address) => {
+      if (!a.cells.get(address)) joined.cells.set(address, this.values(this.missingFrom(a, b, address, value), value));
+    });
+  }
+
+  /** What a side has at an address for which only the other has a cell. */
+  private missingFrom(side: State, other: State, address: Term, value: Term): Term {
+    const root = rootOf(address);
+    const isVoid = this.isOnlyIn(other, side, root) || knownValueOf(side, root) === 0;
+    return isVoid ? value : load(this.run.terms, side, address, value.type);
   }
 
   private joinBackings(): void {
     const { a, b, joined, run } = this;
     for (const region of keysOf(a.backings, b.backings)) {
-      const root = rootOf(region);
-      const [x, y] = [backingOf(a, region), backingOf(b, region)];
+      const x = backingOf(a, region);
+      const y = backingOf(b, region);
       if (x === y) continue;
+      const root = rootOf(region);
       let backing: Backing;
       if (this.isOnlyIn(a, b, root) || knownValueOf(b, root) === 0) backing = x;
       else if (this.isOnlyIn(b, a, root) || knownValueOf(a, root) === 0) backing = y;
@@ -107,15 +110,10 @@ class Join {
 
   private joinRanges(): void {
     const { a, b } = this;
-    const terms: Term[] = [];
-    const ranges: Range[] = [];
-    a.ranges.forEach((range, term) => {
+    this.joined.ranges = a.ranges.mapped((range, term) => {
       const other = b.ranges.get(term);
-      if (!other && !this.isOnlyIn(a, b, term)) return;
-      terms.push(term);
-      ranges.push(other ? joinRanges(range, other) : range);
+      return other ? joinRanges(range, other) : this.isOnlyIn(a, b, term) ? range : undefined;
     });
-    this.joined.ranges = new Table(terms, ranges);
     for (const term of b.resources.keys()) {
       const range = this.isOnlyIn(b, a, term) && !a.ranges.get(term) && b.ranges.get(term);
       if (range) this.joined.ranges.set(term, range);
@@ -124,24 +122,30 @@ class Join {
 
   private joinResources(): void {
     const { a, b, joined } = this;
-    const partners = new Map([...this.renamed].map(([second, first]) => [first, second]));
     for (const term of keysOf(a.resources, b.resources)) {
-      if (this.renamed.has(term)) continue;
-      const [x, y] = [a.resources.get(term), b.resources.get(partners.get(term) ?? term)];
+      if (this.renamed.includes(term)) continue;
+      const partner = this.partners.indexOf(term);
+      const x = a.resources.get(term);
+      const y = b.resources.get(partner < 0 ? term : this.renamed[partner]);
       if (x === y) continue;
       const only = (x ?? y) as Resource;
       const isVoidElsewhere =
         only.kind !== "lock" && (knownValueOf(x ? b : a, term) === 0 || (only.acquired !== undefined && !term.isInput));
       if (!(x && y) && (isVoidElsewhere || term.kind === "local")) {
         if (term.kind === "local" && only.status === "released") joined.resources.delete(term);
-        else joined.resources.set(term, this.isBlurring && !only.isBlurred ? { ...only, isBlurred: true } : only);
-      } else joined.resources.set(term, joinResource(x ?? { ...BORROWED, kind: only.kind }, y ?? BORROWED));
+        else
+          joined.resources.set(
+            term,
+            this.isBlurring && !only.isBlurred ? resourceWith(only, { isBlurred: true }) : only,
+          );
+      } else joined.resources.set(term, joinResource(x ?? resourceWith(BORROWED, { kind: only.kind }), y ?? BORROWED));
     }
   }
 
   private values(x: Term, y: Term): Term {
     if (x === y) return x;
-    const key = x.id * 2 ** 24 + y.id;
+    // Cantor's pairing, which mostly stays a small integer.
+    const key = ((x.id + y.id) * (x.id + y.id + 1)) / 2 + y.id;
     let value = this.pairs.get(key);
     if (!value) {
       value = this.differing(x, y);
@@ -158,18 +162,19 @@ class Join {
       // No path may use it where it is unset, so it can be what it is elsewhere, or nothing.
       return x.kind === "undefined" ? this.differing(terms.zero, y) : this.differing(x, terms.zero);
     }
-    const [first, second] = [rootOf(x), rootOf(y)];
-    const [isFirstOwn, isSecondOwn] = [this.isOnlyIn(a, b, first), this.isOnlyIn(b, a, second)];
-    const [left, right] = [valuesOf(a, x), valuesOf(b, y)];
-    const isNone = (range: Range, resource: Resource | undefined): boolean =>
-      resource?.kind === "descriptor" ? range.most < 0 : range.least === 0 && range.most === 0;
+    const first = rootOf(x);
+    const second = rootOf(y);
+    const isFirstOwn = this.isOnlyIn(a, b, first);
+    const isSecondOwn = this.isOnlyIn(b, a, second);
+    const left = valuesOf(a, x);
+    const right = valuesOf(b, y);
     if (isFirstOwn && x === first && isNone(right, a.resources.get(x))) return this.ranged(x, left, right);
     if (isSecondOwn && y === second && isNone(left, b.resources.get(y))) return this.ranged(y, left, right);
-    const isTwin =
-      isFirstOwn && isSecondOwn && !this.renamed.has(second) && ![...this.renamed.values()].includes(first);
+    const isTwin = isFirstOwn && isSecondOwn && !this.renamed.includes(second) && !this.partners.includes(first);
     if ((first === second || isTwin) && first.kind !== "number" && x.kind !== "field" && y.kind !== "field") {
       if (isTwin) {
-        this.renamed.set(second, first);
+        this.renamed.push(second);
+        this.partners.push(first);
         this.ranged(first, valuesOf(a, first), valuesOf(b, second));
         for (const [address, value] of b.cells) if (rootOf(address) === second) this.escaped.push(value);
       }
@@ -185,33 +190,52 @@ class Join {
     value.isBlurred = this.isBlurring || x.isBlurred || y.isBlurred;
     value.isPointer = x.isPointer || y.isPointer;
     if (value.isPointer || (x.type.kind !== "integer" && y.type.kind !== "integer")) {
-      const parts = [x, y].flatMap((part) => (part.kind === "symbol" && part.atoms.length > 0 ? part.atoms : [part]));
-      const atoms = [...new Set(parts)].filter(({ kind }) => kind !== "number");
+      const atoms: Term[] = [];
+      addJoined(atoms, x);
+      addJoined(atoms, y);
       value.atoms = atoms.slice(0, MOST_JOINED);
       this.escaped.push(...atoms.slice(MOST_JOINED));
     }
     if (a.resources.get(first)?.status === "held") this.escaped.push(x);
     if (b.resources.get(second)?.status === "held") this.escaped.push(y);
     if (!value.isPointer) value.taint = x.taint ?? y.taint;
-    const [hostile, other] = x.taint ? [left, right] : [right, left];
+    const hostile = x.taint ? left : right;
+    const other = x.taint ? right : left;
     const range = joinRanges(left, right);
     // The side that is not outside data must not widen what that data can be.
     const isMixed = value.taint !== undefined && !(x.taint && y.taint);
     const isCapped = range.isCapped || (isMixed && other.most > hostile.most);
     const isFloored = range.isFloored || (isMixed && other.least < hostile.least);
-    this.ranges.set(value, { ...range, isCapped, isFloored, limit: undefined });
+    const { least, most, holes, leastTest, mostTest } = range;
+    this.ranges.push({
+      term: value,
+      range: { least, most, holes, leastTest, mostTest, isCapped, isFloored, limit: undefined },
+    });
     return value;
   }
 
   private ranged(term: Term, left: Range, right: Range): Term {
     const { least, most, holes } = joinRanges(left, right);
-    this.ranges.set(term, { ...ANY, least, most, holes });
+    this.ranges.push({ term, range: rangeWith(ANY, { least, most, holes }) });
     return term;
   }
 }
 
+function isNone(range: Range, resource: Resource | undefined): boolean {
+  return resource?.kind === "descriptor" ? range.most < 0 : range.least === 0 && range.most === 0;
+}
+
+/** Adds the values that a term joins, or else the term. */
+function addJoined(atoms: Term[], term: Term): void {
+  for (const part of term.kind === "symbol" && term.atoms.length > 0 ? term.atoms : [term]) {
+    if (part.kind !== "number" && !atoms.includes(part)) atoms.push(part);
+  }
+}
+
 function keysOf<Value>(a: Table<Value>, b: Table<Value>): readonly Term[] {
-  return a.keys().concat(b.keys().filter((key) => !a.get(key)));
+  const keys = a.keys().slice();
+  for (const key of b.keys()) if (!a.get(key)) keys.push(key);
+  return keys;
 }
 
 function joinResource(x: Resource, y: Resource): Resource {
@@ -220,17 +244,21 @@ function joinResource(x: Resource, y: Resource): Resource {
   const size = x.size === y.size ? x.size : undefined;
   if (x.status !== y.status) {
     const isReleased = x.status === "released" || y.status === "released";
-    return { ...(x.acquired ? x : y), kind: x.kind, status: "escaped", size, isDropped: isDropped || isReleased };
+    return resourceWith(x.acquired ? x : y, {
+      kind: x.kind,
+      status: "escaped",
+      size,
+      isDropped: isDropped || isReleased,
+    });
   }
   const loans = x.loans === y.loans ? x.loans : [...new Set([...x.loans, ...y.loans])];
   const family = x.family === y.family ? x.family : undefined;
-  return {
-    ...x,
+  return resourceWith(x, {
     loans,
     size,
     family,
     isDropped,
     isPresumed: x.isPresumed || y.isPresumed,
     isBlurred: x.isBlurred || y.isBlurred,
-  };
+  });
 }

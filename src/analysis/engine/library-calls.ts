@@ -11,7 +11,7 @@ import { havoc, overwrite, store } from "./memory.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf, knownValueOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
-import type { State } from "./state.js";
+import { rangeWith, type State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
 import { type Origin, rootOf, type Taint, type Term } from "./terms.js";
 
@@ -191,7 +191,7 @@ function outcomesOf(invocation: Invocation, state: State, row: Row, done: Done):
       result.least = Math.max(result.least, -1);
     }
     if (allocates && allocates.into === undefined && !row.mayFail && !fails) result.least = 1;
-    if (allocates && fails === "negative" && result.isPointer) state.ranges.set(result, { ...ANY, holes: [0] });
+    if (allocates && fails === "negative" && result.isPointer) state.ranges.set(result, rangeWith(ANY, { holes: [0] }));
     else if (allocates && fails === "negative") result.least = -1;
   }
   // The standard streams are open, so a new descriptor is none of theirs.

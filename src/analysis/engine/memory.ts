@@ -18,8 +18,10 @@ export function backedRegionOf(state: State, address: Term): Term | undefined {
 }
 
 export function backingOf(state: State, address: Term): Backing {
-  const region = backedRegionOf(state, address);
-  if (region) return state.backings.get(region) as Backing;
+  for (let at: Term | undefined = address; at; at = parentOf(at)) {
+    const backing = state.backings.get(at);
+    if (backing) return backing;
+  }
   return state.globals !== 0 && rootOf(address).kind === "global" ? { kind: "unknown", epoch: state.globals } : ENTRY;
 }
 
@@ -88,8 +90,8 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     const { content, length } = state.backings.get(region) ?? backingOf(state, region);
     const isUnion = isFixed(address);
     forget(state, region, isUnion ? undefined : address);
-    const kept = { content: content?.taint ? content : value.taint && address.kind !== "field" ? value : content };
-    state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
+    const kept = content?.taint ? content : value.taint && address.kind !== "field" ? value : content;
+    state.backings.set(region, { kind: "unknown", epoch, content: kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
   }
   const target = regionOf(value);
@@ -99,10 +101,7 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
       backingOf(state, target).kind === "undefined" &&
       (rootOf(target).kind === "local" || rootOf(address).kind === "local");
     const isGiven =
-      target.kind === "parameter" &&
-      rootOf(address).kind === "local" &&
-      !state.backings.get(target) &&
-      !target.derived?.size;
+      target.kind === "parameter" && rootOf(address).kind === "local" && !state.backings.get(target) && !target.derived;
     if (isUnset || isGiven) state.backings.set(target, { kind: "unknown", epoch });
   }
   if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {

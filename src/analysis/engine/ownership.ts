@@ -1,11 +1,11 @@
-import type { Loan, Resource, State } from "./state.js";
+import { type Loan, type Resource, resourceWith, type State } from "./state.js";
 import { forEachRoot, rootOf, type Term } from "./terms.js";
 import type { Note } from "./witness.js";
 
 /** Who must release what. An object that has no entry is borrowed. */
 
 export const NO_LOANS: readonly Loan[] = [];
-export const BORROWED: Resource = { status: "borrowed", kind: "memory", loans: NO_LOANS };
+export const BORROWED: Resource = resourceWith({ status: "borrowed", kind: "memory", loans: NO_LOANS });
 const MOST_LOANS = 12;
 
 function isTracked(root: Term, resource: Resource | undefined): boolean {
@@ -20,13 +20,13 @@ function isTracked(root: Term, resource: Resource | undefined): boolean {
 /** A value has gone where it is not followed. `isDropped` says that it may be released there. */
 export function escapeValue(state: State, value: Term, isDropped = false): void {
   if (isDropped && value.kind === "load" && value.isInput && !state.resources.get(value)) {
-    state.resources.set(value, { ...BORROWED, status: "escaped", isDropped });
+    state.resources.set(value, resourceWith(BORROWED, { status: "escaped", isDropped }));
   }
   forEachRoot(value, (root) => {
     const resource = state.resources.get(root);
     if (!isTracked(root, resource) || resource?.status === "released") return;
     if (resource?.status === "escaped" && (resource.isDropped || !isDropped)) return;
-    state.resources.set(root, { ...(resource ?? BORROWED), status: "escaped", isDropped });
+    state.resources.set(root, resourceWith(resource ?? BORROWED, { status: "escaped", isDropped }));
   });
 }
 
@@ -34,9 +34,10 @@ export function lend(state: State, root: Term, loan: Loan): void {
   const resource = state.resources.get(root);
   if (!isTracked(root, resource) || resource?.status === "released" || resource?.status === "escaped") return;
   if (resource?.status !== "held") {
-    if (!resource) state.resources.set(root, { ...BORROWED, loans: [loan] });
+    if (!resource) state.resources.set(root, resourceWith(BORROWED, { loans: [loan] }));
   } else if (resource.loans.length >= MOST_LOANS) escapeValue(state, root);
-  else if (!resource.loans.includes(loan)) state.resources.set(root, { ...resource, loans: [...resource.loans, loan] });
+  else if (!resource.loans.includes(loan))
+    state.resources.set(root, resourceWith(resource, { loans: [...resource.loans, loan] }));
 }
 
 /** The objects that these values point into, and all that those are known to point to. */
@@ -47,11 +48,15 @@ export function reachedFrom(
 ): Set<Term> {
   const add = (root: Term): void => void reached.add(root);
   for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
-  const [addresses, held] = [state.cells.keys(), state.cells.values()];
+  const addresses = state.cells.keys();
+  const held = state.cells.values();
+  const isFollowed: boolean[] = [];
   for (let size = 0; size < reached.size; ) {
     size = reached.size;
     for (let at = 0; at < held.length; at++) {
-      if (held[at].kind !== "number" && reached.has(rootOf(addresses[at]))) forEachRoot(held[at], add);
+      if (at < isFollowed.length && isFollowed[at]) continue;
+      isFollowed[at] = held[at].kind !== "number" && reached.has(rootOf(addresses[at]));
+      if (isFollowed[at]) forEachRoot(held[at], add);
     }
   }
   return reached;
@@ -73,5 +78,5 @@ export function reachedFromOutside(state: State, values: (Term | undefined)[], w
 export function loseHold(state: State, value: Term | undefined, lost: () => Note): void {
   const resource = value && state.resources.get(value);
   if (resource?.status === "held" && !resource.isPresumed)
-    state.resources.set(value as Term, { ...resource, lost: lost() });
+    state.resources.set(value as Term, resourceWith(resource, { lost: lost() }));
 }

@@ -2,9 +2,9 @@ import { POINTER } from "../ir/instructions.js";
 import { isNamedAsRelease, productOf } from "../library/releasers.js";
 import { type Invocation, loanOf, subjectOf } from "./calls.js";
 import { backingOf } from "./memory.js";
-import { escapeValue, NO_LOANS } from "./ownership.js";
+import { BORROWED, escapeValue, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
-import type { Loan, State } from "./state.js";
+import { type Loan, resourceWith, type State } from "./state.js";
 import { isWithin, rootOf, type Term } from "./terms.js";
 
 /** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
@@ -19,15 +19,18 @@ function presume(
   // What no caller in the project releases is not worth following.
   if (!state.resources.get(value) && run.world.conventionOf(product).released === 0) return;
   const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
-  state.resources.set(value, {
-    status: "held",
-    kind: "memory",
-    acquired,
-    isPresumed: true,
-    isOpaque: isOpaque || value.origin?.isUnknown || state.resources.get(value)?.isOpaque,
-    product,
-    loans,
-  });
+  state.resources.set(
+    value,
+    resourceWith(BORROWED, {
+      status: "held",
+      kind: "memory",
+      acquired,
+      isPresumed: true,
+      isOpaque: isOpaque || value.origin?.isUnknown || state.resources.get(value)?.isOpaque,
+      product,
+      loans,
+    }),
+  );
 }
 
 /** After a call: what it gave, of which nothing else is known, may need releasing. */
@@ -47,7 +50,7 @@ export function presumeProducts(invocation: Invocation, state: State): void {
     const known = state.resources.get(result);
     if (!known && !values.includes(result)) presume(invocation, state, result, name, NO_LOANS);
     else if (known?.isPresumed && known.acquired?.site === call.site)
-      state.resources.set(result, { ...known, product: name });
+      state.resources.set(result, resourceWith(known, { product: name }));
   }
   for (const [index, value] of values.entries()) {
     if (value.kind !== "local" || value.size !== POINTER.bits / 8 || value.isArray || !value.name) continue;

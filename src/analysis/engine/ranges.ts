@@ -1,4 +1,4 @@
-import type { Range, State } from "./state.js";
+import { type Range, rangeWith, type State } from "./state.js";
 import { atomsOf, factorAt, type Term, type Terms } from "./terms.js";
 
 export interface Interval {
@@ -17,7 +17,7 @@ export const ANY: Range = {
   isFloored: false,
   limit: undefined,
 };
-const NONZERO: Range = { ...ANY, holes: [0] };
+const NONZERO: Range = rangeWith(ANY, { holes: [0] });
 const DEEPEST = 5;
 
 function scaled({ least, most }: Interval, factor: number, plus: number): Interval {
@@ -45,6 +45,7 @@ export function intervalOf(state: State, term: Term, depth = 0): Interval {
     // Past its type's ends a result wraps.
     if (made.least >= least && made.most <= most) ({ least, most } = made);
   } else if (!known) return term;
+  if (known && known.least >= least && known.most <= most) return known;
   return known ? { least: Math.max(least, known.least), most: Math.min(most, known.most) } : { least, most };
 }
 
@@ -150,7 +151,8 @@ export function valuesOf(state: State, term: Term): Range {
   if (term.core === term) return rangeOf(state, term);
   const { least, most } = intervalOf(state, term);
   const { isCapped, isFloored } = state.ranges.get(term.core) ?? ANY;
-  return { ...(least < 0 && most > 0 && !canBe(state, term, 0) ? NONZERO : ANY), least, most, isCapped, isFloored };
+  const { holes } = least < 0 && most > 0 && !canBe(state, term, 0) ? NONZERO : ANY;
+  return { least, most, holes, leastTest: undefined, mostTest: undefined, isCapped, isFloored, limit: undefined };
 }
 
 function allows({ least, most, holes }: Range, value: number): boolean {
@@ -158,19 +160,30 @@ function allows({ least, most, holes }: Range, value: number): boolean {
 }
 
 export function overlaps(a: Range, b: Range): boolean {
-  const [least, most] = [Math.max(a.least, b.least), Math.min(a.most, b.most)];
+  const least = Math.max(a.least, b.least);
+  const most = Math.min(a.most, b.most);
   return least < most || (least === most && allows(a, least) && allows(b, least));
+}
+
+/** Of zero and the holes of either, those that neither allows. */
+function sharedHoles(a: Range, b: Range, least: number, most: number): readonly number[] {
+  const holes: number[] = [];
+  for (let at = -1; at < a.holes.length + b.holes.length; at++) {
+    const value = at < 0 ? 0 : at < a.holes.length ? a.holes[at] : b.holes[at - a.holes.length];
+    if (value > least && value < most && !allows(a, value) && !allows(b, value) && !holes.includes(value))
+      holes.push(value);
+  }
+  return holes.length > 0 ? holes : NO_HOLES;
 }
 
 export function joinRanges(a: Range, b: Range): Range {
   if (a === b) return a;
-  const [least, most] = [Math.min(a.least, b.least), Math.max(a.most, b.most)];
-  const isHole = (value: number): boolean => value > least && value < most && !allows(a, value) && !allows(b, value);
-  const holes = a.holes.length + b.holes.length > 0 || isHole(0) ? [...new Set([0, ...a.holes, ...b.holes])] : NO_HOLES;
+  const least = Math.min(a.least, b.least);
+  const most = Math.max(a.most, b.most);
   return {
     least,
     most,
-    holes: holes === NO_HOLES ? holes : holes.filter(isHole),
+    holes: a.holes.length + b.holes.length > 0 || (least < 0 && most > 0) ? sharedHoles(a, b, least, most) : NO_HOLES,
     leastTest: a.least === b.least ? a.leastTest && b.leastTest : (a.least < b.least ? a : b).leastTest,
     mostTest: a.most === b.most ? a.mostTest && b.mostTest : (a.most > b.most ? a : b).mostTest,
     isCapped: a.isCapped || b.isCapped,

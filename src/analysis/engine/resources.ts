@@ -3,7 +3,7 @@ import type { Invocation } from "./calls.js";
 import { discard } from "./memory.js";
 import { BORROWED, escapeValue, loseHold, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
-import type { Resource, State } from "./state.js";
+import { type Resource, resourceWith, type State } from "./state.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
 
 /** What a call does to a resource, whether a library's row or a summary says so. */
@@ -33,7 +33,10 @@ export function acquire(
   );
   const released =
     status === "released" ? run.note(() => `${name} has already released what it gives.`, inner) : undefined;
-  state.resources.set(value, { released, status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS });
+  state.resources.set(
+    value,
+    resourceWith({ released, status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS }),
+  );
 }
 
 export function release(
@@ -68,11 +71,13 @@ export function release(
   discard(state, root);
   const verb = (resource?.acquired ? resource.kind : what.kind) === "memory" ? "frees" : "releases";
   const released = run.note(() => `${name} ${verb} ${subject()}.`, inner);
-  state.resources.set(root, {
-    ...(resource?.acquired ? resource : { ...BORROWED, ...what }),
-    status: "released",
-    released,
-  });
+  state.resources.set(
+    root,
+    resourceWith(resource?.acquired ? resource : resourceWith(BORROWED, { kind: what.kind, family: what.family }), {
+      status: "released",
+      released,
+    }),
+  );
 }
 
 /** A lock goes by its address, whatever calls come between. */
@@ -86,7 +91,7 @@ export function setLock(
 ): void {
   const lock = run.terms.operation("lock", address.stable);
   const before = state.resources.get(lock);
-  if (status === "escaped") return state.resources.set(lock, { ...BORROWED, kind: "lock", status });
+  if (status === "escaped") return state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status }));
   const isTaken = status === "held";
   run.emit(state, { kind: isTaken ? "lock" : "unlock", value: lock, subject, actor: name });
   const note = run.note(
@@ -96,7 +101,10 @@ export function setLock(
   if (before?.status === "escaped") return;
   if (!isTaken) {
     // What a function both takes and releases is none of its caller's business.
-    state.resources.set(lock, { ...BORROWED, kind: "lock", status, acquired: before?.acquired, released: note });
+    state.resources.set(
+      lock,
+      resourceWith(BORROWED, { kind: "lock", status, acquired: before?.acquired, released: note }),
+    );
   } else if (before?.status === "released" && !before.acquired) state.resources.delete(lock);
-  else state.resources.set(lock, { ...BORROWED, kind: "lock", status, acquired: note });
+  else state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status, acquired: note }));
 }

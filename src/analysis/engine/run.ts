@@ -11,6 +11,7 @@ import {
 } from "../ir/instructions.js";
 import type { Convention } from "../library/releasers.js";
 import type { Row } from "../library/rows.js";
+import { append } from "../project/memo.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
 import { Flow } from "./flow.js";
@@ -64,7 +65,7 @@ export class Run {
   isCut = false;
   private epochs = 0;
   private readonly reachings: Map<Term, number> = new Map();
-  private readonly listeners: Partial<Record<EventKind, Listener[]>> = {};
+  private readonly listeners: Map<EventKind, Listener[]> = new Map();
   private readonly made: Map<unknown, unknown> = new Map();
   private readonly reports: Map<string, Hazard> = new Map();
 
@@ -83,10 +84,7 @@ export class Run {
     this.at = procedure.blocks[0].exit;
     this.hooks = checkers.map((checker) => checker.start(this));
     for (const { on = {} } of this.hooks) {
-      for (const kind of Object.keys(on) as EventKind[]) {
-        this.listeners[kind] ??= [];
-        this.listeners[kind].push(on[kind] as Listener);
-      }
+      for (const kind in on) append(this.listeners, kind, on[kind as EventKind]);
     }
   }
 
@@ -115,12 +113,12 @@ export class Run {
     return content ? this.once(`epoch ${content.id}`, () => --this.epochs) : this.time;
   }
 
-  note(say: () => string, inner?: readonly Step[], after?: Note): Note {
-    return { site: this.at.site, time: this.time, say, inner, after };
+  note(say: () => string, inner?: readonly Step[], after?: Note, isLoop?: boolean): Note {
+    return { site: this.at.site, time: this.time, say, inner, after, isLoop };
   }
 
   emit(state: State, event: Event): void {
-    for (const listener of this.listeners[event.kind] ?? []) if (!state.isOver) listener(state, event);
+    for (const listener of this.listeners.get(event.kind) ?? []) if (!state.isOver) listener(state, event);
   }
 
   /** Keeps what a loop's later turns do to the caller's objects, as those turns are not followed to the end. */

@@ -163,7 +163,8 @@ export class Import {
         return terms.field(this.of(shape.base), shape.field);
       case "sum": {
         let rest = terms.number(shape.value);
-        for (const [at, atom] of shape.atoms.entries()) {
+        for (let at = 0; at < shape.atoms.length; at++) {
+          const atom = shape.atoms[at];
           if (atom !== shape.base) rest = terms.add(rest, this.of(atom), shape.factors[at]);
         }
         return shape.base ? terms.moved(this.of(shape.base), rest) : rest;
@@ -175,10 +176,12 @@ export class Import {
     }
   }
 
-  private operationOf({ name, type, ...shape }: Extract<Shape, { kind: "operation" }>): Term {
+  private operationOf(shape: Extract<Shape, { kind: "operation" }>): Term {
+    const { name, type } = shape;
     const { state } = this;
     const { terms } = this.invocation.run;
-    const [left, right] = [this.of(shape.left), shape.right && this.of(shape.right)];
+    const left = this.of(shape.left);
+    const right = shape.right && this.of(shape.right);
     if (name === "content") return contentOf(terms, state, left);
     if (name === "length") return lengthOf(terms, state, left);
     if (name === "convert") return convert(terms, state, left, left.type.kind === "integer" ? left.type : LONG, type);

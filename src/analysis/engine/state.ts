@@ -67,6 +67,36 @@ export interface Resource {
   readonly isBlurred?: boolean;
 }
 
+/** A changed copy. A spread would give each copy another hidden class, which slows all the code that reads them. */
+export function rangeWith(range: Range, changes: Partial<Range>): Range {
+  const { least, most, holes, leastTest, mostTest, isCapped, isFloored, limit } = range;
+  return Object.assign({ least, most, holes, leastTest, mostTest, isCapped, isFloored, limit }, changes);
+}
+
+/** As `rangeWith`. */
+export function resourceWith(resource: Resource, changes?: Partial<Resource>): Resource {
+  const { status, kind, family, size, acquired, released, lost, loans } = resource;
+  const { isPresumed, product, isOpaque, isDropped, isBlurred } = resource;
+  return Object.assign(
+    {
+      status,
+      kind,
+      family,
+      size,
+      acquired,
+      released,
+      lost,
+      loans,
+      isPresumed,
+      product,
+      isOpaque,
+      isDropped,
+      isBlurred,
+    },
+    changes,
+  );
+}
+
 /** One path, or several that were joined. */
 export class State {
   /** The epoch of the globals that have no backing. */
@@ -83,12 +113,12 @@ export class State {
   constructor(
     readonly registers: (Term | undefined)[],
     /** What addresses hold. */
-    public cells: Table<Term> = new Table(),
-    public backings: Table<Backing> = new Table(),
-    public ranges: Table<Range> = new Table(),
-    public resources: Table<Resource> = new Table(),
+    public cells: Table<Term> = new Table(1),
+    public backings: Table<Backing> = new Table(2),
+    public ranges: Table<Range> = new Table(4),
+    public resources: Table<Resource> = new Table(8),
     /** Checkers' own facts. A join keeps those that hold on both sides. */
-    public marks: Table<Note> = new Table(),
+    public marks: Table<Note> = new Table(16),
   ) {}
 
   fork(): State {

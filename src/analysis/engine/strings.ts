@@ -2,7 +2,7 @@ import { SIZE } from "../ir/instructions.js";
 import { bound } from "./assume.js";
 import { backedRegionOf, backingOf, havoc, regionOf } from "./memory.js";
 import { intervalOf, rangeOf } from "./ranges.js";
-import type { Backing, State } from "./state.js";
+import { type Backing, rangeWith, type State } from "./state.js";
 import { atomsOf, rootOf, type Term, type Terms } from "./terms.js";
 import type { Note } from "./witness.js";
 
@@ -73,7 +73,7 @@ export function someLength(terms: Terms, state: State, content: Term | undefined
     bound(terms, state, terms.add(length, most, -1), -Infinity, 0);
     // It is no test of either, so outside data is as free as it was.
     for (const [atom, range] of before) if (range) state.ranges.set(atom, range);
-    if (isFree) state.ranges.set(length, { ...rangeOf(state, length), isCapped: false });
+    if (isFree) state.ranges.set(length, rangeWith(rangeOf(state, length), { isCapped: false }));
   }
   return length;
 }

@@ -6,7 +6,7 @@ import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
-import type { Resource, State } from "./state.js";
+import { type Resource, rangeWith, type State } from "./state.js";
 import type { Case, Constraint, Need, Overwrite, Shape, Summary, Transfer } from "./summary.js";
 import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
@@ -285,7 +285,7 @@ function constraintsOf(
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
     .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({
       value: shapes.of(term),
-      range: { ...ANY, least, most, holes, isCapped, isFloored },
+      range: rangeWith(ANY, { least, most, holes, isCapped, isFloored }),
       limit: limit && shapes.of(limit),
     }));
 }

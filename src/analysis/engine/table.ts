@@ -7,9 +7,12 @@ const NONE: never[] = [];
  * `Map`, and a state forks at every branch. A loop over it sees it as it was when the loop began.
  */
 export class Table<Value> {
-  private isShared = true;
+  private sharesTerms = true;
+  private sharesItems = true;
 
+  /** `sort` is one bit, the same for a table and its forks. Keys are marked with it, so most misses need no search. */
   constructor(
+    private readonly sort: number = 1,
     private terms: Term[] = NONE,
     private items: Value[] = NONE,
   ) {}
@@ -19,8 +22,8 @@ export class Table<Value> {
   }
 
   fork(): Table<Value> {
-    this.isShared = true;
-    return new Table(this.terms, this.items);
+    this.sharesTerms = this.sharesItems = true;
+    return new Table(this.sort, this.terms, this.items);
   }
 
   /** Whether neither has been written since they forked. */
@@ -29,59 +32,97 @@ export class Table<Value> {
   }
 
   get(key: Term): Value | undefined {
-    const { terms } = this;
-    for (let at = terms.length - 1; at >= 0; at--) if (terms[at] === key) return this.items[at];
-    return undefined;
+    if ((key.tables & this.sort) === 0) return undefined;
+    const at = this.placeOf(key);
+    return at < 0 ? undefined : this.items[at];
   }
 
   set(key: Term, value: Value): void {
-    const at = this.terms.lastIndexOf(key);
-    if (at >= 0 && this.items[at] === value) return;
-    this.own();
-    if (at >= 0) this.items[at] = value;
-    else {
-      this.terms.push(key);
-      this.items.push(value);
+    const at = (key.tables & this.sort) === 0 ? -1 : this.placeOf(key);
+    if (at >= 0) {
+      if (this.items[at] === value) return;
+      this.ownItems();
+      this.items[at] = value;
+      return;
     }
+    this.ownTerms();
+    this.ownItems();
+    key.tables |= this.sort;
+    key.lastPlace = this.terms.length;
+    this.terms.push(key);
+    this.items.push(value);
   }
 
   delete(key: Term): void {
-    const at = this.terms.lastIndexOf(key);
+    const at = this.placeOf(key);
     if (at < 0) return;
-    this.own();
-    this.terms.splice(at, 1);
-    this.items.splice(at, 1);
+    this.ownTerms();
+    this.ownItems();
+    const { terms, items } = this;
+    for (let next = at + 1; next < terms.length; next++) {
+      terms[next - 1] = terms[next];
+      items[next - 1] = items[next];
+    }
+    terms.pop();
+    items.pop();
+  }
+
+  /** Another table, without the keys for which `change` gives nothing. */
+  mapped(change: (value: Value, key: Term) => Value | undefined): Table<Value> {
+    const terms: Term[] = [];
+    const items: Value[] = [];
+    for (let at = 0; at < this.terms.length; at++) {
+      const item = change(this.items[at], this.terms[at]);
+      if (item === undefined) continue;
+      terms.push(this.terms[at]);
+      items.push(item);
+    }
+    const table = new Table(this.sort, terms, items);
+    table.sharesTerms = table.sharesItems = false;
+    return table;
   }
 
   keys(): readonly Term[] {
-    this.isShared = true;
+    this.sharesTerms = true;
     return this.terms;
   }
 
   values(): readonly Value[] {
-    this.isShared = true;
+    this.sharesItems = true;
     return this.items;
   }
 
   forEach(visit: (value: Value, key: Term) => void): void {
     const { terms, items } = this;
-    this.isShared = true;
+    this.sharesTerms = this.sharesItems = true;
     for (let at = 0; at < terms.length; at++) visit(items[at], terms[at]);
   }
 
   [Symbol.iterator](): Iterator<[Term, Value]> {
-    return this.terms.map((term, at): [Term, Value] => [term, this.items[at]])[Symbol.iterator]();
+    const entries: [Term, Value][] = [];
+    for (let at = 0; at < this.terms.length; at++) entries.push([this.terms[at], this.items[at]]);
+    return entries.values();
   }
 
-  /** @deprecated */
-  get map(): this {
-    return this;
+  private placeOf(key: Term): number {
+    const { terms } = this;
+    let at = key.lastPlace;
+    if (at < terms.length && terms[at] === key) return at;
+    for (at = terms.length - 1; at >= 0; at--) {
+      if (terms[at] !== key) continue;
+      key.lastPlace = at;
+      break;
+    }
+    return at;
   }
 
-  private own(): void {
-    if (!this.isShared) return;
-    this.terms = this.terms.slice();
-    this.items = this.items.slice();
-    this.isShared = false;
+  private ownTerms(): void {
+    if (this.sharesTerms) this.terms = this.terms.slice();
+    this.sharesTerms = false;
+  }
+
+  private ownItems(): void {
+    if (this.sharesItems) this.items = this.items.slice();
+    this.sharesItems = false;
   }
 }

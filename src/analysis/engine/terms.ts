@@ -41,6 +41,7 @@ export interface Origin {
 
 const NO_TERMS: readonly Term[] = [];
 const NO_FACTORS: readonly number[] = [];
+const ONCE: readonly number[] = [1];
 
 /** A symbolic value. Equal terms of one function are one object, and what differs between paths is in their states. */
 export class Term {
@@ -84,7 +85,13 @@ export class Term {
   isArray = false;
   field: Field | undefined = undefined;
   callee: Callee | undefined = undefined;
-  derived: Map<string | number, Term> | undefined = undefined;
+  /** A member, load, operation or sum has been made of it. */
+  derived = false;
+  /** The term before it that has the same hash. */
+  collision: Term | undefined = undefined;
+  /** Kept by `Table`: the sorts of table in which it has been a key, and where it was last found. */
+  tables = 0;
+  lastPlace = 0;
 
   constructor(
     readonly id: number,
@@ -92,12 +99,18 @@ export class Term {
   ) {}
 }
 
+const POWERS_OF_TWO: readonly number[] = Array.from({ length: 65 }, (_, exponent) => 2 ** exponent);
+
+function powerOfTwo(exponent: number): number {
+  return POWERS_OF_TWO[exponent] ?? 2 ** exponent;
+}
+
 export function leastOf({ kind, bits, isSigned }: Scalar): number {
-  return kind !== "integer" ? -Infinity : isSigned ? -(2 ** (bits - 1)) : 0;
+  return kind !== "integer" ? -Infinity : isSigned ? -powerOfTwo(bits - 1) : 0;
 }
 
 export function mostOf({ kind, bits, isSigned }: Scalar): number {
-  return kind !== "integer" ? Infinity : 2 ** (isSigned ? bits - 1 : bits) - 1;
+  return kind !== "integer" ? Infinity : powerOfTwo(isSigned ? bits - 1 : bits) - 1;
 }
 
 /** A value whose type is not in sight shows what it is by its use. */
@@ -114,8 +127,11 @@ export function parentOf(address: Term): Term | undefined {
 /** The object that an address lies in. */
 export function rootOf(address: Term): Term {
   let root = address;
-  for (let parent = parentOf(root); parent; parent = parentOf(root)) root = parent;
-  return root;
+  for (;;) {
+    const parent = root.kind === "field" ? root.left : root.base;
+    if (parent === undefined) return root;
+    root = parent;
+  }
 }
 
 export function isWithin(address: Term, region: Term): boolean {
@@ -140,7 +156,7 @@ export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0)
     return;
   }
   if (root.kind !== "sum") visit(root);
-  for (const atom of root.atoms) forEachRoot(atom, visit, depth + 1);
+  for (let at = 0; at < root.atoms.length; at++) forEachRoot(root.atoms[at], visit, depth + 1);
 }
 
 /** Tagging and aligning. */
@@ -160,12 +176,38 @@ function greatestDivisor(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
 }
 
+/** Of 30 bits, which V8 keeps without allocating. */
+function mix(hash: number, part: number): number {
+  return (Math.imul(hash, 0x9e3779b1) + (part | 0)) & 0x3fffffff;
+}
+
+function mixText(hash: number, text: string): number {
+  let mixed = hash;
+  for (let at = 0; at < text.length; at++) mixed = (Math.imul(mixed, 0x9e3779b1) + text.charCodeAt(at)) | 0;
+  return mixed & 0x3fffffff;
+}
+
+/** The scalars of a union that are alike in size are one place. */
+function placeNameOf(field: Field): string {
+  return field.isInUnion && !field.isArray && field.size === 8 ? `union ${field.offset}` : field.name;
+}
+
+function isSumOf(term: Term, atoms: readonly Term[], factors: readonly number[], value: number): boolean {
+  if (term.kind !== "sum" || term.atoms.length !== atoms.length) return false;
+  for (let at = 0; at < atoms.length; at++) {
+    if (term.atoms[at] !== atoms[at] || term.factors[at] !== factors[at]) return false;
+  }
+  return term.value === value || Object.is(term.value, value);
+}
+
 /** Makes the terms of one function. */
 export class Terms {
   /** The id of the latest. */
   count = 0;
   private readonly numbers: Map<number, Term> = new Map();
-  private readonly keyed: Map<string | number, Term> = new Map();
+  private readonly keyed: Map<TermKind, Map<string | number, Term>> = new Map();
+  /** The terms that are made of others, by a hash of their parts, since a key of text takes long to make. */
+  private readonly composed: Map<number, Term> = new Map();
   readonly zero: Term = this.number(0);
   readonly one: Term = this.number(1);
 
@@ -173,10 +215,11 @@ export class Terms {
     return new Term(++this.count, kind);
   }
 
-  private derive(parent: Term, key: string | number, kind: TermKind): Term {
+  private derive(parent: Term, hash: number, kind: TermKind): Term {
     const term = this.make(kind);
-    parent.derived ??= new Map();
-    parent.derived.set(key, term);
+    parent.derived = true;
+    term.collision = this.composed.get(hash);
+    this.composed.set(hash, term);
     return term;
   }
 
@@ -210,8 +253,12 @@ export class Terms {
 
   /** The one term of this kind and key. `describe` runs when it is first made. */
   named(kind: TermKind, key: string | number, describe?: (term: Term) => void): Term {
-    const whole = `${kind} ${key}`;
-    let term = this.keyed.get(whole);
+    let known = this.keyed.get(kind);
+    if (!known) {
+      known = new Map();
+      this.keyed.set(kind, known);
+    }
+    let term = known.get(key);
     if (!term) {
       term = this.make(kind);
       if (typeof key === "number") term.value = key;
@@ -224,17 +271,19 @@ export class Terms {
       term.isNonzero = kind === "constant" && !NAMED_FOR_ZERO.test(term.name);
       if (term.name.startsWith("sizeof") && kind === "constant") term.least = 1;
       describe?.(term);
-      this.keyed.set(whole, term);
+      known.set(key, term);
     }
     return term;
   }
 
   field(base: Term, field: Field): Term {
-    // The scalars of a union that are alike in size are one place.
-    const key = field.isInUnion && !field.isArray && field.size === 8 ? `.union ${field.offset}` : `.${field.name}`;
-    let term = base.derived?.get(key);
+    const place = placeNameOf(field);
+    const hash = mixText(base.id, place);
+    let term = this.composed.get(hash);
+    while (term && !(term.kind === "field" && term.left === base && placeNameOf(term.field as Field) === place))
+      term = term.collision;
     if (!term) {
-      term = inherit(this.derive(base, key, "field"), base);
+      term = inherit(this.derive(base, hash, "field"), base);
       term.left = base;
       term.field = field;
       term.name = field.name;
@@ -249,9 +298,11 @@ export class Terms {
 
   /** `from` stands for what was last written over the address' whole object. */
   load(address: Term, epoch: number, type: Scalar, from?: Term): Term {
-    let term = address.derived?.get(epoch);
+    const hash = mix(address.id, epoch);
+    let term = this.composed.get(hash);
+    while (term && !(term.kind === "load" && term.left === address && term.value === epoch)) term = term.collision;
     if (!term) {
-      term = this.typed(this.derive(address, epoch, "load"), type);
+      term = this.typed(this.derive(address, hash, "load"), type);
       term.left = address;
       term.value = epoch;
       term.depth = address.depth + 1;
@@ -265,10 +316,14 @@ export class Terms {
   }
 
   operation(name: string, left: Term, right?: Term, type: Scalar = UNKNOWN_TYPE): Term {
-    const key = `${name} ${right?.id ?? 0} ${type.bits}${type.isSigned ? "" : "u"}`;
-    let term = left.derived?.get(key);
+    const hash = mix(mixText(left.id, name), right?.id ?? 0);
+    let term = this.composed.get(hash);
+    for (; term; term = term.collision) {
+      const isSame = term.kind === "operation" && term.name === name && term.left === left && term.right === right;
+      if (isSame && term.type.bits === type.bits && term.type.isSigned === type.isSigned) break;
+    }
     if (!term) {
-      term = inherit(this.typed(this.derive(left, key, "operation"), type), left, right);
+      term = inherit(this.typed(this.derive(left, hash, "operation"), type), left, right);
       term.name = name;
       term.left = left;
       term.right = right;
@@ -284,7 +339,11 @@ export class Terms {
     if (b.kind === "number" && (b.value === 0 || a.kind === "number")) {
       return b.value === 0 ? a : this.number(a.value + factor * b.value);
     }
-    const [left, right] = [atomsOf(a), atomsOf(b)];
+    if (b.kind === "number") {
+      return this.sum(atomsOf(a), a.kind === "sum" ? a.factors : ONCE, constantOf(a) + factor * b.value);
+    }
+    const left = atomsOf(a);
+    const right = atomsOf(b);
     const atoms: Term[] = [];
     const factors: number[] = [];
     for (let i = 0, j = 0; i < left.length || j < right.length; ) {
@@ -323,11 +382,12 @@ export class Terms {
   private sum(atoms: readonly Term[], factors: readonly number[], value: number): Term {
     if (atoms.length === 0) return this.number(value);
     if (atoms.length === 1 && factors[0] === 1 && value === 0) return atoms[0];
-    let key = `${value}*${factors[0]}`;
-    for (let at = 1; at < atoms.length; at++) key += `+${factors[at]}*${atoms[at].id}`;
-    let term = atoms[0].derived?.get(key);
+    let hash = value | 0;
+    for (let at = 0; at < atoms.length; at++) hash = mix(mix(hash, atoms[at].id), factors[at]);
+    let term = this.composed.get(hash);
+    while (term && !isSumOf(term, atoms, factors, value)) term = term.collision;
     if (term) return term;
-    term = inherit(this.derive(atoms[0], key, "sum"), atoms[0]);
+    term = inherit(this.derive(atoms[0], hash, "sum"), atoms[0]);
     for (const atom of atoms) inherit(term, term, atom);
     term.atoms = atoms;
     term.factors = factors;

@@ -1,7 +1,7 @@
 import { LONG, type Operand, type Scalar } from "../ir/instructions.js";
 import { ANY, intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
-import type { State } from "./state.js";
+import { rangeWith, resourceWith, type State } from "./state.js";
 import { atomsOf, rootOf, type Term } from "./terms.js";
 
 export interface Counter {
@@ -55,7 +55,7 @@ export function widen(
       resource.kind !== "lock" &&
       state.resources.get(rootOf(term.left as Term))?.status !== "released"
     ) {
-      state.resources.set(term, { ...resource, status: "escaped", isDropped: true });
+      state.resources.set(term, resourceWith(resource, { status: "escaped", isDropped: true }));
     }
   }
 }
@@ -77,6 +77,6 @@ function widened(run: Run, state: State, key: string, value: Term, step: number,
   if (atomsOf(value).some(({ origin }) => origin?.failure === "excess")) return value;
   const isOutside = value.taint !== undefined || value.isOpen;
   const any = run.symbol(key, type, isOutside && value.kind === "operation" ? value : undefined);
-  if (intervalOf(state, value).least >= 0 && any.taint) state.ranges.set(any, { ...ANY, isFloored: true });
+  if (intervalOf(state, value).least >= 0 && any.taint) state.ranges.set(any, rangeWith(ANY, { isFloored: true }));
   return any;
 }
