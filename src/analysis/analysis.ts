@@ -27,9 +27,10 @@ interface Analysed {
   /** The project-wide lookups that it made, and the callees' that it used. */
   readonly lookups: ReadonlySet<string>;
   readonly callees: readonly Analysed[];
-  /** Only from a function that is scanned. */
+  /** What it was told of its callees, in the order in which it asked. */
+  readonly told: readonly { readonly callee: Definition; readonly summary: Summary | undefined }[];
   readonly facts?: readonly unknown[];
-  readonly report?: Omit<FunctionHazards, "name" | "owners" | "startLine" | "endLine"> | LimitError;
+  readonly report: Omit<FunctionHazards, "name" | "owners" | "startLine" | "endLine"> | LimitError;
 }
 
 export type FunctionFilter = (found: Pick<Definition, "name" | "startLine" | "endLine">) => boolean;
@@ -80,7 +81,7 @@ export class Analysis {
       const { name, owners, startLine, endLine } = definition;
       const analysed = this.analyse(definition, 0);
       used.add(analysed);
-      const report = analysed.report as NonNullable<Analysed["report"]>;
+      const { report } = analysed;
       if (report instanceof LimitError) {
         skipped.push({ name, line: startLine, reason: report.message });
         continue;
@@ -102,15 +103,13 @@ export class Analysis {
 
   private analyse(definition: Definition, depth: number): Analysed {
     const known = this.analysed.get(definition) ?? [];
-    const fitting = known.find(
-      (each) => each.shallowest <= depth && depth <= each.deepest && (depth > 0 || each.report),
-    );
+    const fitting = known.find((each) => each.shallowest <= depth && depth <= each.deepest);
     if (fitting) return fitting;
     const lookups = new Set<string>();
     const outer = this.project.recorder;
     this.project.recorder = (key) => lookups.add(key);
     try {
-      const analysed = this.run(definition, depth, lookups);
+      const analysed = this.run(definition, depth, lookups, known);
       this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), analysed]);
       return analysed;
     } finally {
@@ -118,7 +117,12 @@ export class Analysis {
     }
   }
 
-  private run(definition: Definition, depth: number, lookups: ReadonlySet<string>): Analysed {
+  private run(
+    definition: Definition,
+    depth: number,
+    lookups: ReadonlySet<string>,
+    known: readonly Analysed[],
+  ): Analysed {
     let [shallowest, deepest] = [0, LONGEST_FOLLOWED.length];
     const callees: Analysed[] = [];
     const follow = (callee: Definition): Summary | undefined => {
@@ -146,26 +150,34 @@ export class Analysis {
       callees.push(analysed);
       return analysed.summary;
     };
+    // Told the same of its callees as at another depth, it would find the same.
+    const same = known.find(({ told }) => told.every(({ callee, summary }) => follow(callee) === summary));
+    if (same) return { ...same, shallowest, deepest, callees };
+    const told: Analysed["told"][number][] = [];
+    const tell = (callee: Definition): Summary | undefined => {
+      const summary = follow(callee);
+      told.push({ callee, summary });
+      return summary;
+    };
     const behaviours = new Map<Callee, ReturnType<World["behaviourOf"]>>();
     const world: World = {
       models: MODELS,
       conventionOf: (callee) => this.project.conventionOf(callee),
       behaviourOf: (callee) => {
-        if (!behaviours.has(callee)) behaviours.set(callee, this.behaviourOf(callee, definition, follow));
+        if (!behaviours.has(callee)) behaviours.set(callee, this.behaviourOf(callee, definition, tell));
         return behaviours.get(callee);
       },
     };
-    const isReporting = depth === 0;
     let [summary, isCut]: [Summary | undefined, boolean] = [undefined, false];
     const hazards: Hazard[] = [];
     let facts: unknown[] | undefined;
     const runOne = (procedure: Procedure): Summary => {
-      const run = new Run(procedure, definition.name, definition.path, world, CHECKERS, isReporting);
+      const run = new Run(procedure, definition.name, definition.path, world, CHECKERS, true);
       const outcomes = explore(run);
-      for (const hooks of isReporting ? run.hooks : []) hooks.onEnd?.(outcomes);
-      for (const nested of isReporting ? procedure.nested : []) runOne(nested);
+      for (const hooks of run.hooks) hooks.onEnd?.(outcomes);
+      for (const nested of procedure.nested) runOne(nested);
       hazards.push(...run.hazards());
-      if (isReporting) facts = run.hooks.map((hooks) => hooks.facts);
+      facts = run.hooks.map((hooks) => hooks.facts);
       isCut ||= run.isCut;
       return summarise(run, outcomes);
     };
@@ -179,7 +191,9 @@ export class Analysis {
       summary = undefined;
       report = error instanceof LimitError ? error : new LimitError(`the analysis failed on it: ${messageOf(error)}`);
     }
-    return { summary, shallowest, deepest, lookups, callees, facts, report: isReporting ? report : undefined };
+    // One object for equal summaries lets the callers be reused in turn.
+    summary = known.find((each) => isSameData(each.summary, summary))?.summary ?? summary;
+    return { summary, shallowest, deepest, lookups, callees, told, facts, report };
   }
 
   /** A user's row comes first, then a definition in sight, and then a bundled row. */
@@ -200,6 +214,21 @@ export class Analysis {
     const summary = definition && follow(definition);
     return summary && { summary };
   }
+}
+
+/** Compares arrays and plain objects by their parts, and anything else, such as a callee, by identity. */
+function isSameData(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true;
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((part, at) => isSameData(part, b[at]));
+  if (!isPlain(a) || !isPlain(b)) return false;
+  for (const key in a) if (!isSameData(a[key], b[key])) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
+}
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  return value?.constructor === Object;
 }
 
 function distinct(hazards: readonly Hazard[]): Hazard[] {
