@@ -17,7 +17,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   const arguments_ = new Import(invocation, state, "need");
   for (const need of needs) if (!state.isOver) check(invocation, state, need, arguments_);
   if (state.isOver) return [];
-  const entered = cases.flatMap((each, index) => {
+  const entered: { each: Case; next: State; shapes: Import }[] = [];
+  cases.forEach((each, index) => {
     const next = index < cases.length - 1 ? state.fork() : state;
     const shapes = new Import(invocation, next, index);
     // What a callee makes only when it is given null, a caller that is not known to give null does not get.
@@ -28,9 +29,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
       shapes.of(value).isPointer &&
       canBe(next, shapes.of(value), 1);
     if (cases.length > 1 && each.transfers.some(({ isNew }) => isNew) && each.when.some(needsNull)) next.doubt++;
-    return each.when.every((constraint) => impose(invocation, next, shapes, constraint))
-      ? [{ each, next, shapes }]
-      : [];
+    if (each.when.every((constraint) => impose(invocation, next, shapes, constraint)))
+      entered.push({ each, next, shapes });
   });
   return entered.map(({ each, next, shapes }) => {
     const isChosen = entered.length > 1;
@@ -68,7 +68,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
 
 /** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */
 function markLeftUnset({ run, call, values }: Invocation, state: State): void {
-  for (const [at, value] of values.entries()) {
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
     if (value.kind !== "local" || call.arguments[at].isReadOnly || backingOf(state, value).kind !== "undefined")
       continue;
     state.backings.set(value, { ...backingOf(state, value), isLent: true });
@@ -158,13 +159,20 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   const { terms } = run;
   const of = (shape: Shape | undefined): Term | undefined => shape && shapes.of(shape);
   // Every shape means what it did before the call.
-  const transfers = each.transfers.map((transfer) => [transfer, shapes.of(transfer.value), of(transfer.size)] as const);
-  const stores = each.stores.map(([address, value]) => [shapes.of(address), shapes.of(value)] as const);
-  const overwrites = each.overwrites.map(
-    ({ region, kind, source, content, length }) =>
-      [shapes.of(region), kind, of(source), of(content), of(length)] as const,
-  );
-  for (const [transfer, value, size] of transfers) {
+  const transfers = each.transfers.map((transfer) => ({
+    transfer,
+    value: shapes.of(transfer.value),
+    size: of(transfer.size),
+  }));
+  const stores = each.stores.map((stored) => ({ address: shapes.of(stored[0]), value: shapes.of(stored[1]) }));
+  const overwrites = each.overwrites.map(({ region, kind, source, content, length }) => ({
+    region: shapes.of(region),
+    kind,
+    source: of(source),
+    content: of(content),
+    length: of(length),
+  }));
+  for (const { transfer, value, size } of transfers) {
     if (transfer.isNew) {
       const { kind, family, isPresumed, isOpaque, status } = transfer;
       acquire(invocation, state, value, { kind, family, size, isPresumed, isOpaque, status }, transfer.steps);
@@ -173,15 +181,19 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   }
   if (each.changesGlobals) havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
-  const released = transfers.filter(([{ status, kind, isNew }]) => status === "released" && kind !== "lock" && !isNew);
+  const released = transfers.filter(
+    ({ transfer: { status, kind, isNew } }) => status === "released" && kind !== "lock" && !isNew,
+  );
   const isDestructor = each.transfers.filter(({ status, isDropped }) => status === "released" || isDropped).length > 1;
   // Members go before their holder, which would take with it what is known of them.
-  for (const [transfer, value] of released.reverse().sort(([a], [b]) => loadsIn(b.value) - loadsIn(a.value))) {
+  for (const { transfer, value } of released
+    .reverse()
+    .sort((a, b) => loadsIn(b.transfer.value) - loadsIn(a.transfer.value))) {
     // A destructor may release members in ways that its summary does not keep.
     if (isDestructor) escapeMembers(terms, state, value);
     release(invocation, state, value, transfer, subjectFor(invocation, transfer.value), transfer.steps);
   }
-  for (const [region, kind, source, content, length] of overwrites) {
+  for (const { region, kind, source, content, length } of overwrites) {
     if (rootOf(region).kind === "number" || state.resources.get(rootOf(region))?.status === "released") continue;
     if (source) copy(terms, state, region, source);
     else if (kind !== "unknown" && !region.base) {
@@ -193,7 +205,7 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     // Of what the caller has never looked into, it has nothing to forget.
     else if (region.depth === 0 || region.derived) change(run, state, region);
   }
-  for (const [address, value] of stores) {
+  for (const { address, value } of stores) {
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
     // A callee that replaces a member has mostly looked at it first, in a way that its summary has lost.
     const old =

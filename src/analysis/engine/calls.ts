@@ -41,7 +41,8 @@ export function call(run: Run, state: State, at: Call): State[] {
   }
   const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument.
@@ -82,8 +83,8 @@ export function call(run: Run, state: State, at: Call): State[] {
       if (!behaviour) presumeProducts(invocation, next);
     }
   }
-  for (const [index, { value }] of at.arguments.entries()) {
-    if (hasVariableIndex(value)) for (const next of states) escapeStoredAt(next, values[index]);
+  for (let index = 0; index < values.length; index++) {
+    if (hasVariableIndex(at.arguments[index].value)) for (const next of states) escapeStoredAt(next, values[index]);
   }
   return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
 }
@@ -140,7 +141,8 @@ function callUnknown(invocation: Invocation, state: State): void {
   const { run, call, name, values, into } = invocation;
   const result = run.symbol("result", call.type);
   result.origin ??= { callee: name, isUnknown: true, note: run.note(() => `${name} gives its result.`) };
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     const { type, isReadOnly } = call.arguments[index];
     if (type.kind === "float" || value.kind === "number") continue;
     if (type.kind === "integer" || (type.kind === "unknown" && !value.isPointer && value.type.kind === "integer")) {

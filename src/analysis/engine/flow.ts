@@ -85,7 +85,7 @@ export class Flow {
     this.blocks = blocks;
     this.order = loopsTogether(blocks, reversePostorder(blocks), effort);
     this.places = new Int32Array(blocks.length).fill(-1);
-    for (const [place, block] of this.order.entries()) this.places[block] = place;
+    for (let place = 0; place < this.order.length; place++) this.places[this.order[place]] = place;
     this.loopEnds = this.findLoops();
     this.meetings = new Int32Array(blocks.length);
     for (const block of this.order) for (const next of successorsOf(blocks[block].exit)) this.meetings[next]++;
@@ -122,8 +122,8 @@ export class Flow {
   /** Loops are runs of the order. One that is entered in the middle grows to hold what jumps back to it. */
   private findLoops(): Int32Array {
     const ends = new Int32Array(this.order.length).fill(-1);
-    for (const [place, block] of this.order.entries()) {
-      for (const next of successorsOf(this.blocks[block].exit)) {
+    for (let place = 0; place < this.order.length; place++) {
+      for (const next of successorsOf(this.blocks[this.order[place]].exit)) {
         if (this.places[next] <= place) ends[this.places[next]] = place;
       }
     }
@@ -205,13 +205,15 @@ function reversePostorder(blocks: readonly Block[]): number[] {
 function loopsTogether(blocks: readonly Block[], order: number[], effort: Effort): number[] {
   const places = new Int32Array(blocks.length);
   const before: number[][] = blocks.map(() => []);
-  for (const [place, block] of order.entries()) {
+  for (let place = 0; place < order.length; place++) {
+    const block = order[place];
     places[block] = place;
     for (const next of successorsOf(blocks[block].exit)) before[next].push(block);
   }
   for (let head = 0; head < order.length; head++) {
-    const body = new Set(before[order[head]].filter((block) => places[block] >= head));
-    if (body.size === 0) continue;
+    const latches = before[order[head]].filter((block) => places[block] >= head);
+    if (latches.length === 0) continue;
+    const body = new Set(latches);
     body.add(order[head]);
     let last = head;
     for (const block of body) {

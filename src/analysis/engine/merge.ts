@@ -32,21 +32,27 @@ function hashed(a: number, b: number): number {
 export function merge(run: Run, states: State[], live: Uint32Array, most: number): State[] {
   if (states.length === 1 && states[0].ranges.size <= MOST_RANGES) return states;
   for (const { resources } of states) run.effort.spend(resources.size ** 2);
-  const reached = new Map(states.map((state) => [state, prune(state, live)]));
   let merged = states;
+  // By place in `merged`.
+  let reached = states.map((state) => prune(state, live));
   for (let level = Level.Same; level <= Level.All; level++) {
     if (merged.length <= (level === Level.Same ? 1 : level === Level.Alike ? FEW : most)) break;
     if (level >= Level.Cut) run.isCut = true;
-    const groups = new Map<number, State>();
-    for (const state of merged) {
-      const key = keyOf(state, level, reached.get(state));
-      const other = groups.get(key);
-      const joined = other ? join(run, other, state, level >= Level.Blurred) : state;
-
-      reached.set(joined, reached.get(other ?? state));
-      groups.set(key, joined);
+    const places = new Map<number, number>();
+    const groups: State[] = [];
+    const reachedByGroups: typeof reached = [];
+    for (let at = 0; at < merged.length; at++) {
+      const key = keyOf(merged[at], level, reached[at]);
+      const place = places.get(key);
+      if (place !== undefined) groups[place] = join(run, groups[place], merged[at], level >= Level.Blurred);
+      else {
+        places.set(key, groups.length);
+        groups.push(merged[at]);
+        reachedByGroups.push(reached[at]);
+      }
     }
-    merged = [...groups.values()];
+    merged = groups;
+    reached = reachedByGroups;
   }
   return merged;
 }

@@ -52,7 +52,8 @@ export function presumeProducts(invocation: Invocation, state: State): void {
     else if (known?.isPresumed && known.acquired?.site === call.site)
       state.resources.set(result, resourceWith(known, { product: name }));
   }
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     if (value.kind !== "local" || value.size !== POINTER.bits / 8 || value.isArray || !value.name) continue;
     let made = state.cells.get(value);
     if (

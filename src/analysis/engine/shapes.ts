@@ -120,7 +120,7 @@ export class Export {
 
 /** Turns shapes into a caller's terms, as they are before the call. */
 export class Import {
-  private readonly terms: Map<Shape, Term> = new Map();
+  private terms: Map<Shape, Term> | undefined = undefined;
 
   /** Symbols of different `scope`s are different. */
   constructor(
@@ -130,6 +130,9 @@ export class Import {
   ) {}
 
   of(shape: Shape): Term {
+    const { kind } = shape;
+    if (kind === "parameter" || kind === "number") return this.termOf(shape);
+    this.terms ??= new Map();
     let term = this.terms.get(shape);
     if (!term) {
       term = this.termOf(shape);

@@ -3,10 +3,10 @@ import { join } from "./join.js";
 import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
 import { failureTest, resultClassOf } from "./outcomes.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
-import { ANY, canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
+import { canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
-import { type Resource, rangeWith, type State } from "./state.js";
+import type { Range, Resource, State } from "./state.js";
 import type { Case, Constraint, Need, Overwrite, Shape, Summary, Transfer } from "./summary.js";
 import { atomsOf, forEachRoot, parentOf, rootOf, type Term } from "./terms.js";
 import { abridged, stepsOf } from "./witness.js";
@@ -257,14 +257,15 @@ function constraintsOf(
       term.name !== "length" &&
       isVisible(term.left as Term) &&
       (!term.right || isVisible(term.right)));
-  const known = [...state.ranges].filter(
-    ([term, range]) =>
-      term.name !== "tested" &&
-      (isTelling(range, term) ||
-        (range.isCapped && !term.isPointer) ||
-        (shapes.symbols.has(term) && term.origin?.failure)) &&
-      isVisible(term),
-  );
+  const known: { term: Term; range: Range }[] = [];
+  state.ranges.forEach((range, term) => {
+    if (term.name === "tested") return;
+    const tells =
+      isTelling(range, term) ||
+      (range.isCapped && !term.isPointer) ||
+      (term.origin?.failure && shapes.symbols.has(term));
+    if (tells && isVisible(term)) known.push({ term, range });
+  });
   // What it says of its arguments' members matters only where that tells cases apart, or bounds a number.
   const isWanted = (term: Term): boolean =>
     term.depth === 0 ||
@@ -277,15 +278,15 @@ function constraintsOf(
     shapes.symbols.has(term) || (term.isPointer && !isGiven(term)) ? -1 : term.depth;
   return known
     .filter(
-      ([term, { most }]) =>
+      ({ term, range: { most } }) =>
         (isWanted(term) || (!isAlone && term.isPointer && !isGiven(term))) &&
         !(term.isPointer && term.isInput && most !== 0 && isGiven(term)),
     )
-    .sort(([a], [b]) => cost(a) - cost(b))
+    .sort((a, b) => cost(a.term) - cost(b.term))
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)
-    .map(([term, { least, most, holes, isCapped, isFloored, limit }]) => ({
+    .map(({ term, range: { least, most, holes, isCapped, isFloored, limit } }) => ({
       value: shapes.of(term),
-      range: rangeWith(ANY, { least, most, holes, isCapped, isFloored }),
+      range: { least, most, holes, leastTest: undefined, mostTest: undefined, isCapped, isFloored, limit: undefined },
       limit: limit && shapes.of(limit),
     }));
 }

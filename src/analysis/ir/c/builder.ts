@@ -45,7 +45,10 @@ function successors(exit: Exit): number[] {
 
 function renumbered(exit: Exit, indexes: Int32Array): Exit {
   if (exit.op === "jump") return { ...exit, to: indexes[exit.to] };
-  if (exit.op === "branch") return { ...exit, ifTrue: indexes[exit.ifTrue], ifFalse: indexes[exit.ifFalse] };
+  if (exit.op === "branch") {
+    const { op, site, condition, isLoop } = exit;
+    return { op, site, condition, ifTrue: indexes[exit.ifTrue], ifFalse: indexes[exit.ifFalse], isLoop };
+  }
   if (exit.op !== "switch") return exit;
   return {
     ...exit,
