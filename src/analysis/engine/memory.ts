@@ -39,7 +39,7 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   if (
     (type.kind === "unknown" || (address.kind === "local" && address.derived)) &&
     !address.isArray &&
-    state.cells.keys().some((part) => part !== address && isWithin(part, address))
+    state.cells.keysWithin(address).some((part) => part !== address)
   ) {
     // A struct whose declaration is not in sight is read whole, and its members go with it.
     state.cells.forEach((value, part) => isWithin(part, address) && escapeValue(state, value));
@@ -113,11 +113,11 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
 
 /** Drops what is known of a region's parts. What they pointed to may still be reached through it. */
 function forget(state: State, region: Term, spared?: Term): void {
-  state.cells.forEach((value, address) => {
-    if (!isWithin(address, region) || (spared && isBeside(address, spared))) return;
+  for (const address of state.cells.keysWithin(region)) {
+    if (spared && isBeside(address, spared)) continue;
+    escapeValue(state, state.cells.get(address) as Term);
     state.cells.delete(address);
-    escapeValue(state, value);
-  });
+  }
   forgetBackings(state, region);
 }
 
@@ -127,12 +127,12 @@ function isBeside(a: Term, b: Term): boolean {
 }
 
 function forgetBackings(state: State, region: Term): void {
-  for (const address of state.backings.keys()) if (isWithin(address, region)) state.backings.delete(address);
+  for (const address of state.backings.keysWithin(region)) state.backings.delete(address);
 }
 
 /** Gives a region new content, and loses what it held. */
 export function overwrite(state: State, region: Term, backing: Backing): void {
-  for (const address of state.cells.keys()) if (isWithin(address, region)) state.cells.delete(address);
+  for (const address of state.cells.keysWithin(region)) state.cells.delete(address);
   forgetBackings(state, region);
   state.backings.set(region, backing);
 }

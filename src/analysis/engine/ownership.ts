@@ -48,6 +48,7 @@ export function reachedFrom(
 ): Set<Term> {
   const add = (root: Term): void => void reached.add(root);
   for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
+  if (!holdsAny(state, reached)) return reached;
   const addresses = state.cells.keys();
   const held = state.cells.values();
   const isFollowed: boolean[] = [];
@@ -60,6 +61,11 @@ export function reachedFrom(
     }
   }
   return reached;
+}
+
+function holdsAny({ cells }: State, roots: ReadonlySet<Term>): boolean {
+  for (const root of roots) if (cells.mayHavePartOf(root) || cells.get(root)) return true;
+  return false;
 }
 
 /** What outlives the function unless it is released: all that hangs from memory which is not the function's own. */

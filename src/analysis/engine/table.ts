@@ -1,4 +1,4 @@
-import type { Term } from "./terms.js";
+import { isWithin, markHolders, type Term } from "./terms.js";
 
 const NONE: never[] = [];
 
@@ -37,8 +37,13 @@ export class Table<Value> {
     return at < 0 ? undefined : this.items[at];
   }
 
+  /** False if no key is a member or an element of the region. */
+  mayHavePartOf(region: Term): boolean {
+    return (region.tablesOfParts & this.sort) !== 0;
+  }
+
   set(key: Term, value: Value): void {
-    const at = (key.tables & this.sort) === 0 ? -1 : this.placeOf(key);
+    const at = this.placeOf(key);
     if (at >= 0) {
       if (this.items[at] === value) return;
       this.ownItems();
@@ -47,6 +52,7 @@ export class Table<Value> {
     }
     this.ownTerms();
     this.ownItems();
+    if ((key.tables & this.sort) === 0) markHolders(key, this.sort);
     key.tables |= this.sort;
     key.lastPlace = this.terms.length;
     this.terms.push(key);
@@ -61,10 +67,20 @@ export class Table<Value> {
     const { terms, items } = this;
     for (let next = at + 1; next < terms.length; next++) {
       terms[next - 1] = terms[next];
+      terms[next].lastPlace = next - 1;
       items[next - 1] = items[next];
     }
     terms.pop();
     items.pop();
+  }
+
+  /** The keys that are the region or lie in it. */
+  keysWithin(region: Term): readonly Term[] {
+    if (!this.mayHavePartOf(region)) return this.placeOf(region) < 0 ? NONE : [region];
+    const { terms } = this;
+    const found: Term[] = [];
+    for (let at = 0; at < terms.length; at++) if (isWithin(terms[at], region)) found.push(terms[at]);
+    return found;
   }
 
   /** Another table, without the keys for which `change` gives nothing. */
@@ -105,6 +121,7 @@ export class Table<Value> {
   }
 
   private placeOf(key: Term): number {
+    if ((key.tables & this.sort) === 0) return -1;
     const { terms } = this;
     let at = key.lastPlace;
     if (at < terms.length && terms[at] === key) return at;

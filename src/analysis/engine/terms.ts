@@ -89,8 +89,10 @@ export class Term {
   derived = false;
   /** The term before it that has the same hash. */
   collision: Term | undefined = undefined;
-  /** Kept by `Table`: the sorts of table in which it has been a key, and where it was last found. */
+  /** For `Table`: the sorts of table in which it has been a key, and in which a member or element of it has. */
   tables = 0;
+  tablesOfParts = 0;
+  /** Where a table last found it. */
   lastPlace = 0;
 
   constructor(
@@ -135,8 +137,15 @@ export function rootOf(address: Term): Term {
 }
 
 export function isWithin(address: Term, region: Term): boolean {
-  for (let at: Term | undefined = address; at; at = parentOf(at)) if (at === region) return true;
-  return false;
+  // A part is made after what it lies in.
+  let at: Term | undefined = address;
+  while (at !== undefined && at.id > region.id) at = at.kind === "field" ? at.left : at.base;
+  return at === region;
+}
+
+/** Tells all that an address lies in that these sorts of table know of it. */
+export function markHolders(address: Term, tables: number): void {
+  for (let at = parentOf(address); at; at = parentOf(at)) at.tablesOfParts |= tables;
 }
 
 /** The address of something that the program names, which is never null and never another's. */
@@ -375,7 +384,10 @@ export class Terms {
   moved(pointer: Term, offset: Term): Term {
     usedAsPointer(pointer);
     const moved = this.add(pointer, offset);
-    if (moved.kind === "sum" && !moved.base) moved.base = pointerIn(moved);
+    if (moved.kind === "sum" && !moved.base) {
+      moved.base = pointerIn(moved);
+      markHolders(moved, moved.tables | moved.tablesOfParts);
+    }
     return moved;
   }
 

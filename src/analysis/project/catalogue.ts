@@ -17,7 +17,6 @@ import {
 import { filesWith, type ProjectIndex } from "./project-index.js";
 
 const NONE: readonly number[] = [];
-const MOST_REMEMBERED_NAMES = 500_000;
 
 /** All that the index and the paths tell, without reading a file. A file is known by its position in the index. */
 export class Catalogue {
@@ -25,7 +24,6 @@ export class Catalogue {
   private readonly numbers: ReadonlyMap<string, number>;
   private readonly locations = new Map<number, Location>();
   private readonly includable = new Map<number, boolean>();
-  private readonly headers = new Map<Kind, Map<string, readonly number[]>>();
   private readonly isMostlyCpp: boolean;
   private byBaseName: Map<string, number[]> | undefined;
 
@@ -76,14 +74,8 @@ export class Catalogue {
   }
 
   includablesWith(kind: Kind, name: string): readonly number[] {
-    const known = memo(this.headers, kind, () => new Map<string, readonly number[]>());
-    let files = known.get(name);
-    if (!files) {
-      if (known.size > MOST_REMEMBERED_NAMES) known.clear();
-      files = this.filesWith(kind, name).filter((file) => this.isIncludable(file));
-      known.set(name, files.length > 0 ? files : NONE);
-    }
-    return files;
+    const files = this.filesWith(kind, name);
+    return files.length === 0 ? NONE : files.filter((file) => this.isIncludable(file));
   }
 
   nearestFirst(files: readonly number[], from: number): readonly number[] {
