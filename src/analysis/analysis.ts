@@ -172,6 +172,7 @@ export class Analysis {
     const hazards: Hazard[] = [];
     let facts: unknown[] | undefined;
     const runOne = (procedure: Procedure): Summary => {
+      // A callee's hazards cost little more than its summary, and spare it a second run when its own file is scanned.
       const run = new Run(procedure, definition.name, definition.path, world, CHECKERS, true);
       const outcomes = explore(run);
       for (const hooks of run.hooks) hooks.onEnd?.(outcomes);

@@ -1,4 +1,3 @@
-import { UNKNOWN_TYPE } from "../ir/instructions.js";
 import { backingOf, load } from "./memory.js";
 import { BORROWED, escapeValue } from "./ownership.js";
 import { ANY, joinRanges, knownValueOf, valuesOf } from "./ranges.js";

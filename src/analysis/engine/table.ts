@@ -123,13 +123,15 @@ export class Table<Value> {
   private placeOf(key: Term): number {
     if ((key.tables & this.sort) === 0) return -1;
     const { terms } = this;
-    let at = key.lastPlace;
-    if (at < terms.length && terms[at] === key) return at;
-    for (at = terms.length - 1; at >= 0; at--) {
-      if (terms[at] !== key) continue;
-      key.lastPlace = at;
-      break;
+    // Paths differ by few entries, so a key mostly stands at or near its last place.
+    let down = Math.min(key.lastPlace, terms.length - 1);
+    let up = down + 1;
+    while (down >= 0 && terms[down] !== key && (up === terms.length || terms[up] !== key)) {
+      down--;
+      if (up < terms.length) up++;
     }
+    const at = down >= 0 && terms[down] === key ? down : terms.indexOf(key, up);
+    if (at >= 0) key.lastPlace = at;
     return at;
   }
 
