@@ -1,5 +1,5 @@
-import { listingsOf } from "../analysis/library/library.js";
 import { readFileSync } from "node:fs";
+import { listingsOf } from "../analysis/library/library.js";
 import { packagePath } from "../base/package.js";
 import type { Language } from "../code/source/syntax.js";
 import { ALL_DANGERS, type Danger, dangerBit } from "./flags.js";

@@ -87,8 +87,7 @@ function start(run: Run): Hooks {
 
   /** In `a[i] && i < N` the test says that `i` can be N, and comes too late. */
   function onTest(state: State, condition: Term): void {
-    if (!run.isReporting || !/^[<>]/.test(condition.name) || condition.kind !== "operation" || run.at.site.macro)
-      return;
+    if (!/^[<>]/.test(condition.name) || condition.kind !== "operation" || run.at.site.macro) return;
     for (const { event, past, site } of unproven.get(run.at.site.line) ?? []) {
       const tested = terms.add(condition.left as Term, condition.right as Term, -1);
       if (tested.core !== past.core || site.column > run.at.site.column) continue;
@@ -196,7 +195,10 @@ function start(run: Run): Hooks {
 
   /** A caller cannot name this function's buffer, so it is told of one of the same size. */
   function deferOwn(state: State, event: Event, { start: own, size }: Extent): void {
-    if (own.isInput) return run.defer(state, event);
+    if (own.isInput) {
+      run.defer(state, event);
+      return;
+    }
     if (size.kind !== "number") return;
     const stand = terms.named("global", `${rootOf(own).kind === "local" ? "stack" : "heap"} ${size.value}`, (term) => {
       term.size = size.value;

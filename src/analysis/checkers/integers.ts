@@ -73,10 +73,10 @@ function start(run: Run): Hooks {
 
   function allocate(state: State, event: Event): void {
     const { value, subject, actor } = event;
-    if (!value.taint)
-      return value.isOpen && atomsOf(value).every(({ name }) => name !== "length")
-        ? run.defer(state, event)
-        : undefined;
+    if (!value.taint) {
+      if (value.isOpen && atomsOf(value).every(({ name }) => name !== "length")) run.defer(state, event);
+      return;
+    }
     const wrapped = wrappedIn(state, value);
     if (wrapped?.taint) {
       const harm = (): string => `The size ${subject()} can wrap around, and ${actor} then makes too short a block.`;

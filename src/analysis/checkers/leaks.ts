@@ -71,7 +71,7 @@ class Leaks implements Hooks {
     if (detail === "container") return;
     this.closesStandardStream ||= value.kind === "number" && kind === "release";
     const resource = state.resources.get(rootOf(value));
-    if (resource?.status !== "held" || !resource.acquired || !this.run.isReporting) return;
+    if (resource?.status !== "held" || !resource.acquired) return;
     const loans = new Map(resource.loans.map(({ call, result }) => [call, result && valuesOf(state, result)]));
     const { site } = resource.acquired;
     this.releases.set(site, [

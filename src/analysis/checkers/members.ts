@@ -55,7 +55,7 @@ class Members implements Hooks {
 
   private store(state: State, { value, size: address, subject }: Event): void {
     const member = memberAt(address);
-    if (!this.run.isReporting || value.kind === "number") return;
+    if (value.kind === "number") return;
     const home = this.homes.get(value);
     const resource = state.resources.get(value);
     // A block in two places has no one owner.
@@ -80,7 +80,7 @@ class Members implements Hooks {
     const { run } = this;
     const { value, subject, actor } = event;
     this.drop(state, event);
-    if (!run.isReporting || !value.isInput || rootOf(value) !== value || state.resources.get(value)) return;
+    if (!value.isInput || rootOf(value) !== value || state.resources.get(value)) return;
     const members = state.resources.keys().filter((term) => term.kind === "load" && term.left?.left === value);
     const owner = members.find((term) => state.resources.get(term)?.status === "released")?.left?.field?.owner;
     if (!owner) return;

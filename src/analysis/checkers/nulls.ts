@@ -87,7 +87,7 @@ class Nulls implements Hooks {
     // Any range shows that some path has tested it.
     if (value.origin && !state.ranges.get(value)) this.reportUnchecked(state, event, value.origin);
     exclude(run.terms, state, value, 0);
-    if (run.isReporting && !within && !run.at.site.macro && !event.actor) {
+    if (!within && !run.at.site.macro && !event.actor) {
       state.marks.set(
         value,
         run.note(() => `${event.subject()} is dereferenced.`),
@@ -156,7 +156,7 @@ class Nulls implements Hooks {
 
   private reportUnchecked(state: State, event: Event, { callee, failure, note }: Origin): void {
     const { run } = this;
-    if (!run.isReporting || failure === "negative" || failure === "excess") return;
+    if (failure === "negative" || failure === "excess") return;
     const { tested, untested } = run.world.conventionOf(note.site.macro ?? callee);
     const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
     // Where many callers leave it untested, that is the project's policy.
@@ -177,8 +177,8 @@ class Nulls implements Hooks {
   }
 
   onTest(state: State, condition: Term): void {
-    const { at, terms, isReporting } = this.run;
-    if (!isReporting || at.site.macro) return;
+    const { at, terms } = this.run;
+    if (at.site.macro) return;
     const isNullTest =
       condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
     const use = state.marks.get(isNullTest ? (condition.left as Term) : condition);

@@ -29,7 +29,7 @@ const UNINITIALISED: Rule = {
 function start(run: Run): Hooks {
   function use(state: State, event: Event): void {
     const root = rootOf(event.value);
-    if (root.kind !== "undefined" || !run.isReporting || event.detail === "perhaps") return;
+    if (root.kind !== "undefined" || event.detail === "perhaps") return;
     const cause = root.origin?.note;
     const name = root.origin?.callee ?? event.subject();
     const time = cause?.time ?? root.value;

@@ -6,7 +6,7 @@ import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { acquire, release, setLock } from "./resources.js";
 import { Import } from "./shapes.js";
-import type { Range, State } from "./state.js";
+import { type Range, rangeWith, type State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import type { Case, Constraint, Need, Shape, Summary, Transfer } from "./summary.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
@@ -17,7 +17,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   const arguments_ = new Import(invocation, state, "need");
   for (const need of needs) if (!state.isOver) check(invocation, state, need, arguments_);
   if (state.isOver) return [];
-  const entered = cases.flatMap((each, index) => {
+  const entered: { each: Case; next: State; shapes: Import }[] = [];
+  cases.forEach((each, index) => {
     const next = index < cases.length - 1 ? state.fork() : state;
     const shapes = new Import(invocation, next, index);
     // What a callee makes only when it is given null, a caller that is not known to give null does not get.
@@ -28,9 +29,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
       shapes.of(value).isPointer &&
       canBe(next, shapes.of(value), 1);
     if (cases.length > 1 && each.transfers.some(({ isNew }) => isNew) && each.when.some(needsNull)) next.doubt++;
-    return each.when.every((constraint) => impose(invocation, next, shapes, constraint))
-      ? [{ each, next, shapes }]
-      : [];
+    if (each.when.every((constraint) => impose(invocation, next, shapes, constraint)))
+      entered.push({ each, next, shapes });
   });
   return entered.map(({ each, next, shapes }) => {
     const isChosen = entered.length > 1;
@@ -68,7 +68,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
 
 /** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */
 function markLeftUnset({ run, call, values }: Invocation, state: State): void {
-  for (const [at, value] of values.entries()) {
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
     if (value.kind !== "local" || call.arguments[at].isReadOnly || backingOf(state, value).kind !== "undefined")
       continue;
     state.backings.set(value, { ...backingOf(state, value), isLent: true });
@@ -86,7 +87,7 @@ function impose({ run }: Invocation, state: State, shapes: Import, { value, rang
   if (value.kind === "symbol" && !state.ranges.get(term)) state.ranges.set(term, ANY);
   if (!restrict(run.terms, state, term, range)) return false;
   if (limit && term.step !== 0)
-    state.ranges.set(term, { ...(state.ranges.get(term) as Range), limit: shapes.of(limit) });
+    state.ranges.set(term, rangeWith(state.ranges.get(term) as Range, { limit: shapes.of(limit) }));
   return true;
 }
 
@@ -158,29 +159,41 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   const { terms } = run;
   const of = (shape: Shape | undefined): Term | undefined => shape && shapes.of(shape);
   // Every shape means what it did before the call.
-  const transfers = each.transfers.map((transfer) => [transfer, shapes.of(transfer.value), of(transfer.size)] as const);
-  const stores = each.stores.map(([address, value]) => [shapes.of(address), shapes.of(value)] as const);
-  const overwrites = each.overwrites.map(
-    ({ region, kind, source, content, length }) =>
-      [shapes.of(region), kind, of(source), of(content), of(length)] as const,
-  );
-  for (const [transfer, value, size] of transfers) {
+  const transfers = each.transfers.map((transfer) => ({
+    transfer,
+    value: shapes.of(transfer.value),
+    size: of(transfer.size),
+  }));
+  const stores = each.stores.map((stored) => ({ address: shapes.of(stored[0]), value: shapes.of(stored[1]) }));
+  const overwrites = each.overwrites.map(({ region, kind, source, content, length }) => ({
+    region: shapes.of(region),
+    kind,
+    source: of(source),
+    content: of(content),
+    length: of(length),
+  }));
+  for (const { transfer, value, size } of transfers) {
     if (transfer.isNew) {
-      acquire(invocation, state, value, { ...transfer, size }, transfer.steps);
+      const { kind, family, isPresumed, isOpaque, status } = transfer;
+      acquire(invocation, state, value, { kind, family, size, isPresumed, isOpaque, status }, transfer.steps);
     } else if (transfer.status !== "released" || transfer.kind === "lock")
       pass(invocation, state, transfer, value, result);
   }
   if (each.changesGlobals) havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
-  const released = transfers.filter(([{ status, kind, isNew }]) => status === "released" && kind !== "lock" && !isNew);
+  const released = transfers.filter(
+    ({ transfer: { status, kind, isNew } }) => status === "released" && kind !== "lock" && !isNew,
+  );
   const isDestructor = each.transfers.filter(({ status, isDropped }) => status === "released" || isDropped).length > 1;
   // Members go before their holder, which would take with it what is known of them.
-  for (const [transfer, value] of released.reverse().sort(([a], [b]) => loadsIn(b.value) - loadsIn(a.value))) {
+  for (const { transfer, value } of released
+    .reverse()
+    .sort((a, b) => loadsIn(b.transfer.value) - loadsIn(a.transfer.value))) {
     // A destructor may release members in ways that its summary does not keep.
     if (isDestructor) escapeMembers(terms, state, value);
     release(invocation, state, value, transfer, subjectFor(invocation, transfer.value), transfer.steps);
   }
-  for (const [region, kind, source, content, length] of overwrites) {
+  for (const { region, kind, source, content, length } of overwrites) {
     if (rootOf(region).kind === "number" || state.resources.get(rootOf(region))?.status === "released") continue;
     if (source) copy(terms, state, region, source);
     else if (kind !== "unknown" && !region.base) {
@@ -192,7 +205,7 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     // Of what the caller has never looked into, it has nothing to forget.
     else if (region.depth === 0 || region.derived) change(run, state, region);
   }
-  for (const [address, value] of stores) {
+  for (const { address, value } of stores) {
     // The callee gives it only to a caller that asks for it.
     if (rootOf(address).kind === "number") escapeValue(state, value);
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
@@ -227,7 +240,10 @@ function subjectFor(invocation: Invocation, shape: Shape): () => string {
 function pass(invocation: Invocation, state: State, transfer: Transfer, value: Term, result: Term): void {
   const { status, kind, isDropped, isReadOnly, steps } = transfer;
   const subject = (): string => subjectFor(invocation, transfer.value)();
-  if (kind === "lock") return setLock(invocation, state, value, status, subject, steps);
+  if (kind === "lock") {
+    setLock(invocation, state, value, status, subject, steps);
+    return;
+  }
   if (value.kind === "operation" && value.name === "members") {
     escapeMembers(invocation.run.terms, state, value.left as Term);
     return;

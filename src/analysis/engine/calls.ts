@@ -5,12 +5,12 @@ import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
 import { callLibrary } from "./library-calls.js";
 import { backingOf, havoc, havocGlobals, overwrite, regionOf } from "./memory.js";
-import { escapeValue, lend, reachedFrom } from "./ownership.js";
+import { escapeValue, escapeWithin, lend, reachedFrom } from "./ownership.js";
 import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
-import type { Loan, State } from "./state.js";
-import { atomsOf, isWithin, rootOf, type Term } from "./terms.js";
+import { type Loan, rangeWith, type State } from "./state.js";
+import { atomsOf, rootOf, type Term } from "./terms.js";
 import { validate } from "./validators.js";
 
 /** A call on one path. */
@@ -42,7 +42,8 @@ export function call(run: Run, state: State, at: Call): State[] {
   }
   const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument.
@@ -85,15 +86,11 @@ export function call(run: Run, state: State, at: Call): State[] {
   }
   const validators = callee ? run.world.library.validatorsOf(callee.name) : [];
   if (validators.length > 0) states = states.flatMap((next) => validate(invocation, next, validators));
-  for (const [index, { value }] of at.arguments.entries()) {
-    if (hasVariableIndex(value)) for (const next of states) escapeStoredAt(next, values[index]);
+  // Only a loop's first turns are followed, so what a call puts in an array cannot be followed out again.
+  for (let index = 0; index < values.length; index++) {
+    if (hasVariableIndex(at.arguments[index].value)) for (const next of states) escapeWithin(next, values[index]);
   }
   return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
-}
-
-/** Only a loop's first turns are followed, so what a call puts in an array cannot be followed out again. */
-function escapeStoredAt(state: State, element: Term): void {
-  state.cells.forEach((value, address) => isWithin(address, element) && escapeValue(state, value));
 }
 
 export function setResult({ run, call }: Invocation, state: State, value: Term): void {
@@ -143,13 +140,15 @@ function callUnknown(invocation: Invocation, state: State): void {
   const { run, call, name, values, into } = invocation;
   const result = run.symbol("result", call.type);
   result.origin ??= { callee: name, isUnknown: true, note: run.note(() => `${name} gives its result.`) };
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     const { type, isReadOnly } = call.arguments[index];
     if (type.kind === "float" || value.kind === "number") continue;
     if (type.kind === "integer" || (type.kind === "unknown" && !value.isPointer && value.type.kind === "integer")) {
       // It may be a test of the number.
       for (const atom of atomsOf(value)) {
-        if (atom.taint) state.ranges.set(atom, { ...(state.ranges.get(atom) ?? ANY), isCapped: true, isFloored: true });
+        if (atom.taint)
+          state.ranges.set(atom, rangeWith(state.ranges.get(atom) ?? ANY, { isCapped: true, isFloored: true }));
       }
       if (value.isPointer) escapeValue(state, value);
       else if (state.resources.get(value) || value.kind === "parameter")

@@ -54,7 +54,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return terms.field(base, operand.field);
     }
     case "element": {
-      const [base, index] = [evaluate(run, state, operand.base), evaluate(run, state, operand.index)];
+      const base = evaluate(run, state, operand.base);
+      const index = evaluate(run, state, operand.index);
       if (index.kind === "undefined")
         run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
       return base.kind === "undefined" ? base : terms.moved(base, terms.times(index, operand.stride ?? 1));
@@ -79,12 +80,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "convert": {
       const value = evaluate(run, state, operand.operand);
       const isComputed = "left" in operand.operand && "+-*".includes(operand.operand.op);
-      if (
-        isComputed &&
-        operand.to.bits < operand.from.bits &&
-        (value.taint || value.kind === "number") &&
-        run.isReporting
-      )
+      if (isComputed && operand.to.bits < operand.from.bits && (value.taint || value.kind === "number"))
         tellRange(run, state, value, operand.to, operand.operand);
       return convert(terms, state, value, operand.from, operand.to);
     }
@@ -93,7 +89,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "unknown":
       return terms.symbol(operand.type);
     default: {
-      const [left, right] = [evaluate(run, state, operand.left), evaluate(run, state, operand.right)];
+      const left = evaluate(run, state, operand.left);
+      const right = evaluate(run, state, operand.right);
       if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
       if (
         (operand.op === "/" || operand.op === "%") &&
@@ -104,12 +101,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
       const isConstant = left.kind === "number" && right.kind === "number";
-      if (
-        (value.taint || isConstant) &&
-        operand.type.kind === "integer" &&
-        "+-*".includes(operand.op) &&
-        run.isReporting
-      ) {
+      if ((value.taint || isConstant) && operand.type.kind === "integer" && "+-*".includes(operand.op)) {
         const exact = compute(terms, state, operand.op as Arithmetic, left, right, UNKNOWN_TYPE);
         if (value.taint || exact !== value || Math.abs(exact.value) >= 2 ** 63)
           tellRange(run, state, exact, operand.type, operand);
@@ -120,7 +112,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
 }
 
 function tellRange(run: Run, state: State, exact: Term, type: Scalar, operand: Operand): void {
-  const [least, most] = [leastOf(type), mostOf(type)];
+  const least = leastOf(type);
+  const most = mostOf(type);
   run.emit(state, {
     kind: "compute",
     value: exact,

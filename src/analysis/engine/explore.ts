@@ -126,7 +126,9 @@ class Exploration {
       run.moveTo(instruction);
       if (instruction.op === "call") {
         const before = states.length;
-        states = states.flatMap((state) => call(run, state, instruction));
+        const returned: State[] = [];
+        for (const state of states) for (const next of call(run, state, instruction)) returned.push(next);
+        states = returned;
         const isForked = states.length > before && (instruction.to === undefined || states.length > 2 * this.most);
         if (isForked && at + 1 < instructions.length)
           states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
@@ -150,7 +152,10 @@ class Exploration {
 
   private leave(state: State, exit: Exit): void {
     const { run } = this;
-    if (exit.op === "jump") return this.go(state, exit, exit.to, exit.keyword === "goto");
+    if (exit.op === "jump") {
+      this.go(state, exit, exit.to, exit.keyword === "goto");
+      return;
+    }
     const operand = exit.op === "branch" ? exit.condition : exit.op === "throw" ? undefined : exit.value;
     let value = operand && evaluate(run, state, operand);
     if (operand && value?.kind === "undefined") {
@@ -178,7 +183,9 @@ class Exploration {
       condition.left.op !== "number" &&
       condition.right.op !== "number";
     const note =
-      exit.site.macro || isIdentity ? undefined : { ...run.note(() => `${subject()} is tested here.`), isLoop };
+      exit.site.macro || isIdentity
+        ? undefined
+        : run.note(() => `${subject()} is tested here.`, undefined, undefined, isLoop);
     return { note, isLoop };
   }
 

@@ -1,5 +1,5 @@
 import type { Scalar } from "../ir/instructions.js";
-import { BORROWED, escapeValue, reachedFrom } from "./ownership.js";
+import { BORROWED, escapeValue, escapeWithin, reachedFrom } from "./ownership.js";
 import { knownValueOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
 import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
@@ -18,8 +18,10 @@ export function backedRegionOf(state: State, address: Term): Term | undefined {
 }
 
 export function backingOf(state: State, address: Term): Backing {
-  const region = backedRegionOf(state, address);
-  if (region) return state.backings.get(region) as Backing;
+  for (let at: Term | undefined = address; at; at = parentOf(at)) {
+    const backing = state.backings.get(at);
+    if (backing) return backing;
+  }
   return state.globals !== 0 && rootOf(address).kind === "global" ? { kind: "unknown", epoch: state.globals } : ENTRY;
 }
 
@@ -37,10 +39,10 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   if (
     (type.kind === "unknown" || (address.kind === "local" && address.derived)) &&
     !address.isArray &&
-    state.cells.keys().some((part) => part !== address && isWithin(part, address))
+    state.cells.keysWithin(address).some((part) => part !== address)
   ) {
     // A struct whose declaration is not in sight is read whole, and its members go with it.
-    state.cells.forEach((value, part) => isWithin(part, address) && escapeValue(state, value));
+    escapeWithin(state, address);
     return terms.symbol(type);
   }
   if (stored) return stored;
@@ -88,8 +90,8 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     const { content, length } = state.backings.get(region) ?? backingOf(state, region);
     const isUnion = isFixed(address);
     forget(state, region, isUnion ? undefined : address);
-    const kept = { content: content?.taint ? content : value.taint && address.kind !== "field" ? value : content };
-    state.backings.set(region, { kind: "unknown", epoch, ...kept, length: isUnion ? undefined : length });
+    const kept = content?.taint ? content : value.taint && address.kind !== "field" ? value : content;
+    state.backings.set(region, { kind: "unknown", epoch, content: kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
   }
   const target = regionOf(value);
@@ -99,10 +101,7 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
       backingOf(state, target).kind === "undefined" &&
       (rootOf(target).kind === "local" || rootOf(address).kind === "local");
     const isGiven =
-      target.kind === "parameter" &&
-      rootOf(address).kind === "local" &&
-      !state.backings.get(target) &&
-      !target.derived?.size;
+      target.kind === "parameter" && rootOf(address).kind === "local" && !state.backings.get(target) && !target.derived;
     if (isUnset || isGiven) state.backings.set(target, { kind: "unknown", epoch });
   }
   if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {
@@ -114,11 +113,11 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
 
 /** Drops what is known of a region's parts. What they pointed to may still be reached through it. */
 function forget(state: State, region: Term, spared?: Term): void {
-  state.cells.forEach((value, address) => {
-    if (!isWithin(address, region) || (spared && isBeside(address, spared))) return;
+  for (const address of state.cells.keysWithin(region)) {
+    if (spared && isBeside(address, spared)) continue;
+    escapeValue(state, state.cells.get(address) as Term);
     state.cells.delete(address);
-    escapeValue(state, value);
-  });
+  }
   forgetBackings(state, region);
 }
 
@@ -128,12 +127,12 @@ function isBeside(a: Term, b: Term): boolean {
 }
 
 function forgetBackings(state: State, region: Term): void {
-  for (const address of state.backings.keys()) if (isWithin(address, region)) state.backings.delete(address);
+  for (const address of state.backings.keysWithin(region)) state.backings.delete(address);
 }
 
 /** Gives a region new content, and loses what it held. */
 export function overwrite(state: State, region: Term, backing: Backing): void {
-  for (const address of state.cells.keys()) if (isWithin(address, region)) state.cells.delete(address);
+  for (const address of state.cells.keysWithin(region)) state.cells.delete(address);
   forgetBackings(state, region);
   state.backings.set(region, backing);
 }

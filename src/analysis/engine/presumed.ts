@@ -2,10 +2,10 @@ import { POINTER } from "../ir/instructions.js";
 import { isNamedAsRelease, productOf } from "../library/releasers.js";
 import { type Invocation, loanOf, subjectOf } from "./calls.js";
 import { backingOf } from "./memory.js";
-import { escapeValue, NO_LOANS } from "./ownership.js";
+import { BORROWED, escapeValue, escapeWithin, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
-import type { Loan, State } from "./state.js";
-import { isWithin, rootOf, type Term } from "./terms.js";
+import { type Loan, resourceWith, type State } from "./state.js";
+import { rootOf, type Term } from "./terms.js";
 
 /** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
 
@@ -19,15 +19,18 @@ function presume(
   // What no caller in the project releases is not worth following.
   if (!state.resources.get(value) && run.world.conventionOf(product).released === 0) return;
   const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
-  state.resources.set(value, {
-    status: "held",
-    kind: "memory",
-    acquired,
-    isPresumed: true,
-    isOpaque: isOpaque || value.origin?.isUnknown || state.resources.get(value)?.isOpaque,
-    product,
-    loans,
-  });
+  state.resources.set(
+    value,
+    resourceWith(BORROWED, {
+      status: "held",
+      kind: "memory",
+      acquired,
+      isPresumed: true,
+      isOpaque: isOpaque || value.origin?.isUnknown || state.resources.get(value)?.isOpaque,
+      product,
+      loans,
+    }),
+  );
 }
 
 /** After a call: what it gave, of which nothing else is known, may need releasing. */
@@ -47,9 +50,10 @@ export function presumeProducts(invocation: Invocation, state: State): void {
     const known = state.resources.get(result);
     if (!known && !values.includes(result)) presume(invocation, state, result, name, NO_LOANS);
     else if (known?.isPresumed && known.acquired?.site === call.site)
-      state.resources.set(result, { ...known, product: name });
+      state.resources.set(result, resourceWith(known, { product: name }));
   }
-  for (const [index, value] of values.entries()) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     if (value.kind !== "local" || value.size !== POINTER.bits / 8 || value.isArray || !value.name) continue;
     let made = state.cells.get(value);
     if (
@@ -83,5 +87,5 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
 export function disown(state: State, value: Term): void {
   const resource = state.resources.get(rootOf(value));
   if (value.kind !== "field" && (resource?.isPresumed || resource?.loans.length)) escapeValue(state, value, true);
-  state.cells.forEach((member, address) => isWithin(address, value) && escapeValue(state, member, true));
+  escapeWithin(state, value, true);
 }

@@ -3,7 +3,7 @@ import type { Invocation } from "./calls.js";
 import { discard } from "./memory.js";
 import { BORROWED, escapeValue, loseHold, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
-import type { Resource, State } from "./state.js";
+import { type Resource, resourceWith, type State } from "./state.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
 
 /** What a call does to a resource, whether a library's row or a summary says so. */
@@ -33,7 +33,10 @@ export function acquire(
   );
   const released =
     status === "released" ? run.note(() => `${name} has already released what it gives.`, inner) : undefined;
-  state.resources.set(value, { released, status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS });
+  state.resources.set(
+    value,
+    resourceWith({ released, status, kind, family, size, isPresumed, isOpaque, acquired, loans: NO_LOANS }),
+  );
 }
 
 export function release(
@@ -52,7 +55,10 @@ export function release(
   const resource = state.resources.get(root);
   // A member that is released is its object only if it stands first.
   if (value.kind === "field" && !resource?.acquired) return;
-  if (root.kind === "operation" || root.kind === "sum") return escapeValue(state, root, true);
+  if (root.kind === "operation" || root.kind === "sum") {
+    escapeValue(state, root, true);
+    return;
+  }
   for (const part of root.atoms) escapeValue(state, part, true);
   if (!resource?.acquired || resource.isPresumed || resource.status === "escaped" || (!what.family && !inner)) {
     // Only the plain release of a block that is followed from its start is known to leave its members behind.
@@ -68,11 +74,13 @@ export function release(
   discard(state, root);
   const verb = (resource?.acquired ? resource.kind : what.kind) === "memory" ? "frees" : "releases";
   const released = run.note(() => `${name} ${verb} ${subject()}.`, inner);
-  state.resources.set(root, {
-    ...(resource?.acquired ? resource : { ...BORROWED, ...what }),
-    status: "released",
-    released,
-  });
+  state.resources.set(
+    root,
+    resourceWith(resource?.acquired ? resource : resourceWith(BORROWED, { kind: what.kind, family: what.family }), {
+      status: "released",
+      released,
+    }),
+  );
 }
 
 /** A lock goes by its address, whatever calls come between. */
@@ -86,7 +94,10 @@ export function setLock(
 ): void {
   const lock = run.terms.operation("lock", address.stable);
   const before = state.resources.get(lock);
-  if (status === "escaped") return state.resources.set(lock, { ...BORROWED, kind: "lock", status });
+  if (status === "escaped") {
+    state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status }));
+    return;
+  }
   const isTaken = status === "held";
   run.emit(state, { kind: isTaken ? "lock" : "unlock", value: lock, subject, actor: name });
   const note = run.note(
@@ -96,7 +107,10 @@ export function setLock(
   if (before?.status === "escaped") return;
   if (!isTaken) {
     // What a function both takes and releases is none of its caller's business.
-    state.resources.set(lock, { ...BORROWED, kind: "lock", status, acquired: before?.acquired, released: note });
+    state.resources.set(
+      lock,
+      resourceWith(BORROWED, { kind: "lock", status, acquired: before?.acquired, released: note }),
+    );
   } else if (before?.status === "released" && !before.acquired) state.resources.delete(lock);
-  else state.resources.set(lock, { ...BORROWED, kind: "lock", status, acquired: note });
+  else state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status, acquired: note }));
 }

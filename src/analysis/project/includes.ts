@@ -34,7 +34,10 @@ export class IncludeGraph {
     const suffix = posix.normalize(name).replace(/^(?:\.\.\/)+/, "");
     const generic = suffix.replace(/^asm\//, "asm-generic/");
     const related = this.bySuffix(suffix, folder, true) ?? this.bySuffix(generic, folder, true);
-    return related ?? (isStandard || generic !== suffix ? undefined : this.bySuffix(suffix, folder, false));
+    if (related !== undefined || isStandard || generic !== suffix) return related;
+    // A project may include its headers under its own name, as they are once installed.
+    const inner = suffix.slice(suffix.indexOf("/") + 1);
+    return this.bySuffix(suffix, folder, false) ?? (inner.includes("/") ? this.catalogue.fileAt(inner) : undefined);
   }
 
   /** The nearest file whose path ends so. One for another platform is never taken. */

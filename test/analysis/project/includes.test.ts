@@ -15,6 +15,7 @@ describe("an #include", () => {
     const options = { includePaths: ["given"] };
     expect(resolved('"x.h"', ["src/x.h", "given/x.h", "include/x.h"], options)).toBe("src/x.h");
     expect(resolved('"x.h"', ["given/x.h", "include/x.h"], options)).toBe("given/x.h");
+    expect(resolved("<tool/lib/x.h>", ["lib/x.h", "src/x.h"])).toBe("lib/x.h");
     expect(resolved("<p/x.h>", ["include/p/x.h", "deps/z/p/x.h", "src/x.h"])).toBe("include/p/x.h");
   });
 

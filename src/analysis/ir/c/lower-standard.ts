@@ -80,7 +80,7 @@ export function callStandardMethod(
         : argumentOf(b, type, method, value, site),
   );
   const isReadOnly = method !== "new" && method !== "delete" && (type.isConst === true || isReader(method));
-  const returns = method === "new" ? VOID : resultOf(type, method);
+  const returns = method === "new" ? VOID : resultOf(type, method, values.length);
   return callLibrary(
     b,
     methodName(type, method),

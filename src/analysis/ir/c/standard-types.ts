@@ -210,7 +210,7 @@ export function standardType(name: string, typeArguments: readonly Type[], owner
   return FAMILIES.has(name) ? standardClass(name, typeArguments) : undefined;
 }
 
-export function resultOf(type: StandardType, method: string): Type {
+export function resultOf(type: StandardType, method: string, count: number): Type {
   const family = familyOf(type);
   const element =
     family === "map" && (method === "at" || method === "operator[]") ? (type.arguments[1] ?? UNKNOWN) : elementOf(type);
@@ -235,6 +235,8 @@ export function resultOf(type: StandardType, method: string): Type {
     case "iterator":
       return iteratorOf(type);
     case "insertion":
+      // With a hint before the element, it gives the iterator alone.
+      if (method === "insert" && count === 2) return iteratorOf(type);
       return standardClass("pair", [iteratorOf(type), TYPES.bool]);
     case "itself":
       return referenceTo(type);
