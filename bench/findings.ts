@@ -24,9 +24,10 @@ export async function findingsOf(
   root: string,
   model: string,
   cache?: string,
+  threshold?: number,
 ): Promise<Found[]> {
   if (model !== "facts") {
-    const { functions } = await scan(paths, { root, model, cache });
+    const { functions } = await scan(paths, { root, model, cache, threshold });
     return functions.flatMap(({ path, name, findings }) =>
       findings.map(({ cwe }) => ({ path, name, cwe: Number(cwe?.slice(4) ?? 0) })),
     );

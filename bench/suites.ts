@@ -1,9 +1,12 @@
 // Scores `scan` on OWASP Benchmark, on Juliet's held-out families, or on ordinary code.
-//   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...]    where the model `facts` is the analysis alone
+//   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]
+// The model `facts` is Java's analysis alone.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { parseArgs } from "node:util";
 import { JULIET_ALIASES } from "../scripts/lens-data/juliet-cwes.js";
 import { cacheFolder } from "../src/cli/cache.js";
+import { fraction } from "../src/cli/options.js";
 import { julietSplit } from "../src/data/import/suites/index.js";
 import { bootstrap } from "../src/learning/metrics/bootstrap.js";
 import { groupBy } from "../src/learning/metrics/groups.js";
@@ -53,7 +56,7 @@ function report(title: string, outcomes: readonly Outcome[]): void {
 }
 
 async function owasp(tree: string, model: string): Promise<void> {
-  const found = groupBy(await findingsOf([tree], tree, model, cacheFolder(true)), ({ path }) =>
+  const found = groupBy(await findingsOf([tree], tree, model, cacheFolder(true), threshold), ({ path }) =>
     basename(path, ".java"),
   );
   const rows = readFileSync(join(tree, "expectedresults-1.2.csv"), "utf8").trim().split(/\r?\n/).slice(1);
@@ -84,7 +87,10 @@ async function juliet(tree: string, model: string): Promise<void> {
   const files = readdirSync(tree, { recursive: true, encoding: "utf8" })
     .filter(caseOf)
     .map((path) => join(tree, path));
-  const found = groupBy(await findingsOf(files, tree, model, cacheFolder(true)), ({ path }) => caseOf(path)?.id);
+  const found = groupBy(
+    await findingsOf(files, tree, model, cacheFolder(true), threshold),
+    ({ path }) => caseOf(path)?.id,
+  );
   const cases = [...groupBy(files, (path) => caseOf(path)?.id).values()].flatMap(([path]) => caseOf(path) ?? []);
   const isOfSide = ({ name, path }: Found, isReal: boolean): boolean =>
     (isReal ? /bad/i : /good/i).test(name + caseOf(path)?.part);
@@ -101,13 +107,15 @@ async function juliet(tree: string, model: string): Promise<void> {
 
 async function rate(tree: string, model: string): Promise<void> {
   const flagged = new Set(
-    (await findingsOf([tree], tree, model, cacheFolder(true))).map(({ path, name }) => `${path} ${name}`),
+    (await findingsOf([tree], tree, model, cacheFolder(true), threshold)).map(({ path, name }) => `${path} ${name}`),
   );
   const { summary } = await scan([tree], { root: tree, cache: cacheFolder(true) });
   console.log(`${model}: ${flagged.size} names among ${summary.functions} functions`);
 }
 
-const [suite, tree, ...models] = process.argv.slice(2);
+const { positionals, values } = parseArgs({ allowPositionals: true, options: { threshold: { type: "string" } } });
+const [suite, tree, ...models] = positionals;
+const threshold = values.threshold === undefined ? undefined : fraction(values.threshold);
 const run = new Map(Object.entries({ owasp, juliet, rate })).get(suite);
-if (!run || !tree) throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...]");
+if (!run || !tree) throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]");
 for (const model of models.length > 0 ? models : ["lens"]) await run(tree, model);
