@@ -380,3 +380,35 @@ describe("an idiom that is no flaw:", () => {
     expect(rulesIn("void f(void) { char b[4];\n b[4] = 0;\n b[5] = 0; }")).toEqual(["out-of-bounds-write"]);
   });
 });
+
+describe("a guess that is not made:", () => {
+  it("that a header's callee is a test's stand-in", () => {
+    expectTwins("unchecked-null-result", {
+      "src/a.h": "void oom(void); static inline void need(void *p) { if (!p) oom(); }",
+      "src/a.c": '#include "a.h"\nint *f(void) { int *p = malloc(4); need(p); *p = 1; return p; }',
+      "src/b.c": "void oom(void) { [[puts(\"none\")|exit(1)]]; }",
+      "a/mock.c": '#include "../src/a.h"\nvoid oom(void) {}',
+    });
+  });
+
+  it.each([
+    ["that a check ignores its argument", "unchecked-null-result", "void f(int **q) { int *p = malloc(4); [[|check_made(p);]] *p = 1; *q = p; }"],
+    [
+      "that a global pointer stays null",
+      "null-dereference",
+      "[[int *const|int *]] base = 0;\n#define current base\nint f(void) { return *current; }",
+    ],
+    [
+      "that a callee refuses good arguments",
+      "memory-leak",
+      `struct l { char *p; }; int add(struct l *l, int at, char *p) { if (!l || !p || at > 1[[ + rand()|]]) return -1; l->p = p; return 0; }
+       int f(struct l *l) { char *p = malloc(8); if (!p) return -1; return add(l, 0, p) < 0 ? -1 : 0; }`,
+    ],
+  ])("%s", (_, rule, code) => expectTwins(rule, code));
+
+  it("that a member is the one that it hides", () => {
+    expectTwins("double-free", {
+      "a.cpp": "struct A { int *d; ~A() { delete d; } }; struct B : A { [[|int *d;]] ~B() { delete d; } };",
+    });
+  });
+});

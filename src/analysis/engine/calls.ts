@@ -27,6 +27,8 @@ export interface Invocation {
   readonly isOpaque: boolean;
 }
 
+const CHECK = /check|assert|verify|ensure|require/i;
+
 /** As `spin_lock_irqsave` and `get_user` are. */
 function isMostlyMacro({ locks, unlocks, source }: Row): boolean {
   return locks !== undefined || unlocks !== undefined || source !== undefined;
@@ -85,6 +87,11 @@ export function call(run: Run, state: State, at: Call): State[] {
     }
   }
   const validators = callee ? run.world.library.validatorsOf(callee.name) : [];
+  // What is given to a check that gives no answer has been tested, even if the check's body is too far away.
+  if (at.to === undefined && !(behaviour && "row" in behaviour) && run.once("check", () => CHECK.test(name))) {
+    for (const value of values.filter(({ origin }) => origin?.failure))
+      for (const next of states) if (!next.ranges.get(value)) next.ranges.set(value, ANY);
+  }
   if (validators.length > 0) states = states.flatMap((next) => validate(invocation, next, validators));
   // Only a loop's first turns are followed, so what a call puts in an array cannot be followed out again.
   for (let index = 0; index < values.length; index++) {

@@ -86,7 +86,11 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       if (value.kind === "undefined" && rootOf(address).kind === "local" && !rootOf(address).name)
         value = run.symbol("unset");
       // Which elements are set is mostly told by a count that is not followed.
-      if (value.kind === "undefined" && hasVariableIndex(at.address) && run.filled.has(rootOf(address)))
+      if (
+        value.kind === "undefined" &&
+        (hasVariableIndex(at.address) || (rootOf(address).isArray && address.base)) &&
+        run.filled.has(rootOf(address))
+      )
         value = run.symbol("unset");
       if (value.kind === "undefined" && !value.origin) nameUnset(run, value, run.describer.place(at.address));
       state.registers[run.flow.slots[at.to]] = value;

@@ -258,7 +258,8 @@ function allocate(invocation: Invocation, state: State, row: Row, block: Term, d
     status,
   });
   if (text) writeText(terms, state, block, text, run.epoch(text.content));
-  else if (size) {
+  // A mapping has its file's content.
+  else if (size && (zeroed || row.resource !== "handle")) {
     overwrite(state, block, { kind: zeroed ? "zeroed" : "undefined", epoch: run.time });
     run.declared.set(run.time, run.at.site);
   }

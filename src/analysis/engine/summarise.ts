@@ -21,7 +21,7 @@ const MOST_NEEDS = 8;
 /** Paths whose results a caller cannot tell apart become one case. The outcomes' states are used up. */
 export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const hasFailed = failureTest(outcomes);
-  const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean }>();
+  const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean; isRefusal: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
   const flagged = releasedByFlag(returns.map(({ state }) => state));
   const verdicts = returns.map((outcome) => {
@@ -37,20 +37,24 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     const key = `${kind} ${choice} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
+    const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
     leave(state, value);
     const other = groups.get(key);
     groups.set(key, {
       state: other ? join(run, other.state, state, false) : state,
       isSuccess: isSuccess || (other?.isSuccess ?? false),
       isOutOfMemory: state.isOutOfMemory || (other?.isOutOfMemory ?? false),
+      isRefusal: isRefusal && (other?.isRefusal ?? true),
     });
   }
   const states = [...groups.values()].map(({ state }) => state);
   blurOutputs(run, states);
-  const cases = [...groups.values()].map(({ state, ...marks }) => ({
-    ...caseOf(run, state, states),
-    ...marks,
-  }));
+  const cases = [...groups.values()].map(({ state, isRefusal, ...marks }) => {
+    const each = caseOf(run, state, states);
+    // Joined, the ways to refuse bad arguments seem open to any call.
+    const isGuess = isRefusal && each.when.length === 0 && groups.size > 1;
+    return { ...each, ...marks, doubt: each.doubt + Number(isGuess) };
+  });
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
 }
 
@@ -280,7 +284,7 @@ function constraintsOf(
     .filter(
       ({ term, range: { most } }) =>
         (isWanted(term) || (!isAlone && term.isPointer && !isGiven(term))) &&
-        !(term.isPointer && term.isInput && most !== 0 && isGiven(term)),
+        !(term.isPointer && term.isInput && most !== 0 && isGiven(term) && !(isAlone && term.depth === 0)),
     )
     .sort((a, b) => cost(a.term) - cost(b.term))
     .slice(0, MOST_CONSTRAINTS + shapes.symbols.size)

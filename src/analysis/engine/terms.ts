@@ -198,6 +198,7 @@ function mixText(hash: number, text: string): number {
 
 /** The scalars of a union that are alike in size are one place. */
 function placeNameOf(field: Field): string {
+  if (field.qualified) return field.qualified;
   return field.isInUnion && !field.isArray && field.size === 8 ? `union ${field.offset}` : field.name;
 }
 

@@ -34,6 +34,8 @@ export interface Field {
   readonly size?: number;
   /** An array of `size` bytes. A trailing array of no, zero or one element is not, since its block may be longer. */
   readonly isArray: boolean;
+  /** For a member of a derived class, whose bases may have another of its name. */
+  readonly qualified?: string;
   /** It shares its bytes with other members. */
   readonly isInUnion: boolean;
 }

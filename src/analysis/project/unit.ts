@@ -207,7 +207,8 @@ export class FileUnit implements Unit {
     // Some overloads may be in a header and the others in its source file.
     if (near.length > 0 && (this.language === "c" || (!owner && near[0].unit === this))) return near;
     const borrowed = near.length === 0 && isHeader(this.path) ? this.borrowed("bodies", name).filter(isWanted) : [];
-    if (borrowed.length > 0) return borrowed;
+    // The file that a header borrows from may be a test with its own stand-in.
+    if (borrowed.some(({ piece }) => piece.isStatic || this.language === "cpp")) return borrowed;
     const isExported = (one: FileDeclaration): boolean =>
       isWanted(one) && !one.piece.isStatic && (this.language === "cpp" || one.owners.length === 0);
     const files = this.filesElsewhere(this.catalogue.exportersOf(name, owner), name);

@@ -62,6 +62,8 @@ export function constantValueOf(variable: Variable, unit: Unit): Operand | undef
   // In C++ a reference may change it unseen.
   if (unit.language === "cpp" && storage === "static") return undefined;
   const value = initialValueOf(variable, unit);
+  // A pointer that starts as null is set somewhere, if only under a macro's name.
+  if (type.kind === "pointer" && value?.op === "number") return undefined;
   const mayChange =
     value && storage !== "static" && unit.isAssigned(name, storage === "internal" && variable.unit === unit);
   return mayChange ? undefined : value;

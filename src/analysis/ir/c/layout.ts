@@ -150,6 +150,7 @@ function arrange(record: RecordDefinition): Layout {
       size: isOpenEnded ? undefined : known(bits === undefined ? size : Math.ceil(((start % 8) + bits) / 8)),
       isArray: type.kind === "array" && !isOpenEnded && type.length !== 0,
       isInUnion: isUnion,
+      qualified: bases.length > 0 ? [...record.owners, record.name, name].join("::") : undefined,
     };
     const inner = name ? undefined : layoutOfType(type, unit).slots.map((slot) => moved(slot, field));
     slots.push({ field, type: bitFieldType(member), variable, inner });
