@@ -404,6 +404,25 @@ describe("a guess that is not made:", () => {
       `struct l { char *p; }; int add(struct l *l, int at, char *p) { if (!l || !p || at > 1[[ + rand()|]]) return -1; l->p = p; return 0; }
        int f(struct l *l) { char *p = malloc(8); if (!p) return -1; return add(l, 0, p) < 0 ? -1 : 0; }`,
     ],
+    [
+      "that a wrapper frees the very pointer that it is given",
+      "invalid-free",
+      "void drop(char *p) { free(p - 8); } void f(void) { char *p = malloc(16); if (p) [[free|drop]](p + 8); }",
+    ],
+    [
+      "that a callee reads past a terminator",
+      "out-of-bounds-read",
+      `int sum(int *v) { int n = 0; for (int i = 0; i < 15 && v[i]; i++) n++; return n; }
+       int f(void) { int v[3] = {1, 2, 0}; return [[v[3] + 0|sum(v)]]; }`,
+    ],
+    [
+      "that a list keeps a node that was unlinked",
+      "use-after-free",
+      `struct n { struct n *next, **back; };
+       void f(struct n **head) { [[for (struct n *p = *head; p; p = p->next) {|while (*head) { struct n *p = *head;]]
+         [[|*p->back = p->next;]]
+         free(p); } }`,
+    ],
   ])("%s", (_, rule, code) => expectTwins(rule, code));
 
   it("that a member is the one that it hides", () => {

@@ -7,7 +7,7 @@ import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Site } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
-import { lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
+import { isInUnion, lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** The same condition goes on to test the index. */
@@ -158,15 +158,21 @@ function start(run: Run): Hooks {
     // Members that follow each other are often cleared or copied together, from the first one's address.
     const isRun =
       extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
-    // A callee's loop over text mostly has a second test, for the terminator.
-    const mayStopAtZero = event.within !== undefined && root.kind === "string" && excess.evidence === "loop";
+    // A callee's loop that reads up to a limit mostly has a second test, for a terminator.
+    const mayStopAtZero = event.within !== undefined && kind === "read" && excess.evidence === "loop";
     // The entries of a table, or its length, may stand in a file that the build generates.
     const isSizeUnseen =
       (root.kind === "global" && extent.size === terms.one) ||
       atomsOf(extent.size).some((atom) => atom.kind === "constant");
     const doubt =
       (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
-      (isRun || mayStopAtZero || isSizeUnseen || (under && event.within && excess.causes[0]?.inner) ? 1 : 0) +
+      (isRun ||
+      mayStopAtZero ||
+      isSizeUnseen ||
+      (excess.evidence !== "certain" && isInUnion(extent.start)) ||
+      (under && event.within && excess.causes[0]?.inner)
+        ? 1
+        : 0) +
       (excess.evidence === "certain" &&
       (under || extent.size === terms.zero || intervalOf(state, past).least > HUGE) &&
       mayHaveSkippedLoop(run, state)

@@ -1,7 +1,8 @@
 import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import type { Block, Exit, Instruction, Site } from "../ir/instructions.js";
+import type { Term } from "../engine/terms.js";
+import type { Block, Exit, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -70,9 +71,17 @@ export function hasGuessedErrorCode(state: State): boolean {
   return false;
 }
 
-/** Whether a variable was given its value in the present block. */
-export function isJustSet({ procedure, at }: Run, variable: string): boolean {
-  const { instructions = [] } = procedure.blocks.find((block) => block.instructions.some((one) => one === at)) ?? {};
-  const earlier = instructions.slice(0, instructions.indexOf(at as Instruction));
-  return earlier.some((one) => procedure.registers[targetOf(one) ?? -1]?.name === variable);
+/** Whether the present line assigns a variable, as a loop's step does. */
+export function isSetOnLine({ procedure: { blocks, registers }, at }: Run, variable: string): boolean {
+  return blocks.some(({ instructions }) =>
+    instructions.some((one) => one.site.line === at.site.line && registers[targetOf(one) ?? -1]?.name === variable),
+  );
+}
+
+/** Which of a union's members is in use, and what was written through another, is not followed. */
+export function isInUnion(address: Term | undefined): boolean {
+  return (
+    address !== undefined &&
+    (address.field?.isInUnion || isInUnion(address.kind === "field" ? address.left : address.base))
+  );
 }

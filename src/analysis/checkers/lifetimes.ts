@@ -4,7 +4,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
-import { isJustSet } from "./guesses.js";
+import { isSetOnLine } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -62,7 +62,7 @@ function start(run: Run): Hooks {
   function doubtOf({ value, subject }: Event, released: Note | undefined): number {
     if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
     return Number(
-      released.site === run.at.site || (released.site.line > run.at.site.line && isJustSet(run, subject())),
+      released.site === run.at.site || (released.site.line > run.at.site.line && !isSetOnLine(run, subject())),
     );
   }
 
@@ -115,7 +115,8 @@ function start(run: Run): Hooks {
     } else if (resource?.family === detail && resource.acquired && value.base === root) {
       const offset = knownValueOf(state, run.terms.add(value, root, -1));
       const harm = (): string => `${actor} frees ${subject()}, which points ${offset} bytes into its block.`;
-      if (offset)
+      // A project's own free may step back over a header.
+      if (offset && run.world.library.rowOf(actor ?? ""))
         run.report(state, { rule: INVALID_FREE, evidence: "moved", causes: [resource.acquired], harm, cwe: 761 });
     }
   }

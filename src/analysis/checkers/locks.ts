@@ -13,7 +13,7 @@ const HELD: Rule = {
     /** It is held where the function fails, and released where it succeeds. */
     failure: 0.75,
     /** It is held on some way out, and released on another that gives the same result. */
-    inconsistent: 0.5,
+    inconsistent: 0.45,
   },
   examples: {
     flawed:

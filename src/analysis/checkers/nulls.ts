@@ -124,7 +124,9 @@ class Nulls implements Hooks {
     } else if (value.kind === "number") {
       const subject = event.subject();
       const cause = this.assignmentOf(state, subject);
-      const isCertain = cause ? state.trail?.time === cause.time && !within : !state.trail && state.progress <= 1;
+      const isCertain = cause
+        ? state.trail?.time === cause.time && !within
+        : !state.trail && state.progress <= (event.actor ? 1 : 0);
       const evidence =
         within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
       const doubt =

@@ -4,7 +4,7 @@ import { backingOf } from "../engine/memory.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isWithin, rootOf } from "../engine/terms.js";
-import { hasGuessedErrorCode, hasSkippedAssignment } from "./guesses.js";
+import { hasGuessedErrorCode, hasSkippedAssignment, isInUnion } from "./guesses.js";
 
 const UNINITIALISED: Rule = {
   id: "uninitialised-value",
@@ -15,7 +15,7 @@ const UNINITIALISED: Rule = {
     /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
     used: 0.65,
     /** It is passed to a function or stored, and may never be looked at. */
-    copied: 0.5,
+    copied: 0.45,
     /** A buffer that nothing has written is read or sent. */
     buffer: 0.6,
     conditional: 0.25,
@@ -55,7 +55,7 @@ function start(run: Run): Hooks {
       // A block is often filled in ways that are not followed.
       doubt: hasSkippedAssignment(run, state, name, time)
         ? 2
-        : Number((isOnHeap && !isCertain) || isLeftByCallee || hasGuessedErrorCode(state)),
+        : Number((isOnHeap && !isCertain) || isLeftByCallee || hasGuessedErrorCode(state) || isInUnion(root.left)),
       key: `${cause?.site.line} ${/^\W*\w*/.exec(name)}`,
     });
   }
