@@ -425,6 +425,11 @@ describe("a guess that is not made:", () => {
     ],
   ])("%s", (_, rule, code) => expectTwins(rule, code));
 
+  it("that a test tidies up after a failed check", () => {
+    const code = `int test_it(int n) { ${NEW} if (n) return -1; free(p); return 0; }`;
+    expect([rulesIn({ "src/a.c": code }), rulesIn({ "tests/a.c": code })]).toEqual([["memory-leak"], []]);
+  });
+
   it("that a member is the one that it hides", () => {
     expectTwins("double-free", {
       "a.cpp": "struct A { int *d; ~A() { delete d; } }; struct B : A { [[|int *d;]] ~B() { delete d; } };",

@@ -155,29 +155,7 @@ function start(run: Run): Hooks {
     const bytes = extent.size.kind === "number" ? `, which has ${extent.size.value} bytes` : "";
     const harm = (): string =>
       `${actor ?? "This"} ${excess.evidence === "certain" ? `${kind}s` : `can ${kind}`} ${under ? "before the start" : "past the end"} of ${name()}${bytes}. ${reachOf(state, under ? offset : terms.add(offset, size), under !== undefined)}`.trim();
-    // Members that follow each other are often cleared or copied together, from the first one's address.
-    const isRun =
-      extent.start.kind === "field" && actor !== undefined && excess.evidence === "certain" && size.kind === "number";
-    // A callee's loop that reads up to a limit mostly has a second test, for a terminator.
-    const mayStopAtZero = event.within !== undefined && kind === "read" && excess.evidence === "loop";
-    // The entries of a table, or its length, may stand in a file that the build generates.
-    const isSizeUnseen =
-      (root.kind === "global" && extent.size === terms.one) ||
-      atomsOf(extent.size).some((atom) => atom.kind === "constant");
-    const doubt =
-      (event.within?.isConditional && !(excess.evidence === "remote" || excess.evidence === "local") ? 1 : 0) +
-      (isRun ||
-      mayStopAtZero ||
-      isSizeUnseen ||
-      (excess.evidence !== "certain" && isInUnion(extent.start)) ||
-      (under && event.within && excess.causes[0]?.inner)
-        ? 1
-        : 0) +
-      (excess.evidence === "certain" &&
-      (under || extent.size === terms.zero || intervalOf(state, past).least > HUGE) &&
-      mayHaveSkippedLoop(run, state)
-        ? 2
-        : 0);
+    const doubt = doubtOf(state, event, extent, excess, { offset, past, isUnder: under !== undefined });
     // Overruns of one buffer with no branch between them are one flaw.
     const stretch = excess.evidence === "certain" ? (lastBranchOf(state)?.site.line ?? 0) : run.at.site.line;
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
@@ -191,6 +169,32 @@ function start(run: Run): Hooks {
       doubt,
       key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || stretch} ${name()}`,
     });
+  }
+
+  function doubtOf(
+    state: State,
+    { kind, actor, within, size = terms.one }: Event,
+    extent: Extent,
+    { evidence, causes }: Excess,
+    { offset, past, isUnder }: { offset: Term; past: Term; isUnder: boolean },
+  ): number {
+    const isCertain = evidence === "certain";
+    const guesses = [
+      within?.isConditional && evidence !== "remote" && evidence !== "local",
+      // Members that follow each other are often cleared or copied together, from the first one's address.
+      extent.start.kind === "field" && actor && isCertain && size.kind === "number",
+      // A callee's loop that reads up to a limit mostly has a second test, for a terminator.
+      within && kind === "read" && evidence === "loop",
+      // The entries of a table, or its length, may stand in a file that the build generates.
+      rootOf(extent.start).kind === "global" && extent.size === terms.one,
+      atomsOf(extent.size).some((atom) => atom.kind === "constant"),
+      // What is left after an offset is counted with care, by a relation that may be lost.
+      actor && offset.kind !== "number" && size.factors.includes(-1) && !isCertain && evidence !== "result",
+      !isCertain && isInUnion(extent.start),
+      isUnder && within && causes[0]?.inner,
+    ];
+    const isWild = isCertain && (isUnder || extent.size === terms.zero || intervalOf(state, past).least > HUGE);
+    return guesses.filter(Boolean).length + (isWild && mayHaveSkippedLoop(run, state) ? 2 : 0);
   }
 
   /** A count that outside data can make negative is huge. */

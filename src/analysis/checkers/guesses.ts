@@ -51,17 +51,18 @@ export function lastBranchOf({ trail }: State): Exit | undefined {
   return undefined;
 }
 
-/** A unit test that a macro ends on a failed check is not expected to tidy up. */
-export function isFailedTest({ name, procedure }: Run, exit: Site): boolean {
-  return exit.macro !== undefined && procedure.parameters === 0 && /test/i.test(name);
+/** A unit test that ends on a failed check is not expected to tidy up. */
+export function isFailedTest({ name, path, procedure }: Run, exit: Site, hasFailed: boolean): boolean {
+  return /test/i.test(name) && (exit.macro ? procedure.parameters === 0 : hasFailed && /test/i.test(path));
 }
 
-/** Whether the branch taken at `time` ends by calling an error handler through a pointer. Such mostly never return. */
+/** Whether the branch taken at `time` ends by calling an error handler, which mostly never returns. */
 export function hasCalledHandler({ procedure, describer }: Run, state: State, time: number): boolean {
   let choice = state.trail;
   while (choice && choice.time > time) choice = choice.previous;
   const last = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions.at(-1) : undefined;
-  return last?.op === "call" && last.callee.op !== "function" && /err|fatal|abort|panic/i.test(describer.callee(last));
+  if (last?.op !== "call") return false;
+  return (last.callee.op === "function" ? /throw|panic/i : /err|fatal|abort|panic/i).test(describer.callee(last));
 }
 
 /** Whether a path has taken an error code that is not in sight for a sign of success. */

@@ -109,7 +109,6 @@ class Leaks implements Hooks {
     const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
     const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
-      if (isFailedTest(this.run, outcome.exit.site)) continue;
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
         holder !== term &&
@@ -120,6 +119,7 @@ class Leaks implements Hooks {
       // What is opened after a standard stream was closed takes its place.
       if (!evidence || (resource.kind === "descriptor" && this.closesStandardStream)) continue;
       const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
+      if (isFailedTest(this.run, outcome.exit.site, hasFailed(outcome))) report.doubt = (report.doubt ?? 0) + 1;
       const site = resource.acquired?.site as Site;
       // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
       const line = `${site.line} ${tidy.has(site) ? outcome.exit.site.line : ""}`;

@@ -61,9 +61,11 @@ function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
   function doubtOf({ value, subject }: Event, released: Note | undefined): number {
     if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
-    return Number(
-      released.site === run.at.site || (released.site.line > run.at.site.line && !isSetOnLine(run, subject())),
-    );
+    // A callee that frees what lies deep in an object has mostly replaced it, out of its summary's sight.
+    if (released.inner && rootOf(value).depth > 1) return 1;
+    const { site } = run.at;
+    if (released.site === site || (released.site.line === site.line && site.macro && run.loops > 0)) return 1;
+    return Number(released.site.line > site.line && !isSetOnLine(run, subject()));
   }
 
   function use(state: State, event: Event, evidence: string): void {

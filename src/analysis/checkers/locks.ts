@@ -66,7 +66,6 @@ function start(run: Run): Hooks {
     onEnd(outcomes) {
       const hasFailed = failureTest(outcomes);
       for (const outcome of outcomes) {
-        if (isFailedTest(run, outcome.exit.site)) continue;
         for (const [lock, { kind, status, acquired }] of outcome.state.resources) {
           if (kind !== "lock" || status !== "held" || !acquired) continue;
           const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");
@@ -82,6 +81,7 @@ function start(run: Run): Hooks {
             causes: [acquired],
             harm: () => "The function leaves from here with the lock still held.",
             site: outcome.exit.site,
+            doubt: Number(isFailedTest(run, outcome.exit.site, hasFailed(outcome))),
             key: acquired.site.line,
           });
         }
