@@ -386,13 +386,17 @@ describe("a guess that is not made:", () => {
     expectTwins("unchecked-null-result", {
       "src/a.h": "void oom(void); static inline void need(void *p) { if (!p) oom(); }",
       "src/a.c": '#include "a.h"\nint *f(void) { int *p = malloc(4); need(p); *p = 1; return p; }',
-      "src/b.c": "void oom(void) { [[puts(\"none\")|exit(1)]]; }",
+      "src/b.c": 'void oom(void) { [[puts("none")|exit(1)]]; }',
       "a/mock.c": '#include "../src/a.h"\nvoid oom(void) {}',
     });
   });
 
   it.each([
-    ["that a check ignores its argument", "unchecked-null-result", "void f(int **q) { int *p = malloc(4); [[|check_made(p);]] *p = 1; *q = p; }"],
+    [
+      "that a check ignores its argument",
+      "unchecked-null-result",
+      "void f(int **q) { int *p = malloc(4); [[|check_made(p);]] *p = 1; *q = p; }",
+    ],
     [
       "that a global pointer stays null",
       "null-dereference",
