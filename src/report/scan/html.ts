@@ -76,9 +76,9 @@ function rowsOf({ name, path, score, startLine, findings }: ScannedFunction, sub
       },
     ];
   }
-  return findings.map(({ fingerprint: id, severity, cwe, title, line }, finding) => ({
+  return findings.map(({ fingerprint: id, severity, cwe, title, line, score }, finding) => ({
     ...shared,
-    ...{ id, finding, severity, cwe, line },
+    ...{ id, finding, severity, cwe, line, score },
     title: sentenceCase(title),
   }));
 }

@@ -238,3 +238,9 @@ anywhere("colouring keeps every line's text, whatever ends the lines", () => {
     }),
   );
 });
+
+test("a finding shows its own score, not its function's", async () => {
+  const { texts } = await open(pageOf(resultOf([listed({ score: 0.9 }, { score: 0.65 })])));
+  expect((await texts(".trust dd"))[0]).toBe("0.650");
+  expect(await texts("#findings tbody td:last-child")).toEqual(["0.650"]);
+});

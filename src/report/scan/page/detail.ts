@@ -34,7 +34,7 @@ function trustSection(score: number, { scoreWithout, cloneAgreement }: Trust, { 
     element("dl", { class: "trust" }, ...cells),
     scoreWithout !== undefined &&
       soft("The further the score falls, the more those statements are the model's reason."),
-    soft("A score ranks functions. It is not a probability."),
+    soft("A score ranks findings. It is not a probability."),
     parse === "partial" && element("p", { class: "warning" }, "Some of this function's text was not understood."),
     note && element("p", { class: "warning" }, note),
   );
