@@ -126,20 +126,18 @@ export class Analysis {
     let [shallowest, deepest] = [0, LONGEST_FOLLOWED.length];
     const callees: Analysed[] = [];
     const follow = (callee: Definition): Summary | undefined => {
+      const last = LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most);
       if (callee.path === definition.path && callee.endLine < definition.startLine) {
         // A scan has already analysed what stands earlier in the file.
         if (depth === 0) {
           const analysed = this.analyse(callee, 0);
           const isUniversal = analysed.deepest > 0 && callee.size <= LONGEST_FOLLOWED[1];
-          deepest = isUniversal
-            ? Math.min(deepest, analysed.deepest - 1, LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most) - 1)
-            : 0;
+          deepest = isUniversal ? Math.min(deepest, analysed.deepest - 1, last - 1) : 0;
           callees.push(analysed);
           return analysed.summary;
         }
         shallowest = Math.max(shallowest, 1);
       }
-      const last = LONGEST_FOLLOWED.findLastIndex((most) => callee.size <= most);
       if (depth >= last) {
         shallowest = Math.max(shallowest, last);
         return undefined;

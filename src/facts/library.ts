@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { listingsOf } from "../analysis/library/library.js";
+import { Table, undecorated } from "../analysis/library/names.js";
 import { packagePath } from "../base/package.js";
 import type { Language } from "../code/source/syntax.js";
 import { ALL_DANGERS, type Danger, dangerBit } from "./flags.js";
@@ -14,45 +15,9 @@ export interface Validator {
 }
 
 const NO_VALIDATORS: readonly Validator[] = [];
-const MOST_MATCHED = 8000;
 
 export function dangerBits(dangers: "all" | readonly Danger[]): number {
   return dangers === "all" ? ALL_DANGERS : dangers.reduce((bits, danger) => bits | dangerBit(danger), 0);
-}
-
-/** Names by their spelling, or by a pattern in which `*` stands for any letters. Later entries win. */
-class Table<Entry> {
-  private readonly exact: Map<string, Entry> = new Map();
-  private readonly patterns: [RegExp, Entry][] = [];
-  private readonly matched: Map<string, Entry | null> = new Map();
-
-  add(entries: Readonly<Record<string, Entry>> = {}): void {
-    for (const [names, entry] of Object.entries(entries)) {
-      const all = names.split(/\s+/);
-      const patterns = all.filter((name) => name.includes("*"));
-      for (const name of all) if (!name.includes("*")) this.exact.set(name, entry);
-      const sources = patterns.map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", "\\w*"));
-      if (sources.length > 0) this.patterns.unshift([new RegExp(`^(${sources.join("|")})$`), entry]);
-    }
-  }
-
-  exactly(name: string): Entry | undefined {
-    return this.exact.get(name);
-  }
-
-  get(name: string): Entry | undefined {
-    let entry = this.matched.get(name);
-    if (entry === undefined) {
-      if (this.matched.size >= MOST_MATCHED) this.matched.clear();
-      entry = this.exact.get(name) ?? this.patterns.find(([pattern]) => pattern.test(name))?.[1] ?? null;
-      this.matched.set(name, entry);
-    }
-    return entry ?? undefined;
-  }
-
-  entries(): Iterable<[string, Entry]> {
-    return this.exact;
-  }
 }
 
 /** What the libraries of one family of languages do. */
@@ -92,9 +57,7 @@ export class Library {
   function(name: string): Rule | undefined {
     return (
       this.calls.get(name) ??
-      (name[0] === "_" || name.includes(":")
-        ? this.calls.exactly(name.replace(/^(std)?::|^__builtin_|^_+/, ""))
-        : undefined)
+      (name[0] === "_" || name.includes(":") ? this.calls.exactly(undecorated(name)) : undefined)
     );
   }
 

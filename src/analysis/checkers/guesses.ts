@@ -2,7 +2,8 @@ import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
-import type { Block, Exit, Site } from "../ir/instructions.js";
+import { trailUntil } from "../engine/witness.js";
+import type { Block, Exit, Procedure, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -12,12 +13,7 @@ function firstLineOf(blocks: readonly Block[], index: number): number {
   return (block.instructions[0] ?? block.exit).site.line;
 }
 
-/**
- * Whether a path since `time` has missed an assignment of a variable by leaving a loop or matching no case. Code
- * mostly knows that its loop runs, or finds what it seeks, for reasons that are not in sight.
- */
-export function hasSkippedAssignment({ procedure }: Run, state: State, variable: string, time: number): boolean {
-  const { blocks, registers, locals } = procedure;
+function linesSetting({ blocks, registers, locals }: Procedure, variable: string): number[] {
   const name = /^\W*(\w*)/.exec(variable)?.[1];
   const lines: number[] = [];
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
@@ -30,11 +26,21 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
     });
     if (isSet) lines.push(instruction.site.line);
   }
+  return lines;
+}
+
+/**
+ * Whether a path since `time` has missed an assignment of a variable by leaving a loop or matching no case. Code
+ * mostly knows that its loop runs, or finds what it seeks, for reasons that are not in sight.
+ */
+export function hasSkippedAssignment({ procedure }: Run, state: State, variable: string, time: number): boolean {
+  let lines: number[] | undefined;
   for (let choice = state.trail; choice && choice.time > time; choice = choice.previous) {
     const { at, to } = choice;
     if (at.op === "switch" && to === at.otherwise && !at.hasDefault) return true;
     if (at.op !== "branch" || !at.isLoop || to !== at.ifFalse) continue;
-    const landing = firstLineOf(blocks, to);
+    lines ??= linesSetting(procedure, variable);
+    const landing = firstLineOf(procedure.blocks, to);
     if (lines.some((line) => line >= at.site.line && (line < landing || landing <= at.site.line))) return true;
   }
   return false;
@@ -42,7 +48,7 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
 
 /** A count that a loop has left where it began is mostly known not to be. */
 export function mayHaveSkippedLoop({ flow }: Run, state: State): boolean {
-  return state.trail !== undefined && flow.loopEnds.some((end) => end >= 0);
+  return state.trail !== undefined && flow.hasLoop;
 }
 
 export function lastBranchOf({ trail }: State): Exit | undefined {
@@ -58,8 +64,7 @@ export function isFailedTest({ name, path, procedure }: Run, exit: Site, hasFail
 
 /** Whether the branch taken at `time` ends by calling an error handler, which mostly never returns. */
 export function hasCalledHandler({ procedure, describer }: Run, state: State, time: number): boolean {
-  let choice = state.trail;
-  while (choice && choice.time > time) choice = choice.previous;
+  const choice = trailUntil(state.trail, time);
   const last = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions.at(-1) : undefined;
   if (last?.op !== "call") return false;
   return (last.callee.op === "function" ? /throw|panic/i : /err|fatal|abort|panic/i).test(describer.callee(last));

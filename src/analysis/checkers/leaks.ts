@@ -6,7 +6,7 @@ import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
-import type { Trail } from "../engine/witness.js";
+import { type Trail, trailUntil } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
 import { isFailedTest } from "./guesses.js";
 
@@ -133,11 +133,8 @@ class Leaks implements Hooks {
   /** The sites whose resources some failing path has released. */
   private tidySitesOf(failures: readonly Outcome[], lost: readonly [Outcome, Term, Resource][]): Set<Site> {
     const sites = new Set(lost.map(([, , { acquired }]) => acquired?.site as Site));
-    const isOnTheWay = (trail: Trail | undefined, { state }: Outcome): boolean => {
-      let step = state.trail;
-      while (step && trail && step.time > trail.time) step = step.previous;
-      return step === trail;
-    };
+    const isOnTheWay = (trail: Trail | undefined, { state }: Outcome): boolean =>
+      trailUntil(state.trail, trail?.time) === trail;
     return new Set(
       [...sites].filter((site) =>
         this.releases.get(site)?.some(({ trail }) => failures.some((failure) => isOnTheWay(trail, failure))),
@@ -207,8 +204,7 @@ class Leaks implements Hooks {
     const isHandedOn =
       failed !== undefined && failed.site.line >= exit.site.line && failed.time > (state.trail?.time ?? 0);
     // A loop mostly sets each thing once.
-    const isRepeated =
-      resource.lost?.site.line === acquired.site.line && this.run.flow.loopEnds.some((end) => end >= 0);
+    const isRepeated = resource.lost?.site.line === acquired.site.line && this.run.flow.hasLoop;
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,

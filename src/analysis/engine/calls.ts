@@ -44,19 +44,18 @@ export function call(run: Run, state: State, at: Call): State[] {
   }
   const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
+  const row = behaviour && "row" in behaviour ? behaviour.row : undefined;
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument.
-    const isMacro =
-      at.callee.op === "function" &&
-      (behaviour && "row" in behaviour ? isMostlyMacro(behaviour.row) : callee?.mayBeMacro);
+    const isMacro = at.callee.op === "function" && (row ? isMostlyMacro(row) : callee?.mayBeMacro);
     if (!isMacro)
       run.emit(state, {
         kind: "use",
         value,
-        detail: behaviour && "row" in behaviour && behaviour.row.frees === index ? "release" : "argument",
+        detail: row?.frees === index ? "release" : "argument",
         subject: spell(run, at.arguments[index].value),
       });
     else
@@ -86,12 +85,12 @@ export function call(run: Run, state: State, at: Call): State[] {
       if (!behaviour) presumeProducts(invocation, next);
     }
   }
-  const validators = callee ? run.world.library.validatorsOf(callee.name) : [];
   // What is given to a check that gives no answer has been tested, even if the check's body is too far away.
-  if (at.to === undefined && !(behaviour && "row" in behaviour) && run.once("check", () => CHECK.test(name))) {
+  if (at.to === undefined && !row && run.once("check", () => CHECK.test(name))) {
     for (const value of values.filter(({ origin }) => origin?.failure))
       for (const next of states) if (!next.ranges.get(value)) next.ranges.set(value, ANY);
   }
+  const validators = callee ? run.world.library.validatorsOf(callee.name) : [];
   if (validators.length > 0) states = states.flatMap((next) => validate(invocation, next, validators));
   // Only a loop's first turns are followed, so what a call puts in an array cannot be followed out again.
   for (let index = 0; index < values.length; index++) {

@@ -119,6 +119,10 @@ export class Flow {
     this.liveIn = this.findLive();
   }
 
+  get hasLoop(): boolean {
+    return this.loopEnds.some((end) => end >= 0);
+  }
+
   /** Loops are runs of the order. One that is entered in the middle grows to hold what jumps back to it. */
   private findLoops(): Int32Array {
     const ends = new Int32Array(this.order.length).fill(-1);
@@ -137,7 +141,7 @@ export class Flow {
     const words = (this.crossing + 31) >>> 5;
     const all = new Uint32Array(words * this.blocks.length);
     const liveIn = this.blocks.map((_, index) => all.subarray(index * words, (index + 1) * words));
-    const hasLoop = this.loopEnds.some((end) => end >= 0);
+    const { hasLoop } = this;
     const live = new Uint32Array((this.slotCount + 31) >>> 5);
     for (let isChanged = true; isChanged; ) {
       isChanged = false;

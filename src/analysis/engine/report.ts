@@ -3,7 +3,7 @@ import type { Site } from "../ir/instructions.js";
 import type { Event, Rule } from "./checker.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import { type Note, stepsOf, type Trail } from "./witness.js";
+import { type Note, stepsOf, type Trail, trailUntil } from "./witness.js";
 
 export interface Report {
   readonly rule: Rule;
@@ -58,12 +58,6 @@ export function hazardOf(run: Run, state: State, report: Report, key: string, fl
   witness.push({ path: within?.path ?? run.path, line: (within ?? site).line, message: report.harm() });
   const { line, column } = site;
   return { rule: rule.id, key, cwe: report.cwe ?? rule.cwe, evidence, score, line, column, witness: distinct(witness) };
-}
-
-function trailUntil(trail: Trail | undefined, time = Infinity): Trail | undefined {
-  let last = trail;
-  while (last && last.time > time) last = last.previous;
-  return last;
 }
 
 function chainOf(note: Note | undefined): Note[] {

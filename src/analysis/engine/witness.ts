@@ -24,6 +24,13 @@ export interface Trail {
   readonly to: number;
 }
 
+/** A trail as it was at some time. */
+export function trailUntil(trail: Trail | undefined, time = Infinity): Trail | undefined {
+  let last = trail;
+  while (last && last.time > time) last = last.previous;
+  return last;
+}
+
 /** The steps of a note, and of those before it. */
 export function stepsOf(note: Note | undefined, path: string): Step[] {
   if (!note) return [];

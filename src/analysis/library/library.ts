@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { packagePath } from "../../base/package.js";
 import { methodRow } from "./methods.js";
-import { Table } from "./names.js";
+import { Table, undecorated } from "./names.js";
 import { preludeOf } from "./prelude.js";
 import type { Arguments, Row } from "./rows.js";
 import type { LibraryFile, Rule, Section } from "./schema.js";
@@ -30,11 +30,6 @@ function bundledRows(): Table<Row> {
   }
   bundled = rows;
   return rows;
-}
-
-/** A name without what a platform puts before it. */
-function undecorated(name: string): string {
-  return name.replace(/^(std)?::|^__builtin_|^_+/, "");
 }
 
 function looksLikeMethod(name: string): boolean {
