@@ -32,6 +32,12 @@ export class BaseFiles {
     return (await base.bytes([earlier])).get(earlier);
   }
 
+  /** Whether the base or the index has the file, or a link that leads to it. */
+  async isTracked(path: string): Promise<boolean> {
+    const named = resolve(path);
+    return this.base.blobs.has(await this.base.follow(named)) || this.index.blobs.has(await this.index.follow(named));
+  }
+
   async text(path: string, isNamed: boolean): Promise<string | undefined> {
     const bytes = await this.bytes(path, isNamed);
     return bytes === "same" ? attempt(() => readSourceNow(path)) : bytes && legacyHookDecode(bytes, "utf-8");

@@ -91,7 +91,8 @@ export class BaseSettings {
     const { compileCommands: named, includePaths = [] } = this.options;
     let commands: Description["flags"]["commands"];
     for (const path of named ? [named] : USUAL_COMMANDS.map((usual) => join(root, usual))) {
-      // As a rule a build makes it, so one that git does not track is no part of the change.
+      // The change's own build may have made an untracked one, so only one that is named is trusted.
+      if (!named && !(await this.files.isTracked(path))) continue;
       const bytes = await this.files.bytes(path, true);
       if (!bytes) continue;
       const read = bytes === "same" ? undefined : () => legacyHookDecode(bytes, "utf-8");

@@ -78,3 +78,13 @@ test.each([
   expect(await found(root, { diff: "HEAD~" })).toEqual(["a.c:5"]);
   expect(await found(root, { diff: "HEAD~", trustChange: true })).toEqual([]);
 });
+
+test("compile commands that git does not track hide nothing from a diff, unless they are named", async () => {
+  const { root, commit, write } = makeRepository({ "src/a.c": "", ".gitignore": "build\n" });
+  commit({ "src/a.c": OPTIONAL });
+  write({ "build/compile_commands.json": commands("build", "-DSAFE") });
+  expect(await found(root)).toEqual([]);
+  expect(await found(root, { diff: "HEAD~" })).toEqual(["a.c:5"]);
+  const compileCommands = join(root, "build/compile_commands.json");
+  expect(await found(root, { diff: "HEAD~", compileCommands })).toEqual([]);
+});
