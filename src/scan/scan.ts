@@ -96,7 +96,7 @@ async function scanWith(
   if (shard) {
     const known = typeof options.baseline === "string" ? readJson(options.baseline) : undefined;
     const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, review?.stamp, known]);
-    return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top } };
+    return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top, all } };
   }
   if (result.summary.files === 0 && files.length > 0 && !review) throw nothingScanned(paths, result.skipped);
   return result;

@@ -113,6 +113,7 @@ export interface ShardStamp extends Shard {
   /** A hash of the build and of the options that affect a result. */
   readonly settings: string;
   readonly top?: number;
+  readonly all?: boolean;
 }
 
 /** Something in a change that a reviewer should see. */

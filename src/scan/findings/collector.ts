@@ -7,13 +7,17 @@ import type {
   LeftOut,
   Notice,
   ScannedFunction,
+  ScanOptions,
   ScanResult,
   ScanSummary,
   Selection,
   Skipped,
 } from "../types.js";
 import { present } from "./findings.js";
+import { folded } from "./fold.js";
 import { hidingIn, type Known } from "./hiding.js";
+
+type Choice = Selection & Pick<ScanOptions, "shard">;
 
 export function emptySummary(): ScanSummary {
   return {
@@ -40,10 +44,24 @@ function rankOf({ flagged, score }: Pick<ScannedFunction, "flagged" | "score">):
 }
 
 /** The sort is stable and a file's functions arrive together, so those on one line keep their order. */
-export function ranked(functions: readonly ScannedFunction[], top: number | undefined): ScannedFunction[] {
-  return functions
-    .toSorted((a, b) => rankOf(b) - rankOf(a) || compareText(a.path, b.path) || a.startLine - b.startLine)
-    .slice(0, top);
+function ranked(functions: readonly ScannedFunction[]): ScannedFunction[] {
+  return functions.toSorted(
+    (a, b) => rankOf(b) - rankOf(a) || compareText(a.path, b.path) || a.startLine - b.startLine,
+  );
+}
+
+/**
+ * What a report lists, with each flaw once. A shard's top N leave out no flagged function, since another shard's copy
+ * of a flaw may yet unflag one.
+ */
+export function listing(
+  functions: readonly ScannedFunction[],
+  summary: ScanSummary,
+  { all, top, shard }: Choice,
+): ScannedFunction[] {
+  const inOrder = ranked(folded(functions, summary));
+  if (top !== undefined) return inOrder.slice(0, shard ? summary.flagged + top : top);
+  return all ? inOrder : inOrder.filter(({ flagged }) => flagged);
 }
 
 export function resultOf(
@@ -76,14 +94,15 @@ function identityOf({ cwe, line, column, sink }: StoredFinding): string {
 /** Counts every function but keeps only those to be listed. The order in which files arrive makes no difference. */
 export class Collector {
   private readonly model: Model;
-  private readonly selection: Selection;
+  private readonly selection: Choice;
   private readonly summary: ScanSummary = emptySummary();
   private readonly skipped: Skipped[] = [];
-  private listed: ScannedFunction[] = [];
-  /** No lower rank can still reach the top N. */
+  private readonly flagged: ScannedFunction[] = [];
+  private unflagged: ScannedFunction[] = [];
+  /** No unflagged function with a lower score can still reach the top N. */
   private floor = Number.NEGATIVE_INFINITY;
 
-  constructor(model: Model, selection: Selection) {
+  constructor(model: Model, selection: Choice) {
     this.model = model;
     this.selection = selection;
   }
@@ -129,26 +148,21 @@ export class Collector {
       if (analysis.parse === "partial") summary.partial++;
       if (analysis.isCut) summary.cut++;
       if (flagged) summary.flagged++;
-      const wanted = top === undefined ? all || flagged : rankOf({ flagged, score: analysis.score }) >= this.floor;
-      if (!(wanted || flagged)) continue;
+      if (!flagged && !(top === undefined ? all : analysis.score >= this.floor)) continue;
       const shown = present(path, analysis, all, findings);
       for (const { severity } of shown.findings) summary.severities[severity]++;
       // A name is a slice of its file's text and would keep all of it alive. A copy does not.
-      if (wanted) this.listed.push(structuredClone(shown));
+      (flagged ? this.flagged : this.unflagged).push(structuredClone(shown));
     }
-    if (top !== undefined && this.listed.length >= 2 * top) {
-      this.listed = ranked(this.listed, top);
-      this.floor = rankOf(this.listed[top - 1]);
+    if (top !== undefined && this.unflagged.length >= 2 * top) {
+      this.unflagged = ranked(this.unflagged).slice(0, top);
+      this.floor = this.unflagged[top - 1].score;
     }
   }
 
   result(diff?: DiffReport): ScanResult {
-    return resultOf(
-      this.model,
-      structuredClone(this.summary),
-      this.skipped,
-      ranked(this.listed, this.selection.top),
-      diff,
-    );
+    const summary = structuredClone(this.summary);
+    const functions = listing([...this.flagged, ...this.unflagged], summary, this.selection);
+    return resultOf(this.model, summary, this.skipped, functions, diff);
   }
 }

@@ -8,7 +8,7 @@ import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
-import { emptySummary, ranked, resultOf } from "./collector.js";
+import { emptySummary, listing, resultOf } from "./collector.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };
 
@@ -60,7 +60,14 @@ const shardReport = z.object({
   schemaVersion: z.literal(1),
   model: z.object({ name: text, hash: text }),
   shard: z
-    .object({ index: count.min(1), count, source: text, settings: text, top: count.optional() })
+    .object({
+      index: count.min(1),
+      count,
+      source: text,
+      settings: text,
+      top: count.optional(),
+      all: z.boolean().optional(),
+    })
     .refine((shard) => shard.index <= shard.count, "its number is past the last"),
   diff: z
     .object({
@@ -129,11 +136,13 @@ export function mergeShards(paths: readonly string[]): ScanResult {
     Object.assign(summary.unsupported, report.summary.unsupported);
     for (const key of severity.options) summary.severities[key] += report.summary.severities[key];
   }
-  const functions = reports.flatMap((report) => report.functions);
+  const all = reports.flatMap((report) => report.functions);
+  // The first release's shards do not say whether they list all functions.
+  const functions = listing(all, summary, { top: shard.top, all: shard.all ?? all.some(({ flagged }) => !flagged) });
   const skipped = reports.flatMap((report) => report.skipped);
   const diff = reports[0].diff && {
     ...reports[0].diff,
     notices: reports.flatMap((report) => report.diff?.notices ?? []),
   };
-  return resultOf(model, summary, skipped, ranked(functions, shard.top), diff);
+  return resultOf(model, summary, skipped, functions, diff);
 }
