@@ -125,7 +125,20 @@ export interface Argument {
   readonly isReadOnly: boolean;
   /** In C++: the library's class that it is the address of, `iterator`, or `text` for a pointer to `char`. */
   readonly holds?: string | undefined;
+  /** In Java: its type can hold no hostile text, as a number's or an enum's cannot. */
+  readonly isHarmless?: boolean;
 }
+
+/** What a call through a pointer, or of a virtual method, may reach. */
+export interface Dispatch {
+  /** All that the project puts there, if they are few and known. */
+  targets(): readonly Callee[];
+  /** For a virtual method: its body in an object of this class, which a constructor has left in `CLASS`. */
+  inClass?(marker: Callee): Callee | undefined;
+}
+
+/** Where an object with virtual methods holds its class, as a function that is never called. */
+export const CLASS: Field = { name: "its class", owner: "", isArray: false, isInUnion: false };
 
 export interface Call {
   readonly op: "call";
@@ -134,6 +147,8 @@ export interface Call {
   readonly callee: Operand;
   /** For a call through a field, a global or a virtual method: the only function that the project puts there. */
   readonly target?: Callee;
+  /** For such a call: what else it may reach. */
+  readonly dispatch?: Dispatch;
   /** A method's first is the object's address. A reference is passed as an address. */
   readonly arguments: readonly Argument[];
   /** The register that gets a scalar result, or a returned reference's address. Absent if the result is dropped. */
