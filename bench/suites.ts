@@ -1,12 +1,14 @@
 // Scores `scan` on OWASP Benchmark, on Juliet's held-out families, or on ordinary code.
 //   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]
+// For Juliet: [--split train,valid] [--cwe 121,122] [--sample CASES_OF_EACH_CWE] [--list]
 // The model `facts` is Java's analysis alone.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { JULIET_ALIASES } from "../scripts/lens-data/juliet-cwes.js";
+import { Random } from "../src/base/random.js";
 import { cacheFolder } from "../src/cli/cache.js";
-import { fraction } from "../src/cli/options.js";
+import { fraction, nameList, positiveInteger } from "../src/cli/options.js";
 import { julietSplit } from "../src/data/import/suites/index.js";
 import { bootstrap } from "../src/learning/metrics/bootstrap.js";
 import { groupBy } from "../src/learning/metrics/groups.js";
@@ -81,23 +83,30 @@ async function juliet(tree: string, model: string): Promise<void> {
   const caseOf = (path: string) => {
     const [, family, number, variant, part = "", extension] = JULIET_FILE.exec(basename(path)) ?? [];
     const cwe = JULIET_ALIASES[Number(number)] ?? Number(number);
-    const isMeasured = MEASURED[extension === "java" ? "java" : "c"].includes(cwe) && julietSplit(family) === "test";
+    const isMeasured =
+      MEASURED[extension === "java" ? "java" : "c"].includes(cwe) &&
+      splits.includes(julietSplit(family)) &&
+      (cwes?.includes(cwe) ?? true);
     return isMeasured ? { id: `${family}_${variant}`, family, cwe, part } : undefined;
   };
-  const files = readdirSync(tree, { recursive: true, encoding: "utf8" })
-    .filter(caseOf)
-    .map((path) => join(tree, path));
+  const paths = readdirSync(tree, { recursive: true, encoding: "utf8" }).filter(caseOf).sort();
+  const all = [...groupBy(paths, (path) => caseOf(path)?.id).values()];
+  const chosen = [...groupBy(all, ([path]) => caseOf(path)?.cwe).values()].flatMap((own) =>
+    sample === undefined ? own : new Random(1).shuffle(own).slice(0, sample),
+  );
+  const files = chosen.flat().map((path) => join(tree, path));
   const found = groupBy(
     await findingsOf(files, tree, model, cacheFolder(true), threshold),
     ({ path }) => caseOf(path)?.id,
   );
-  const cases = [...groupBy(files, (path) => caseOf(path)?.id).values()].flatMap(([path]) => caseOf(path) ?? []);
+  const cases = chosen.flatMap(([path]) => caseOf(path) ?? []);
   const isOfSide = ({ name, path }: Found, isReal: boolean): boolean =>
     (isReal ? /bad/i : /good/i).test(name + caseOf(path)?.part);
   for (const needsCwe of [true, false]) {
     const outcomes = cases.flatMap(({ id, family, cwe }) =>
       [true, false].map((isReal): Outcome => {
         const isFound = found.get(id)?.some((one) => isOfSide(one, isReal) && (!needsCwe || one.cwe === cwe)) ?? false;
+        if (values.list && needsCwe && isFound !== isReal) console.log(`${isReal ? "missed" : "wrong"} ${id}`);
         return { group: family, category: String(cwe), isReal, isFound };
       }),
     );
@@ -113,9 +122,21 @@ async function rate(tree: string, model: string): Promise<void> {
   console.log(`${model}: ${flagged.size} names among ${summary.functions} functions`);
 }
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { threshold: { type: "string" } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: {
+    threshold: { type: "string" },
+    split: { type: "string", default: "test" },
+    cwe: { type: "string" },
+    sample: { type: "string" },
+    list: { type: "boolean" },
+  },
+});
 const [suite, tree, ...models] = positionals;
 const threshold = values.threshold === undefined ? undefined : fraction(values.threshold);
+const splits = nameList(values.split);
+const cwes = values.cwe === undefined ? undefined : nameList(values.cwe).map(positiveInteger);
+const sample = values.sample === undefined ? undefined : positiveInteger(values.sample);
 const run = new Map(Object.entries({ owasp, juliet, rate })).get(suite);
 if (!run || !tree) throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]");
 for (const model of models.length > 0 ? models : ["lens"]) await run(tree, model);

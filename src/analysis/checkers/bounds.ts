@@ -125,7 +125,7 @@ function start(run: Run): Hooks {
     const under =
       over || (offset.kind === "number" && offset.value >= 0)
         ? undefined
-        : excessOf(run, state, terms.times(offset, -1));
+        : (excessOf(run, state, terms.times(offset, -1)) ?? (event.within && firstTurnBefore(offset)));
     const excess = over ?? under;
     if (!excess) {
       if (!event.within && !actor && offset.kind !== "number" && intervalOf(state, past).most > 0) {
@@ -135,7 +135,11 @@ function start(run: Run): Hooks {
         ]);
       }
       const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
-      if (isOpen && terms.add(offset, size).isOpen) deferOwn(state, event, extent);
+      const reach = terms.add(offset, size);
+      const isGiven =
+        reach.isOpen ||
+        atomsOf(reach).some((atom) => state.ranges.get(atom)?.limit?.isInput && state.ranges.get(atom)?.limit?.isOpen);
+      if (isOpen && isGiven) deferOwn(state, event, extent);
       return;
     }
     const root = rootOf(extent.start);
@@ -225,6 +229,12 @@ function start(run: Run): Hooks {
   }
 
   return { on: { read: access, write: access, string }, onTest };
+}
+
+/** A callee's loop is told of by its later turns, and the earliest of those starts before the buffer. */
+function firstTurnBefore({ kind, value, atoms, factors }: Term): Excess | undefined {
+  const isBefore = kind === "sum" && value < 0 && atoms.every(({ step }, at) => step > 0 && factors[at] > 0);
+  return isBefore ? { evidence: "certain", causes: [] } : undefined;
 }
 
 /** A caller could tell how far it reaches. */

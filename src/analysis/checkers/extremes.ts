@@ -23,7 +23,7 @@ export interface Excess {
 const LONGEST_ARRAY = 2 ** 20;
 
 /** The values inside a conversion, a product or a mask, which tests of them also bound. */
-function partsOf(atom: Term): Term[] {
+export function partsOf(atom: Term): Term[] {
   if (atom.kind !== "operation" || atom.name === "length") return [atom];
   return [atom, ...[atom.left, atom.right].flatMap((part) => (part ? atomsOf(part).flatMap(partsOf) : []))];
 }

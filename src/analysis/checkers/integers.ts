@@ -4,7 +4,7 @@ import { canBe, intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, mostOf, type Term } from "../engine/terms.js";
-import { excessOf, isFree } from "./extremes.js";
+import { excessOf, isFree, partsOf } from "./extremes.js";
 
 const BY_SOURCE = { remote: 0.75, local: 0.65, operator: 0.4, decoded: 0.5, random: 0.3 };
 
@@ -52,6 +52,8 @@ const DIVISION: Rule = {
     tested: 0.6,
     /** It was set to zero, and the path has not set it since. */
     assigned: 0.3,
+    /** The result is an infinity, which mostly does no harm. */
+    float: 0.2,
   },
   examples: {
     flawed: "int f(int s) { int n; recv(s, &n, sizeof n, 0); return 100 / n; }",
@@ -66,6 +68,17 @@ function wrappedIn(state: State, size: Term): Term | undefined {
     if (atom.name === "convert") return wrappedIn(state, atom.left as Term) !== undefined;
     return atom.name === "wrap" && intervalOf(state, atom.left as Term).most > mostOf(atom.type);
   });
+}
+
+/** Whether the path has tested a value that an operation of this kind has made of the term, or of a part of it. */
+function isTestedBy(state: State, term: Term, name: string): boolean {
+  const parts = partsOf(term);
+  return state.ranges
+    .keys()
+    .some(
+      (test) =>
+        test.name.startsWith(name) && partsOf(test).some((part) => part.kind !== "operation" && parts.includes(part)),
+    );
 }
 
 function start(run: Run): Hooks {
@@ -102,7 +115,8 @@ function start(run: Run): Hooks {
     });
   }
 
-  function compute(state: State, { value, size, detail, subject }: Event): void {
+  function compute(state: State, event: Event): void {
+    const { value, size, detail, subject, within } = event;
     const [least, most] = [Number(detail), size?.value ?? Infinity];
     const own = intervalOf(state, value);
     // A double cannot tell a 64-bit type's last value from the next.
@@ -111,20 +125,31 @@ function start(run: Run): Hooks {
         ? own.most > most
         : own.most >= most && (value.kind !== "sum" || value.value > 0 || value.scale > 1);
     const isUnder = !isOver && own.least < least;
-    if (
-      !(isOver || isUnder) ||
-      (value.kind !== "number" && !atomsOf(value).some((atom) => isFree(state, atom, isOver)))
-    )
+    if (!(isOver || isUnder)) return;
+    if (value.kind !== "number" && !value.taint) {
+      // Only an argument is passed on through further callers, since members that count are everywhere.
+      if (isOver && value.isInput && !(within && value.depth > 0)) run.defer(state, event);
       return;
+    }
+    const isWild = (atom: Term): boolean => isFree(state, atom, isOver) && !isTestedBy(state, atom, "abs");
+    if (value.kind !== "number" && !atomsOf(value).some(isWild)) return;
     const harm = (): string => `${subject()} can be too ${isUnder ? "small" : "large"} for its type.`;
     const evidence = value.taint ? "outside" : "constant";
-    run.report(state, { rule: OVERFLOW, evidence, causes: [value.taint?.note], harm, cwe: isUnder ? 191 : 190 });
+    run.report(state, { rule: OVERFLOW, evidence, causes: [value.taint?.note], harm, event, cwe: isUnder ? 191 : 190 });
   }
 
   function divide(state: State, event: Event): void {
     const { value, subject, within } = event;
     if (value.kind === "undefined" || !canBe(state, value, 0)) return;
     const harm = (): string => `This divides by ${subject()}, which can be zero.`;
+    if (event.detail === "float") {
+      if (isTestedBy(state, value, "float ") || (value.name === "float" && !canBe(state, value.left as Term, 0)))
+        return;
+      if (value.taint || value === terms.zero)
+        run.report(state, { rule: DIVISION, evidence: "float", causes: [value.taint?.note], harm, event });
+      else if (value.isInput) run.defer(state, event);
+      return;
+    }
     const range = state.ranges.get(value.core);
     const doubt = within?.isConditional ? 1 : 0;
     if (knownValueOf(state, value) === 0) {

@@ -1,9 +1,12 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { localTerm } from "../engine/evaluate.js";
-import { backingOf } from "../engine/memory.js";
+import { backingOf, regionOf } from "../engine/memory.js";
+import { intervalOf } from "../engine/ranges.js";
+import type { Report } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import { isWithin, rootOf } from "../engine/terms.js";
+import { isWithin, rootOf, type Term } from "../engine/terms.js";
+import { excessOf } from "./extremes.js";
 import { hasGuessedErrorCode, hasSkippedAssignment, isInUnion } from "./guesses.js";
 
 const UNINITIALISED: Rule = {
@@ -18,6 +21,8 @@ const UNINITIALISED: Rule = {
     copied: 0.45,
     /** A buffer that nothing has written is read or sent. */
     buffer: 0.6,
+    /** An element is read that lies past all that the array's stores can reach. */
+    "set in part": 0.45,
     conditional: 0.25,
   },
   examples: {
@@ -82,7 +87,56 @@ function start(run: Run): Hooks {
     });
   }
 
-  return { on: { use, dereference: use, release: use, drop: use, divide: use, string: readBuffer, send: readBuffer } };
+  /** By array, over all paths: how many of its first bytes may have been written. */
+  const reaches = new Map<Term, number>();
+  const lateReads = new Map<string, { state: State; array: Term; start: number; report: Report }>();
+
+  function write(state: State, { value, size }: Event): void {
+    const array = rootOf(value);
+    if (array.isInput || !(array.isArray || array.kind === "symbol")) return;
+    const isPlain = size && regionOf(value) === array;
+    if (!isPlain && value.kind === "field") return;
+    const end = isPlain ? intervalOf(state, run.terms.add(run.terms.add(value, array, -1), size)).most : Infinity;
+    reaches.set(array, Math.max(reaches.get(array) ?? 0, end));
+  }
+
+  function read(state: State, event: Event): void {
+    const { value, actor, subject } = event;
+    const array = value.base;
+    const end = array && !actor ? (reaches.get(array) ?? Infinity) : Infinity;
+    if (!array || end === Infinity || backingOf(state, value).kind !== "undefined") return;
+    const offset = run.terms.add(value, array, -1);
+    const excess = excessOf(run, state, run.terms.plus(offset, 1 - end));
+    if (excess?.evidence !== "loop" && excess?.evidence !== "certain") return;
+    const harm = (): string => `This reads an element of ${subject()} that lies past all those which are set.`;
+    const [{ site }, key] = [run.at, `part ${array.id}`];
+    const report = { rule: UNINITIALISED, evidence: "set in part", causes: excess.causes, harm, event, site, key };
+    if (!lateReads.has(key)) lateReads.set(key, { state: state.fork(), array, start: end, report });
+  }
+
+  /** A later turn of a loop may have written further. */
+  function onEnd(): void {
+    for (const { state, array, start, report } of lateReads.values())
+      if (reaches.get(array) === start) run.report(state, report);
+  }
+
+  const pass = (state: State, event: Event): void => write(state, { ...event, value: rootOf(event.value) });
+
+  return {
+    on: {
+      read,
+      write,
+      pass,
+      use,
+      dereference: use,
+      release: use,
+      drop: use,
+      divide: use,
+      string: readBuffer,
+      send: readBuffer,
+    },
+    onEnd,
+  };
 }
 
 export const uninitialised: Checker = { rules: [UNINITIALISED], start };

@@ -1,5 +1,7 @@
+import type { Callee } from "../ir/instructions.js";
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
+import { isGiven, selected } from "./dispatch.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { presumeProducts } from "./presumed.js";
@@ -10,6 +12,7 @@ import { type Range, rangeWith, type State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
 import type { Case, Constraint, Need, Shape, Summary, Transfer } from "./summary.js";
 import { isNamed, rootOf, type Term } from "./terms.js";
+import { abridged } from "./witness.js";
 
 /** Runs a call by its callee's summary. */
 export function apply(invocation: Invocation, state: State, { cases, needs, parameters }: Summary): State[] {
@@ -105,6 +108,18 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
   if (kind === "dereference") {
     const root = rootOf(value);
     const status = state.resources.get(root)?.status;
+    if (
+      value.base &&
+      value.atoms.length === 1 &&
+      value.value < 0 &&
+      actor &&
+      isInSight(state, value) &&
+      !root.isInput
+    ) {
+      // A library's function starts where it is told to.
+      const within = { path, line, calls, doubt, isConditional: need.isGuarded || need.when.length > 0 };
+      run.emit(state, { kind: "read", value, size: run.terms.one, actor, subject: () => need.subject, within });
+    }
     const isSuspect =
       root.kind === "number" ||
       root.kind === "undefined" ||
@@ -112,6 +127,8 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
       root.origin?.failure !== undefined;
     if (!isSuspect && (isNamed(root) || (!run.wantsDeferred(root) && state.ranges.get(root)?.most !== 0))) return;
   }
+  const callee = kind === "call" ? selected(value, need.dispatch) : undefined;
+  if (kind === "call" && !callee && !isGiven(value)) return;
   const size = need.size && shapes.of(need.size);
   if ((kind === "read" || kind === "write") && !isInSight(state, value)) return;
   const inside = need.when.length > 0 ? state.fork() : state;
@@ -125,8 +142,29 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
   const within = { path, line, calls, doubt, isConditional };
   const reached = kind === "dereference" ? rootOf(value) : value;
   const judged = isConditional && inside === state ? state.fork() : inside;
-  run.emit(judged, { kind, value: reached, size, detail, actor, subject: () => need.subject, within });
+  const event = { kind, value: reached, size, detail, actor, subject: () => need.subject, within };
+  if (kind !== "call") run.emit(judged, event);
+  else {
+    const values = (need.arguments ?? []).map((shape) => shapes.of(shape));
+    if (callee) checkThrough({ ...invocation, values, into: undefined }, judged, callee, need, isConditional);
+    else run.defer(judged, { ...event, arguments: values, dispatch: need.dispatch });
+  }
   if (judged.isOver && !isConditional) state.isOver = true;
+}
+
+/** A callee calls a function that this one has chosen, whose needs can now be judged. */
+function checkThrough(invocation: Invocation, state: State, callee: Callee, outer: Need, isGuarded: boolean): void {
+  const behaviour = invocation.run.world.behaviourOf(callee);
+  if (!behaviour || !("summary" in behaviour)) return;
+  const shapes = new Import(invocation, state, `through ${outer.line}`);
+  const step = { path: outer.path, line: outer.line, message: `${callee.name} is called here.` };
+  for (const need of behaviour.summary.needs) {
+    // The callee may have changed memory before its call, so only the arguments themselves are known.
+    if (state.isOver || need.kind === "call" || loadsIn(need.value) > 0) continue;
+    const calls = abridged([...outer.calls, step, ...need.calls]);
+    const doubt = need.doubt + outer.doubt;
+    check(invocation, state, { ...need, calls, doubt, isGuarded: isGuarded || need.isGuarded }, shapes);
+  }
 }
 
 /** Whether this function or its callers can know the size of what an address lies in. */

@@ -142,7 +142,10 @@ export function compare(terms: Terms, relation: Comparison, a: Term, b: Term, ty
   if (a.kind === "undefined") return a;
   if (b.kind === "undefined") return b;
   if (a.kind === "number" && b.kind !== "number") return compare(terms, MIRROR[relation], b, a, type);
-  if (type.kind === "float") return terms.operation(`float ${relation}`, a, b, BOOLEAN);
+  if (type.kind === "float") return compareFloats(terms, relation, a, b);
+  // A double cannot hold one less than so great a number, so the test is made against the next that it can.
+  if (b.kind === "number" && b.value >= 2 ** 54 && b.value <= 2 ** 63 && (relation === "<" || relation === ">="))
+    return terms.operation(relation === "<" ? "<=" : ">", a, terms.number(b.value * (1 - 2 ** -53)), BOOLEAN);
   if (isComparison(a) && b === terms.zero && (relation === "==" || relation === "!=")) {
     return relation === "!=" ? a : terms.operation(NEGATION[a.name], a.left as Term, a.right, BOOLEAN);
   }
@@ -154,10 +157,38 @@ export function compare(terms: Terms, relation: Comparison, a: Term, b: Term, ty
   return terms.operation(relation, a, b, BOOLEAN);
 }
 
+export const FLOAT: Scalar = { kind: "float", bits: 64, isSigned: true };
+
+/** The solver knows only integers, so any other comparison is just remembered. */
+function compareFloats(terms: Terms, relation: Comparison, a: Term, b: Term): Term {
+  if (b.kind === "number" && a.kind === "number")
+    return terms.operation(relation, terms.number(Math.sign(a.value - b.value)), terms.zero, BOOLEAN);
+  if (b.kind === "number" && a.kind === "operation" && a.name === "float" && relation[0] !== "=" && relation !== "!=") {
+    const rounded = relation === "<" || relation === ">=" ? Math.ceil(b.value) : Math.floor(b.value);
+    return terms.operation(relation, a.left as Term, terms.number(rounded), BOOLEAN);
+  }
+  return terms.operation(`float ${relation}`, a, b, BOOLEAN);
+}
+
+/** An integer as a float. Only what outside data or a caller decides is worth following. */
+export function floatOf(terms: Terms, value: Term): Term {
+  if (value.kind === "number") return value;
+  return value.taint || value.isOpen ? terms.operation("float", value, undefined, FLOAT) : terms.symbol(FLOAT);
+}
+
+export function magnitudeOf(terms: Terms, value: Term, type: Scalar): Term {
+  if (value.kind === "number") return terms.number(Math.abs(value.value));
+  return terms.operation("abs", value, undefined, type);
+}
+
 /** A conversion is taken to keep the value, unless there is a reason to think that it does not fit. */
 export function convert(terms: Terms, state: State, value: Term, from: Scalar, to: Scalar): Term {
   if (value.kind === "undefined") return value;
-  if (from.kind === "float" || to.kind === "float") return terms.symbol(to);
+  if (to.kind === "float") return from.kind === "float" ? value : floatOf(terms, value);
+  if (from.kind === "float") {
+    const isHeld = value.kind === "number" && value.value >= leastOf(to) && value.value <= mostOf(to);
+    return isHeld ? terms.number(Math.trunc(value.value) + 0) : terms.symbol(to);
+  }
   if (value.kind === "number") {
     return Number.isInteger(value.value) ? terms.number(wrapped(exact(value.value), to)) : terms.symbol(to);
   }

@@ -112,7 +112,14 @@ function copyString(invocation: Invocation, state: State, row: Row, how: NonNull
   const [target, origin] = [values[how.to], values[how.from]];
   const most = countOf(invocation, state, how.count, row.wide);
   if (!most) readString(invocation, state, how.from);
-  else touch(invocation, state, "read", how.from, undefined);
+  else
+    touch(
+      invocation,
+      state,
+      "read",
+      how.from,
+      origin.base && intervalOf(state, most).least > 0 ? terms.one : undefined,
+    );
   if (how.appends) readString(invocation, state, how.to);
   const content = contentOf(terms, state, origin);
   const kept = how.appends ? lengthOf(terms, state, target) : terms.zero;

@@ -1,6 +1,7 @@
 import type { Call } from "../ir/instructions.js";
 import type { Row } from "../library/rows.js";
 import { apply } from "./apply.js";
+import { agreementOf, enactAgreement, isGiven, selected, selectorOf } from "./dispatch.js";
 import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
 import { callLibrary } from "./library-calls.js";
@@ -34,6 +35,11 @@ function isMostlyMacro({ locks, unlocks, source }: Row): boolean {
   return locks !== undefined || unlocks !== undefined || source !== undefined;
 }
 
+/** An argument that a caller can judge, once it knows the callee. A method's object is none. */
+function isWorthTelling(value: Term): boolean {
+  return value.taint !== undefined || (value.kind === "parameter" && value.least !== 1);
+}
+
 /** The paths that come back from a call. */
 export function call(run: Run, state: State, at: Call): State[] {
   const values = at.arguments.map(({ value }) => evaluate(run, state, value));
@@ -42,7 +48,8 @@ export function call(run: Run, state: State, at: Call): State[] {
   if (pointer && pointer.kind !== "function" && at.callee.op !== "unknown" && !isNumber) {
     run.emit(state, { kind: "dereference", value: pointer, detail: "call", subject: spell(run, at.callee) });
   }
-  const callee = at.callee.op === "function" ? at.callee.callee : (pointer?.callee ?? at.target);
+  const selector = selectorOf(run, state, at, values) ?? pointer;
+  const callee = at.callee.op === "function" ? at.callee.callee : (selected(selector, at.dispatch) ?? at.target);
   const behaviour = callee && run.world.behaviourOf(callee);
   const row = behaviour && "row" in behaviour ? behaviour.row : undefined;
   for (let index = 0; index < values.length; index++) {
@@ -79,7 +86,23 @@ export function call(run: Run, state: State, at: Call): State[] {
   else {
     const disowned = presumeRelease(invocation, state);
     if (behaviour) states = apply(invocation, state, behaviour.summary);
-    else callUnknown(invocation, state);
+    else {
+      if (!callee && selector && isGiven(selector) && values.some(isWorthTelling)) {
+        const detail = String(at.site.line);
+        run.defer(state, {
+          kind: "call",
+          value: selector,
+          detail,
+          subject: () => name,
+          arguments: values,
+          dispatch: at.dispatch,
+        });
+      }
+      const { dispatch } = at;
+      const agreement = !callee && dispatch && run.once(dispatch, () => agreementOf(run, dispatch) ?? false);
+      callUnknown(invocation, state);
+      if (agreement) enactAgreement(invocation, state, agreement);
+    }
     for (const next of states) {
       if (disowned) disown(next, disowned);
       if (!behaviour) presumeProducts(invocation, next);

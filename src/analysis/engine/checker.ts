@@ -1,5 +1,5 @@
 import type { Hazard, Step } from "../hazard.js";
-import type { Exit } from "../ir/instructions.js";
+import type { Dispatch, Exit } from "../ir/instructions.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import type { Term } from "./terms.js";
@@ -39,6 +39,8 @@ export type EventKind =
   | "moved"
   | "lock"
   | "unlock"
+  /** `value` is a pointer to a function, or an object's class, and chooses what is called. */
+  | "call"
   /** A function is called that has the flaw `detail` in itself. */
   | "flaw";
 
@@ -64,6 +66,9 @@ export interface Event {
   /** The library function that does it. */
   readonly actor?: string;
   readonly within?: Callsite;
+  /** Of a `call`. */
+  readonly arguments?: readonly Term[];
+  readonly dispatch?: Dispatch;
 }
 
 /** One way out of a function. */

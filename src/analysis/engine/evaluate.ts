@@ -80,7 +80,11 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "convert": {
       const value = evaluate(run, state, operand.operand);
       const isComputed = "left" in operand.operand && "+-*".includes(operand.operand.op);
-      if (isComputed && operand.to.bits < operand.from.bits && (value.taint || value.kind === "number"))
+      if (
+        isComputed &&
+        operand.to.bits < operand.from.bits &&
+        (value.taint || value.kind === "number" || isGiven(run, value))
+      )
         tellRange(run, state, value, operand.to, operand.operand);
       return convert(terms, state, value, operand.from, operand.to);
     }
@@ -92,16 +96,22 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       const left = evaluate(run, state, operand.left);
       const right = evaluate(run, state, operand.right);
       if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
-      if (
-        (operand.op === "/" || operand.op === "%") &&
-        operand.type.kind === "integer" &&
-        operand.right.op !== "number"
-      ) {
-        run.emit(state, { kind: "divide", value: right, subject: spell(run, operand.right) });
+      if ((operand.op === "/" || operand.op === "%") && operand.right.op !== "number") {
+        const { kind } = operand.type;
+        const isFloat = kind === "float" && (right.taint || right === terms.zero || isGiven(run, right));
+        if (kind === "integer" || isFloat)
+          run.emit(state, {
+            kind: "divide",
+            value: right,
+            detail: isFloat ? kind : undefined,
+            subject: spell(run, operand.right),
+          });
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
       const isConstant = left.kind === "number" && right.kind === "number";
-      if ((value.taint || isConstant) && operand.type.kind === "integer" && "+-*".includes(operand.op)) {
+      if (operand.type.kind !== "integer" || !"+-*".includes(operand.op)) return value;
+      if (operand.op !== "-" && isGiven(run, value)) tellRange(run, state, value, operand.type, operand);
+      else if (value.taint || isConstant) {
         const exact = compute(terms, state, operand.op as Arithmetic, left, right, UNKNOWN_TYPE);
         if (value.taint || exact !== value || Math.abs(exact.value) >= 2 ** 63)
           tellRange(run, state, exact, operand.type, operand);
@@ -109,6 +119,18 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return value;
     }
   }
+}
+
+/** A longer function bounds its numbers in more ways than its summary keeps. */
+const MOST_BLOCKS = 10;
+
+/** Whether it is made of one value that a caller gives, in a function so short that the caller can judge it. */
+function isGiven({ procedure }: Run, value: Term): boolean {
+  if (!value.isInput || procedure.blocks.length > MOST_BLOCKS || value.depth > 1 || value.isPointer) return false;
+  const atom = value.kind === "sum" && value.atoms.length === 1 ? value.atoms[0] : value;
+  const isSquare = atom.kind === "operation" && atom.left === atom.right;
+  const { kind } = isSquare ? (atom.left as Term) : atom;
+  return kind === "parameter" || kind === "load";
 }
 
 function tellRange(run: Run, state: State, exact: Term, type: Scalar, operand: Operand): void {

@@ -41,7 +41,10 @@ function accessAt(run: Run, state: State, kind: "read" | "write", operand: Opera
   // A member of an element lies within its array only if the element starts there.
   let element = address;
   while (element.kind === "field") element = element.left as Term;
-  if (element !== address && (element.base || state.resources.get(element)?.size)) {
+  if (
+    element !== address &&
+    (element.base || (element.isArray && element.size) || state.resources.get(element)?.size)
+  ) {
     const offset = address.left === element ? address.field?.offset : undefined;
     run.emit(state, {
       kind,

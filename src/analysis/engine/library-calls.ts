@@ -1,10 +1,10 @@
 import { POINTER, SIZE } from "../ir/instructions.js";
 import { argumentsOf, type Harm, type Row } from "../library/rows.js";
-import { compare } from "./arithmetic.js";
+import { compare, compute } from "./arithmetic.js";
 import { assume, bound, exclude, relate } from "./assume.js";
 import { touchBuffers } from "./buffers.js";
 import { change, type Invocation, setResult, subjectOf } from "./calls.js";
-import { countOf, readString } from "./extents.js";
+import { countOf, readString, WIDE } from "./extents.js";
 import { format, scan } from "./formats.js";
 import { havoc, overwrite, store } from "./memory.js";
 
@@ -280,8 +280,7 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
       return first;
     case "length": {
       const length = lengthOf(terms, state, first);
-      if (!row.wide) return length;
-      return length.kind === "number" ? terms.number(length.value / 4) : ranged(someLength(terms, state, length.from));
+      return row.wide ? compute(terms, state, "/", length, terms.number(WIDE), SIZE) : length;
     }
     case "size":
       return someLength(terms, state, undefined, values.at(-1));

@@ -1,4 +1,4 @@
-import type { Scalar } from "../ir/instructions.js";
+import type { Field, Scalar } from "../ir/instructions.js";
 import { BORROWED, escapeValue, escapeWithin, reachedFrom } from "./ownership.js";
 import { knownValueOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
@@ -7,6 +7,8 @@ import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
 /** Memory is a map from addresses to values. Two addresses are the same only if their terms are. */
 
 const NOT_WRITABLE: ReadonlySet<string> = new Set(["number", "string", "function", "constant"]);
+/** A container's pointer to its block. */
+export const DATA: Field = { name: "data()", owner: "std", isArray: false, isInUnion: false };
 const MOST_CELLS = 64;
 const ENTRY: Backing = { kind: "unknown", epoch: 0 };
 
@@ -46,10 +48,13 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
     return terms.symbol(type);
   }
   if (stored) return stored;
+  const twin = address.field?.isInUnion && twinOf(state, address, type);
+  if (twin) return twin;
   const root = rootOf(address);
   if (root.kind === "string") return characterAt(terms, state, address, root, type);
   const backing = backingOf(state, address);
-  if (backing.kind === "zeroed") return terms.zero;
+  // A member of a struct that is not in sight may be an array.
+  if (backing.kind === "zeroed" && !(type.kind === "unknown" && address.field?.owner === "")) return terms.zero;
   // A scalar that was set whole may be read by its bytes.
   const isPunned = address.base && !address.base.isArray && (state.cells.get(address.base)?.type.bits ?? 0) > type.bits;
   if (backing.kind === "undefined" && isFixed(address) && !isPunned) {
@@ -60,7 +65,22 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   }
   const { source, epoch, content } = backing;
   const place = source ? rebased(terms, address, backedRegionOf(state, address) as Term, source) : address;
-  return terms.load(place, epoch, type, content ?? (root.taint ? root : undefined));
+  const value = terms.load(place, epoch, type, content ?? (root.taint ? root : undefined));
+  // A container's block is a part of it, so that callers hear of its elements as they do of members.
+  if (root.left?.field === DATA && type.bits > 8) value.depth = place.depth;
+  return value;
+}
+
+/** What was stored through another member of a union, if that holds the same kind of value in the same bytes. */
+function twinOf(state: State, { left, field }: Term, type: Scalar): Term | undefined {
+  for (const other of state.cells.keysWithin(left as Term)) {
+    const value = state.cells.get(other) as Term;
+    const isTwin = other.left === left && other.field?.offset === field?.offset && other.size === field?.size;
+    const isAlike = value.type.kind === type.kind && value.type.isSigned === type.isSigned;
+    if (isTwin && field?.offset !== undefined && type.bits === 8 * (field.size ?? 0))
+      return isAlike || (value.kind === "number" && value.value === 0) ? value : undefined;
+  }
+  return undefined;
 }
 
 function characterAt(terms: Terms, state: State, address: Term, literal: Term, type: Scalar): Term {

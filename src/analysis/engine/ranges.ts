@@ -52,8 +52,13 @@ export function intervalOf(state: State, term: Term, depth = 0): Interval {
 function resultOf(state: State, term: Term, depth: number): Interval {
   const { name } = term;
   if (name === "convert" || name === "wrap") return intervalOf(state, term.left as Term, depth);
-  if (!term.right || name.length > 3) return term;
+  if (name.length > 3 || term.type.kind === "float") return term;
   const a = intervalOf(state, term.left as Term, depth);
+  if (!term.right) {
+    // The least value of a type has no positive counterpart.
+    if (name !== "abs" || (term.taint && a.least <= term.least)) return term;
+    return { least: Math.max(0, a.least), most: Math.min(term.most, Math.max(-a.least, a.most)) };
+  }
   const b = intervalOf(state, term.right, depth);
   const isNatural = a.least >= 0 && b.least >= 0;
   switch (name) {

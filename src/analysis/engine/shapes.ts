@@ -1,5 +1,5 @@
 import { type Arithmetic, type Comparison, LONG } from "../ir/instructions.js";
-import { compare, compute, convert, wrap } from "./arithmetic.js";
+import { compare, compute, convert, FLOAT, floatOf, magnitudeOf, wrap } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Invocation } from "./calls.js";
 import { globalTerm, stringTerm } from "./evaluate.js";
@@ -190,9 +190,12 @@ export class Import {
     if (name === "convert") return convert(terms, state, left, left.type.kind === "integer" ? left.type : LONG, type);
     if (name === "lock") return left;
     if (name === "wrap") return wrap(terms, state, left, type);
+    if (name === "float") return floatOf(terms, left);
+    if (name === "abs") return magnitudeOf(terms, left, type);
     if (!right) return terms.operation(name, left, right, type);
     if (name === "mixed") return mixed(terms, left, right);
     if (name in NEGATION) return compare(terms, name as Comparison, left, right, LONG);
+    if (name.startsWith("float ")) return compare(terms, name.slice("float ".length) as Comparison, left, right, FLOAT);
     if (ARITHMETIC.has(name)) return compute(terms, state, name as Arithmetic, left, right, type);
     return terms.operation(name, left, right, type);
   }

@@ -17,6 +17,8 @@ const MOST_MEMBERS = 2;
 const MOST_CONSTRAINTS = 6;
 /** Of each kind. The nearest to the arguments are kept, and every sink. */
 const MOST_NEEDS = 8;
+/** Of the kinds that seldom come to anything. */
+const MOST_MINOR_NEEDS = 2;
 
 /** Paths whose results a caller cannot tell apart become one case. The outcomes' states are used up. */
 export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
@@ -34,7 +36,9 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     const [kind, isSuccess] = verdicts[at];
     // A short function that picks one of its arguments keeps its choices apart.
     const choice = returns.length <= MOST_CHOICES && value?.isInput && value.isOpen && !value.isPointer ? value.id : "";
-    const key = `${kind} ${choice} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    // So does one that writes texts of different lengths.
+    const lengths = returns.length <= MOST_CHOICES ? lengthsLeft(state) : "";
+    const key = `${kind} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
@@ -56,6 +60,13 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     return { ...each, ...marks, doubt: each.doubt + Number(isGuess) };
   });
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };
+}
+
+function lengthsLeft({ backings }: State): number[] {
+  return backings.keys().flatMap((region) => {
+    const length = region.isInput ? backings.get(region)?.length : undefined;
+    return length?.kind === "number" ? length.value : [];
+  });
 }
 
 /** The arguments that are released or not as another argument says. A caller can tell those cases apart too. */
@@ -301,7 +312,8 @@ function needsOf(run: Run): Need[] {
     .sort(([a], [b]) => a.event.value.depth - b.event.value.depth)
     .filter(([{ event }]) => {
       counts.set(event.kind, (counts.get(event.kind) ?? 0) + 1);
-      return event.kind === "sink" || (counts.get(event.kind) as number) <= MOST_NEEDS;
+      const most = event.kind === "call" || event.kind === "compute" ? MOST_MINOR_NEEDS : MOST_NEEDS;
+      return event.kind === "sink" || (counts.get(event.kind) as number) <= most;
     })
     .flatMap((variants) => {
       const needs = variants.map((deferred) => needOf(run, deferred));
@@ -315,6 +327,7 @@ function needOf(run: Run, { event, state, at }: Deferred): Need {
   const { kind, detail, actor, within } = event;
   const shapes = new Export(run, state);
   const [value, size]: (Shape | undefined)[] = [shapes.of(event.value), event.size && shapes.of(event.size)];
+  const given = event.arguments?.map((each) => shapes.of(each));
   // That some other pointer is not null is hardly a condition.
   const when = constraintsOf(state, shapes, (term) => term !== event.value);
   let isGuarded = within?.isConditional ?? false;
@@ -339,6 +352,8 @@ function needOf(run: Run, { event, state, at }: Deferred): Need {
     size,
     detail,
     actor,
+    arguments: given,
+    dispatch: event.dispatch,
     subject: event.subject(),
     when,
     isGuarded,

@@ -1,5 +1,5 @@
 import type { Step } from "../hazard.js";
-import type { Callee, Field, Scalar } from "../ir/instructions.js";
+import type { Callee, Dispatch, Field, Scalar } from "../ir/instructions.js";
 import type { Callsite, EventKind } from "./checker.js";
 import type { Backing, Range, Resource } from "./state.js";
 import type { Origin, Taint } from "./terms.js";
@@ -89,6 +89,8 @@ export interface Need extends Omit<Callsite, "isConditional"> {
   readonly detail?: string;
   readonly subject: string;
   readonly actor?: string;
+  readonly arguments?: readonly Shape[];
+  readonly dispatch?: Dispatch;
   readonly when: readonly Constraint[];
   /** It also depends on what unknown code returned. */
   readonly isGuarded: boolean;

@@ -30,7 +30,7 @@ const rule = base
     copiesString: shape.copiesString.unwrap().extend({ bounds: flag }),
     formats: shape.formats.unwrap().extend({ list: flag, truncates: flag }),
     model: z
-      .enum("abs basename getcwd getline longjmp realpath recvmsg search setjmp strsep strtok".split(" "))
+      .enum("abs basename getcwd getline longjmp realpath recvmsg search setjmp sqrt strsep strtok".split(" "))
       .or(z.string().regex(/^(container|copy|fill|guard|optional|owner|stream|string|view) [a-z]+$/)),
   })
   .partial();

@@ -1,4 +1,5 @@
 import { LIBC_MODELS } from "./libc.js";
+import { MATH_MODELS } from "./math.js";
 import type { Model } from "./model.js";
 import { ALGORITHM_MODELS } from "./std-algorithms.js";
 import { CONTAINER_MODELS } from "./std-containers.js";
@@ -11,6 +12,7 @@ import { STRING_MODELS } from "./std-strings.js";
 /** By the names that rows give in `model`. */
 export const MODELS: Readonly<Record<string, Model>> = {
   ...LIBC_MODELS,
+  ...MATH_MODELS,
   ...ALGORITHM_MODELS,
   ...CONTAINER_MODELS,
   ...LOCK_MODELS,

@@ -6,7 +6,7 @@ import { stringTerm } from "../evaluate.js";
 import { originOf, sourceOf } from "../library-calls.js";
 import { havoc, load, store } from "../memory.js";
 import { escapeValue, reachedFrom } from "../ownership.js";
-import { canBe, intervalOf, knownValueOf } from "../ranges.js";
+import { canBe, knownValueOf } from "../ranges.js";
 import { acquire } from "../resources.js";
 import type { State } from "../state.js";
 import { contentOf, lengthOf, someLength, writeText } from "../strings.js";
@@ -133,17 +133,6 @@ function recvmsg(invocation: Invocation, state: State, row: Row): State[] {
   return giving(invocation, state, run.symbol("result", call.type));
 }
 
-function abs(invocation: Invocation, state: State): State[] {
-  const { run, values, call } = invocation;
-  const { terms } = run;
-  const [value = terms.zero] = values;
-  const result = run.symbol("result", call.type.kind === "integer" ? call.type : INT, value.taint && value);
-  const { least, most } = intervalOf(state, value);
-  // The least value of a type has no positive counterpart.
-  if (!(value.taint && least <= result.least)) bound(terms, state, result, 0, Math.max(-least, most));
-  return giving(invocation, state, result);
-}
-
 /** On its second return anything may have happened, so nothing is known and nothing is blamed. */
 function setjmp(invocation: Invocation, state: State): State[] {
   const { run } = invocation;
@@ -177,7 +166,6 @@ export const LIBC_MODELS: Readonly<Record<string, Model>> = {
   realpath: filling(1),
   getcwd: filling(0),
   recvmsg,
-  abs,
   setjmp,
   longjmp: () => [],
   basename,

@@ -7,7 +7,7 @@ import { bound } from "../assume.js";
 import { type Invocation, setResult } from "../calls.js";
 import { access } from "../execute.js";
 import { touch } from "../extents.js";
-import { discard, havoc, load, store } from "../memory.js";
+import { DATA, discard, havoc, load, store } from "../memory.js";
 import { BORROWED, escapeValue, reachedFrom } from "../ownership.js";
 import { ANY, intervalOf } from "../ranges.js";
 import type { Run } from "../run.js";
@@ -19,7 +19,7 @@ function member(name: string): Field {
   return { name, owner: "std", isArray: false, isInUnion: false };
 }
 
-export const DATA: Field = member("data()");
+export { DATA };
 export const COUNT: Field = member("size()");
 export const TARGET: Field = member("get()");
 export const VALUE: Field = member("value()");

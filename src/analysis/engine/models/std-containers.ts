@@ -9,6 +9,7 @@ import { intervalOf } from "../ranges.js";
 import type { State } from "../state.js";
 import { contentOf, mixed } from "../strings.js";
 import { rootOf, type Term } from "../terms.js";
+import { elementsOf, hasPlaces, MOST_ELEMENTS, placeOf, put, restore, shuffle } from "./elements.js";
 import type { Model } from "./model.js";
 import {
   blockOf,
@@ -91,7 +92,8 @@ export function requested(invocation: Invocation, state: State, at: number): Ter
 function elementAt(invocation: Invocation, state: State, index: Term): Term {
   const { run, call } = invocation;
   const start = startOf(invocation, state);
-  return start ? run.terms.moved(start, run.terms.times(index, call.stride ?? 1)) : somePlace(invocation);
+  if (start) return run.terms.moved(start, run.terms.times(index, call.stride ?? 1));
+  return hasPlaces(invocation) ? placeOf(invocation, state, index) : somePlace(invocation);
 }
 
 function elementsIn(invocation: Invocation, state: State, first: number): Term | undefined {
@@ -130,16 +132,19 @@ const duplicate: Member = (invocation, state, object) => {
   const source = invocation.values[1];
   if (source === object) return object;
   const size = readSize(invocation, state, 1);
+  const elements = elementsOf(invocation, state, source);
   if (!ownsBlock(invocation)) {
     for (const root of reachedFrom(state, [source])) if (root !== rootOf(source)) escapeValue(state, root);
     reset(invocation, state, object);
     set(invocation, state, object, COUNT, size);
+    restore(invocation, state, object, elements);
     return object;
   }
   const content = contentIn(invocation, state, source);
   if (invocation.name.endsWith("ssign")) invalidate(invocation, state, object, "replaces");
   reset(invocation, state, object);
   fill(invocation, state, object, { size, content });
+  restore(invocation, state, object, elements);
   return object;
 };
 
@@ -149,7 +154,8 @@ const move: Member = (invocation, state, object) => {
   if (source === object) return object;
   const size = readSize(invocation, state, 1);
   const data = get(invocation, state, source, DATA);
-  const isKnown = ownsBlock(invocation) && (data.isOpen || data.taint || state.resources.get(data));
+  const isKnown =
+    (ownsBlock(invocation) || hasPlaces(invocation)) && (data.isOpen || data.taint || state.resources.get(data));
   if (ownsBlock(invocation) && name.endsWith("ssign")) invalidate(invocation, state, object, "replaces");
   state.cells.delete(run.terms.field(source, DATA));
   reset(invocation, state, source);
@@ -196,22 +202,48 @@ function counted(invocation: Invocation, state: State, object: Term, change: num
 }
 
 const push: Member = (invocation, state, object) => {
+  const { run, values, call, name } = invocation;
   const size = counted(invocation, state, object, 1);
-  keep(invocation, state);
+  const isFirst = name.endsWith("front");
+  const index = isFirst ? run.terms.zero : run.terms.plus(size, -1);
+  const isPlaced =
+    hasPlaces(invocation) &&
+    call.arguments.at(-1)?.holds === "scalar" &&
+    index.kind === "number" &&
+    index.value < MOST_ELEMENTS;
+  const elements = ownsBlock(invocation) && isPlaced ? elementsOf(invocation, state, object) : [];
+  if (!isPlaced) keep(invocation, state);
+  if (!ownsBlock(invocation) && (isFirst || !isPlaced)) shuffle(invocation, state, object);
   reallocate(invocation, state, object, { size });
-  if (invocation.call.to === undefined) return undefined;
-  return elementAt(invocation, state, invocation.run.terms.plus(size, -1));
+  restore(invocation, state, object, elements);
+  if (isPlaced) put(invocation, state, index, values[values.length - 1]);
+  return call.to === undefined ? undefined : elementAt(invocation, state, index);
 };
+
+/** Whether an insertion puts one number or pointer at the end of a vector. */
+function isAppending(invocation: Invocation, state: State, object: Term): boolean {
+  const { run, values, call } = invocation;
+  const isOne = values.length === 3 || (values.length === 4 && values[2] === run.terms.one);
+  if (!isOne || call.arguments.at(-1)?.holds !== "scalar" || !ownsBlock(invocation)) return false;
+  return values[1] === elementAt(invocation, state, sizeOf(invocation, state, object));
+}
 
 const insert: Member = (invocation, state, object) => {
   const { run, into, values, call } = invocation;
+  if (isAppending(invocation, state, object)) return push(invocation, state, object);
   const content = ownsBlock(invocation) && values.length === 4 ? elementsIn(invocation, state, 2) : undefined;
-  const size = someSize(invocation, state, values.length === 2 && !call.arguments[1].holds ? 1 : 0);
+  const size = someSize(
+    invocation,
+    state,
+    values.length === 2 && (call.arguments[1].holds ?? "scalar") === "scalar" ? 1 : 0,
+  );
   if (ownsBlock(invocation)) usePointer(invocation, state, 1);
+  else shuffle(invocation, state, object);
   keep(invocation, state, ownsBlock(invocation) ? 2 : 1);
   reallocate(invocation, state, object, { size, content });
   if (into) havoc(state, into, run.time);
-  return call.to === undefined ? undefined : elementAt(invocation, state, run.symbol("index", SIZE));
+  if (call.to === undefined) return undefined;
+  return ownsBlock(invocation) ? elementAt(invocation, state, run.symbol("index", SIZE)) : somePlace(invocation);
 };
 
 const erase: Member = (invocation, state, object) => {
@@ -231,6 +263,7 @@ const erase: Member = (invocation, state, object) => {
     else invalidate(invocation, state, object, "shifts");
     fill(invocation, state, object, { size, content });
   } else {
+    shuffle(invocation, state, object);
     set(invocation, state, object, COUNT, size);
     if (isIterator && values.length === 2 && (position.kind === "symbol" || position.kind === "parameter")) {
       const released = run.once("erased", () =>
@@ -250,6 +283,7 @@ const resize: Member = (invocation, state, object) => {
   const isGrowing = intervalOf(state, run.terms.add(size, sizeOf(invocation, state, object), -1)).least > 0;
   const filling = { size, isSized: ownsBlock(invocation) };
   keep(invocation, state, 2);
+  if (!ownsBlock(invocation)) shuffle(invocation, state, object);
   if (isGrowing || !ownsBlock(invocation)) reallocate(invocation, state, object, filling);
   else {
     const content = contentIn(invocation, state, object);
@@ -266,6 +300,14 @@ function end(isFirst: boolean): Member {
     noteIndex(invocation, state, terms.zero, size, "end");
     return elementAt(invocation, state, isFirst ? terms.zero : terms.plus(size, -1));
   };
+}
+
+/** The place of a map's value. */
+function entryOf(invocation: Invocation, state: State): Term {
+  const [, key] = invocation.values;
+  if (key?.kind === "number" && hasPlaces(invocation)) return placeOf(invocation, state, key);
+  shuffle(invocation, state, invocation.values[0]);
+  return somePlace(invocation);
 }
 
 const CONTAINER: Record<string, Member> = {
@@ -286,6 +328,7 @@ const CONTAINER: Record<string, Member> = {
   begin(invocation, state, object) {
     const size = readSize(invocation, state);
     const start = startOf(invocation, state);
+    if (!start) shuffle(invocation, state, object);
     if (start || size !== invocation.run.terms.zero) return start;
     return invocation.run.terms.operation("end", object);
   },
@@ -293,6 +336,8 @@ const CONTAINER: Record<string, Member> = {
     if (startOf(invocation, state)) return elementAt(invocation, state, sizeOf(invocation, state, object));
     return invocation.run.terms.operation("end", object);
   },
+  find: (invocation, state, object) => void shuffle(invocation, state, object),
+  value: entryOf,
   index(invocation, state) {
     const { run, values } = invocation;
     const [size, index = run.terms.zero] = [readSize(invocation, state), values[1]];
@@ -311,10 +356,14 @@ const CONTAINER: Record<string, Member> = {
   },
   entry(invocation, state, object) {
     keep(invocation, state);
-    set(invocation, state, object, COUNT, someSize(invocation, state, 1));
-    return somePlace(invocation);
+    const size = someSize(invocation, state);
+    // It is no condition of the path.
+    size.least = 1;
+    set(invocation, state, object, COUNT, size);
+    return entryOf(invocation, state);
   },
   pop(invocation, state, object) {
+    if (/front|::queue/.test(invocation.name)) shuffle(invocation, state, object);
     noteIndex(invocation, state, invocation.run.terms.zero, sizeOf(invocation, state, object), "end");
     return void set(invocation, state, object, COUNT, counted(invocation, state, object, -1));
   },

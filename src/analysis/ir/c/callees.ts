@@ -1,8 +1,8 @@
-/** What a call reaches: a function by its name, or the only one that a pointer or a virtual method can lead to. */
-import type { Callee, Definition } from "../instructions.js";
+/** What a call reaches: a function by its name, or those that a pointer or a virtual method can lead to. */
+import type { Callee, Definition, Dispatch } from "../instructions.js";
 import { definitionOf } from "./definitions.js";
 import { initialValueOf } from "./globals.js";
-import { classNamed, endsWith, lookUp, symbolsOf } from "./lookup.js";
+import { classNamed, endsWith, lineageOf, lookUp, symbolsOf } from "./lookup.js";
 import { sameSignature } from "./overloads.js";
 import { CONSTRUCTORS, type FunctionSymbol, type RecordDefinition } from "./symbols.js";
 import type { Declaration, Unit } from "./unit.js";
@@ -130,30 +130,84 @@ export function calleeOf(unit: Unit, symbol: FunctionSymbol): Callee {
   return callee;
 }
 
-/** The one body that a virtual method can have in an object of this class. */
-export function overriderOf(unit: Unit, symbol: FunctionSymbol, record: RecordDefinition): Callee | undefined {
+/** A call that may reach more functions than this is unknown code. */
+const MOST_TARGETS = 6;
+
+const markers = new WeakMap<RecordDefinition, Callee>();
+const marked = new WeakMap<Callee, RecordDefinition>();
+
+/** What an object of this class holds in `CLASS`. */
+export function markerOf(record: RecordDefinition): Callee {
+  let marker = markers.get(record);
+  if (!marker) {
+    const name = `class ${[...record.owners, record.name].join("::")}`;
+    marker = new LazyCallee(
+      record.unit,
+      name,
+      [],
+      () => undefined,
+      () => false,
+    );
+    markers.set(record, marker);
+    marked.set(marker, record);
+  }
+  return marker;
+}
+
+function overriderIn(record: RecordDefinition, symbol: FunctionSymbol): Callee | undefined {
+  const isDestructor = symbol.name.startsWith("~");
+  for (const each of isDestructor ? [record] : lineageOf(record)) {
+    const meaning = each.body().names.get(isDestructor ? `~${each.name}` : symbol.name);
+    if (meaning?.kind !== "overloads") continue;
+    const own = meaning.functions.find((other) => sameSignature(symbol, other));
+    return own && calleeOf(each.unit, own);
+  }
+  return undefined;
+}
+
+/** The bodies that a virtual method can have in an object of this class, unless there are more than `most`. */
+function overridersOf(unit: Unit, symbol: FunctionSymbol, record: RecordDefinition, most: number): Callee[] {
   const classes = new Set(unit.subclassesOf(record.name));
   for (const name of classes) for (const subclass of unit.subclassesOf(name)) classes.add(subclass);
   classes.delete(record.name);
-  const own = calleeOf(unit, symbol);
-  const overriders: Declaration[] = [];
+  const bodies: Declaration[] = [];
   for (const name of classes) {
-    overriders.push(
-      ...(symbol.name.startsWith("~") ? unit.definitionsOf(`~${name}`, name) : bodiesOf(unit, symbol, name)),
-    );
-    if (overriders.length > 1) return undefined;
+    bodies.push(...(symbol.name.startsWith("~") ? unit.definitionsOf(`~${name}`, name) : bodiesOf(unit, symbol, name)));
+    if (bodies.length > most) return [];
   }
-  if (overriders.length === 0) return own.definition() && own;
-  const [body] = overriders;
-  return own.definition()
-    ? undefined
-    : new LazyCallee(
+  const own = calleeOf(unit, symbol);
+  const overriders = bodies.map(
+    (body): Callee =>
+      new LazyCallee(
         unit,
         [...body.owners, body.name].join("::"),
         [symbol],
         () => body,
         () => true,
-      );
+      ),
+  );
+  if (own.definition()) overriders.push(own);
+  return overriders.length > most ? [] : overriders;
+}
+
+export interface Reach {
+  readonly target?: Callee | undefined;
+  readonly dispatch?: Dispatch | undefined;
+}
+
+/** For a call of a virtual method on an object of this class, or of one derived from it. */
+export function reachOfMethod(unit: Unit, symbol: FunctionSymbol, record: RecordDefinition): Reach {
+  let targets: Callee[] | undefined;
+  return {
+    target: overridersOf(unit, symbol, record, 1)[0],
+    dispatch: {
+      targets: () => (targets ??= overridersOf(unit, symbol, record, MOST_TARGETS)),
+      inClass(marker) {
+        const known = marked.get(marker);
+        return known && overriderIn(known, symbol);
+      },
+    },
+  };
 }
 
 function takes(unit: Unit, name: string, count: number): boolean {
@@ -168,13 +222,16 @@ function takes(unit: Unit, name: string, count: number): boolean {
 }
 
 /** For a call with `count` arguments through the pointer at `place`. */
-export function targetOf(unit: Unit, { operand, variable }: Value, count: number): Callee | undefined {
+export function reachOfPointer(unit: Unit, { operand, variable }: Value, count: number): Reach {
   if (operand.op === "global" && variable) {
     const value = initialValueOf(variable, unit);
-    return value?.op === "function" ? value.callee : undefined;
+    return { target: value?.op === "function" ? value.callee : undefined };
   }
-  if (operand.op !== "field") return undefined;
+  if (operand.op !== "field") return {};
   const { name, owner, place } = operand.field;
   const names = unit.functionsStoredIn(place === undefined ? name : `${name} ${owner}#${place}`);
-  return names.length === 1 && takes(unit, names[0], count) ? calleeNamed(unit, names[0]) : undefined;
+  const targets = (): Callee[] =>
+    names.every((each) => takes(unit, each, count)) ? names.map((each) => calleeNamed(unit, each)) : [];
+  if (names.length === 1) return { target: targets()[0] };
+  return names.length > 1 && names.length <= MOST_TARGETS ? { dispatch: { targets } } : {};
 }

@@ -1,5 +1,5 @@
 /** Passes arguments, emits a call, and gives its result. */
-import { type Argument, type Callee, type Operand, POINTER, type Site } from "../instructions.js";
+import { type Argument, type Callee, type Dispatch, type Operand, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { calleeNamed } from "./callees.js";
 import { layoutOf } from "./layout.js";
@@ -17,6 +17,7 @@ export interface CallOptions {
   readonly into?: Temporary | undefined;
   readonly isDiscarded?: boolean;
   readonly target?: Callee | undefined;
+  readonly dispatch?: Dispatch | undefined;
   readonly stride?: number | undefined;
 }
 
@@ -139,6 +140,7 @@ export function emitCall(
     site,
     callee,
     target: options.target,
+    dispatch: options.dispatch,
     arguments: list,
     to,
     type,

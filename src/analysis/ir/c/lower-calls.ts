@@ -1,7 +1,7 @@
 /** Call expressions. */
 import type { Argument, Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
-import { calleeOf, isPrelude, targetOf } from "./callees.js";
+import { calleeOf, isPrelude, reachOfPointer } from "./callees.js";
 import {
   addressArgument,
   type CallOptions,
@@ -16,6 +16,7 @@ import { evaluate } from "./evaluate.js";
 import { lineageOf, lookUp, recordOf } from "./lookup.js";
 import { branchAt, isExpectation } from "./lower-conditions.js";
 import { lower, lowerObject, pointedTo } from "./lower-expressions.js";
+import { lowerJump } from "./lower-jumps.js";
 import { callFunction, callMember, callOperator, callUnknownWith } from "./lower-methods.js";
 import { applyUnary } from "./lower-operators.js";
 import { callStandardFunction } from "./lower-standard-functions.js";
@@ -120,6 +121,9 @@ function callByName(b: Builder, call: CallExpression, callee: Name, options: Cal
     if (plain?.kind === "overloads") meaning ??= plain;
   }
   const functions = meaning?.kind === "overloads" ? meaning.functions : undefined;
+  const jump =
+    name.endsWith("jmp") && functions && lowerJump(b, call, name, () => callOfC(b, functions, call, options));
+  if (jump) return jump;
   if (functions && !b.isCpp) return callOfC(b, functions, call, options);
   if (b.isCpp && (!functions || isPrelude(functions[0].unit) || qualifiers[0] === "std")) {
     const standard = callStandardFunction(b, callee, list, options);
@@ -152,9 +156,10 @@ export function callValue(
   const pointer = read(b, place, site);
   const type = pointer.type.kind === "pointer" && pointer.type.to.kind === "function" ? pointer.type.to : undefined;
   const mark = b.mark();
-  const target = b.isScratch || pointer.operand.op === "function" ? undefined : targetOf(b.unit, place, list.length);
+  const reach =
+    b.isScratch || pointer.operand.op === "function" ? undefined : reachOfPointer(b.unit, place, list.length);
   const call = (passed: Argument[]): Value =>
-    emitCall(b, b.asOf(mark, pointer, site).operand, passed, type?.returns ?? UNKNOWN, site, { ...options, target });
+    emitCall(b, b.asOf(mark, pointer, site).operand, passed, type?.returns ?? UNKNOWN, site, { ...options, ...reach });
   return type
     ? call(passArguments(b, lowerArguments(b, list, type), type, site))
     : callUndeclared(b, list, false, site, options, call);

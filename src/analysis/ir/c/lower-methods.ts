@@ -1,7 +1,7 @@
 /** Calls of overloaded functions, methods and operators. */
 import { type Operand, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
-import { calleeOf, overriderOf } from "./callees.js";
+import { calleeOf, reachOfMethod } from "./callees.js";
 import {
   addressArgument,
   type CallOptions,
@@ -55,8 +55,8 @@ export function invoke(
     object && record && !isExact && !b.isScratch && object.operand.op !== "local" && isVirtual(symbol);
   if (!isDispatched)
     return emitCall(b, { op: "function", callee: calleeOf(b.unit, symbol) }, passed, type.returns, site, options);
-  const target = overriderOf(b.unit, symbol, recordOf(object.type, b.unit) ?? record);
-  return callUnknown(b, passed, type.returns, site, { ...options, target });
+  const reach = reachOfMethod(b.unit, symbol, recordOf(object.type, b.unit) ?? record);
+  return callUnknown(b, passed, type.returns, site, { ...options, ...reach });
 }
 
 export function callFunction(

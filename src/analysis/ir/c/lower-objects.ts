@@ -1,6 +1,7 @@
 /** The lives of objects: construction, assignment, destruction and temporaries. */
-import type { Site } from "../instructions.js";
+import { CLASS, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
+import { markerOf } from "./callees.js";
 import { addressArgument, callUnknown, plainArgument } from "./emit-calls.js";
 import { layoutOf, layoutOfType } from "./layout.js";
 import { recordOf } from "./lookup.js";
@@ -53,6 +54,11 @@ export function isTrivial(type: Type, unit: Unit): boolean {
   return answer;
 }
 
+/** Whether a virtual call on one may mean another body than its static type's. */
+function isOverriding(record: RecordDefinition): boolean {
+  return record.body().bases.length > 0 && layoutOf(record).isPolymorphic;
+}
+
 /** Whether declaring one without a value runs code. */
 export function needsConstruction(type: Type, unit: Unit, depth = 0): boolean {
   if (unit.language === "c" || depth > 16) return false;
@@ -60,7 +66,7 @@ export function needsConstruction(type: Type, unit: Unit, depth = 0): boolean {
   const record = recordOf(type, unit);
   if (!record) return type.kind === "standard";
   const { bases, members } = record.body();
-  if (ownMethods(record, CONSTRUCTORS).length > 0) return true;
+  if (ownMethods(record, CONSTRUCTORS).length > 0 || isOverriding(record)) return true;
   if (bases.some((base) => !recordOf(base, unit) || needsConstruction(base, unit, depth + 1))) return true;
   return members.some(
     ({ variable }) => variable.initialiser || needsConstruction(variable.type, record.unit, depth + 1),
@@ -122,6 +128,10 @@ export function constructParts(
       );
     else if (list) initialise(b, part, list, list.at);
     else construct(b, part, [], site);
+  }
+  if (isOverriding(record)) {
+    const address = { op: "field", base: object.operand, field: CLASS } as const;
+    b.emit({ op: "store", site, address, value: { op: "function", callee: markerOf(record) }, type: POINTER });
   }
   for (const slot of layoutOf(record).slots.flatMap((each) => each.inner ?? [each])) {
     const member = slotIn(inMemory(object.operand, VOID), slot);

@@ -19,6 +19,7 @@ import {
   referenceTo,
   type StandardType,
   TYPES,
+  type Type,
   UNKNOWN,
   unqualified,
   VOID,
@@ -29,6 +30,10 @@ import { addressOf, convert, elementAt, read, type Value } from "./values.js";
 const WRITERS = /^(swap|splice|merge|operator>>|read|readsome|get|getline|copy)$/;
 /** Members that keep what they are given. */
 const KEEPERS = /^(push.*|emplace.*|try_emplace|insert.*|new)$/;
+
+function isScalar({ kind }: Type): boolean {
+  return kind === "number" || kind === "pointer";
+}
 
 function argumentOf(b: Builder, type: StandardType, method: string, value: Value, site: Site): Argument {
   const family = familyOf(type);
@@ -50,6 +55,18 @@ function argumentOf(b: Builder, type: StandardType, method: string, value: Value
     release(b, moved);
     return objectArgument(moved.operand, moved.type);
   }
+  const element = elementOf(type);
+  if (
+    isKept &&
+    method !== "new" &&
+    /^(contiguous|sequence)$/.test(family) &&
+    isScalar(element) &&
+    isScalar(decayed(value.type))
+  )
+    return {
+      ...plainArgument(b, value, site),
+      holds: element.kind === decayed(value.type).kind ? "scalar" : undefined,
+    };
   const argument = plainArgument(b, value, site);
   const isOnlyRead = isClass(value.type)
     ? !isWriter
@@ -58,7 +75,12 @@ function argumentOf(b: Builder, type: StandardType, method: string, value: Value
 }
 
 function strideOf(b: Builder, type: StandardType): number | undefined {
-  return sizeOf(elementOf(type), b.unit);
+  const family = familyOf(type);
+  if (family !== "map" && family !== "sequence") return sizeOf(elementOf(type), b.unit);
+  // Their elements do not lie side by side, and are given places only so that numbers and pointers can be followed.
+  const [first = UNKNOWN, second = UNKNOWN] = type.arguments;
+  const element = family === "sequence" ? first : first.kind === "number" ? second : UNKNOWN;
+  return isScalar(element) ? sizeOf(element, b.unit) : undefined;
 }
 
 export function callStandardMethod(
