@@ -3,6 +3,8 @@ import { LimitError } from "../code/source/limits.js";
 import { CHECKERS } from "./checkers/index.js";
 import { explore } from "./engine/explore.js";
 import { MODELS } from "./engine/models/index.js";
+import { doubterOf } from "./engine/once.js";
+import { distinct } from "./engine/repeats.js";
 import { Run, type World } from "./engine/run.js";
 import { summarise } from "./engine/summarise.js";
 import type { Summary } from "./engine/summary.js";
@@ -75,6 +77,7 @@ export class Analysis {
         used.add(analysed);
         return analysed.facts?.[checker] ?? [];
       });
+    const doubt = doubterOf(() => declarations.map(definitionOf));
     for (const declaration of declarations) {
       if (isWanted && !isWanted(declaration)) continue;
       const definition = definitionOf(declaration);
@@ -91,7 +94,8 @@ export class Analysis {
       const compared = CHECKERS.flatMap(
         (checker, at) => checker.compare?.(analysed.facts?.[at], () => factsOfAll(at)) ?? [],
       );
-      const hazards = distinct([...(earlier?.hazards ?? []), ...report.hazards, ...compared]);
+      const own = report.hazards.map((hazard) => doubt(name, hazard));
+      const hazards = distinct([...(earlier?.hazards ?? []), ...own, ...compared]);
       found.set(`${endLine} ${name}`, { name, owners, startLine, endLine, ...report, ...earlier, hazards });
     }
     for (const each of lookups ? used : []) {
@@ -229,13 +233,4 @@ function isSameData(a: unknown, b: unknown): boolean {
 
 function isPlain(value: unknown): value is Record<string, unknown> {
   return value?.constructor === Object;
-}
-
-function distinct(hazards: readonly Hazard[]): Hazard[] {
-  const best = new Map<string, Hazard>();
-  for (const hazard of hazards) {
-    const { key, score } = hazard;
-    if (score > (best.get(key)?.score ?? 0)) best.set(key, hazard);
-  }
-  return [...best.values()].sort((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
 }

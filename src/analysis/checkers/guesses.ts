@@ -2,7 +2,7 @@ import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
-import { trailUntil } from "../engine/witness.js";
+import { type Note, trailUntil } from "../engine/witness.js";
 import type { Block, Exit, Procedure, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
@@ -43,6 +43,23 @@ export function hasSkippedAssignment({ procedure }: Run, state: State, variable:
     const landing = firstLineOf(procedure.blocks, to);
     if (lines.some((line) => line >= at.site.line && (line < landing || landing <= at.site.line))) return true;
   }
+  return false;
+}
+
+/** Whether a path since a variable was set to null has passed by an assignment of it, other than with a `goto`. */
+export function hasGoneRound({ procedure, at }: Run, state: State, variable: string, since: Note): boolean {
+  let end = at.site.line;
+  for (let choice = state.trail; choice && choice.time > since.time; choice = choice.previous) {
+    if (choice.at.op === "turn") return true;
+    if (choice.at.op === "jump") end = choice.at.site.line;
+  }
+  const isEarlier = (line: number): boolean => line > since.site.line && line < end;
+  return linesSetting(procedure, variable).some(isEarlier);
+}
+
+export function hasBranchedSince({ trail }: State, time: number): boolean {
+  for (let choice = trail; choice && choice.time > time; choice = choice.previous)
+    if (choice.at.op === "branch" || choice.at.op === "switch") return true;
   return false;
 }
 
@@ -90,4 +107,11 @@ export function isInUnion(address: Term | undefined): boolean {
     address !== undefined &&
     (address.field?.isInUnion || isInUnion(address.kind === "field" ? address.left : address.base))
   );
+}
+
+/** Whether a path has gone round a loop since `time`. */
+export function hasTurned({ trail }: State, time: number): boolean {
+  for (let choice = trail; choice && choice.time > time; choice = choice.previous)
+    if (choice.at.op === "turn") return true;
+  return false;
 }

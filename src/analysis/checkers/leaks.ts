@@ -1,4 +1,5 @@
 import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
+import { isMain } from "../engine/once.js";
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
 import { canBe, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
@@ -6,9 +7,11 @@ import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
-import { type Trail, trailUntil } from "../engine/witness.js";
+import { type Note, type Trail, trailUntil } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
-import { isFailedTest } from "./guesses.js";
+import { hasTurned, isFailedTest } from "./guesses.js";
+import { isFromPool, isInArray, isToldOfFailure } from "./leak-doubts.js";
+import { isLeftUntested } from "./policy.js";
 
 const EVIDENCE = {
   /** Nothing on the path can have taken it over, and another path releases or keeps it. */
@@ -21,8 +24,12 @@ const EVIDENCE = {
   presumed: 0.6,
   /** Nearly all other callers of the function that gave it release it. */
   convention: 0.6,
+  /** The same, but they are few, and this function never does. */
+  unreleased: 0.35,
   /** Unknown code was given it only as `const`. */
   read: 0.45,
+  /** It is the old block of a `realloc` whose failure the function does not report. */
+  resized: 0.4,
 };
 
 const MEMORY: Rule = {
@@ -60,7 +67,14 @@ interface Release {
 
 class Leaks implements Hooks {
   private readonly releases: Map<Site, Release[]> = new Map();
-  readonly on = { release: this.note.bind(this), drop: this.note.bind(this), disown: this.note.bind(this) };
+  readonly on = {
+    release: this.note.bind(this),
+    drop: this.note.bind(this),
+    disown: this.note.bind(this),
+    store: this.link.bind(this),
+  };
+  /** The resources that a loop stores in memory that is not the function's own. */
+  private readonly linked: Set<Site> = new Set();
 
   private lastLine = 0;
   private closesStandardStream = false;
@@ -80,9 +94,14 @@ class Leaks implements Hooks {
     ]);
   }
 
+  private link(state: State, { value, size: address }: Event): void {
+    const site = this.run.loops > 0 ? state.resources.get(value)?.acquired?.site : undefined;
+    if (site && rootOf(address as Term).kind !== "local") this.linked.add(site);
+  }
+
   onEnd(outcomes: readonly Outcome[]): void {
     // The program's end releases everything.
-    if (/^w?main$/.test(this.run.name)) return;
+    if (isMain(this.run.name)) return;
     const hasFailed = failureTest(outcomes);
     this.lastLine = Math.max(...outcomes.map(({ exit }) => exit.site.line));
     const kept = new Set<Site>();
@@ -119,7 +138,7 @@ class Leaks implements Hooks {
       // What is opened after a standard stream was closed takes its place.
       if (!evidence || (resource.kind === "descriptor" && this.closesStandardStream)) continue;
       const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
-      if (isFailedTest(this.run, outcome.exit.site, hasFailed(outcome))) report.doubt = (report.doubt ?? 0) + 1;
+      report.doubt = (report.doubt ?? 0) + this.guessesFor(outcome, term, resource, hasFailed(outcome));
       const site = resource.acquired?.site as Site;
       // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
       const line = `${site.line} ${tidy.has(site) ? outcome.exit.site.line : ""}`;
@@ -128,6 +147,20 @@ class Leaks implements Hooks {
     }
     // A way out is one flaw however many blocks it loses.
     for (const { state, ...report } of best.values()) this.run.report(state, report);
+  }
+
+  private guessesFor({ state, exit }: Outcome, term: Term, resource: Resource, hasFailed: boolean): number {
+    const { run } = this;
+    const acquired = resource.acquired as Note;
+    return [
+      isFailedTest(run, exit.site, hasFailed),
+      (hasFailed || resource.lost) && isToldOfFailure(run, state, term, acquired),
+      isInArray(run, state, term),
+      resource.isPresumed && isFromPool(run, acquired),
+      // The links of a list that a loop builds are not followed from turn to turn.
+      this.linked.has(acquired.site) && hasTurned(state, acquired.time),
+      state.isOutOfMemory && isLeftUntested(run.world),
+    ].filter(Boolean).length;
   }
 
   /** The sites whose resources some failing path has released. */
@@ -171,18 +204,21 @@ class Leaks implements Hooks {
       const { released, unreleased } = this.run.world.conventionOf(resource.product ?? "");
       const isOpaque = resource.family !== undefined || resource.isOpaque;
       // What was seen to make nothing new may count a reference, or may only look something up.
-      const isPlain = isOpaque || (hasFailed && released >= 2 * FEWEST_RELEASERS && unreleased <= released / 8);
+      // This function may be the one that does not.
+      const isStrong = released >= 2 * FEWEST_RELEASERS && unreleased <= Math.max(1, released / 8);
+      const isPlain = isOpaque || (hasFailed && isStrong);
       // A block that the callee is seen to allocate needs less to speak for it.
       if (
         isPlain &&
         released >= (resource.family ? 1 : FEWEST_RELEASERS) &&
         released >= USUAL_SHARE * (released + unreleased)
       )
-        return "convention";
+        return isStrong || releases.length > 0 || (hasFailed && kept.has(site)) ? "convention" : "unreleased";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
       const isLookup = /find|lookup|search/i.test(resource.product ?? "");
       return hasFailed && isUsual && !isLookup && released >= unreleased ? "presumed" : undefined;
     }
+    if (term.kind === "load" && resource.loans.length === 0 && !(hasFailed && value)) return "resized";
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
     if (open.length === 0) return hasFailed ? "lent" : "read";

@@ -2,9 +2,9 @@ import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import { isNamed, rootOf } from "../engine/terms.js";
+import { isNamed, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
-import { isSetOnLine } from "./guesses.js";
+import { hasTurned, isSetOnLine } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -16,6 +16,8 @@ const USE_AFTER_FREE: Rule = {
     returned: 0.6,
     /** The callee reaches through it under conditions that the path has not decided. */
     conditional: 0.5,
+    /** The only reference that the function is seen to have was dropped. */
+    unreferenced: 0.6,
   },
   examples: {
     flawed: "void f(char *p) { free(p); p[0] = 0; }",
@@ -60,12 +62,47 @@ const MISMATCHED_FREE: Rule = {
 function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
   function doubtOf({ value, subject }: Event, released: Note | undefined): number {
+    // A release that is tried again is taken by its author to have failed.
+    if (released?.site === run.at.site && run.at.op === "call" && run.at.to !== undefined) return 1;
     if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
     // A callee that frees what lies deep in an object has mostly replaced it, out of its summary's sight.
     if (released.inner && rootOf(value).depth > 1) return 1;
     const { site } = run.at;
     if (released.site === site || (released.site.line === site.line && site.macro && run.loops > 0)) return 1;
     return Number(released.site.line > site.line && !isSetOnLine(run, subject()));
+  }
+
+  /** By object: the key of the mark that a path has dropped its reference. */
+  const drops = new Map<Term, Term>();
+
+  /** A reference that was never shared nor counted again may be the last. */
+  function drop(state: State, event: Event): void {
+    const { value, actor, subject, detail } = event;
+    if (again(state, event, detail === "perhaps" ? "conditional" : "dropped")) return;
+    const resource = state.resources.get(value);
+    const isOnly = resource ? resource.status === "held" && resource.loans.length === 0 : value.kind === "parameter";
+    if (!isOnly || run.world.library.rowOf(actor ?? "")?.drops === undefined) return;
+    drops.set(value, run.terms.operation("dropped", value));
+    state.marks.set(
+      drops.get(value) as Term,
+      run.note(() => `${actor} drops the reference to ${subject()}, which may be the last.`),
+    );
+  }
+
+  function dereference(state: State, event: Event): void {
+    use(state, event, "dereferenced");
+    const mark = drops.size > 0 ? drops.get(event.value) : undefined;
+    const dropped = mark && state.marks.get(mark);
+    if (!dropped || event.within?.isConditional) return;
+    const harm = (): string => `${event.subject()} is used after its reference was dropped.`;
+    run.report(state, {
+      rule: USE_AFTER_FREE,
+      evidence: "unreferenced",
+      causes: [dropped],
+      harm,
+      event,
+      key: dropped.site.line,
+    });
   }
 
   function use(state: State, event: Event, evidence: string): void {
@@ -107,9 +144,11 @@ function start(run: Run): Hooks {
     const resource = state.resources.get(root);
     if (!detail) return;
     if (isNamed(root) || resource?.family === "stack") {
+      // A loop that outgrows a local buffer tells by a size whether it has, and later turns do not keep the two together.
+      const doubt = Number(hasTurned(state, 0));
       const place = root.kind === "string" ? "a literal" : root.kind === "global" ? "a global" : "on the stack";
       const harm = (): string => `${actor} frees ${subject()}, which is ${place}.`;
-      run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm });
+      run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm, doubt });
     } else if (resource?.family && resource.acquired && resource.family !== detail) {
       const harm = (): string =>
         `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
@@ -125,9 +164,9 @@ function start(run: Run): Hooks {
 
   return {
     on: {
-      dereference: (state, event) => use(state, event, "dereferenced"),
+      dereference,
       pass: (state, event) => use(state, event, "passed"),
-      drop: (state, event) => again(state, event, event.detail === "perhaps" ? "conditional" : "dropped"),
+      drop,
       release,
     },
     onEnd(outcomes) {

@@ -4,7 +4,7 @@ import { failureTest } from "../engine/outcomes.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
-import { isFailedTest } from "./guesses.js";
+import { hasTurned, isFailedTest } from "./guesses.js";
 
 const HELD: Rule = {
   id: "lock-held-on-exit",
@@ -81,7 +81,11 @@ function start(run: Run): Hooks {
             causes: [acquired],
             harm: () => "The function leaves from here with the lock still held.",
             site: outcome.exit.site,
-            doubt: Number(isFailedTest(run, outcome.exit.site, hasFailed(outcome))),
+            // A lock of an earlier turn goes by another name in a later one.
+            doubt: Number(
+              isFailedTest(run, outcome.exit.site, hasFailed(outcome)) ||
+                (acquired.site.line > outcome.exit.site.line && hasTurned(outcome.state, acquired.time)),
+            ),
             key: acquired.site.line,
           });
         }

@@ -61,7 +61,9 @@ class Members implements Hooks {
     // A block in two places has no one owner.
     if (home && home !== member && rootOf(address as Term).kind !== "local") this.facts.shared.add(home);
     if (!member || state.ranges.get(value)?.most === 0) return;
-    if (resource?.status !== "held" || resource.isPresumed || resource.loans.length > 0 || (home && home !== member)) {
+    // A descriptor's number is often kept beside the stream that owns it.
+    const isOwn = resource?.status === "held" && resource.kind !== "descriptor" && !resource.isPresumed;
+    if (!isOwn || resource.loans.length > 0 || (home && home !== member)) {
       this.facts.shared.add(member);
     } else if (!this.facts.owned.has(member)) {
       const { path, at } = this.run;
@@ -80,6 +82,8 @@ class Members implements Hooks {
     const { run } = this;
     const { value, subject, actor } = event;
     this.drop(state, event);
+    // A class has destructors, whose work on its members is not followed.
+    if (event.detail === "new") return;
     if (!value.isInput || rootOf(value) !== value || state.resources.get(value)) return;
     const members = state.resources.keys().filter((term) => term.kind === "load" && term.left?.left === value);
     const owner = members.find((term) => state.resources.get(term)?.status === "released")?.left?.field?.owner;

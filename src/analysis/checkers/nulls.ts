@@ -6,7 +6,8 @@ import type { State } from "../engine/state.js";
 import type { Origin, Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Exit, Instruction } from "../ir/instructions.js";
-import { hasCalledHandler, hasSkippedAssignment } from "./guesses.js";
+import { hasBranchedSince, hasCalledHandler, hasGoneRound, hasSkippedAssignment } from "./guesses.js";
+import { hasPolicy, isLeftUntested } from "./policy.js";
 
 const NULL_DEREFERENCE: Rule = {
   id: "null-dereference",
@@ -14,14 +15,18 @@ const NULL_DEREFERENCE: Rule = {
   evidence: {
     /** The function's own test has shown it to be null. */
     tested: 0.65,
+    /** The same, but the caller gave it, and later tests, which may go with that one, lie between. */
+    "tested earlier": 0.4,
     /** The same, and a callee reaches through it. */
     "tested, in a callee": 0.45,
     /** A loop has run until it was null, which the code mostly knows that it will not. */
     exhausted: 0.35,
     /** It was set to null, and no branch lies between. */
     certain: 0.85,
-    /** It was set to null, and the path has not set it since. */
-    assigned: 0.5,
+    /** It was set to null, and nothing between sets it, or only what a `goto` has skipped. */
+    assigned: 0.55,
+    /** It was set to null, and the path has gone round what sets it. The tests mostly go together. */
+    skipped: 0.4,
     conditional: 0.15,
   },
   examples: {
@@ -36,6 +41,8 @@ const UNCHECKED_RESULT: Rule = {
   evidence: {
     /** An allocation's result, in a project that does not plainly let allocations fail. */
     allocation: 0.65,
+    /** The same, in a function that has no way to tell of failure. */
+    unreportable: 0.4,
     /** Nearly all other callers test this function's result. */
     convention: 0.55,
     /** The library says that the call can fail. */
@@ -52,10 +59,15 @@ const UNCHECKED_RESULT: Rule = {
 const LATE_TEST: Rule = {
   id: "use-before-null-test",
   cwe: 476,
-  evidence: { /** Every path to the test has reached through it. */ contradiction: 0.55 },
+  evidence: {
+    /** Every path to the test has reached through it. */
+    contradiction: 0.55,
+    /** The same, but the caller gave it, so it is mostly the test that is needless. */
+    needless: 0.4,
+  },
   examples: {
-    flawed: "int f(int *p) { int v = *p; if (!p) return -1; return v; }",
-    safe: "int f(int *p) { if (!p) return -1; return *p; }",
+    flawed: "int f(void) { int *p = find(); int v = *p; if (!p) return -1; return v; }",
+    safe: "int f(void) { int *p = find(); if (!p) return -1; return *p; }",
   },
 };
 
@@ -66,7 +78,7 @@ const USUAL_SHARE = 0.85;
 class Nulls implements Hooks {
   readonly on = { dereference: this.dereference.bind(this) };
   /** By test: a path that had used the pointer, or nothing if one had not. */
-  private readonly tests: Map<Exit | Instruction, { state: State; use: Note } | undefined> = new Map();
+  private readonly tests: Map<Exit | Instruction, { state: State; use: Note; pointer: Term } | undefined> = new Map();
 
   constructor(private readonly run: Run) {}
 
@@ -112,7 +124,9 @@ class Nulls implements Hooks {
           ? "exhausted"
           : within
             ? "tested, in a callee"
-            : "tested";
+            : !value.origin && hasBranchedSince(state, test.time)
+              ? "tested earlier"
+              : "tested";
       const cause = {
         ...test,
         say: () => `${test.say().replace(/ is tested here\.$/, "")} is tested, and the pointer is null.`,
@@ -127,8 +141,9 @@ class Nulls implements Hooks {
       const isCertain = cause
         ? state.trail?.time === cause.time && !within
         : !state.trail && state.progress <= (event.actor ? 1 : 0);
-      const evidence =
-        within?.isConditional || !(cause || isCertain) ? "conditional" : isCertain ? "certain" : "assigned";
+      let evidence = isCertain ? "certain" : "conditional";
+      if (cause && !isCertain) evidence = hasGoneRound(run, state, subject, cause) ? "skipped" : "assigned";
+      if (within?.isConditional) evidence = "conditional";
       const doubt =
         cause && hasSkippedAssignment(run, state, subject, cause.time)
           ? 2
@@ -159,18 +174,17 @@ class Nulls implements Hooks {
   private reportUnchecked(state: State, event: Event, { callee, failure, note }: Origin): void {
     const { run } = this;
     if (failure === "negative" || failure === "excess") return;
-    const { tested, untested } = run.world.conventionOf(note.site.macro ?? callee);
+    const name = note.site.macro ?? callee;
+    const { tested, untested } = run.world.conventionOf(name);
     const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
-    // Where many callers leave it untested, that is the project's policy.
-    const isUnusual = untested >= 2 * FEWEST_KEEPERS && untested > tested / 3;
+    const isUnusual =
+      isLeftUntested(run.world, [name]) || (failure === "allocation" && !isUsual && isLeftUntested(run.world));
     let evidence = "possible";
-    if (failure === "allocation" && !isUnusual) evidence = "allocation";
+    if (failure === "allocation" && !isUnusual)
+      evidence = canFail(run) || !hasPolicy(run.world, name) ? "allocation" : "unreportable";
     else if (failure === "null" && !isUnusual) evidence = "documented";
-    else if (
-      isUsual &&
-      (failure !== "search" || (tested >= 2 * FEWEST_KEEPERS && untested <= tested / 10 && !callee.includes("str")))
-    )
-      evidence = "convention";
+    // A lookup finds nothing only for some arguments, and its caller mostly knows that these are none of them.
+    else if (isUsual && failure !== "search") evidence = "convention";
     else if (!failure) return;
     const count = isUsual ? ` ${tested} of its ${tested + untested} callers test the result.` : "";
     const causes = [{ ...note, say: () => `${note.say()}${count}` }];
@@ -183,12 +197,13 @@ class Nulls implements Hooks {
     if (at.site.macro) return;
     const isNullTest =
       condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
-    const use = state.marks.get(isNullTest ? (condition.left as Term) : condition);
+    const pointer = isNullTest ? (condition.left as Term) : condition;
+    const use = state.marks.get(pointer);
     const isSoFar = !this.tests.has(at) || this.tests.get(at) !== undefined;
     this.tests.set(
       at,
       use && isSoFar && !(at.op === "branch" && at.isLoop)
-        ? { state: this.tests.get(at)?.state ?? state.fork(), use }
+        ? { state: this.tests.get(at)?.state ?? state.fork(), use, pointer }
         : undefined,
     );
   }
@@ -199,7 +214,7 @@ class Nulls implements Hooks {
       const harm = (): string => "It is tested for null only here, after it was dereferenced.";
       this.run.report(late.state, {
         rule: LATE_TEST,
-        evidence: "contradiction",
+        evidence: late.pointer.origin ? "contradiction" : "needless",
         causes: [late.use],
         harm,
         site: at.site,
@@ -207,6 +222,16 @@ class Nulls implements Hooks {
       });
     }
   }
+}
+
+/** Whether a function has a result by which it could tell of failure. */
+function canFail({ procedure: { returns, blocks } }: Run): boolean {
+  if (returns === undefined) return false;
+  return (
+    returns.kind === "pointer" ||
+    blocks.filter(({ exit }) => exit.op === "return" && exit.value).length > 1 ||
+    blocks.some(({ exit }) => exit.op === "jump" && exit.keyword === "goto")
+  );
 }
 
 export const nulls: Checker = {

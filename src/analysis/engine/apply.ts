@@ -6,6 +6,7 @@ import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionO
 import { escapeValue, lend, reachedFrom } from "./ownership.js";
 import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
+import { referencesTo } from "./references.js";
 import { acquire, release, setLock } from "./resources.js";
 import { Import } from "./shapes.js";
 import { type Range, rangeWith, type State } from "./state.js";
@@ -197,12 +198,15 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
   const { terms } = run;
   const of = (shape: Shape | undefined): Term | undefined => shape && shapes.of(shape);
   // Every shape means what it did before the call.
-  const transfers = each.transfers.map((transfer) => ({
-    transfer,
-    value: shapes.of(transfer.value),
-    size: of(transfer.size),
-  }));
   const stores = each.stores.map((stored) => ({ address: shapes.of(stored[0]), value: shapes.of(stored[1]) }));
+  const transfers: { transfer: Transfer; value: Term; size?: Term }[] = [];
+  for (const transfer of each.transfers) {
+    const [value, counter] = [shapes.of(transfer.value), of(transfer.counter)];
+    const count = counter && referencesTo(terms, state, value, counter);
+    if (!count) transfers.push({ transfer, value, size: of(transfer.size) });
+    else if (count === 1) transfers.push({ transfer: { ...transfer, status: "released" }, value });
+    else stores.push({ address: counter, value: terms.number(count - 1) });
+  }
   const overwrites = each.overwrites.map(({ region, kind, source, content, length }) => ({
     region: shapes.of(region),
     kind,
@@ -247,6 +251,7 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     // The callee gives it only to a caller that asks for it.
     if (rootOf(address).kind === "number") escapeValue(state, value);
     if (rootOf(address).kind === "number" || value.kind === "undefined") continue;
+    if (released.some((one) => one.transfer.counter && one.value === rootOf(address))) continue;
     // A callee that replaces a member has mostly looked at it first, in a way that its summary has lost.
     const old =
       address.kind === "local" && state.resources.get(value)?.status === "held" ? undefined : state.cells.get(address);

@@ -1,6 +1,7 @@
-import type { Call, Instruction, Operand, Procedure } from "../ir/instructions.js";
+import type { Call, Exit, Instruction, Operand, Procedure } from "../ir/instructions.js";
 import { targetOf } from "./flow.js";
 
+const OPERATOR = /\boperator ?(bool|[^\w\s(]+)$/;
 const DEEPEST = 8;
 const LONGEST_LITERAL = 24;
 
@@ -24,6 +25,23 @@ export class Describer {
   callee({ callee }: Call, depth = 0): string {
     if (callee.op !== "function") return callee.op === "unknown" ? "this code" : this.value(callee, depth + 1);
     return callee.callee.name.replace(/^operator (?=new|delete)/, "").replace(/::delete$/, "'s destructor");
+  }
+
+  /** The sentence for a branch that was taken. */
+  choice({ condition, isLoop }: Extract<Exit, { op: "branch" }>, truth: boolean): string {
+    if (condition.op === "unknown" && isLoop) return truth ? "The loop runs." : "The loop ends.";
+    // What is not known decides whether a `try` throws.
+    if (condition.op === "unknown") return truth ? "An exception is thrown." : "No exception is thrown.";
+    return `The test ${this.value(this.bare(condition))} is ${truth}.`;
+  }
+
+  /** A condition without the comparison that lowering adds to a `bool`. */
+  private bare(condition: Operand): Operand {
+    if (condition.op !== "!=" || condition.right.op !== "number" || condition.right.value !== 0) return condition;
+    const { left } = condition;
+    const setter = left.op === "register" ? this.setterOf(left.register) : undefined;
+    const isOperator = setter?.op === "call" && OPERATOR.test(this.callee(setter));
+    return isOperator || condition.type.bits === 1 ? left : condition;
   }
 
   value(operand: Operand, depth = 0): string {
@@ -90,10 +108,21 @@ export class Describer {
     return this.value(address).replace(/^&/, "");
   }
 
+  /** An operator is spelt as the source uses it, not as a call. */
+  private result(call: Call, depth: number): string {
+    const name = this.callee(call, depth);
+    const operator = OPERATOR.exec(name)?.[1];
+    const [left, right] = call.arguments.map(({ value }) => this.value(value, depth + 1).replace(/^&/, ""));
+    if (!operator || left === undefined) return call.callee.op === "unknown" ? "a value" : `${name}(…)`;
+    if (operator === "bool" || operator === "->") return left;
+    if (operator === "[]") return `${left}[${right}]`;
+    return right === undefined ? `${operator}${left}` : `${left} ${operator} ${right}`;
+  }
+
   private temporary(register: number, depth: number): string {
     const setter = this.setterOf(register);
     if (setter?.op === "load") return this.place(setter.address, depth);
-    if (setter?.op === "call") return `${this.callee(setter, depth)}(…)`;
+    if (setter?.op === "call") return this.result(setter, depth);
     return setter?.op === "set" ? this.value(setter.value, depth) : "a value";
   }
 }

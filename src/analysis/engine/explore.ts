@@ -10,6 +10,7 @@ import type { Run } from "./run.js";
 import { State } from "./state.js";
 import { type Term, usedAsPointer } from "./terms.js";
 import { countersOf, widen } from "./widen.js";
+import type { Turn } from "./witness.js";
 
 /** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
 const MOST_PATHS = 16;
@@ -85,6 +86,8 @@ class Exploration {
     const outer = this.stepped;
     this.stepped = new Map();
     const seen = new Set<string>();
+    const { instructions, exit } = run.procedure.blocks[block];
+    const turn: Turn = { op: "turn", site: (instructions[0] ?? exit).site };
     const last = depth < THREE_PASSES ? 2 : 1;
     for (let pass = depth < TWO_PASSES ? 0 : 1; pass <= last; pass++) {
       if (pass > 0 && pending[block].length > 0) {
@@ -93,7 +96,10 @@ class Exploration {
         if (pass === 1) for (const state of states) widen(run, state, counters, this.stepped);
         for (const state of states) run.remember(state);
         pending[block] = states.filter((state) => !seen.has(outlineOf(state)));
-        for (const state of pending[block]) seen.add(outlineOf(state));
+        for (const state of pending[block]) {
+          seen.add(outlineOf(state));
+          state.trail = { previous: state.trail, time: run.time, at: turn, to: block };
+        }
         if (pass === 2) for (const state of pending[block]) widen(run, state, counters, this.stepped);
       }
       this.runBlock(block);

@@ -87,5 +87,6 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
 export function disown(state: State, value: Term): void {
   const resource = state.resources.get(rootOf(value));
   if (value.kind !== "field" && (resource?.isPresumed || resource?.loans.length)) escapeValue(state, value, true);
+  else if (value.kind === "parameter") escapeValue(state, value);
   escapeWithin(state, value, true);
 }

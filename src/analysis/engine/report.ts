@@ -32,8 +32,11 @@ const TRUST_IN_A_GUESS = 0.6;
 const MOST_BRANCHES = 6;
 
 export function scoreOf(state: State, { rule, evidence, event, doubt = 0 }: Report): number {
-  const guesses = state.doubt + (event?.within?.doubt ?? 0) + doubt;
-  return Number((rule.evidence[evidence] * TRUST_IN_A_GUESS ** Math.min(guesses, 4)).toFixed(3));
+  return doubted(rule.evidence[evidence], state.doubt + (event?.within?.doubt ?? 0) + doubt);
+}
+
+export function doubted(score: number, guesses: number): number {
+  return Number((score * TRUST_IN_A_GUESS ** Math.min(guesses, 4)).toFixed(3));
 }
 
 /** The hazard, unless its score is no higher than `floor`. */
@@ -71,12 +74,18 @@ function distinct(steps: readonly Step[]): Step[] {
 /** The last choices that the path made after its first cause. */
 function branchesOf(run: Run, trail: Trail | undefined, since: number, causes: readonly Note[]): Note[] {
   const notes: Note[] = [];
-  for (let choice = trail; choice && choice.time > since && notes.length < MOST_BRANCHES; choice = choice.previous) {
+  let hasTurned = false;
+  for (let choice = trail; choice && choice.time > since; choice = choice.previous) {
     const { at, to, time } = choice;
+    if (at.op === "turn") {
+      if (!hasTurned) notes.push({ site: at.site, time, say: () => "The loop goes on to a later turn." });
+      hasTurned = true;
+      continue;
+    }
+    if (notes.length >= MOST_BRANCHES) continue;
     if (causes.some((cause) => cause.time === time) || notes.at(-1)?.site.line === at.site.line) continue;
     if (at.op === "branch") {
-      const say = (): string => `The test ${run.describer.value(at.condition)} is ${to === at.ifTrue}.`;
-      notes.push({ site: at.site, time, say });
+      notes.push({ site: at.site, time, say: () => run.describer.choice(at, to === at.ifTrue) });
     } else if (at.op === "switch") {
       const taken = at.cases.find((each) => each.to === to);
       const say = (): string => `${run.describer.value(at.value)} ${taken ? `is ${taken.least}` : "matches no case"}.`;

@@ -1,6 +1,6 @@
 import type { Step } from "../hazard.js";
 import type { Invocation } from "./calls.js";
-import { discard } from "./memory.js";
+import { discard, escapeMembers } from "./memory.js";
 import { BORROWED, escapeValue, loseHold, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
 import { type Resource, resourceWith, type State } from "./state.js";
@@ -54,12 +54,17 @@ export function release(
   if (isNamed(root) || root.kind === "undefined" || root.kind === "number") return;
   const resource = state.resources.get(root);
   // A member that is released is its object only if it stands first.
-  if (value.kind === "field" && !resource?.acquired) return;
+  if (value.kind === "field" && !resource?.acquired) {
+    if (value.left === root && value.field?.offset === 0 && what.kind === "memory") escapeValue(state, root);
+    return;
+  }
   if (root.kind === "operation" || root.kind === "sum") {
     escapeValue(state, root, true);
     return;
   }
   for (const part of root.atoms) escapeValue(state, part, true);
+  // Unknown code that is given an object just before its release is mostly there to release its members.
+  if (resource?.loans.some(({ role }) => role === "uses")) escapeMembers(run.terms, state, root);
   if (!resource?.acquired || resource.isPresumed || resource.status === "escaped" || (!what.family && !inner)) {
     // Only the plain release of a block that is followed from its start is known to leave its members behind.
     for (const [address, member] of state.cells)

@@ -4,6 +4,7 @@ import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
 import { failureTest, resultClassOf } from "./outcomes.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { canBe, isTelling, overlaps, valuesOf } from "./ranges.js";
+import { countersIn } from "./references.js";
 import type { Deferred, Run } from "./run.js";
 import { Export, isShared } from "./shapes.js";
 import type { Range, Resource, State } from "./state.js";
@@ -26,6 +27,7 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean; isRefusal: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
   const flagged = releasedByFlag(returns.map(({ state }) => state));
+  const counters = countersIn(returns.map(({ state }) => state));
   const verdicts = returns.map((outcome) => {
     const kind = resultClassOf(outcome);
     const isFailure = hasFailed(outcome);
@@ -54,7 +56,7 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const states = [...groups.values()].map(({ state }) => state);
   blurOutputs(run, states);
   const cases = [...groups.values()].map(({ state, isRefusal, ...marks }) => {
-    const each = caseOf(run, state, states);
+    const each = caseOf(run, state, states, counters);
     // Joined, the ways to refuse bad arguments seem open to any call.
     const isGuess = isRefusal && each.when.length === 0 && groups.size > 1;
     return { ...each, ...marks, doubt: each.doubt + Number(isGuess) };
@@ -150,7 +152,12 @@ function narrowMemory(run: Run, state: State): Set<Term> {
   return reached;
 }
 
-function caseOf(run: Run, state: State, others: readonly State[]): Omit<Case, "isSuccess" | "isOutOfMemory"> {
+function caseOf(
+  run: Run,
+  state: State,
+  others: readonly State[],
+  counters: ReadonlyMap<Term, Term>,
+): Omit<Case, "isSuccess" | "isOutOfMemory"> {
   const reached = narrowMemory(run, state);
   const shapes = new Export(run, state);
   const [result] = state.registers;
@@ -184,7 +191,7 @@ function caseOf(run: Run, state: State, others: readonly State[]): Omit<Case, "i
     result: result && shapes.of(result),
     stores: [...state.cells].map(([address, value]) => [shapes.of(address), shapes.of(value)] as const),
     overwrites,
-    transfers: transfersOf(run, state, shapes, reached),
+    transfers: transfersOf(run, state, shapes, reached, counters),
     when: constraintsOf(
       state,
       shapes,
@@ -196,7 +203,13 @@ function caseOf(run: Run, state: State, others: readonly State[]): Omit<Case, "i
   };
 }
 
-function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySet<Term>): Transfer[] {
+function transfersOf(
+  run: Run,
+  state: State,
+  shapes: Export,
+  reached: ReadonlySet<Term>,
+  counters: ReadonlyMap<Term, Term>,
+): Transfer[] {
   const transfers: Transfer[] = [];
   const vague = state.resources.keys().filter((term) => {
     const { status, isDropped } = state.resources.get(term) as Resource;
@@ -240,7 +253,9 @@ function transfersOf(run: Run, state: State, shapes: Export, reached: ReadonlySe
     ) {
       status = "escaped";
     }
+    const counter = isDropped ? counters.get(term) : undefined;
     transfers.push({
+      counter: counter && shapes.of(counter),
       value: shapes.of(value),
       status,
       kind,

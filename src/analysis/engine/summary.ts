@@ -51,6 +51,8 @@ export interface Transfer
   extends Pick<Resource, "status" | "kind" | "family" | "isPresumed" | "isOpaque" | "isDropped"> {
   readonly value: Shape;
   readonly size?: Shape;
+  /** For one that is dropped: the member that counts its references. */
+  readonly counter?: Shape;
   /** The callee acquired it. */
   readonly isNew: boolean;
   readonly isReadOnly: boolean;

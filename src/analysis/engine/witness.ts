@@ -19,9 +19,15 @@ export interface Note {
 export interface Trail {
   readonly previous: Trail | undefined;
   readonly time: number;
-  readonly at: Exit | Instruction;
+  readonly at: Exit | Instruction | Turn;
   /** The block that an exit went to. */
   readonly to: number;
+}
+
+/** A path has come back to the head of a loop. */
+export interface Turn {
+  readonly op: "turn";
+  readonly site: Site;
 }
 
 /** A trail as it was at some time. */

@@ -57,7 +57,7 @@ export function conventionAt(run: TokenRun, equals: number): { callee: string; i
     // `*out = f(); if (!*out)`
     const start = run.text(first - 1) === "*" && run.text(at - 1) === "*" && !run.isWord(first - 2) ? at - 1 : at;
     if (isTest(run, start, last)) return { callee, isTested: true };
-    if (DEREFERENCES.has(run.text(last + 1))) break;
+    if (DEREFERENCES.has(run.text(last + 1)) || run.text(start - 1) === "*") break;
     const isChecked = run.text(start - 1) === "(" && CHECKER.test(run.text(start - 2));
     if (isChecked || run.text(start - 1) === "return" || run.text(last + 1) === "=") return undefined;
     break;

@@ -41,7 +41,10 @@ export function productsIn(run: TokenRun, first: number, last: number): Product[
       if (run.text(call.name) === "return") for (const made of latest.get(text) ?? []) handedOn.add(made);
       else if (!run.isIdentifier(call.name)) continue;
       else if (isNamedAsRelease(run.text(call.name))) {
-        if (after === ")" || call.argument === 0) for (const made of latest.get(text) ?? []) made.isReleased = true;
+        // The first argument is only the context of a release whose last is a product too.
+        const isContext = after !== ")" && latest.has(run.text(run.partner(call.name + 1) - 1));
+        if (after === ")" || (call.argument === 0 && !isContext))
+          for (const made of latest.get(text) ?? []) made.isReleased = true;
       } else if (before === "&") give(text, call.name, call.argument);
     }
   }

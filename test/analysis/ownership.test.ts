@@ -1,0 +1,239 @@
+import { describe, expect, it } from "vitest";
+import { expectTwins, hazardsIn, reportedIn, rulesIn } from "./helpers.js";
+
+const NEW = "char *p = malloc(8); if (!p) return -1;";
+const repeated = (count: number, make: (at: number) => string) =>
+  Array.from({ length: count }, (_, at) => make(at)).join("\n");
+
+describe("a resource is not taken for lost", () => {
+  it.each([
+    [
+      "when its holder goes to unknown code just before it is freed",
+      `struct o { void (*close)(struct o *); char *data; };
+      void end(struct o *o) { [[|o->close(o);]] free(o); }
+      void f(void) { struct o *o = malloc(sizeof *o); if (!o) return; o->data = malloc(8); end(o); }`,
+    ],
+    [
+      "when a callee frees it by the address of its first member",
+      `struct o { struct b { int n; } base; }; void end(struct o *o) { [[o->base.n = 0|free(&o->base)]]; }
+      void f(void) { struct o *o = malloc(sizeof *o); if (o) end(o); }`,
+    ],
+    [
+      "where the call that makes it has told of failure",
+      `int line(char **out) { int n = count(); if (n < 0) return -1; *out = malloc(8); return n; }
+      int f(int bad) { char *p; int n = line(&p); if (n <= 0) return -1; [[if (bad) return -1;|]] free(p); return 0; }`,
+    ],
+    [
+      "where it equals a constant for none",
+      `int f(int bad) { struct n *p = tree_open(); if (p == NO_TREE) return -1; [[if (bad) return -1;|]] walk(1); tree_close(p); return 0; }`,
+    ],
+    [
+      "when a loop releases the array that holds it",
+      `void f(void) { char *a[3]; a[0] = 0; a[1] = malloc(8); a[2] = 0; [[|for (int i = 0; i < 3; i++) free(a[i]);]] }`,
+    ],
+    [
+      "when a callee gives it to a release as it fails",
+      `struct j { struct pool *pool; }; void json_free(struct j *j) { destroy(j->pool); }
+      int get(struct j *j) { if (bad()) { [[|json_free(j);]] return -1; } return 0; }
+      int f(void) { struct j *j = parse(); if (!j) return -1; if (get(j) < 0) return -1; json_free(j); return 0; }`,
+    ],
+    [
+      "when a loop has linked it into a list",
+      `struct n { struct n *next; };
+      int f(struct n **head, struct n **tail) {
+        while (more()) {
+          struct n *p = malloc(sizeof *p); if (!p) return -1;
+          [[if (bad()) return -1;|]]
+          if (*tail) (*tail)->next = p; else *head = p;
+          *tail = p;
+        }
+        return 0;
+      }`,
+    ],
+  ])("%s", (_, text) => expectTwins("memory-leak", text));
+
+  it("when it is made from a pool", () => {
+    const body = "if (!c) return -1; if (bad) return -1; run(1); cmd_free(c); return 0;";
+    expectTwins("memory-leak", `int f(struct s *s, int bad) { struct c *c = cmd_new([[s->name|s->pool]]); ${body} }`);
+  });
+
+  it("when other callers give it to a release only as its context", () => {
+    const other = (at: number) =>
+      `void c${at}(void) { struct f *f = current(); char *path = path_of(f); free_path(f, [[0|path]]); [[free(path);|]] }`;
+    expectTwins("memory-leak", `${repeated(6, other)} int g(void) { struct f *f = current(); return f->n; }`);
+  });
+
+  it("when a stream owns the descriptor whose number a member keeps", () => {
+    const text = (open: string) => `struct h { char *path; void *other; int fd; };
+      void set(struct h *h) { h->path = strdup("a"); ${open}; }
+      void end(struct h *h) { free(h->path); free(h); }`;
+    expect(rulesIn(text("h->other = malloc(8)"))).toEqual(["member-leak"]);
+    expect(rulesIn(text('h->fd = open("a", 0)'))).toEqual([]);
+  });
+});
+
+describe("a command-line tool", () => {
+  const tool = (body: string, lines = 150) =>
+    `static int work(int bad) { ${NEW} if (bad) return -1; free(p); return 0; }${"\n".repeat(lines)}
+    int main(int argc, char **argv) { ${body} }`;
+
+  it("may leave what it made once to the program's end", () => {
+    expect(hazardsIn(tool("return work(argc);")).map(({ rule, score }) => [rule, score])).toEqual([
+      ["memory-leak", 0.48],
+    ]);
+  });
+
+  it.each([
+    ["in a loop", tool("for (;;) work(next());")],
+    ["in a callback", tool("return serve(work);")],
+    ["in a short program", tool("return work(argc);", 1)],
+  ])("leaks %s", (_, text) => expect(rulesIn(text)).toEqual(["memory-leak"]));
+});
+
+describe("a failed allocation", () => {
+  const careful = repeated(10, (at) => `void *c${at}(void) { int *p = calloc(1, 4); if (p) *p = 1; return p; }`);
+  const careless = repeated(10, (at) => `void c${at}(void) { int *p = calloc(1, 4); *p = 1; keep(p); }`);
+  const evidenceIn = (others: string, text: string) =>
+    reportedIn({ "a.c": text, "b.c": others }).map(({ evidence }) => evidence);
+
+  it.each([
+    [
+      "is to be tested by a function that can report it",
+      careful,
+      "int *f(void) { int *p = malloc(4); *p = 1; return p; }",
+      ["allocation"],
+    ],
+    ["is not by one that cannot", careful, "void f(void) { int *p = malloc(4); *p = 1; keep(p); }", []],
+    [
+      "nor where the project lets its other allocators fail",
+      careless,
+      "int *f(void) { int *p = malloc(4); *p = 1; return p; }",
+      [],
+    ],
+  ])("%s", (_, others, text, evidence) => expect(evidenceIn(others, text)).toEqual(evidence));
+
+  it("makes a leak only in a project that survives it", () => {
+    const text = `int f(void) { ${NEW} char *q = malloc(8); if (!q) return -1; free(p); free(q); return 0; }`;
+    expect([evidenceIn(careful, text), evidenceIn(careless, text)]).toEqual([["inconsistent"], []]);
+  });
+
+  it("loses realloc's old block only in a function that reports the failure", () => {
+    const grow = "v->items = realloc(v->items, 64);";
+    expectTwins(
+      "memory-leak",
+      `struct v { int *items; }; [[int|void]] f(struct v *v) { ${grow} [[if (!v->items) return -1; return 0;|]] }`,
+    );
+  });
+});
+
+describe("a counted reference", () => {
+  const COUNTED = `struct o { int refs, v; };
+    struct o *make(void) { struct o *p = malloc(sizeof *p); if (!p) abort(); p->refs = 1; p->v = 0; return p; }
+    void get(struct o *p) { p->refs++; }
+    void put(struct o *p) { if (--p->refs == 0) free(p); }`;
+
+  it.each([
+    [
+      "that was the last frees",
+      "use-after-free",
+      "int f(void) { struct o *p = make(); [[|get(p);]] put(p); int v = p->v; [[|put(p);]] return v; }",
+    ],
+    [
+      "is counted down",
+      "use-after-free",
+      "int f(void) { struct o *p = make(); get(p); put(p); [[put(p);|]] int v = p->v; [[|put(p);]] return v; }",
+    ],
+    ["that is left is a leak", "memory-leak", "void f(void) { struct o *p = make(); get(p); put(p); [[|put(p);]] }"],
+    [
+      "may have been shared by unknown code",
+      "use-after-free",
+      "int f(void) { struct o *p = make(); [[|share(p);]] put(p); return p->v; }",
+    ],
+    [
+      "of a library's is gone once dropped",
+      "use-after-free",
+      "int f(struct sk_buff *s) { [[|skb_get(s);]] kfree_skb(s); return s->len; }",
+    ],
+  ])("%s", (_, rule, text) => expectTwins(rule, `${COUNTED}\n${text}`));
+});
+
+describe("a null pointer", () => {
+  it.each([
+    [
+      "is reached on an error path, but not for want of a branch",
+      "null-dereference",
+      `int f(int kind) { int *p = 0;
+        [[if (kind) goto out;|if (kind)]]
+        p = find();
+        out: return *p; }`,
+    ],
+    [
+      "of the caller's is doubted once other tests follow its own",
+      "null-dereference",
+      `int f(int *p, int mode) { if (!p) puts("none");\n [[|if (mode)]] return *p; return 0; }`,
+    ],
+    [
+      "is tested too late if a call gave it, and needlessly if the caller did",
+      "use-before-null-test",
+      "int f(int *p) { [[p = find();|]] int v = *p; if (!p) return -1; return v; }",
+    ],
+  ])("%s", (_, rule, text) => expectTwins(rule, text));
+
+  it("is not expected of a key's getter, which gives one only for a key of another type", () => {
+    expectTwins(
+      "unchecked-null-result",
+      "int f(void *k) { RSA *r = [[RSA_new()|EVP_PKEY_get1_RSA(k)]]; int n = r->n; RSA_free(r); return n; }",
+    );
+  });
+});
+
+describe("a release", () => {
+  it("that is tried again after it failed is no double free", () => {
+    expectTwins("double-free", "void f(int fd) { [[close(fd); close(fd);|while (close(fd) < 0 && errno == EINTR);]] }");
+  });
+
+  it("in a later turn is not taken for one of the local buffer that the loop began with", () => {
+    const text = `void f(int first) { char small[8], *b = small; size_t room = 8;
+      while (more()) { if (bad()) { if ([[first|room > 8]]) free(b); return; }
+        if (room == 8) b = grow(); room *= 2; } }`;
+    expectTwins("invalid-free", text);
+  });
+});
+
+describe("one flaw is one hazard", () => {
+  it("where one cause does harm on neighbouring lines", () => {
+    const text = `void f(int s) { char b[8]; unsigned n; recv(s, &n, sizeof n, 0);
+      if (b[n] = 0, more())
+      keep(b[n]); }`;
+    expect(rulesIn(text)).toEqual(["out-of-bounds-write"]);
+  });
+
+  it("where one statement is reached from several causes", () => {
+    const text = `int *f(int a) { int *p;
+      if (a) p = malloc(4);
+      else p = calloc(1, 4);
+      *p = 1; return p; }`;
+    expect(rulesIn(text)).toEqual(["unchecked-null-result"]);
+  });
+});
+
+describe("the steps", () => {
+  const stepsIn = (files) => reportedIn(files).flatMap(({ witness }) => witness.map(({ message }) => message));
+
+  it("mark a loop's later turn", () => {
+    expect(stepsIn("void f(char *p) { while (more()) free(p); }")).toEqual([
+      "free frees p.",
+      "The loop goes on to a later turn.",
+      "The test more(…) != 0 is true.",
+      "free releases p again.",
+    ]);
+  });
+
+  it("spell an operator as the source does", () => {
+    const text = `struct H { explicit operator bool() const; bool operator<(const H &) const; };
+      void f(char *p, H &h, H &k) { free(p);
+      if (h)
+      if (h < k) free(p); }`;
+    expect(stepsIn({ "a.cpp": text }).slice(1, 3)).toEqual(["The test h is true.", "The test h < k is true."]);
+  });
+});
