@@ -3,7 +3,7 @@ import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
 import { isGiven, selected } from "./dispatch.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
-import { escapeValue, lend, reachedFrom } from "./ownership.js";
+import { escapeValue, lend, reachedBy } from "./ownership.js";
 import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
 import { referencesTo } from "./references.js";
@@ -300,7 +300,7 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
         subject,
         actor: invocation.name,
       });
-    for (const root of reachedFrom(state, [value])) {
+    for (const root of reachedBy(state, value)) {
       escapeValue(state, root, isDropped);
       // Whoever now holds a local's address may set it at any time.
       if (root.kind === "local") change(invocation.run, state, root);
@@ -308,7 +308,7 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
     return;
   }
   if (value.kind === "number") return;
-  for (const root of reachedFrom(state, [value])) {
+  for (const root of reachedBy(state, value)) {
     lend(state, root, loanOf(invocation, result, isReadOnly && root === rootOf(value) ? "reads" : "uses"));
     if (root !== rootOf(value)) change(invocation.run, state, root);
   }

@@ -6,7 +6,7 @@ import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
 import { callLibrary } from "./library-calls.js";
 import { backingOf, havoc, havocGlobals, overwrite, regionOf } from "./memory.js";
-import { escapeValue, escapeWithin, lend, reachedFrom } from "./ownership.js";
+import { escapeValue, escapeWithin, lend, reachedBy } from "./ownership.js";
 import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
@@ -119,7 +119,8 @@ export function call(run: Run, state: State, at: Call): State[] {
   for (let index = 0; index < values.length; index++) {
     if (hasVariableIndex(at.arguments[index].value)) for (const next of states) escapeWithin(next, values[index]);
   }
-  return callee?.neverReturns ? [] : states.filter(({ isOver }) => !isOver);
+  if (callee?.neverReturns) return [];
+  return states.length === 1 && !states[0].isOver ? states : states.filter(({ isOver }) => !isOver);
 }
 
 export function setResult({ run, call }: Invocation, state: State, value: Term): void {
@@ -131,7 +132,7 @@ export function subjectOf({ run, call }: Invocation, index: number): () => strin
 }
 
 export function loanOf({ run, call }: Invocation, result: Term | undefined, role: Loan["role"]): Loan {
-  return run.once(`loan ${role} ${result?.id}`, () => ({ call, result, role }));
+  return run.once(role, () => ({ call, result, role }), result);
 }
 
 /** Code that is not known may change and keep all that a pointer leads to. */
@@ -147,8 +148,8 @@ export function handOver(
   if (root.kind === "number" || root.kind === "string" || root.kind === "function") return;
   // A list of arguments is read, and what it lists stays the caller's.
   const isList =
-    root.kind === "local" && root.isArray && state.cells.keys().some((address) => regionOf(address) === root);
-  for (const reached of reachedFrom(state, [value])) {
+    root.kind === "local" && root.isArray && state.cells.terms.some((address) => regionOf(address) === root);
+  for (const reached of reachedBy(state, value)) {
     lend(state, reached, loanOf(invocation, result, isReadOnly && reached === root ? "reads" : "uses"));
     if (reached !== root && reached.kind !== "string") change(run, state, reached);
   }

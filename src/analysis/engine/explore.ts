@@ -1,7 +1,7 @@
-import { type Exit, POINTER } from "../ir/instructions.js";
+import { type Call, type Exit, POINTER } from "../ir/instructions.js";
 import { assume, bound, exclude, isComparison, type Test } from "./assume.js";
 import { call } from "./calls.js";
-import type { Outcome } from "./checker.js";
+import type { Hooks, Outcome } from "./checker.js";
 import { evaluate, spell } from "./evaluate.js";
 import { execute } from "./execute.js";
 import { MOST_RANGES, merge, outlineOf } from "./merge.js";
@@ -30,12 +30,14 @@ export function explore(run: Run): Outcome[] {
 class Exploration {
   private readonly pending: State[][];
   private readonly found: Outcome[] = [];
+  private readonly testers: readonly Hooks[];
   private most: number;
   private spent = 0;
   private stepped: Map<Term, number> = new Map();
 
   constructor(private readonly run: Run) {
     this.pending = run.procedure.blocks.map(() => []);
+    this.testers = run.hooks.filter(({ onTest }) => onTest);
     this.most = Math.max(
       MOST_PATHS / 2,
       Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)),
@@ -124,7 +126,8 @@ class Exploration {
     this.spent += cost;
     // Fewer paths reach the end of a function that would otherwise be given up.
     if (this.spent > GENEROUS_EFFORT) this.most = FEWEST_PATHS;
-    const isMeeting = run.flow.meetings[index] > 1 || states.length > this.most || states[0].ranges.size > MOST_RANGES;
+    const isMeeting =
+      states.length > (run.flow.meetings[index] > 1 ? 1 : this.most) || states[0].ranges.size > MOST_RANGES;
     if (isMeeting && (instructions.length > 0 || exit.op !== "jump" || states.length > 1))
       states = merge(run, states, run.flow.liveAt(index, 0), this.most);
     for (let at = 0; at < instructions.length; at++) {
@@ -132,23 +135,30 @@ class Exploration {
       run.moveTo(instruction);
       if (instruction.op === "call") {
         const before = states.length;
-        const returned: State[] = [];
-        for (const state of states) for (const next of call(run, state, instruction)) returned.push(next);
-        states = returned;
+        states = before === 1 ? call(run, states[0], instruction) : this.callOnEach(states, instruction);
         const isForked = states.length > before && (instruction.to === undefined || states.length > 2 * this.most);
         if (isForked && at + 1 < instructions.length)
           states = merge(run, states, run.flow.liveAt(index, at + 1), this.most);
       } else {
         let isAnyOver = false;
-        for (const state of states) {
-          execute(run, state, instruction, this.stepped);
-          isAnyOver ||= state.isOver;
+        for (let path = 0; path < states.length; path++) {
+          execute(run, states[path], instruction, this.stepped);
+          isAnyOver ||= states[path].isOver;
         }
         if (isAnyOver) states = states.filter((state) => !state.isOver);
       }
     }
     run.moveTo(exit);
-    for (const state of states) this.leave(state, exit);
+    for (let path = 0; path < states.length; path++) this.leave(states[path], exit);
+  }
+
+  private callOnEach(states: readonly State[], instruction: Call): State[] {
+    const returned: State[] = [];
+    for (let at = 0; at < states.length; at++) {
+      const next = call(this.run, states[at], instruction);
+      for (let each = 0; each < next.length; each++) returned.push(next[each]);
+    }
+    return returned;
   }
 
   private go(state: State, exit: Exit, to: number, isChoice: boolean): void {
@@ -197,9 +207,10 @@ class Exploration {
 
   private branch(state: State, exit: Extract<Exit, { op: "branch" }>, condition: Term): void {
     const { run } = this;
-    for (const hooks of run.hooks) hooks.onTest?.(state, condition);
+    for (const hooks of this.testers) hooks.onTest?.(state, condition);
     const test = run.once("test", () => this.testOf(exit, spell(run, exit.condition), exit.isLoop));
-    const other = state.fork();
+    // A constant needs no copy, as it narrows nothing.
+    const other = condition.kind === "number" ? state : state.fork();
     const canHold = assume(run.terms, state, condition, true, test);
     const canFail = assume(run.terms, other, condition, false, test);
     const isChoice = (canHold && canFail) || condition.left?.origin !== undefined || condition.origin !== undefined;

@@ -60,6 +60,9 @@ export function targetOf(instruction: Instruction): number | undefined {
     : undefined;
 }
 
+/** By block. */
+type Successors = readonly (readonly number[])[];
+
 const SHARED = -2;
 
 export class Flow {
@@ -75,20 +78,26 @@ export class Flow {
   readonly slots: Int32Array;
   readonly slotCount: number;
   private readonly crossing: number;
-  private readonly liveIn: Uint32Array[];
   private readonly blocks: readonly Block[];
+  private readonly successors: Successors;
+  private liveIn: Uint32Array[] | undefined;
 
   constructor(
     { blocks, registers, parameters }: Procedure,
     private readonly effort: Effort,
   ) {
     this.blocks = blocks;
-    this.order = loopsTogether(blocks, reversePostorder(blocks), effort);
+    this.successors = blocks.map(({ exit }) => successorsOf(exit));
+    this.order = reversePostorder(this.successors);
     this.places = new Int32Array(blocks.length).fill(-1);
     for (let place = 0; place < this.order.length; place++) this.places[this.order[place]] = place;
     this.loopEnds = this.findLoops();
+    if (this.hasLoop) {
+      keepLoopsTogether(this.successors, this.order, this.places, effort);
+      this.loopEnds = this.findLoops();
+    }
     this.meetings = new Int32Array(blocks.length);
-    for (const block of this.order) for (const next of successorsOf(blocks[block].exit)) this.meetings[next]++;
+    for (const block of this.order) for (const next of this.successors[block]) this.meetings[next]++;
 
     // By register: the one block in which it is set and then used.
     const homes = new Int32Array(registers.length).fill(-1).fill(SHARED, 0, parameters);
@@ -116,7 +125,6 @@ export class Flow {
       count = Math.max(count, this.slots[register] + 1);
     }
     this.slotCount = count;
-    this.liveIn = this.findLive();
   }
 
   get hasLoop(): boolean {
@@ -127,7 +135,7 @@ export class Flow {
   private findLoops(): Int32Array {
     const ends = new Int32Array(this.order.length).fill(-1);
     for (let place = 0; place < this.order.length; place++) {
-      for (const next of successorsOf(this.blocks[this.order[place]].exit)) {
+      for (const next of this.successors[this.order[place]]) {
         if (this.places[next] <= place) ends[this.places[next]] = place;
       }
     }
@@ -162,7 +170,7 @@ export class Flow {
     const { instructions, exit } = this.blocks[index];
     const { slots } = this;
     live.fill(0);
-    for (const next of successorsOf(exit)) {
+    for (const next of this.successors[index]) {
       for (let word = 0; word < liveIn[next].length; word++) live[word] |= liveIn[next][word];
     }
     const use = (operand: Operand): void => {
@@ -178,6 +186,7 @@ export class Flow {
 
   /** The slots that are read again from an instruction of a block on, as bits. */
   liveAt(block: number, instruction: number): Uint32Array {
+    this.liveIn ??= this.findLive();
     if (instruction === 0) return this.liveIn[block];
     const live = new Uint32Array((this.slotCount + 31) >>> 5);
     this.fillLive(live, this.liveIn, block, instruction);
@@ -186,34 +195,29 @@ export class Flow {
 }
 
 /** A branch's true side comes first, so a loop's body stands before what follows the loop. */
-function reversePostorder(blocks: readonly Block[]): number[] {
+function reversePostorder(successors: Successors): number[] {
   const order: number[] = [];
-  const seen = new Uint8Array(blocks.length);
-  const stack: [block: number, pending: number[]][] = [[0, [...successorsOf(blocks[0].exit)]]];
-  seen[0] = 1;
+  // By block: how many of its successors are still to be visited, or -1 before it is seen.
+  const pending = successors.map(() => -1);
+  const stack = [0];
+  pending[0] = successors[0].length;
   while (stack.length > 0) {
-    const [block, pending] = stack[stack.length - 1];
-    const next = pending.pop();
-    if (next === undefined) {
-      order.push(block);
-      stack.pop();
-    } else if (!seen[next]) {
-      seen[next] = 1;
-      stack.push([next, [...successorsOf(blocks[next].exit)]]);
+    const block = stack[stack.length - 1];
+    if (pending[block] === 0) order.push(stack.pop() as number);
+    else {
+      const next = successors[block][--pending[block]];
+      if (pending[next] >= 0) continue;
+      pending[next] = successors[next].length;
+      stack.push(next);
     }
   }
   return order.reverse();
 }
 
 /** Moves the blocks that leave a loop behind it, so that they run once and not on each of its passes. */
-function loopsTogether(blocks: readonly Block[], order: number[], effort: Effort): number[] {
-  const places = new Int32Array(blocks.length);
-  const before: number[][] = blocks.map(() => []);
-  for (let place = 0; place < order.length; place++) {
-    const block = order[place];
-    places[block] = place;
-    for (const next of successorsOf(blocks[block].exit)) before[next].push(block);
-  }
+function keepLoopsTogether(successors: Successors, order: number[], places: Int32Array, effort: Effort): void {
+  const before: number[][] = successors.map(() => []);
+  for (const block of order) for (const next of successors[block]) before[next].push(block);
   for (let head = 0; head < order.length; head++) {
     const latches = before[order[head]].filter((block) => places[block] >= head);
     if (latches.length === 0) continue;
@@ -232,5 +236,4 @@ function loopsTogether(blocks: readonly Block[], order: number[], effort: Effort
       places[block] = head + at;
     }
   }
-  return order;
 }

@@ -46,8 +46,7 @@ class Join {
     for (const { term, range } of this.ranges) joined.ranges.set(term, range);
     if (!a.resources.isTwinOf(b.resources)) this.joinResources();
     for (const value of this.escaped) escapeValue(joined, value);
-    if (!a.marks.isTwinOf(b.marks))
-      for (const term of a.marks.keys()) if (!b.marks.get(term)) joined.marks.delete(term);
+    if (!a.marks.isTwinOf(b.marks)) for (const term of a.marks.terms) if (!b.marks.get(term)) joined.marks.delete(term);
     joined.globals = Math.max(a.globals, b.globals);
     joined.progress = Math.max(a.progress, b.progress);
     joined.isOutOfMemory = a.isOutOfMemory && b.isOutOfMemory;
@@ -61,12 +60,15 @@ class Join {
 
   private joinCells(): void {
     const { a, b, joined } = this;
-    a.cells.forEach((value, address) => {
-      const other = b.cells.get(address);
-      if (other === value) return;
-      const second = other ?? this.missingFrom(b, a, address, value);
-      joined.cells.set(address, this.values(value, second));
-    });
+    const { terms, items } = a.cells;
+    let shared = 0;
+    for (let at = 0; at < terms.length; at++) {
+      const other = b.cells.get(terms[at]);
+      if (other) shared++;
+      if (other === items[at]) continue;
+      joined.cells.set(terms[at], this.values(items[at], other ?? this.missingFrom(b, a, terms[at], items[at])));
+    }
+    if (shared === b.cells.size) return;
     b.cells.forEach((value, address) => {
       if (!a.cells.get(address)) joined.cells.set(address, this.values(this.missingFrom(a, b, address, value), value));
     });
@@ -81,7 +83,7 @@ class Join {
 
   private joinBackings(): void {
     const { a, b, joined, run } = this;
-    for (const region of keysOf(a.backings, b.backings)) {
+    for (const region of keysThatDiffer(a.backings, b.backings)) {
       const x = backingOf(a, region);
       const y = backingOf(b, region);
       if (x === y) continue;
@@ -109,11 +111,11 @@ class Join {
 
   private joinRanges(): void {
     const { a, b } = this;
-    this.joined.ranges = a.ranges.mapped((range, term) => {
+    this.joined.ranges.update((range, term) => {
       const other = b.ranges.get(term);
       return other ? joinRanges(range, other) : this.isOnlyIn(a, b, term) ? range : undefined;
     });
-    for (const term of b.resources.keys()) {
+    for (const term of b.resources.terms) {
       const range = this.isOnlyIn(b, a, term) && !a.ranges.get(term) && b.ranges.get(term);
       if (range) this.joined.ranges.set(term, range);
     }
@@ -121,7 +123,7 @@ class Join {
 
   private joinResources(): void {
     const { a, b, joined } = this;
-    for (const term of keysOf(a.resources, b.resources)) {
+    for (const term of keysThatDiffer(a.resources, b.resources)) {
       if (this.renamed.includes(term)) continue;
       const partner = this.partners.indexOf(term);
       const x = a.resources.get(term);
@@ -177,8 +179,9 @@ class Join {
         this.ranged(first, valuesOf(a, first), valuesOf(b, second));
         for (const [address, value] of b.cells) if (rootOf(address) === second) this.escaped.push(value);
       }
-      const offsets = [terms.add(x, first, -1), terms.add(y, second, -1)];
-      if (offsets.every((offset) => !offset.isPointer)) return terms.moved(first, this.values(offsets[0], offsets[1]));
+      const one = terms.add(x, first, -1);
+      const other = terms.add(y, second, -1);
+      if (!one.isPointer && !other.isPointer) return terms.moved(first, this.values(one, other));
     }
     if (left.least === left.most && left.least === right.least && left.most === right.most) {
       return terms.number(left.least);
@@ -192,8 +195,8 @@ class Join {
       const atoms: Term[] = [];
       addJoined(atoms, x);
       addJoined(atoms, y);
-      value.atoms = atoms.slice(0, MOST_JOINED);
-      this.escaped.push(...atoms.slice(MOST_JOINED));
+      if (atoms.length > MOST_JOINED) this.escaped.push(...atoms.splice(MOST_JOINED));
+      value.atoms = atoms;
     }
     if (a.resources.get(first)?.status === "held") this.escaped.push(x);
     if (b.resources.get(second)?.status === "held") this.escaped.push(y);
@@ -205,10 +208,10 @@ class Join {
     const isMixed = value.taint !== undefined && !(x.taint && y.taint);
     const isCapped = range.isCapped || (isMixed && other.most > hostile.most);
     const isFloored = range.isFloored || (isMixed && other.least < hostile.least);
-    const { least, most, holes, leastTest, mostTest } = range;
+    const isPlain = isCapped === range.isCapped && isFloored === range.isFloored && !range.limit;
     this.ranges.push({
       term: value,
-      range: { least, most, holes, leastTest, mostTest, isCapped, isFloored, limit: undefined },
+      range: isPlain ? range : rangeWith(range, { isCapped, isFloored, limit: undefined }),
     });
     return value;
   }
@@ -226,14 +229,23 @@ function isNone(range: Range, resource: Resource | undefined): boolean {
 
 /** Adds the values that a term joins, or else the term. */
 function addJoined(atoms: Term[], term: Term): void {
-  for (const part of term.kind === "symbol" && term.atoms.length > 0 ? term.atoms : [term]) {
+  const isJoin = term.kind === "symbol" && term.atoms.length > 0;
+  for (let at = 0; at < (isJoin ? term.atoms.length : 1); at++) {
+    const part = isJoin ? term.atoms[at] : term;
     if (part.kind !== "number" && !atoms.includes(part)) atoms.push(part);
   }
 }
 
-function keysOf<Value>(a: Table<Value>, b: Table<Value>): readonly Term[] {
-  const keys = a.keys().slice();
-  for (const key of b.keys()) if (!a.get(key)) keys.push(key);
+/** In the order of the first table and then of the second. */
+function keysThatDiffer<Value>(a: Table<Value>, b: Table<Value>): readonly Term[] {
+  const keys: Term[] = [];
+  let shared = 0;
+  for (let at = 0; at < a.terms.length; at++) {
+    const other = b.get(a.terms[at]);
+    if (other) shared++;
+    if (other !== a.items[at]) keys.push(a.terms[at]);
+  }
+  if (shared < b.terms.length) for (const key of b.terms) if (!a.get(key)) keys.push(key);
   return keys;
 }
 

@@ -2,6 +2,7 @@ import type { Field, Scalar } from "../ir/instructions.js";
 import { BORROWED, escapeValue, escapeWithin, reachedFrom } from "./ownership.js";
 import { knownValueOf } from "./ranges.js";
 import type { Backing, State } from "./state.js";
+import type { Table } from "./table.js";
 import { isWithin, parentOf, rootOf, type Term, type Terms } from "./terms.js";
 
 /** Memory is a map from addresses to values. Two addresses are the same only if their terms are. */
@@ -176,15 +177,18 @@ export function havoc(state: State, pointer: Term, epoch: number, content?: Term
   state.backings.set(region, { kind: "unknown", epoch, content });
 }
 
+function globalsIn({ terms }: Table<unknown>): Term[] {
+  const found: Term[] = [];
+  for (let at = 0; at < terms.length; at++) if (rootOf(terms[at]).kind === "global") found.push(terms[at]);
+  return found;
+}
+
 export function havocGlobals(state: State, epoch: number): void {
-  state.cells.forEach((value, address) => {
-    if (rootOf(address).kind !== "global") return;
+  for (const address of globalsIn(state.cells)) {
+    escapeValue(state, state.cells.get(address) as Term);
     state.cells.delete(address);
-    escapeValue(state, value);
-  });
-  for (const address of state.backings.keys()) {
-    if (rootOf(address).kind === "global") state.backings.delete(address);
   }
+  for (const address of globalsIn(state.backings)) state.backings.delete(address);
   state.globals = epoch;
 }
 

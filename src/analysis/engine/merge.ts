@@ -28,6 +28,11 @@ function hashed(a: number, b: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
 }
 
+/** The order of the parts makes no difference. */
+function added(key: number, a: number, b: number): number {
+  return (key + hashed(a, b)) | 0;
+}
+
 /** `live` has a bit for each slot that is read again. */
 export function merge(run: Run, states: State[], live: Uint32Array, most: number): State[] {
   if (states.length === 1 && states[0].ranges.size <= MOST_RANGES) return states;
@@ -64,9 +69,9 @@ function prune(state: State, live: Uint32Array): Set<Term> | undefined {
     if (slot >>> 5 >= live.length || (live[slot >>> 5] & (1 << slot)) === 0) registers[slot] = undefined;
   }
   if (ranges.size > MOST_RANGES) forgetOldRanges(state);
-  if (!resources.values().some(({ acquired, status }) => acquired || status === "released")) return undefined;
+  if (!resources.items.some(({ acquired, status }) => acquired || status === "released")) return undefined;
   const named = new Set<Term>();
-  for (const address of cells.keys()) {
+  for (const address of cells.terms) {
     const root = rootOf(address);
     if (root.kind !== "symbol") named.add(root);
   }
@@ -128,55 +133,78 @@ function classOf(state: State, value: Term, level: Level): number {
 }
 
 function keyOf(state: State, level: Level, reached: ReadonlySet<Term> | undefined): number {
+  if (level === Level.All) return 0;
+  const key = keyOfResources(state, level, reached);
+  if (level === Level.Cut) return key;
+  return (key + keyOfValues(state, level) + (level === Level.Blurred ? 0 : keyOfContents(state, level))) | 0;
+}
+
+function keyOfResources({ resources }: State, level: Level, reached: ReadonlySet<Term> | undefined): number {
   let key = 0;
-  if (level === Level.All) return key;
-  state.resources.forEach((resource, term) => {
+  for (let at = 0; at < resources.terms.length; at++) {
+    const term = resources.terms[at];
+    const resource = resources.items[at];
     const { status, isPresumed, loans } = resource;
     // That a container has grown matters only while something points into its old block.
-    if (resource.family === "container" && (status !== "released" || !reached?.has(term))) return;
-    if (status === "released") key += hashed(term.id, 1);
-    else if (level === Level.Cut) return;
-    else if (status === "escaped") key += resource.acquired && !isPresumed ? hashed(term.id, 2) : 0;
-    else if (status === "held" && !isPresumed) {
+    if (resource.family === "container" && (status !== "released" || !reached?.has(term))) continue;
+    if (status === "released") key = added(key, term.id, 1);
+    else if (level === Level.Cut || isPresumed) continue;
+    else if (status === "escaped" && resource.acquired) key = added(key, term.id, 2);
+    else if (status === "held") {
       const isLost = resource.kind !== "lock" && !term.isInput && !reached?.has(term);
-      if (isLost ? loans.length === 0 : level < Level.Blurred || resource.kind === "lock") key += hashed(term.id, 3);
+      if (isLost ? loans.length === 0 : level < Level.Blurred || resource.kind === "lock") key = added(key, term.id, 3);
     }
-  });
-  if (level === Level.Cut) return key;
-  const { registers } = state;
+  }
+  return key;
+}
+
+function keyOfValues(state: State, level: Level): number {
+  const { registers, cells } = state;
+  let key = 0;
   for (let slot = 0; slot < registers.length; slot++) {
     const value = registers[slot];
     const kind = value ? classOf(state, value, level) : 0;
-    if (kind !== 0) key += hashed(slot, kind);
+    if (kind !== 0) key = added(key, slot, kind);
   }
-  state.cells.forEach((value, address) => {
+  for (let at = 0; at < cells.terms.length; at++) {
+    const address = cells.terms[at];
+    const value = cells.items[at];
     const isOwn = level === Level.Same ? rootOf(address).kind === "local" : address.kind === "local";
     const isTelling =
       isOwn ||
       (level <= Level.Alike &&
         (value.kind === "number" ? level === Level.Same : state.resources.get(rootOf(value))?.acquired));
     const kind = isTelling ? classOf(state, value, level) : 0;
-    if (kind !== 0) key += hashed(-address.id, kind);
-  });
-  if (level === Level.Blurred) return key;
-  state.backings.forEach(({ kind, content, length }, region) => {
-    if (kind === "undefined" && !region.isArray) key += hashed(region.id, 4);
-    if (content?.taint) key += hashed(region.id, 5);
-    if (level === Level.Same && length?.kind === "number") key += hashed(region.id, 6 + length.value);
-  });
-  state.ranges.forEach(({ least, most }, term) => {
+    if (kind !== 0) key = added(key, -address.id, kind);
+  }
+  return key;
+}
+
+function keyOfContents({ backings, ranges }: State, level: Level): number {
+  let key = 0;
+  for (let at = 0; at < backings.terms.length; at++) {
+    const region = backings.terms[at];
+    const { kind, content, length } = backings.items[at];
+    if (kind === "undefined" && !region.isArray) key = added(key, region.id, 4);
+    if (content?.taint) key = added(key, region.id, 5);
+    if (level === Level.Same && length?.kind === "number") key = added(key, region.id, 6 + length.value);
+  }
+  for (let at = 0; at < ranges.terms.length; at++) {
+    const term = ranges.terms[at];
+    const range = ranges.items[at];
     // A test of outside text must not be lost to a path that did not pass it.
-    if (term.taint && term.kind === "operation" && term.name.length > 6 && least === most) key += 1;
+    if (term.taint && term.kind === "operation" && term.name.length > 6 && range.least === range.most) key++;
     // Nor must a test that found a container empty, or a smart pointer null.
-    else if (level === Level.Same && most === 0 && term.left?.field?.owner === "std") key += hashed(term.id, 7);
-  });
+    else if (level === Level.Same && range.most === 0 && term.left?.field?.owner === "std")
+      key = added(key, term.id, 7);
+  }
   return key;
 }
 
 /** Tells whether a further turn of a loop has led anywhere new. */
 export function outlineOf(state: State): string {
   const counts = { held: 0, released: 0, escaped: 0, borrowed: 0 };
-  for (const { status, isPresumed } of state.resources.values()) if (!isPresumed) counts[status]++;
+  for (const { status, isPresumed } of state.resources.items) if (!isPresumed) counts[status]++;
   const values = state.registers.map((value) =>
     !value ? "" : value.kind === "undefined" ? "?" : value.kind === "number" ? Math.sign(value.value) : "x",
   );

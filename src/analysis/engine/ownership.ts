@@ -22,6 +22,7 @@ export function escapeValue(state: State, value: Term, isDropped = false): void 
   if (isDropped && value.kind === "load" && value.isInput && !state.resources.get(value)) {
     state.resources.set(value, resourceWith(BORROWED, { status: "escaped", isDropped }));
   }
+  if (value.kind === "number") return;
   forEachRoot(value, (root) => {
     const resource = state.resources.get(root);
     if (!isTracked(root, resource) || resource?.status === "released") return;
@@ -49,8 +50,7 @@ export function reachedFrom(
   const add = (root: Term): void => void reached.add(root);
   for (const value of values) if (value && value.kind !== "number") forEachRoot(value, add);
   if (!holdsAny(state, reached)) return reached;
-  const addresses = state.cells.keys();
-  const held = state.cells.values();
+  const { terms: addresses, items: held } = state.cells;
   const isFollowed: boolean[] = [];
   for (let size = 0; size < reached.size; ) {
     size = reached.size;
@@ -63,6 +63,13 @@ export function reachedFrom(
   return reached;
 }
 
+/** The same for one value. Most are plain pointers to objects of which nothing is known, and need no set. */
+export function reachedBy(state: State, value: Term): Iterable<Term> {
+  const root = rootOf(value);
+  const isPlain = root.isPointer && root.atoms.length === 0 && root.kind !== "operation" && root.kind !== "number";
+  return isPlain && !state.cells.mayHavePartOf(root) && !state.cells.get(root) ? [root] : reachedFrom(state, [value]);
+}
+
 function holdsAny({ cells }: State, roots: ReadonlySet<Term>): boolean {
   for (const root of roots) if (cells.mayHavePartOf(root) || cells.get(root)) return true;
   return false;
@@ -71,7 +78,7 @@ function holdsAny({ cells }: State, roots: ReadonlySet<Term>): boolean {
 /** What outlives the function unless it is released: all that hangs from memory which is not the function's own. */
 export function reachedFromOutside(state: State, values: (Term | undefined)[], withLocals: boolean): Set<Term> {
   const holders = new Set<Term>();
-  for (const address of state.cells.keys()) {
+  for (const address of state.cells.terms) {
     const root = rootOf(address);
     const resource = state.resources.get(root);
     const isOwn = resource?.status === "released" || (resource?.status === "held" && !resource.isPresumed);

@@ -63,8 +63,11 @@ function resultOf(state: State, term: Term, depth: number): Interval {
   const isNatural = a.least >= 0 && b.least >= 0;
   switch (name) {
     case "*": {
-      const corners = [a.least * b.least, a.least * b.most, a.most * b.least, a.most * b.most].map((x) => x || 0);
-      return { least: Math.min(...corners), most: Math.max(...corners) };
+      const lowest = a.least * b.least || 0;
+      const across = a.least * b.most || 0;
+      const back = a.most * b.least || 0;
+      const highest = a.most * b.most || 0;
+      return { least: Math.min(lowest, across, back, highest), most: Math.max(lowest, across, back, highest) };
     }
     case "/":
       if (b.least <= 0) return isNatural ? { least: 0, most: a.most } : term;
@@ -109,7 +112,7 @@ export function relatedIntervalOf(terms: Terms, state: State, term: Term, steps 
   let { least, most } = intervalOf(state, term);
   if (steps === 0 || term.kind === "number") return { least, most };
   const atoms = atomsOf(term);
-  for (const relation of state.ranges.keys()) {
+  for (const relation of state.ranges.terms) {
     if (relation.kind !== "sum" || relation === term.core) continue;
     const own = atoms.findIndex((atom) => relation.atoms.includes(atom));
     if (own < 0) continue;

@@ -68,7 +68,9 @@ export class Run {
   private epochs = 0;
   private readonly reachings: Map<Term, number> = new Map();
   private readonly listeners: Map<EventKind, Listener[]> = new Map();
-  private readonly made: Map<unknown, unknown> = new Map();
+  /** For the present instruction, in threes: a key, its part, and what was made for them. */
+  private readonly made: unknown[] = [];
+  private madeEnd = 0;
   private readonly reports: Map<string, Hazard> = new Map();
 
   constructor(
@@ -91,26 +93,28 @@ export class Run {
   moveTo(at: Instruction | Exit): void {
     this.at = at;
     this.time++;
-    if (this.made.size > 0) this.made.clear();
+    this.madeEnd = 0;
   }
 
   /** The same thing for every path that runs the present instruction, so that they can be joined without loss. */
-  once<Made>(key: unknown, make: () => Made): Made {
-    let made = this.made.get(key) as Made | undefined;
-    if (made === undefined) {
-      made = make();
-      this.made.set(key, made);
-    }
-    return made;
+  once<Made>(key: unknown, make: () => Made, part?: Term): Made {
+    const { made } = this;
+    for (let at = 0; at < this.madeEnd; at += 3)
+      if (made[at + 1] === part && made[at] === key) return made[at + 2] as Made;
+    const value = make();
+    made[this.madeEnd++] = key;
+    made[this.madeEnd++] = part;
+    made[this.madeEnd++] = value;
+    return value;
   }
 
   symbol(key: string | number, type: Scalar = UNKNOWN_TYPE, from?: Term): Term {
-    return this.once(from ? `${key} ${from.id}` : key, () => this.terms.symbol(type, from));
+    return this.once(key, () => this.terms.symbol(type, from), from);
   }
 
   /** The epoch for what the present instruction writes. Text of another origin gets another. */
   epoch(content?: Term): number {
-    return content ? this.once(`epoch ${content.id}`, () => --this.epochs) : this.time;
+    return content ? this.once("epoch", () => --this.epochs, content) : this.time;
   }
 
   note(say: () => string, inner?: readonly Step[], after?: Note, isLoop?: boolean): Note {
@@ -118,7 +122,8 @@ export class Run {
   }
 
   emit(state: State, event: Event): void {
-    for (const listener of this.listeners.get(event.kind) ?? []) if (!state.isOver) listener(state, event);
+    const listeners = this.listeners.get(event.kind);
+    for (let at = 0; listeners && at < listeners.length && !state.isOver; at++) listeners[at](state, event);
   }
 
   /** Keeps what a loop's later turns do to the caller's objects, as those turns are not followed to the end. */

@@ -120,7 +120,8 @@ export class Export {
 
 /** Turns shapes into a caller's terms, as they are before the call. */
 export class Import {
-  private terms: Map<Shape, Term> | undefined = undefined;
+  /** Each shape that has been asked for, and then its term. They are too few to repay a map. */
+  private readonly known: (Shape | Term)[] = [];
 
   /** Symbols of different `scope`s are different. */
   constructor(
@@ -131,13 +132,11 @@ export class Import {
 
   of(shape: Shape): Term {
     const { kind } = shape;
-    if (kind === "parameter" || kind === "number") return this.termOf(shape);
-    this.terms ??= new Map();
-    let term = this.terms.get(shape);
-    if (!term) {
-      term = this.termOf(shape);
-      this.terms.set(shape, term);
-    }
+    if (kind === "parameter" || kind === "number" || kind === "field") return this.termOf(shape);
+    const { known } = this;
+    for (let at = 0; at < known.length; at += 2) if (known[at] === shape) return known[at + 1] as Term;
+    const term = this.termOf(shape);
+    known.push(shape, term);
     return term;
   }
 

@@ -2,6 +2,13 @@ import { isWithin, markHolders, type Term } from "./terms.js";
 
 const NONE: never[] = [];
 
+/** A copy that is then pushed to would be copied again. */
+function appended<Item>(items: readonly Item[], item: Item, isShared: boolean): readonly Item[] {
+  if (isShared) return items.length === 0 ? [item] : items.toSpliced(items.length, 0, item);
+  (items as Item[]).push(item);
+  return items;
+}
+
 /**
  * A small map from terms, which a fork shares until either side writes. Two arrays copy several times faster than a
  * `Map`, and a state forks at every branch. A loop over it sees it as it was when the loop began.
@@ -13,8 +20,9 @@ export class Table<Value> {
   /** `sort` is one bit, the same for a table and its forks. Keys are marked with it, so most misses need no search. */
   constructor(
     private readonly sort: number = 1,
-    private terms: Term[] = NONE,
-    private items: Value[] = NONE,
+    /** These two are for a loop that leaves the table alone. Unlike `keys` and `values` they cost no later copy. */
+    public terms: readonly Term[] = NONE,
+    public items: readonly Value[] = NONE,
   ) {}
 
   get size(): number {
@@ -33,7 +41,9 @@ export class Table<Value> {
 
   get(key: Term): Value | undefined {
     if ((key.tables & this.sort) === 0) return undefined;
-    const at = this.placeOf(key);
+    const { terms } = this;
+    const { lastPlace } = key;
+    const at = lastPlace < terms.length && terms[lastPlace] === key ? lastPlace : this.placeOf(key);
     return at < 0 ? undefined : this.items[at];
   }
 
@@ -45,26 +55,22 @@ export class Table<Value> {
   set(key: Term, value: Value): void {
     const at = this.placeOf(key);
     if (at >= 0) {
-      if (this.items[at] === value) return;
-      this.ownItems();
-      this.items[at] = value;
+      if (this.items[at] !== value) this.ownItems()[at] = value;
       return;
     }
-    this.ownTerms();
-    this.ownItems();
     if ((key.tables & this.sort) === 0) markHolders(key, this.sort);
     key.tables |= this.sort;
     key.lastPlace = this.terms.length;
-    this.terms.push(key);
-    this.items.push(value);
+    this.terms = appended(this.terms, key, this.sharesTerms);
+    this.items = appended(this.items, value, this.sharesItems);
+    this.sharesTerms = this.sharesItems = false;
   }
 
   delete(key: Term): void {
     const at = this.placeOf(key);
     if (at < 0) return;
-    this.ownTerms();
-    this.ownItems();
-    const { terms, items } = this;
+    const terms = this.ownTerms();
+    const items = this.ownItems();
     for (let next = at + 1; next < terms.length; next++) {
       terms[next - 1] = terms[next];
       terms[next].lastPlace = next - 1;
@@ -83,19 +89,21 @@ export class Table<Value> {
     return found;
   }
 
-  /** Another table, without the keys for which `change` gives nothing. */
-  mapped(change: (value: Value, key: Term) => Value | undefined): Table<Value> {
-    const terms: Term[] = [];
-    const items: Value[] = [];
-    for (let at = 0; at < this.terms.length; at++) {
+  /** Changes each value, and drops the keys for which `change` gives nothing. */
+  update(change: (value: Value, key: Term) => Value | undefined): void {
+    const { length } = this.terms;
+    let kept = 0;
+    for (let at = 0; at < length; at++) {
       const item = change(this.items[at], this.terms[at]);
       if (item === undefined) continue;
-      terms.push(this.terms[at]);
-      items.push(item);
+      if (kept < at) this.ownTerms()[kept] = this.terms[at];
+      if (kept < at || item !== this.items[at]) this.ownItems()[kept] = item;
+      kept++;
     }
-    const table = new Table(this.sort, terms, items);
-    table.sharesTerms = table.sharesItems = false;
-    return table;
+    if (kept === length) return;
+    this.terms = this.terms.slice(0, kept);
+    this.items = this.items.slice(0, kept);
+    this.sharesTerms = this.sharesItems = false;
   }
 
   keys(): readonly Term[] {
@@ -135,13 +143,15 @@ export class Table<Value> {
     return at;
   }
 
-  private ownTerms(): void {
+  private ownTerms(): Term[] {
     if (this.sharesTerms) this.terms = this.terms.slice();
     this.sharesTerms = false;
+    return this.terms as Term[];
   }
 
-  private ownItems(): void {
+  private ownItems(): Value[] {
     if (this.sharesItems) this.items = this.items.slice();
     this.sharesItems = false;
+    return this.items as Value[];
   }
 }

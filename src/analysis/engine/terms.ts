@@ -41,11 +41,10 @@ export interface Origin {
 
 const NO_TERMS: readonly Term[] = [];
 const NO_FACTORS: readonly number[] = [];
-const ONCE: readonly number[] = [1];
 
 /** A symbolic value. Equal terms of one function are one object, and what differs between paths is in their states. */
 export class Term {
-  value = 0;
+  value: number;
   name = "";
   left: Term | undefined = undefined;
   right: Term | undefined = undefined;
@@ -54,13 +53,13 @@ export class Term {
   factors: readonly number[] = NO_FACTORS;
   /** A sum is `scale` times its `core`, plus its value. Ranges are kept for cores. */
   core: Term = this;
-  scale = 1;
+  scale: number;
   /** The pointer that a sum moves. */
   base: Term | undefined = undefined;
   /** The same place or value, whatever calls have come between. */
   stable: Term = this;
-  least: number = -Infinity;
-  most: number = Infinity;
+  least: number;
+  most: number;
   type: Scalar = UNKNOWN_TYPE;
   /** It is made of what the function's caller gives, and nothing else. */
   isInput = false;
@@ -76,7 +75,7 @@ export class Term {
   /** What a symbol or a load was computed from, in a way that is not known. */
   from: Term | undefined = undefined;
   /** What a loop's counter adds on each turn, and what it started from. */
-  step = 0;
+  step: number;
   start: Term | undefined = undefined;
   /** It joins values that a later test may tell apart wrongly. */
   isBlurred = false;
@@ -87,7 +86,8 @@ export class Term {
   callee: Callee | undefined = undefined;
   /** A member, load, operation or sum has been made of it. */
   derived = false;
-  /** The term before it that has the same hash. */
+  /** Of its parts, and the term before it in that hash's bucket. */
+  hash = 0;
   collision: Term | undefined = undefined;
   /** For `Table`: the sorts of table in which it has been a key, and in which a member or element of it has. */
   tables = 0;
@@ -98,7 +98,13 @@ export class Term {
   constructor(
     readonly id: number,
     readonly kind: TermKind,
-  ) {}
+  ) {
+    // A field that starts as a number would have a box of its own in every term, once any term held a large one.
+    this.value = this.step = 0;
+    this.scale = 1;
+    this.least = -Infinity;
+    this.most = Infinity;
+  }
 }
 
 const POWERS_OF_TWO: readonly number[] = Array.from({ length: 65 }, (_, exponent) => 2 ** exponent);
@@ -171,13 +177,17 @@ export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0)
 /** Tagging and aligning. */
 const KEEPS_ADDRESS: ReadonlySet<string> = new Set(["&", "|", "^", "<<", "convert"]);
 const MOST_ATOMS = 6;
+const FEWEST_BUCKETS = 64;
+/** The parts of the sum that is being looked for. Most sums have been made before, and then need no arrays. */
+const ATOMS: Term[] = [];
+const FACTORS: number[] = [];
 const NAMED_FOR_ZERO = /OK|SUCCE|NONE|FALSE|NULL|NIL|GOOD|ZERO|_C_NO_|DEFAULT/i;
 
-function inherit(term: Term, left: Term, right?: Term): Term {
-  term.isInput = left.isInput && (right?.isInput ?? true);
-  term.isOpen = left.isOpen || (right?.isOpen ?? false);
-  term.depth = Math.max(left.depth, right?.depth ?? 0);
-  term.taint = left.taint ?? right?.taint;
+function inherit(term: Term, left: Term, right: Term = left): Term {
+  term.isInput = left.isInput && right.isInput;
+  term.isOpen = left.isOpen || right.isOpen;
+  term.depth = Math.max(left.depth, right.depth);
+  term.taint = left.taint ?? right.taint;
   return term;
 }
 
@@ -185,15 +195,16 @@ function greatestDivisor(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
 }
 
-/** Of 30 bits, which V8 keeps without allocating. */
+/** Small enough for V8 to keep without allocating. */
 function mix(hash: number, part: number): number {
-  return (Math.imul(hash, 0x9e3779b1) + (part | 0)) & 0x3fffffff;
+  return (Math.imul(hash ^ Math.imul(part, 0x85ebca6b), 0x9e3779b1) >>> 9) & 0x3fffffff;
 }
 
-function mixText(hash: number, text: string): number {
-  let mixed = hash;
-  for (let at = 0; at < text.length; at++) mixed = (Math.imul(mixed, 0x9e3779b1) + text.charCodeAt(at)) | 0;
-  return mixed & 0x3fffffff;
+/** A few characters tell apart the members of one object well enough. */
+function hashOfName(name: string): number {
+  const last = name.length - 1;
+  if (last < 1) return last < 0 ? 0 : name.charCodeAt(0);
+  return last ^ (name.charCodeAt(last >> 1) << 4) ^ (name.charCodeAt(last - 1) << 9) ^ (name.charCodeAt(last) << 14);
 }
 
 /** The scalars of a union that are alike in size are one place. */
@@ -202,10 +213,10 @@ function placeNameOf(field: Field): string {
   return field.isInUnion && !field.isArray && field.size === 8 ? `union ${field.offset}` : field.name;
 }
 
-function isSumOf(term: Term, atoms: readonly Term[], factors: readonly number[], value: number): boolean {
-  if (term.kind !== "sum" || term.atoms.length !== atoms.length) return false;
-  for (let at = 0; at < atoms.length; at++) {
-    if (term.atoms[at] !== atoms[at] || term.factors[at] !== factors[at]) return false;
+function isSumOf(term: Term, count: number, value: number): boolean {
+  if (term.kind !== "sum" || term.atoms.length !== count) return false;
+  for (let at = 0; at < count; at++) {
+    if (term.atoms[at] !== ATOMS[at] || term.factors[at] !== FACTORS[at]) return false;
   }
   return term.value === value || Object.is(term.value, value);
 }
@@ -217,7 +228,8 @@ export class Terms {
   private readonly numbers: Map<number, Term> = new Map();
   private readonly keyed: Map<TermKind, Map<string | number, Term>> = new Map();
   /** The terms that are made of others, by a hash of their parts, since a key of text takes long to make. */
-  private readonly composed: Map<number, Term> = new Map();
+  private buckets: (Term | undefined)[] = new Array(FEWEST_BUCKETS).fill(undefined);
+  private composed = 0;
   readonly zero: Term = this.number(0);
   readonly one: Term = this.number(1);
 
@@ -228,9 +240,27 @@ export class Terms {
   private derive(parent: Term, hash: number, kind: TermKind): Term {
     const term = this.make(kind);
     parent.derived = true;
-    term.collision = this.composed.get(hash);
-    this.composed.set(hash, term);
+    term.hash = hash;
+    if (++this.composed > this.buckets.length) this.grow();
+    this.enter(term);
     return term;
+  }
+
+  private enter(term: Term): void {
+    const bucket = term.hash & (this.buckets.length - 1);
+    term.collision = this.buckets[bucket];
+    this.buckets[bucket] = term;
+  }
+
+  private grow(): void {
+    const { buckets } = this;
+    this.buckets = new Array(4 * buckets.length).fill(undefined);
+    for (let at = 0; at < buckets.length; at++) {
+      for (let term = buckets[at], next: Term | undefined; term; term = next) {
+        next = term.collision;
+        this.enter(term);
+      }
+    }
   }
 
   number(value: number): Term {
@@ -279,7 +309,7 @@ export class Terms {
       term.isOpen = kind === "parameter";
       // A constant that is not in sight is a size, a flag or an error's code, unless it is named for none.
       term.isNonzero = kind === "constant" && !NAMED_FOR_ZERO.test(term.name);
-      if (term.name.startsWith("sizeof") && kind === "constant") term.least = 1;
+      if (kind === "constant" && term.name.startsWith("sizeof")) term.least = 1;
       describe?.(term);
       known.set(key, term);
     }
@@ -288,8 +318,8 @@ export class Terms {
 
   field(base: Term, field: Field): Term {
     const place = placeNameOf(field);
-    const hash = mixText(base.id, place);
-    let term = this.composed.get(hash);
+    const hash = mix(base.id, hashOfName(place));
+    let term = this.buckets[hash & (this.buckets.length - 1)];
     while (term && !(term.kind === "field" && term.left === base && placeNameOf(term.field as Field) === place))
       term = term.collision;
     if (!term) {
@@ -309,7 +339,7 @@ export class Terms {
   /** `from` stands for what was last written over the address' whole object. */
   load(address: Term, epoch: number, type: Scalar, from?: Term): Term {
     const hash = mix(address.id, epoch);
-    let term = this.composed.get(hash);
+    let term = this.buckets[hash & (this.buckets.length - 1)];
     while (term && !(term.kind === "load" && term.left === address && term.value === epoch)) term = term.collision;
     if (!term) {
       term = this.typed(this.derive(address, hash, "load"), type);
@@ -326,8 +356,8 @@ export class Terms {
   }
 
   operation(name: string, left: Term, right?: Term, type: Scalar = UNKNOWN_TYPE): Term {
-    const hash = mix(mixText(left.id, name), right?.id ?? 0);
-    let term = this.composed.get(hash);
+    const hash = mix(mix(left.id, hashOfName(name)), right?.id ?? 0);
+    let term = this.buckets[hash & (this.buckets.length - 1)];
     for (; term; term = term.collision) {
       const isSame = term.kind === "operation" && term.name === name && term.left === left && term.right === right;
       if (isSame && term.type.bits === type.bits && term.type.isSigned === type.isSigned) break;
@@ -349,28 +379,28 @@ export class Terms {
     if (b.kind === "number" && (b.value === 0 || a.kind === "number")) {
       return b.value === 0 ? a : this.number(a.value + factor * b.value);
     }
-    if (b.kind === "number") {
-      return this.sum(atomsOf(a), a.kind === "sum" ? a.factors : ONCE, constantOf(a) + factor * b.value);
-    }
-    const left = atomsOf(a);
-    const right = atomsOf(b);
-    const atoms: Term[] = [];
-    const factors: number[] = [];
-    for (let i = 0, j = 0; i < left.length || j < right.length; ) {
-      const atom = j >= right.length || (i < left.length && left[i].id <= right[j].id) ? left[i] : right[j];
+    const left = a.kind === "sum" ? a.atoms.length : a.kind === "number" ? 0 : 1;
+    const right = b.kind === "sum" ? b.atoms.length : b.kind === "number" ? 0 : 1;
+    let count = 0;
+    let isHuge = false;
+    for (let i = 0, j = 0; i < left || j < right; ) {
+      const x = i === left ? undefined : a.kind === "sum" ? a.atoms[i] : a;
+      const y = j === right ? undefined : b.kind === "sum" ? b.atoms[j] : b;
+      const atom = !y || (x && x.id <= y.id) ? (x as Term) : y;
       let sum = 0;
-      if (left[i] === atom) sum += factorAt(a, i++);
-      if (right[j] === atom) sum += factor * factorAt(b, j++);
+      if (x === atom) sum += factorAt(a, i++);
+      if (y === atom) sum += factor * factorAt(b, j++);
       if (sum === 0) continue;
-      atoms.push(atom);
-      factors.push(sum);
+      isHuge ||= Math.abs(sum) > Number.MAX_SAFE_INTEGER + 1;
+      ATOMS[count] = atom;
+      FACTORS[count++] = sum;
     }
-    if (atoms.length > MOST_ATOMS || factors.some((each) => Math.abs(each) > 2 ** 53)) {
+    if (count > MOST_ATOMS || isHuge) {
       const root = rootOf(a);
       const rest = this.symbol(UNKNOWN_TYPE);
       return root.isPointer && root.kind !== "sum" ? this.add(root, rest) : rest;
     }
-    return this.sum(atoms, factors, constantOf(a) + factor * constantOf(b));
+    return this.sum(count, constantOf(a) + factor * constantOf(b));
   }
 
   plus(a: Term, value: number): Term {
@@ -392,32 +422,39 @@ export class Terms {
     return moved;
   }
 
-  private sum(atoms: readonly Term[], factors: readonly number[], value: number): Term {
-    if (atoms.length === 0) return this.number(value);
-    if (atoms.length === 1 && factors[0] === 1 && value === 0) return atoms[0];
+  /** Of the first `count` of `ATOMS`. */
+  private sum(count: number, value: number): Term {
+    if (count === 0) return this.number(value);
+    if (count === 1 && FACTORS[0] === 1 && value === 0) return ATOMS[0];
     let hash = value | 0;
-    for (let at = 0; at < atoms.length; at++) hash = mix(mix(hash, atoms[at].id), factors[at]);
-    let term = this.composed.get(hash);
-    while (term && !isSumOf(term, atoms, factors, value)) term = term.collision;
+    for (let at = 0; at < count; at++) hash = mix(mix(hash, ATOMS[at].id), FACTORS[at]);
+    let term = this.buckets[hash & (this.buckets.length - 1)];
+    while (term && !isSumOf(term, count, value)) term = term.collision;
     if (term) return term;
+    const atoms = ATOMS.slice(0, count);
+    const factors = FACTORS.slice(0, count);
     term = inherit(this.derive(atoms[0], hash, "sum"), atoms[0]);
-    for (const atom of atoms) inherit(term, term, atom);
+    let divisor = 0;
+    let isStable = true;
+    for (let at = 0; at < count; at++) {
+      if (at > 0) inherit(term, term, atoms[at]);
+      divisor = greatestDivisor(divisor, factors[at]);
+      isStable &&= atoms[at].stable === atoms[at];
+    }
     term.atoms = atoms;
     term.factors = factors;
     term.value = value;
     term.base = pointerIn(term);
     term.isPointer = term.base !== undefined;
-    const scale = factors.reduce(greatestDivisor, 0) * Math.sign(factors[0]);
-    term.scale = scale;
-    if (scale !== 1 || value !== 0) {
-      term.core = this.sum(
-        atoms,
-        factors.map((factor) => factor / scale),
-        0,
-      );
+    term.scale = divisor * Math.sign(factors[0]);
+    if (term.scale !== 1 || value !== 0) {
+      for (let at = 0; at < count; at++) FACTORS[at] /= term.scale;
+      term.core = this.sum(count, 0);
     }
-    if (atoms.some((atom) => atom.stable !== atom)) {
-      term.stable = atoms.reduce((sum, atom, at) => this.add(sum, atom.stable, factors[at]), this.number(value));
+    if (!isStable) {
+      let stable = this.number(value);
+      for (let at = 0; at < count; at++) stable = this.add(stable, atoms[at].stable, factors[at]);
+      term.stable = stable;
     }
     return term;
   }
