@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { commonFileSchema as shared } from "./common-schema.js";
+import { javaSectionSchema } from "./java/schema.js";
 
 /** The format of a library file. Only users' files are checked at run time, so a scan seldom loads this module. */
 
@@ -37,6 +38,7 @@ const rule = base
 
 export const libraryFileSchema = shared.extend({
   c: section.extend({ calls: z.record(z.string(), rule).optional() }).optional(),
+  java: javaSectionSchema.optional(),
 });
 
 export type Rule = z.infer<typeof rule>;
