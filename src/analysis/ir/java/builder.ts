@@ -1,0 +1,259 @@
+/** Collects one procedure's blocks. They are numbered as they start, so only a loop jumps backwards. */
+import type { TokenRun } from "../../../code/source/tokens/run.js";
+import {
+  type Argument,
+  type Block,
+  BOOLEAN,
+  type Callee,
+  type Dispatch,
+  type Exit,
+  type Field,
+  type Instruction,
+  type Operand,
+  POINTER,
+  type Register,
+  type Site,
+} from "../instructions.js";
+import { type ClassSymbol, type FileSymbol, type Libraries, resolve, type TypeScope } from "./symbols.js";
+import type { Expression, TypeName } from "./syntax.js";
+import { isPrimitive, scalarOf, type Type, UNKNOWN, unboxed } from "./types.js";
+
+export interface Typed {
+  readonly value: Operand;
+  readonly type: Type;
+  /** Its class is exactly its type. */
+  readonly isExact?: boolean;
+}
+
+export interface Variable {
+  readonly register: number;
+  readonly type: Type;
+  /** What its declaration gave it, if nothing else assigns it. */
+  readonly exact?: Type;
+  readonly lambda?: Expression;
+}
+
+export interface Label {
+  index?: number;
+  isUsed?: boolean;
+}
+
+export interface JumpTarget {
+  readonly name?: string;
+  readonly leave: Label;
+  readonly next?: Label;
+  /** A `break` with no label may mean it. */
+  readonly isBreakable: boolean;
+}
+
+/** Where a lambda's `return` or a switch's `yield` leaves its value. */
+export interface Collector {
+  readonly register: number;
+  readonly done: Label;
+  type: Type;
+}
+
+/** What `break`, `return`, `yield` and `throw` mean at a place. */
+export interface Jumps {
+  readonly targets: readonly JumpTarget[];
+  readonly result?: Collector;
+  readonly choice?: Collector;
+  readonly handler?: { readonly label: Label; readonly thrown: number };
+}
+
+type OpenExit = (indexOf: (label: Label) => number) => Exit;
+
+export const ANY_TRUTH: Operand = { op: "unknown", type: BOOLEAN };
+export const NOTHING: Typed = { value: { op: "unknown", type: POINTER }, type: UNKNOWN };
+
+export function register(index: number): Operand {
+  return { op: "register", register: index };
+}
+
+export function plainField(name: string, owner: string = ""): Field {
+  return { name, owner, isArray: false, isInUnion: false };
+}
+
+export class Builder implements TypeScope {
+  readonly file: FileSymbol;
+  readonly libraries: Libraries;
+  readonly registers: Register[] = [];
+  jumps: Jumps = { targets: [] };
+  variables: Map<string, Variable> = new Map();
+  localClasses: ReadonlyMap<string, Type> = new Map();
+  /** Absent in a static method. */
+  self: Operand | undefined;
+  isPartial = false;
+  /** The present statement has not yet been given its way to a handler. */
+  mayThrow = false;
+  private deadEnd: Label | undefined;
+  private readonly blocks: { instructions: Instruction[]; exit?: OpenExit }[] = [{ instructions: [] }];
+
+  /** `owner` changes within a local class. */
+  constructor(
+    readonly tokens: TokenRun,
+    private readonly scope: TypeScope,
+    public owner: ClassSymbol,
+    readonly returns: Type,
+    readonly isAssignedOnce: (name: string) => boolean,
+  ) {
+    this.file = scope.file;
+    this.libraries = scope.file.classpath.libraries;
+  }
+
+  typeCalled(simple: string): Type | undefined {
+    return this.localClasses.get(simple) ?? this.scope.typeCalled(simple);
+  }
+
+  /** The types that are in sight now, for what outlives the builder. */
+  snapshot(): TypeScope {
+    const { file, scope, localClasses } = this;
+    return { file, typeCalled: (simple) => localClasses.get(simple) ?? scope.typeCalled(simple) };
+  }
+
+  resolve(name: TypeName): Type {
+    return resolve(name, this);
+  }
+
+  siteOf(at: number): Site {
+    const { line, column } = this.tokens.tokens[Math.min(at, this.tokens.length - 1)];
+    return { line, column };
+  }
+
+  newRegister(type: Type, name?: string): number {
+    return this.registers.push({ name, type: scalarOf(type) }) - 1;
+  }
+
+  declare(name: string, type: Type, known: Pick<Variable, "exact" | "lambda"> = {}): number {
+    const index = this.newRegister(type, name);
+    this.variables.set(name, { register: index, type, exact: known.exact, lambda: known.lambda });
+    return index;
+  }
+
+  /** Runs `lower` with these jumps. What it declares ends with it. */
+  scoped(lower: () => void, changes?: Partial<Jumps>): void {
+    const { jumps, variables } = this;
+    if (changes) this.jumps = { ...jumps, ...changes };
+    this.variables = new Map(variables);
+    lower();
+    [this.jumps, this.variables] = [jumps, variables];
+  }
+
+  emit(instruction: Instruction): void {
+    this.open().instructions.push(instruction);
+  }
+
+  set(to: number, value: Operand, at: number): void {
+    this.emit({ op: "set", site: this.siteOf(at), to, value });
+  }
+
+  load(address: Operand, type: Type, at: number): Typed {
+    const to = this.newRegister(type);
+    this.emit({ op: "load", site: this.siteOf(at), to, address, type: scalarOf(type) });
+    return { value: register(to), type };
+  }
+
+  store(address: Operand, { value, type }: Typed, at: number): void {
+    this.emit({ op: "store", site: this.siteOf(at), address, value, type: scalarOf(type) });
+  }
+
+  call(callee: Callee, given: readonly Typed[], type: Type, at: number, dispatch?: Dispatch): Typed {
+    const { handler } = this.jumps;
+    if (handler && this.mayThrow) this.maybe(handler.label, at);
+    this.mayThrow = false;
+    const to = type.name === "void" ? undefined : this.newRegister(type);
+    const list = given.map(
+      ({ value, type }): Argument => ({
+        value,
+        type: scalarOf(type),
+        isReadOnly: false,
+        isHarmless: this.isHarmless(type),
+      }),
+    );
+    const site = this.siteOf(at);
+    this.emit({
+      op: "call",
+      site,
+      callee: { op: "function", callee },
+      dispatch,
+      arguments: list,
+      to,
+      type: scalarOf(type),
+    });
+    return to === undefined ? NOTHING : { value: register(to), type };
+  }
+
+  /** A call of what a library file describes, for what the language does itself. */
+  builtIn(owner: string, name: string, given: readonly Typed[], type: Type, at: number): Typed {
+    const types = given.map((each) => each.type);
+    return this.call(this.libraries.method([owner], name, types, false), given, type, at);
+  }
+
+  isHarmless(type: Type): boolean {
+    if (type.dimensions > 0) return false;
+    if (isPrimitive(unboxed(type))) return !/^(char|byte)$/.test(unboxed(type).name);
+    return type.declared ? type.declared.syntax.kind === "enum" : this.libraries.isHarmless(type.name);
+  }
+
+  start(label: Label): void {
+    const last = this.blocks[this.blocks.length - 1];
+    const site = last.instructions.at(-1)?.site ?? this.siteOf(0);
+    last.exit ??= (indexOf) => ({ op: "jump", site, to: indexOf(label) });
+    label.index = this.blocks.push({ instructions: [] }) - 1;
+  }
+
+  jump(to: Label, at: number, keyword?: "break" | "continue"): void {
+    const site = this.siteOf(at);
+    to.isUsed = true;
+    this.open().exit = (indexOf) => ({ op: "jump", site, to: indexOf(to), keyword });
+  }
+
+  branch(condition: Operand, yes: Label, no: Label, at: number, isLoop: boolean = false): void {
+    const site = this.siteOf(at);
+    [yes.isUsed, no.isUsed] = [true, true];
+    this.open().exit = (indexOf) => ({
+      op: "branch",
+      site,
+      condition,
+      ifTrue: indexOf(yes),
+      ifFalse: indexOf(no),
+      isLoop,
+    });
+  }
+
+  /** Goes to `to`, or on. */
+  maybe(to: Label, at: number): void {
+    const next: Label = {};
+    this.branch(ANY_TRUTH, to, next, at);
+    this.start(next);
+  }
+
+  /** For a way that is never taken. */
+  nowhere(): Label {
+    this.deadEnd ??= {};
+    return this.deadEnd;
+  }
+
+  leave(exit: Exit): void {
+    this.open().exit = () => exit;
+  }
+
+  finish(at: number): Block[] {
+    const site = this.siteOf(at);
+    this.leave({ op: "return", site });
+    if (this.deadEnd) {
+      this.start(this.deadEnd);
+      this.leave({ op: "throw", site });
+    }
+    return this.blocks.map(({ instructions, exit }) => ({
+      instructions,
+      exit: (exit as OpenExit)((label) => label.index as number),
+    }));
+  }
+
+  /** Code after a jump gets a block that nothing reaches. */
+  private open(): { instructions: Instruction[]; exit?: OpenExit } {
+    if (this.blocks[this.blocks.length - 1].exit) this.blocks.push({ instructions: [] });
+    return this.blocks[this.blocks.length - 1];
+  }
+}

@@ -1,0 +1,223 @@
+import { CLASS } from "../instructions.js";
+import { ANY_TRUTH, type Builder, type Label, NOTHING, plainField, type Typed } from "./builder.js";
+import { importersOf } from "./constants.js";
+import { calleeOf } from "./definitions.js";
+import { arrayOf, converted, lowerValue } from "./lower-expressions.js";
+import { lowerGenerated, lowerGeneratedConstructor } from "./lower-generated.js";
+import { type Feed, isLambda, lowerBody, lowerInto, lowerLocalClass, newObject, slotOf } from "./lower-lambdas.js";
+import { elementPlace, outsideType, thisOf, typeNamedBy } from "./lower-names.js";
+import {
+  bodyFor,
+  type FoundMethod,
+  functionalMethod,
+  hasMethod,
+  isSubtype,
+  LAMBDA,
+  lineageOf,
+  methodIn,
+  outsideOf,
+  targetsOf,
+} from "./members.js";
+import type { ClassSymbol, OutsideMethod } from "./symbols.js";
+import type { Expression, Of } from "./syntax.js";
+import { elementOf, isPrimitive, named, type Type, UNKNOWN } from "./types.js";
+
+/** A call whose arguments have been lowered, but for its lambdas, which wait for their types. */
+interface Pending {
+  readonly name: string;
+  readonly at: number;
+  readonly type: Type;
+  readonly object?: Typed;
+  readonly written: readonly Expression[];
+  readonly given: Typed[];
+}
+
+function lowerArguments(builder: Builder, written: readonly Expression[]): Typed[] {
+  return written.map((each) => (isLambda(each) ? { value: NOTHING.value, type: LAMBDA } : lowerValue(builder, each)));
+}
+
+function typesOf({ given }: Pending): Type[] {
+  return given.map(({ type }) => type);
+}
+
+/** The class and the object of a call that names neither. */
+function implied(builder: Builder, name: string, count: number): { type: Type; object?: Typed } {
+  const around: ClassSymbol[] = [];
+  for (let owner: ClassSymbol | undefined = builder.owner; owner; owner = owner.outer) around.push(owner);
+  const lists = (type: Type, hasObject: boolean): boolean =>
+    builder.libraries.method(
+      outsideOf(type).map((each) => each.name),
+      name,
+      Array(count).fill(UNKNOWN),
+      hasObject,
+    ).isListed;
+  const owner =
+    around.find(({ type }) => hasMethod(type, name)) ??
+    around.find(({ type }) => outsideOf(type).length > 0 && lists(type, true));
+  const imported = owner ? [] : importersOf(name, builder);
+  const type = imported.find((each) => hasMethod(each, name) || lists(each, false));
+  if (type) return { type };
+  const isNamed = builder.file.syntax.staticImports.some((each) => each.endsWith(`.${name}`));
+  if (!owner && (isNamed || (!builder.self && imported.length > 0))) return { type: imported[0] };
+  const object = thisOf(builder, owner);
+  return { type: object.type, object: builder.self && object };
+}
+
+export function lowerCall(builder: Builder, { target, name, given: written, at }: Of<"call">): Typed {
+  const variable = target?.is === "name" ? builder.variables.get(target.name) : undefined;
+  const holder = target && typeNamedBy(builder, target);
+  const own = target && !holder ? lowerValue(builder, target) : undefined;
+  const { type, object } = target
+    ? { type: holder ?? (own as Typed).type, object: own }
+    : implied(builder, name, written.length);
+  const call: Pending = { name, at, type, object, written, given: lowerArguments(builder, written) };
+  if (name === "new") return lowerConstructor(builder, call);
+  const isInvoked =
+    variable && (functionalMethod(type)?.method.syntax.name === name || outsideMethod(builder, call).isFunctional);
+  if (variable?.lambda && isInvoked && isLambda(variable.lambda)) {
+    // Within itself the name means nothing yet.
+    const { lambda } = variable;
+    let result = NOTHING;
+    builder.scoped(() => {
+      builder.variables.delete((target as Of<"name">).name);
+      result = lowerBody(builder, lambda, (place) => call.given[place] ?? NOTHING, true);
+    });
+    return result;
+  }
+  if (own && target?.is !== "this" && target?.is !== "super")
+    builder.load({ op: "field", base: own.value, field: CLASS }, UNKNOWN, at);
+  if (!isInvoked || !object) return lowerMethod(builder, call);
+  for (const [place, each] of call.given.entries()) builder.store(slotOf(object.value, place), each, at);
+  const result = lowerMethod(builder, call);
+  if (result === NOTHING) return result;
+  const left = builder.load(slotOf(object.value, "result"), result.type, at);
+  return builder.builtIn("java.util.Objects", "requireNonNullElse", [result, left], result.type, at);
+}
+
+function outsideMethod(builder: Builder, call: Pending): OutsideMethod {
+  const owners = call.type.dimensions > 0 ? [] : outsideOf(call.type).map(({ name }) => name);
+  const hasObject = call.object !== undefined && call.name !== "new";
+  return builder.libraries.method(
+    call.type.declared ? [...owners, "java.lang.Object"] : owners,
+    call.name,
+    typesOf(call),
+    hasObject,
+  );
+}
+
+function ownMethod(builder: Builder, call: Pending): OutsideMethod | undefined {
+  const owners = (): string[] => lineageOf(call.type).map(({ name }) => name);
+  return builder.libraries.ownMethod(
+    owners,
+    call.name,
+    typesOf(call),
+    call.object !== undefined && call.name !== "new",
+  );
+}
+
+function lowerMethod(builder: Builder, call: Pending): Typed {
+  const { type, name, object, given, at } = call;
+  const found = methodIn(type, name, typesOf(call), builder.libraries);
+  const own = ownMethod(builder, call);
+  if (own) return lowerOutside(builder, call, own, found?.returns);
+  if (found) return lowerDeclared(builder, call, found);
+  const method = outsideMethod(builder, call);
+  const generated = method.isListed ? undefined : lowerGenerated(builder, type, object, name, given, at);
+  const isConstant = type.declared?.syntax.kind === "enum" && name === "valueOf";
+  return generated ?? lowerOutside(builder, call, method, isConstant ? type : undefined);
+}
+
+function lowerDeclared(builder: Builder, call: Pending, { method, isSpread, parameters, returns }: FoundMethod): Typed {
+  const { type, object, written, given, at } = call;
+  const formal = (place: number): Type =>
+    isSpread && place >= parameters.length - 1 ? elementOf(parameters[parameters.length - 1]) : parameters[place];
+  const lambdas = written.flatMap((each, place) => (isLambda(each) ? { lambda: each, place } : []));
+  for (const { place } of lambdas) given[place] = newObject(builder, formal(place), at);
+  // The call and its lambdas feed each other.
+  const again: Label = {};
+  if (lambdas.length > 0) builder.start(again);
+  for (const { lambda, place } of lambdas) lowerInto(builder, lambda, given[place]);
+  const typed = given.map((each, place) => (isPrimitive(formal(place)) ? converted(each, formal(place)) : each));
+  const fixed = isSpread ? parameters.length - 1 : typed.length;
+  const list = isSpread
+    ? [...typed.slice(0, fixed), arrayOf(builder, typed.slice(fixed), parameters[fixed], at)]
+    : typed;
+  const isStatic = method.has("static");
+  const { declared } = type;
+  const isVirtual =
+    declared && !isStatic && call.name !== "new" && !["private", "final"].some((word) => method.has(word));
+  const body = (isVirtual && object?.isExact && bodyFor(declared, method)) || method;
+  const { path } = builder.file;
+  const dispatch =
+    isVirtual && !object?.isExact && !declared.syntax.modifiers.words.includes("final")
+      ? { targets: () => (targetsOf(declared, method, path) ?? []).map(calleeOf) }
+      : undefined;
+  const result = builder.call(calleeOf(body), isStatic ? list : [object ?? NOTHING, ...list], returns, at, dispatch);
+  if (lambdas.length > 0) {
+    const done: Label = {};
+    builder.branch(ANY_TRUTH, again, done, at, true);
+    builder.start(done);
+  }
+  return result;
+}
+
+/** A library gives a lambda what the object holds: a map's keys and values, or anything else's elements. */
+function feedOf(builder: Builder, call: Pending, method: OutsideMethod, holder: Type): Feed {
+  const { object, at } = call;
+  const isMap = isSubtype(holder, "java.util.Map", builder.libraries);
+  return (place, count) => {
+    const isKey = isMap && count === 2 && place === 0;
+    const stated = method.lambda?.[place];
+    const type = stated
+      ? outsideType(stated, holder, typesOf(call))
+      : isKey
+        ? (holder.parameters[0] ?? UNKNOWN)
+        : elementOf(holder);
+    if (!object) return { value: NOTHING.value, type };
+    if (isKey) return builder.load({ op: "field", base: object.value, field: plainField("its keys") }, type, at);
+    return elementPlace(builder, object, type, at).read();
+  };
+}
+
+function lowerOutside(builder: Builder, call: Pending, method: OutsideMethod, known?: Type): Typed {
+  const { written, given, at } = call;
+  const holder = outsideOf(call.type)[0] ?? call.type;
+  for (const [place, each] of written.entries())
+    if (isLambda(each)) given[place] = lowerBody(builder, each, feedOf(builder, call, method, holder));
+  const object = call.name === "new" ? undefined : call.object;
+  const stated = method.returns?.name === "this" ? call.type : outsideType(method.returns, holder, typesOf(call));
+  return builder.call(method, object ? [object, ...given] : given, known ?? stated, at);
+}
+
+/** Runs a constructor on `call.object`. */
+function lowerConstructor(builder: Builder, call: Pending): Typed {
+  const { type, given, at } = call;
+  const object = call.object as Typed;
+  const found = methodIn(type, "new", typesOf(call), builder.libraries);
+  if (found) lowerDeclared(builder, call, found);
+  // A record's compact constructor leaves its fields to the language.
+  const isCompact = found && found.method.syntax.parameters[0] === type.declared?.syntax.fields[0];
+  if (type.declared && (!found || isCompact)) lowerGeneratedConstructor(builder, object, given, at);
+  if (!type.declared) {
+    const made = lowerOutside(builder, call, outsideMethod(builder, call), type);
+    builder.store({ op: "field", base: object.value, field: plainField("its content") }, made, at);
+  }
+  return object;
+}
+
+export function lowerCreation(builder: Builder, { type: name, given: written, body, at }: Of<"new">): Typed {
+  const stated = builder.resolve(name);
+  const given = lowerArguments(builder, written);
+  const call: Pending = { name: "new", at, type: stated, written, given };
+  const own = ownMethod(builder, call);
+  const copied = stated.parameters.length === 0 && stated.name.startsWith("java.util.") && given[0];
+  const type = copied ? named(stated.name, copied.type.parameters) : stated;
+  const made =
+    own || !stated.declared
+      ? lowerOutside(builder, call, own ?? outsideMethod(builder, call), type)
+      : lowerConstructor(builder, { ...call, object: newObject(builder, type, at) });
+  if (!body) return made;
+  const local = lowerLocalClass(builder, body, [], at);
+  builder.store(slotOf(made.value, "result"), local.result, at);
+  return { value: made.value, type: stated.declared ? local.type : type, isExact: true };
+}
