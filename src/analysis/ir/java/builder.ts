@@ -168,6 +168,7 @@ export class Builder implements TypeScope {
         type: scalarOf(type),
         isReadOnly: false,
         isHarmless: this.isHarmless(type),
+ holds: type.dimensions > 0 ? "array" : undefined,
       }),
     );
     const site = this.siteOf(at);

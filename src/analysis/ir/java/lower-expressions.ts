@@ -84,7 +84,7 @@ export function lowerValue(builder: Builder, expression: Expression, expected: T
 }
 
 export function arrayOf(builder: Builder, items: readonly Typed[], type: Type, at: number): Typed {
-  return builder.builtIn("java.util.List", "of", items, type, at);
+  return builder.builtIn("java.lang.reflect.Array", "new", items, type, at);
 }
 
 export function converted({ value, type: from }: Typed, type: Type): Typed {

@@ -1,0 +1,89 @@
+/** Runs a procedure's blocks in order. Paths are joined where they meet, and a loop is run until it settles. */
+import type { Block } from "../ir/instructions.js";
+import { CHARACTER, evaluate } from "./evaluate.js";
+import { execute, noted, settled } from "./execute.js";
+import { labelOf, NO_LABELS } from "./labels.js";
+import { ANY_ELEMENT, Place } from "./places.js";
+import type { Run } from "./run.js";
+import { State } from "./state.js";
+import { join, type Proofs, testOf, UNKNOWN, type Value } from "./values.js";
+
+const MOST_TURNS = 4;
+/** When a function has had this many turns for each of its loops, each further loop gets only two. */
+const TURNS_PER_LOOP = 12;
+
+export interface Ending {
+  /** Absent if the function never returns. */
+  readonly state?: State;
+  readonly result?: Value;
+}
+
+function stateAtStart(run: Run): State {
+  const { procedure, entry, name: own } = run.subject;
+  const variables: (Value | undefined)[] = Array(run.slotCount).fill(undefined);
+  for (let at = 0; at < procedure.parameters; at++) {
+    const [place, kind] = [new Place(at), entry?.inputs[at]];
+    const { name } = procedure.registers[at];
+    const what = kind === "remote" ? "comes from a request" : kind === "local" ? "comes from the command line" : `is whatever a caller of \`${own}\` gives`;
+    const labels = entry && !kind ? NO_LABELS : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
+    variables[run.slots[at]] = { places: [place], labels };
+  }
+  return new State(variables);
+}
+
+/** What every turn has shown of a character or an element holds for the whole, once the loop is over. */
+function generalised(proofs: Proofs): Proofs {
+  const all = new Map();
+  for (const [{ step, parent }, { lacks, cleared }] of proofs) {
+    if (!parent || (step !== ANY_ELEMENT && !step.startsWith(CHARACTER))) continue;
+    const isSplit = parent.step.startsWith("(split");
+    all.set(parent, { lacks, cleared: step === ANY_ELEMENT ? cleared : 0 });
+    if (isSplit) all.set(parent.parent, { lacks, cleared: 0 });
+  }
+  return all;
+}
+
+export function explore(run: Run): Ending {
+  const { blocks, returns } = run.subject.procedure;
+  const waiting: (State | undefined)[] = [stateAtStart(run)];
+  const isBack = ({ exit }: Block, at: number): number => (exit.op === "jump" ? exit.to : exit.op === "branch" ? exit.ifTrue : at + 1);
+  const heads = new Set(blocks.flatMap((block, at) => (isBack(block, at) <= at ? isBack(block, at) : [])));
+  const loops = new Map<number, { state: State; turns: number }>();
+  let allowed = TURNS_PER_LOOP * heads.size;
+  let ending: Ending = {};
+  for (let at = 0; at < blocks.length; ) {
+    const [state, { instructions, exit }, present] = [waiting[at], blocks[at], at];
+    waiting[at++] = undefined;
+    if (!state) continue;
+    if (heads.has(present) && !loops.has(present)) loops.set(present, { state: state.fork(), turns: 1 });
+    run.effort.spend(instructions.length + state.memory.size + state.variables.length);
+    if (!instructions.every((instruction) => execute(run, state, instruction))) continue;
+    run.at = exit;
+    const go = (to: number, next: State): void => {
+      const loop = to <= present ? loops.get(to) : undefined;
+      if (!loop) {
+        // A loop that is entered anew starts anew.
+        loops.delete(to);
+        if (waiting[to]) waiting[to].absorb(next);
+        else waiting[to] = next;
+      } else if (loop.state.absorb(next) && loop.turns++ < (allowed-- > 0 ? MOST_TURNS : 2)) [waiting[to], at] = [loop.state.fork(), to];
+      else waiting[present + 1]?.prove(generalised(next.proofs));
+    };
+    if (exit.op === "jump") go(exit.to, state);
+    else if (exit.op === "branch") {
+      const { ifTrue, ifFalse } = testOf(evaluate(run, state, exit.condition));
+      const other = ifTrue && ifFalse ? state.fork() : state;
+      if (ifFalse) other.prove(ifFalse);
+      if (ifFalse) go(exit.ifFalse, other);
+      if (ifTrue) state.prove(ifTrue);
+      if (ifTrue) go(exit.ifTrue, state);
+    } else if (exit.op === "return") {
+      const given = exit.value ? evaluate(run, state, exit.value) : UNKNOWN;
+      if (run.subject.entry && exit.value) for (const checker of run.world.checkers) checker.onReturn?.(run, state, given);
+      const result = noted(run, returns?.bits === 1 ? settled(state, given) : given, () => `\`${run.subject.name}\` returns it.`);
+      ending.state?.absorb(state);
+      ending = { state: ending.state ?? state, result: ending.result ? join(ending.result, result) : result };
+    }
+  }
+  return ending;
+}

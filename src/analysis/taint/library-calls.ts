@@ -1,0 +1,146 @@
+/** What a call does by its library's rows. */
+import type { Call } from "../ir/instructions.js";
+import type { LibraryMethod } from "../library/java/method.js";
+import type { Harm, JavaRow, Source, Subject } from "../library/java/rows.js";
+import { secure } from "./apply.js";
+import { lacking, maskOf } from "./characters.js";
+import type { Use } from "./checker.js";
+import { changed, type Facts, harmsOf, isMark, type Label, labelOf, NO_LABELS, united, withFacts, withStep } from "./labels.js";
+import { derived, fill, textOf, whole } from "./memory.js";
+import { MODELS } from "./models/index.js";
+import { lackedIfMatching } from "./patterns.js";
+import { DECODED, PART, type Place } from "./places.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+import { isConstant } from "./texts.js";
+import { bothProofs, NO_PROOFS, proofsOf, testOf, testValue, UNKNOWN, type Value, withLabels } from "./values.js";
+
+const GIVES: Readonly<Record<Source, string>> = {
+  remote: "remote input",
+  archive: "a name from an archive",
+  response: "what another server has sent",
+  local: "local input",
+  decoded: "local input",
+  random: "predictable random numbers",
+};
+const EVERYTHING_GIVEN: Subject = ["this", "0+"];
+const conditions: Map<string, RegExp> = new Map();
+
+/** As a row's `when` sees an argument, or undefined if it is no constant. */
+function spellingOf(state: State, value: Value, call: Call, place: number): string | undefined {
+  const { kind, bits } = call.arguments[place].type;
+  if (value.number !== undefined) return bits === 1 ? String(value.number !== 0) : kind === "pointer" ? "null" : String(value.number);
+  const text = textOf(state, value);
+  return isConstant(text) ? text : value.name;
+}
+
+function holds(row: JavaRow, state: State, call: Call, given: readonly Value[], first: number): boolean {
+  return Object.entries(row.when ?? {}).every(([at, pattern]) => {
+    const place = Number(at) + first;
+    if (place >= given.length) return false;
+    if (!conditions.has(pattern)) conditions.set(pattern, new RegExp(`^(?:${pattern})$`, "is"));
+    const spelling = spellingOf(state, given[place], call, place);
+    return spelling === undefined ? row.secures !== undefined : (conditions.get(pattern) as RegExp).test(spelling);
+  });
+}
+
+/** Two calls of one getter with the same constants give the same thing. Any other call gives its own. */
+export function partFor({ method, rest }: Use, call: Call): string {
+  const constants = rest.map(({ text, number, name }) => (isConstant(text) ? text : (number ?? name)));
+  const isStable = !constants.includes(undefined) && !/^(read|next|poll|pop|take|remove|receive|accept|new|create|getNext)/.test(method.member);
+  return `${PART}${method.member} ${isStable || !method.hasObject ? constants.join() : `${call.site.line}:${call.site.column}`}`;
+}
+
+function factsOf(row: Pick<JavaRow, "allows" | "removes" | "sanitises">): Facts {
+  const lacks = (row.allows === undefined ? 0 : lackedIfMatching(`${row.allows}*`)) | lacking(maskOf(row.removes ?? ""));
+  return { lacks, cleared: harmsOf(row.sanitises ?? []) };
+}
+
+/** Gives the result, or undefined if the call does not return. */
+export function useLibrary(run: Run, state: State, method: LibraryMethod, call: Call, given: readonly Value[]): Value | undefined {
+  const first = Number(method.hasObject);
+  const rows = method.rows.filter((row) => !row.when || holds(row, state, call, given, first));
+  const use: Use = { method, rows, given, rest: given.slice(first) };
+  const at = (subject: Subject | undefined): Value[] => method.placesOf(subject, given.length).map((place) => given[place]);
+  if (run.subject.entry) for (const checker of run.world.checkers) checker.onUse?.(run, state, use);
+  for (const { sinks, through } of rows) {
+    for (const harm in sinks) for (const value of at(sinks[harm])) run.sink(state, harm as Harm, value, `\`${method.name}\``, at(through)[0]);
+  }
+  const row: JavaRow = rows.length === 1 ? rows[0] : Object.assign({}, ...rows.toReversed());
+  const tested = row.asserts === undefined ? NO_PROOFS : testOf(use.rest[0] ?? UNKNOWN)[row.asserts ? "ifTrue" : "ifFalse"];
+  if (row.exits || !tested) return undefined;
+  state.prove(tested);
+  if (row.secures === true || (row.secures !== undefined && use.rest[row.secures]?.number !== 0)) secure(state, given[0] ?? UNKNOWN);
+  const step = partFor(use, call);
+  const place = method.hasObject && given[0].places.length > 0 ? given[0].places[0].child(step) : run.newPlace();
+  const modelled = row.model === undefined ? undefined : MODELS[row.model]?.({ run, state, given, call, place });
+  let result = modelled ?? flowed(run, state, use, row, step, place);
+  const facts = factsOf(row);
+  if (facts.lacks | facts.cleared) result = withLabels(result, result.labels.map((label) => withFacts(label, facts)));
+  const made = madeBy(run, state, use, row, place);
+  if (row.into === undefined) result = withLabels(result, united(result.labels, made));
+  else for (const target of made.length > 0 ? at(row.into) : []) fill(state, target, made);
+  return validated(state, use, result);
+}
+
+/** The labels that the call itself brings in. */
+function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, origin: Place): readonly Label[] {
+  const { source, unsafe, trusts } = row;
+  const labels: Label[] = [];
+  const isTrusted = trusts?.some((start) => rest[0]?.text?.startsWith(start));
+  if (source && !isTrusted && run.world.isHostile(source)) {
+    const label = labelOf(origin, source === "decoded" ? "local" : source, run.step(`\`${method.name}\` gives ${GIVES[source]}.`));
+    const facts = state.proofs.get(origin);
+    labels.push(withFacts(facts ? withFacts(label, facts) : label, factsOf(row)));
+  }
+  const step = unsafe && run.step(`\`${method.name}\` leaves it with unsafe settings.`);
+  if (step) labels.push(labelOf(origin, "unsafe", step, unsafe === true ? "" : unsafe));
+  return labels;
+}
+
+/** What a result holds when no model says. */
+function flowed(run: Run, state: State, { method, given, rest }: Use, row: JavaRow, step: string, place: Place): Value {
+  const at = (subject: Subject | undefined): number[] => method.placesOf(subject, given.length);
+  const filled = row.mutates ? at("this") : at(row.into);
+  const isSpent = row.value === "clean" || (filled.length === 0 && (row.sinks !== undefined || row.source !== undefined));
+  const stated = row.from ?? (isSpent ? [] : filled.length > 0 || !method.hasObject ? EVERYTHING_GIVEN : "this");
+  const sources = at(stated).filter((each) => !filled.includes(each)).map((each) => given[each]);
+  const isSame = row.value === "same" || (method.member === "new" && !row.decodes);
+  const part = row.decodes ? DECODED + step.slice(1) : row.value === "host" ? `${PART}host` : step;
+  let labels = NO_LABELS;
+  for (const value of sources) {
+    const own = whole(state, value);
+    if (own.length > 0) labels = united(labels, isSame ? own : own.map((label) => derived(state, label, part)));
+  }
+  if (filled.length > 0) {
+    const note = run.step(`\`${method.name}\` takes it in.`);
+    const added = labels.flatMap((label) => (label.kind === "unsafe" ? [] : withStep(label, note)));
+    for (const each of filled) fill(state, given[each], added);
+    if (row.mutates && method.hasObject) return given[0];
+  }
+  if (method.hasObject && !method.isListed && row.from === undefined) {
+    // An unknown method is as likely to look its argument up as to pass it on.
+    const guesses = rest.flatMap((value) => whole(state, value)).filter((label) => !isMark(label));
+    labels = united(labels, guesses.map((label) => changed(derived(state, label, part), { doubt: label.doubt + 2 })));
+  }
+  const [only] = sources.length === 1 ? sources : [];
+  const isLiteral = sources.length > 0 && sources.every((value) => value.isLiteral && state.isUntouched(value));
+  // What is written to a wrapper reaches what it wraps.
+  const wrapped = row.value === "same" && method.member === "new" && sources[0]?.text === undefined ? (sources[0]?.places ?? []) : [];
+  return { places: wrapped.length > 0 ? wrapped : [place], labels, text: row.value === "same" && only ? textOf(state, only) : undefined, isLiteral };
+}
+
+function validated(state: State, { method, rows, given, rest }: Use, result: Value): Value {
+  let [ifTrue, ifFalse] = [NO_PROOFS, NO_PROOFS];
+  for (const { validates } of rows) {
+    if (!validates) continue;
+    const { of, passes, allows, clears, mentions } = validates;
+    if (mentions && !rest.some(({ text }) => [...mentions].some((each) => text?.includes(each)))) continue;
+    const labels = method.placesOf(of, given.length).flatMap((place) => whole(state, given[place]));
+    const proofs = proofsOf(labels, factsOf({ allows, sanitises: clears }));
+    if (passes === undefined) state.prove(proofs);
+    else if (passes) ifTrue = bothProofs(ifTrue, proofs);
+    else ifFalse = bothProofs(ifFalse, proofs);
+  }
+  return ifTrue.size + ifFalse.size > 0 ? testValue(ifTrue, ifFalse) : result;
+}

@@ -1,0 +1,127 @@
+/** Reading and writing fields, elements and contents. Each is kept apart, so one hostile field leaves the others clean. */
+import { changed, type Label, NO_LABELS, united, withFacts } from "./labels.js";
+import { ANY_ELEMENT, CONTENT, DECODED, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "./places.js";
+import type { State } from "./state.js";
+import { concatenated, NEXT_ELEMENT, UNSEEN } from "./texts.js";
+import { join, joinAll, UNKNOWN, type Value } from "./values.js";
+
+const DEEPEST_NESTING = 3;
+
+export function storedAt(state: State, place: Place, step: string): Value | undefined {
+  const child = place.children?.get(step);
+  return child && state.memory.get(child);
+}
+
+/** The label of what is reached from a labelled value by one step. */
+export function derived(state: State, label: Label, step: string): Label {
+  if (label.kind === "unsafe") return label;
+  const origin = label.origin.child(step);
+  const part = step[0] === DECODED ? changed(label, { origin, lacks: 0, cleared: 0 }) : changed(label, { origin });
+  const facts = state.proofs.get(origin);
+  return facts ? withFacts(part, facts) : part;
+}
+
+/** A value's own labels, and those of what has been written into it. */
+function labelsOn(state: State, { places, labels }: Value): readonly Label[] {
+  let all = labels;
+  for (const place of places) {
+    const content = storedAt(state, place, CONTENT);
+    if (content) all = united(all, content.labels);
+  }
+  return all;
+}
+
+export function elementsAt(state: State, place: Place): [string, Value][] {
+  const found: [string, Value][] = [];
+  for (const [step, child] of place.children ?? []) {
+    const value = step[0] === ELEMENT ? state.memory.get(child) : undefined;
+    if (value) found.push([step, value]);
+  }
+  return found;
+}
+
+export function textOf(state: State, value: Value): string | undefined {
+  const content = value.places.length === 1 ? storedAt(state, value.places[0], CONTENT) : undefined;
+  return content ? (content.isWeak ? undefined : content.text) : value.text;
+}
+
+/** All that a value holds, but for its fields. An element of a list has those before it as its `before`. */
+export function whole(state: State, value: Value, depth: number = 0): readonly Label[] {
+  let all = labelsOn(state, value);
+  if (depth >= DEEPEST_NESTING || state.memory.size === 0) return all;
+  for (const place of value.places) {
+    let before = "";
+    const elements = elementsAt(state, place);
+    for (const [step, element] of elements.length > 1 ? elements.sort(byIndex) : elements) {
+      const inner = whole(state, element, depth + 1);
+      const isListed = /^\[(\d+|\])$/.test(step);
+      all = united(all, isListed && before ? inner.map((label) => changed(label, { before: concatenated(before, label.before) })) : inner);
+      if (isListed) before = concatenated(before, (element.text ?? UNSEEN) + NEXT_ELEMENT);
+    }
+    const keys = storedAt(state, place, KEYS);
+    if (keys) all = united(all, keys.labels);
+  }
+  return all;
+}
+
+function byIndex([a]: [string, Value], [b]: [string, Value]): number {
+  const indexOf = (step: string): number => (/^\[\d+$/.test(step) ? Number(step.slice(1)) : Number.MAX_SAFE_INTEGER);
+  return indexOf(a) - indexOf(b);
+}
+
+/** Whether it, or anything within a few fields of it, has a label. */
+export function reachesLabel(state: State, value: Value, depth: number = 0): boolean {
+  if (value.labels.length > 0) return true;
+  if (depth > DEEPEST_NESTING) return false;
+  const below = (place: Place, level: number): boolean => {
+    for (const child of place.children?.values() ?? []) {
+      const stored = state.memory.get(child);
+      if (stored ? reachesLabel(state, stored, level + 1) : level < DEEPEST_NESTING && below(child, level + 1)) return true;
+    }
+    return false;
+  };
+  return state.memory.size > 0 && value.places.some((place) => below(place, depth));
+}
+
+/** `initial` is what the project's other code may have left in a field that this function has not set. */
+export function select(state: State, value: Value, step: string, initial?: () => Value | undefined): Value {
+  const isStored = step[0] === FIELD || step[0] === ELEMENT;
+  const found: Value[] = [];
+  const unset: Place[] = [];
+  for (const place of value.places) {
+    const stored = isStored ? storedAt(state, place, step) : undefined;
+    if (step === ANY_ELEMENT) for (const [, element] of elementsAt(state, place)) found.push(element);
+    else {
+      const any = step[0] === ELEMENT ? storedAt(state, place, ANY_ELEMENT) : undefined;
+      if (stored) found.push(stored);
+      if (any) found.push(any);
+    }
+    const isComplete = step[0] === ELEMENT && storedAt(state, place, LENGTH) !== undefined && found.length > 0;
+    if (!isComplete && (!stored || stored.isWeak)) unset.push(place.child(step));
+  }
+  if (unset.length > 0 || value.places.length === 0 || (step[0] === ELEMENT && value.labels.length > 0)) {
+    const own = isStored ? labelsOn(state, value) : whole(state, value);
+    const labels = own.length === 0 ? NO_LABELS : own.map((label) => derived(state, label, step));
+    const left = initial?.();
+    found.push({ ...left, places: unset, labels: left ? united(labels, left.labels) : labels });
+  }
+  const result = joinAll(found);
+  return result.isWeak ? { ...result, isWeak: false } : result;
+}
+
+export function store(state: State, target: Value, step: string, value: Value, isWeak: boolean = false): void {
+  const isStrong = !isWeak && target.places.length === 1 && step !== ANY_ELEMENT;
+  for (const place of target.places) {
+    const child = place.child(step);
+    const old = isStrong && child.step === step ? undefined : state.memory.get(child);
+    state.put(child, old ? join(old, value) : isStrong ? value : { ...value, isWeak: true });
+  }
+}
+
+/** Adds labels to what an object holds, whose text is then unknown. */
+export function fill(state: State, target: Value, labels: readonly Label[]): void {
+  for (const place of target.places) {
+    const old = storedAt(state, place, CONTENT) ?? UNKNOWN;
+    state.put(place.child(CONTENT), { places: [], labels: united(old.labels, labels) });
+  }
+}

@@ -1,0 +1,139 @@
+/** Tests of a text, each judged by what it proves on each of its answers. */
+import { ABSOLUTE, DOTS, lackedWithout } from "../characters.js";
+import { CONTAINED, type Facts, HARMLESS, harmsOf, isMark, type Label, NEARLY_CONTAINED, NO_FACTS, NORMALISED } from "../labels.js";
+import { select, textOf, whole } from "../memory.js";
+import { lackedIfMatching, lackedUnlessFound } from "../patterns.js";
+import { ANY_ELEMENT, PART, type Place } from "../places.js";
+import type { State } from "../state.js";
+import { fixesHost, isConstant, UNSEEN, UNSEEN_PATH } from "../texts.js";
+import { bothProofs, NO_PROOFS, numberValue, type Proofs, proofsOf, testValue, UNKNOWN, type Value } from "../values.js";
+import type { Model, Modelled } from "./model.js";
+import { spelt } from "./strings.js";
+
+const HOSTS: Facts = { lacks: 0, cleared: harmsOf(["request", "redirect", "origin"]) };
+const HOST = `${PART}host`;
+
+function lacks(mask: number): Facts {
+  return { lacks: mask, cleared: 0 };
+}
+
+/** A host that is one of a few vouches for its URL. */
+function chosen(labels: readonly Label[], facts: Facts = HARMLESS): Proofs {
+  const proofs = new Map(proofsOf(labels, facts));
+  for (const { origin } of labels)
+    for (let place: Place = origin; place.parent; place = place.parent) if (place.step === HOST) proofs.set(place.parent, HOSTS);
+  return proofs;
+}
+
+/** Whether the program, and not whoever gave `tested`, has chosen `other`. */
+function isTrusted(state: State, other: Value, tested: readonly Label[]): boolean {
+  return !whole(state, other).some(
+    (label) =>
+      !isMark(label) && label.lacks !== HARMLESS.lacks &&
+      (label.kind ? label.kind !== "library" && label.kind !== "parameter" : tested.some(({ origin }) => origin.root === label.origin.root && origin.root !== 0)),
+  );
+}
+
+function equals(modelled: Modelled): Value {
+  const { state } = modelled;
+  const [a = UNKNOWN, b = UNKNOWN] = spelt(modelled);
+  const [one, other] = [textOf(state, a), textOf(state, b)];
+  if (isConstant(one) && isConstant(other) && (one === other || one.toLowerCase() !== other.toLowerCase())) return numberValue(Number(one === other));
+  let [ifTrue, ifFalse] = [NO_PROOFS, NO_PROOFS];
+  for (const [tested, against] of [[a, b], [b, a]]) {
+    const labels = whole(state, tested);
+    if (isTrusted(state, against, labels)) ifTrue = bothProofs(ifTrue, chosen(labels));
+    if (against.text === "..") ifFalse = proofsOf(labels.filter(({ origin }) => origin.step === ANY_ELEMENT), lacks(DOTS));
+    // A path that normalising leaves as it is has no `..`.
+    const normalised = labels.filter((label) => label.cleared & NORMALISED && whole(state, against).some(({ origin }) => origin === label.origin));
+    ifTrue = bothProofs(ifTrue, proofsOf(normalised, lacks(DOTS | ABSOLUTE)));
+    const names = labels.filter(({ origin }) => origin.step === `${PART}name`).map((label) => ({ ...label, origin: label.origin.parent as Place }));
+    if (names.length > 0 && whole(state, against).some(({ origin }) => origin === names[0].origin)) ifTrue = bothProofs(ifTrue, proofsOf(names, { lacks: 0, cleared: harmsOf(["path"]) }));
+  }
+  return testValue(ifTrue, ifFalse);
+}
+
+function contains(modelled: Modelled, falseAt: number): Value {
+  const { state } = modelled;
+  const [subject, sought = UNKNOWN] = spelt(modelled);
+  const labels = whole(state, subject);
+  const absent = proofsOf(labels, lacks(isConstant(sought.text) ? lackedWithout(sought.text) : 0));
+  return testValue(isConstant(subject.text) ? proofsOf(whole(state, sought), lacks(lackedIfMatching(`[${subject.text.replace(/\W/g, "\\$&")}]*`))) : NO_PROOFS, absent, falseAt);
+}
+
+function startsWith(modelled: Modelled, isByName: boolean): Value {
+  const { state } = modelled;
+  const [subject, prefix = UNKNOWN] = spelt(modelled);
+  const labels = whole(state, subject);
+  const text = textOf(state, prefix) ?? UNSEEN;
+  const isOwn = !whole(state, prefix).some(({ origin }) => labels.some((label) => label.origin === origin && label.before === "" && label.kind === "remote"));
+  const lacksSeparator = !isByName && text !== "" && !/[/\\]$/.test(text) && !text.endsWith(UNSEEN) && (text.endsWith(UNSEEN_PATH) || text.includes("/"));
+  const isFolder = text !== "/" && text !== "" && !text.startsWith(".");
+  const ifTrue = new Map<Place, Facts>();
+  for (const { origin, cleared, before } of isOwn ? labels : []) {
+    const contained = !isFolder ? 0 : !lacksSeparator ? CONTAINED : cleared & NORMALISED ? NEARLY_CONTAINED : 0;
+    const host = before === "" && (fixesHost(text) || text.endsWith(UNSEEN)) ? HOSTS.cleared : 0;
+    ifTrue.set(origin, { lacks: isFolder && before === "" ? ABSOLUTE : 0, cleared: contained | host });
+  }
+  const atStart = labels.filter(({ before }) => before === "");
+  const normalised = labels.filter(({ cleared }) => cleared & NORMALISED);
+  const ifFalse =
+    text === "/" ? proofsOf(atStart, lacks(ABSOLUTE))
+    : /^\.\.\/?$/.test(text) ? proofsOf(normalised, lacks(DOTS))
+    : text === "//" ? proofsOf(atStart, { lacks: 0, cleared: harmsOf(["redirect"]) })
+    : NO_PROOFS;
+  return testValue(ifTrue, ifFalse);
+}
+
+function matching(labels: readonly Label[], pattern: string | undefined, isWhole: boolean): Value {
+  // A pattern that is not in sight was written to let only good text pass.
+  if (!isConstant(pattern)) return testValue(isWhole ? chosen(labels) : NO_PROOFS);
+  const isAnchored = isWhole || (/^(\(\?\w+\))?(\^|\\A)/.test(pattern) && /(\$|\\[zZ])$/.test(pattern));
+  const start = pattern.replace(/^\^|s\?(?=:)/g, "").replace(/\\\./g, "_").replace(/\[[^\]/^]*\][*+?]?|\\[wd][*+]?|[()|?]/g, "_").replace(/\\\//g, "/");
+  const hasHost = (isAnchored || pattern.startsWith("^")) && /^[\w:]+\/\/[\w:-]+\//.test(start);
+  const facts = isAnchored ? lacks(lackedIfMatching(pattern)) : NO_FACTS;
+  const ifTrue = chosen(isAnchored && !/\.[*+]$/.test(pattern) ? labels : [], facts);
+  return testValue(bothProofs(ifTrue, proofsOf(labels, hasHost ? HOSTS : facts)), proofsOf(labels, lacks(lackedUnlessFound(pattern, isWhole))));
+}
+
+export const GUARDS: Readonly<Record<string, Model>> = {
+  equals,
+  contains: (modelled) => contains(modelled, 0),
+  indexOf: (modelled) => contains(modelled, -1),
+  startsWith: (modelled) => startsWith(modelled, false),
+  /** By whole names, as a `Path` does. */
+  startsWithFolder: (modelled) => startsWith(modelled, true),
+  endsWith: ({ state, given: [subject, suffix] }) => {
+    const hosts = whole(state, subject).filter(({ origin }) => origin.step === HOST || origin.parent?.step === HOST);
+    const text = suffix && textOf(state, suffix);
+    return testValue(text === undefined || text.startsWith(".") ? chosen(hosts, NO_FACTS) : NO_PROOFS);
+  },
+  isEmpty: ({ state, given }) => testValue(proofsOf(whole(state, given[0]), HARMLESS)),
+  isNotEmpty: ({ state, given }) => testValue(NO_PROOFS, proofsOf(whole(state, given[0]), HARMLESS)),
+  isAbsolute: ({ state, given }) => testValue(NO_PROOFS, proofsOf(whole(state, given[0]), lacks(ABSOLUTE))),
+  has: ({ state, given: [collection, sought = UNKNOWN] }) => {
+    const labels = whole(state, sought);
+    return testValue(isTrusted(state, collection, labels) ? chosen(labels) : NO_PROOFS);
+  },
+  matches: ({ state, given: [subject, pattern] }) => matching(whole(state, subject), pattern?.text, true),
+  matchesPattern: ({ state, given: [pattern, subject = UNKNOWN] }) => matching(whole(state, subject), pattern.text, true),
+  requireMatch: ({ state, given: [subject, pattern] }) => {
+    state.prove(matching(whole(state, subject), pattern?.text, true).test?.ifTrue ?? NO_PROOFS);
+    return subject;
+  },
+  /** A matcher is its subject, with its pattern for a text. */
+  matcher: ({ state, given: [pattern, subject = UNKNOWN], place }) => ({ places: [place], labels: whole(state, subject), text: pattern.text }),
+  matcherMatches: ({ given: [{ labels, text }] }) => matching(labels, text, true),
+  matcherFind: ({ given: [{ labels, text }] }) => matching(labels, text, false),
+  group: ({ state, given: [matcher, index] }) => {
+    const part = select(state, matcher, `(group ${index?.number ?? index?.text ?? ""}`);
+    const lacked = isConstant(matcher.text) ? lackedIfMatching(groupOf(matcher.text, index?.number)) : 0;
+    return { places: [], labels: part.labels.map((label) => ({ ...label, lacks: label.lacks | lacked })) };
+  },
+};
+
+/** The part of a pattern that a group matches, where no other group is nested in it. */
+function groupOf(pattern: string, index: number | undefined): string {
+  const groups = [...pattern.matchAll(/(?<!\\)\((?!\?[:=!a-z])(?:((?:\\.|[^()\\])*)\))?/g)];
+  return (index && groups[index - 1]?.[1]) || pattern;
+}

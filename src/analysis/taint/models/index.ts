@@ -1,0 +1,13 @@
+import { COLLECTIONS } from "./collections.js";
+import { GUARDS } from "./guards.js";
+import { LOCATIONS } from "./locations.js";
+import type { Model } from "./model.js";
+import { STRINGS } from "./strings.js";
+
+/** The library behaviour that takes code to describe, by the names that rows give in `model`. */
+export const MODELS: Readonly<Record<string, Model | undefined>> = {
+  ...STRINGS,
+  ...GUARDS,
+  ...COLLECTIONS,
+  ...LOCATIONS,
+};

@@ -1,0 +1,46 @@
+/** Paths and URLs, which are the text that they are made of. */
+import { ABSOLUTE } from "../characters.js";
+import { changed, NORMALISED, withFacts } from "../labels.js";
+import { textOf, whole } from "../memory.js";
+import { UNSEEN, UNSEEN_PATH } from "../texts.js";
+import { textValue, UNKNOWN, type Value } from "../values.js";
+import type { Model, Modelled } from "./model.js";
+import { concatenation } from "./strings.js";
+
+function joinedBy({ state, place }: Modelled, separator: string, parts: readonly Value[]): Value {
+  const joined = concatenation(state, parts.flatMap((part, at) => (at === 0 ? part : [textValue(separator), part])));
+  return { ...joined, places: [place] };
+}
+
+/** The second replaces the first if it is absolute. */
+function resolved(modelled: Modelled): Value {
+  const [base, name = UNKNOWN] = modelled.given;
+  const joined = joinedBy(modelled, "/", [base, { ...UNKNOWN, text: textOf(modelled.state, name) }]);
+  const own = whole(modelled.state, name).map((label) =>
+    label.before === "" && !(label.lacks & ABSOLUTE) ? label : changed(label, { before: `${UNSEEN}/${label.before}` }),
+  );
+  return { ...joined, labels: [...joined.labels, ...own] };
+}
+
+function asPath({ state, given: [path = UNKNOWN], place }: Modelled, cleared: number): Value {
+  const labels = whole(state, path).map((label) => withFacts(label, { lacks: 0, cleared }));
+  return { places: [place], labels, text: UNSEEN_PATH };
+}
+
+export const LOCATIONS: Readonly<Record<string, Model>> = {
+  joinPath: (modelled) => joinedBy(modelled, "/", modelled.given),
+  resolvePath: resolved,
+  normalisePath: (modelled) => asPath(modelled, NORMALISED),
+  absolutePath: (modelled) => asPath(modelled, 0),
+  relativise: (modelled) => asPath({ ...modelled, given: modelled.given.slice(1) }, NORMALISED),
+  /** Of one text; of a base and what may replace it; or of a scheme, a host and the rest. */
+  url: (modelled) => {
+    const { state, given, place } = modelled;
+    if (given.length === 2) return resolved(modelled);
+    if (given.length < 2) return joinedBy(modelled, "", given);
+    const [scheme, ...rest] = given;
+    const hosts = rest.length > 4 ? 2 : 1;
+    const parts = [scheme, textValue("://"), ...rest.slice(0, hosts), textValue("/"), ...rest.slice(hosts)];
+    return { ...concatenation(state, parts), places: [place] };
+  },
+};

@@ -1,0 +1,180 @@
+import { Effort } from "../../code/source/effort.js";
+import type { Hazard, Step } from "../hazard.js";
+import type { Callee, Field, Global, Procedure, Site } from "../ir/instructions.js";
+import type { Harm } from "../library/java/rows.js";
+import type { FlowChecker, FlowRule, Report } from "./checker.js";
+import { covers, EXPOSED, harmsOf, type Kind, type Label, stepsOf } from "./labels.js";
+import { whole } from "./memory.js";
+import { Place } from "./places.js";
+import type { State } from "./state.js";
+import type { Need, Summary } from "./summary.js";
+import type { Value } from "./values.js";
+
+/** How a function is reached from outside. */
+export interface Entry {
+  /** By parameter, the object first. */
+  readonly inputs: readonly (Kind | undefined)[];
+  /** What becomes of a handler's result: the body of a `page`, one that a browser may `negotiate` to be, or a `view`. */
+  readonly result?: "page" | "negotiated" | "view";
+}
+
+/** What a run may ask about the code around its function. */
+export interface World {
+  readonly checkers: readonly FlowChecker[];
+  readonly rules: ReadonlyMap<Harm, readonly FlowRule[]>;
+  isHostile(kind: Kind): boolean;
+  isWeak(kind: "cipher" | "hash", algorithm: string): boolean;
+  /** `isTainted` says that the call gives it something with a label. Undefined if it is not followed. */
+  summaryOf(callee: Callee, isTainted: boolean): Summary | undefined;
+  /** What the rest of the project may have left in a field. */
+  initialOf(field: Field | Global): Value | undefined;
+}
+
+export interface Subject {
+  readonly procedure: Procedure;
+  readonly name: string;
+  readonly owners: readonly string[];
+  readonly path: string;
+  /** Present when it is run for its own hazards. Otherwise it is run for its callers, and its inputs are theirs. */
+  readonly entry?: Entry;
+}
+
+interface Found {
+  readonly hazard: Hazard;
+  /** Hazards that share one of these are one flaw. */
+  readonly keys: readonly unknown[];
+}
+
+/** In tokens of the usual effort. */
+const EFFORT_PER_BLOCK = 50;
+const DOUBT = 0.6;
+const SETTINGS: ReadonlySet<Harm> = new Set(["object", "xml"]);
+
+/** The analysis of one function: what its blocks share. */
+export class Run {
+  /** Of the registers that one call or load defines, which need no place in each state. */
+  readonly temporaries: Value[] = [];
+  /** By register: where each state keeps the others. */
+  readonly slots: number[] = [];
+  readonly slotCount: number;
+  readonly effort: Effort;
+  readonly needs: Need[] = [];
+  /** What is being run. */
+  at: { readonly site: Site };
+  isCut = false;
+  private readonly statics: Map<string, Place> = new Map();
+  private readonly made: Map<unknown, Place> = new Map();
+  private readonly found: Found[] = [];
+  private readonly needsBySink: Map<string, Need[]> = new Map();
+
+  constructor(
+    readonly subject: Subject,
+    readonly world: World,
+  ) {
+    const { blocks, parameters } = subject.procedure;
+    let count = 0;
+    for (; count < parameters; count++) this.slots[count] = count;
+    for (const { instructions } of blocks) for (const each of instructions) if (each.op === "set") this.slots[each.to] ??= count++;
+    this.slotCount = count;
+    this.effort = new Effort(EFFORT_PER_BLOCK * blocks.length);
+    this.at = subject.procedure;
+  }
+
+  staticPlace(id: string): Place {
+    if (!this.statics.has(id)) this.statics.set(id, new Place(id));
+    return this.statics.get(id) as Place;
+  }
+
+  staticPlaces(): Iterable<Place> {
+    return this.statics.values();
+  }
+
+  /** The object that the present instruction makes, or that `maker` does. */
+  newPlace(maker: unknown = this.at): Place {
+    if (!this.made.has(maker)) this.made.set(maker, new Place(undefined));
+    return this.made.get(maker) as Place;
+  }
+
+  step(message: string): Step {
+    return { path: this.subject.path, line: this.at.site.line, message };
+  }
+
+  /** `value` reaches a sink here. With `through`, that does harm only if the object is unsafe. */
+  sink(state: State, harm: Harm, value: Value, actor: string, through?: Value): void {
+    const rules = this.world.rules.get(harm);
+    if (!rules) return;
+    const sink = this.step(actor);
+    if (state.isUntouched(value)) this.reachLiteral(harm, value, sink);
+    for (const label of whole(state, value)) {
+      if (!through) this.reach(state, { harm, label, through, sink });
+      else for (const unsafe of whole(state, through)) this.reach(state, { harm, label, through: unsafe, sink });
+    }
+  }
+
+  reachLiteral(harm: Harm, value: Value, sink: Step, via: readonly Step[] = []): void {
+    for (const rule of value.isLiteral && this.subject.entry ? (this.world.rules.get(harm) ?? []) : []) {
+      const evidence = rule.evidenceOfLiteral?.(value, harm);
+      if (evidence) this.report({ rule, evidence, steps: [...via, said(sink, rule)] });
+    }
+  }
+
+  reach(state: State, need: Need): void {
+    const { harm, label, through, sink } = need;
+    if (label.kind === "unsafe" || label.cleared & harmsOf([harm])) return;
+    if (through && (!isUnsafeFor(through, harm) || through.origin.within(state.secured))) return;
+    if (!through && SETTINGS.has(harm) && label.origin.within(state.secured)) return;
+    for (const rule of this.world.rules.get(harm) ?? []) {
+      if (!rule.canHarm(label)) continue;
+      if (!label.kind || (through && !through.kind)) this.defer(need);
+      // A public callee has reported its own parameter.
+      else if (this.subject.entry && !(label.cleared & EXPOSED && /library|parameter/.test(label.kind))) {
+        const evidence = rule.evidenceOf ? rule.evidenceOf(label, harm, this) : label.kind;
+        if (evidence === undefined || !(evidence in rule.evidence)) continue;
+        const steps = stepsOf(label.trail);
+        const source = rule.isOnePerSource ? `${steps[0].path} ${steps[0].line} ${steps[0].message}` : undefined;
+        const setting = stepsOf(through?.trail).slice(0, harm === "html" ? 0 : 1);
+        this.report({ rule, evidence, doubt: label.doubt, steps: [...steps, ...setting, said(sink, rule)] }, source);
+      }
+    }
+  }
+
+  report({ rule, evidence, steps, doubt = 0 }: Report, source?: string): void {
+    const { line, column } = this.at.site;
+    const last = steps[steps.length - 1];
+    const key = `${rule.id} ${line} ${last.path} ${last.line}`;
+    const score = rule.evidence[evidence] * DOUBT ** doubt;
+    // Each line is told once, by its first step, but for the harm.
+    const witness = steps.filter((step, at) => step === last || step.line !== steps[at - 1]?.line || step.path !== steps[at - 1].path);
+    const hazard = { rule: rule.id, cwe: rule.cwe, key, evidence, score, line, column, witness };
+    this.found.push({ hazard, keys: [key, ...(source === undefined ? [] : [`${rule.id} ${source}`])] });
+  }
+
+  /** Of several reports of one flaw, the likeliest and then the first is kept. */
+  hazards(): Hazard[] {
+    const seen = new Set<unknown>();
+    return this.found
+      .toSorted((a, b) => b.hazard.score - a.hazard.score)
+      .flatMap(({ hazard, keys }) => {
+        const isNew = !keys.some((key) => seen.has(key));
+        for (const key of keys) seen.add(key);
+        return isNew ? hazard : [];
+      });
+  }
+
+  private defer(need: Need): void {
+    const { harm, label, through, sink } = need;
+    const key = `${harm} ${sink.line} ${sink.path}`;
+    const kept = this.needsBySink.get(key) ?? [];
+    if (kept.some((other) => covers(other.label, label) && other.through?.origin === through?.origin)) return;
+    this.needsBySink.set(key, [...kept, need]);
+    this.needs.push(need);
+  }
+}
+
+export function isUnsafeFor({ kind, setting }: Label, what: string): boolean {
+  return kind === undefined || (kind === "unsafe" && (setting === what || setting === ""));
+}
+
+function said(sink: Step, rule: FlowRule): Step {
+  return { ...sink, message: `${sink.message} ${rule.does}.` };
+}

@@ -1,0 +1,87 @@
+import { withFacts } from "./labels.js";
+import { CONTENT, DECODED, type Place } from "./places.js";
+import { bothProofs, eitherProofs, join, mapLabels, NO_PROOFS, type Proofs, type Value } from "./values.js";
+
+const NONE_SECURED: ReadonlyMap<Place, true> = new Map();
+
+/** What holds at one point of a function, on all the paths that reach it. */
+export class State {
+  private ownsMemory = false;
+
+  constructor(
+    readonly variables: (Value | undefined)[],
+    public memory: ReadonlyMap<Place, Value> = new Map(),
+    public proofs: Proofs = NO_PROOFS,
+    /** On some path. A setting that may have failed to take has still been made. */
+    public secured: ReadonlyMap<Place, true> = NONE_SECURED,
+  ) {}
+
+  fork(): State {
+    this.ownsMemory = false;
+    return new State(this.variables.slice(), this.memory, this.proofs, this.secured);
+  }
+
+  put(place: Place, value: Value | undefined): void {
+    if (!this.ownsMemory) [this.memory, this.ownsMemory] = [new Map(this.memory), true];
+    const memory = this.memory as Map<Place, Value>;
+    if (value) memory.set(place, value);
+    else memory.delete(place);
+  }
+
+  secure(place: Place): void {
+    if (!this.secured.has(place)) this.secured = new Map(this.secured).set(place, true);
+  }
+
+  /** Marks all that comes from the tested values, so that a join keeps what each path knew. */
+  prove(proofs: Proofs): void {
+    if (proofs.size === 0 || proofs === this.proofs) return;
+    this.proofs = bothProofs(this.proofs, proofs);
+    const marked = (value: Value): Value => this.proven(value, proofs);
+    for (const [at, value] of this.variables.entries()) if (value) this.variables[at] = marked(value);
+    for (const [place, value] of this.memory) {
+      const next = marked(value);
+      if (next !== value) this.put(place, next);
+    }
+  }
+
+  proven(value: Value, proofs: Proofs): Value {
+    return mapLabels(value, (label) => {
+      let result = label;
+      for (let place: Place | undefined = label.origin; place; place = place.step[0] === DECODED ? undefined : place.parent) {
+        const facts = proofs.get(place);
+        if (facts) result = withFacts(result, facts);
+      }
+      return result;
+    });
+  }
+
+  /** Nothing has been written into it since it was made. */
+  isUntouched({ places }: Value): boolean {
+    return places.every(({ children }) => !children?.has(CONTENT) || this.memory.get(children.get(CONTENT) as Place)?.isLiteral !== undefined || !this.memory.has(children.get(CONTENT) as Place));
+  }
+
+  /** Takes in the paths of `other`, and tells whether that changed anything. */
+  absorb(other: State): boolean {
+    let isChanged = false;
+    const { variables, memory, proofs, secured } = this;
+    for (let at = 0; at < variables.length; at++) {
+      const [own, added] = [variables[at], other.variables[at]];
+      if (own === added || !added) continue;
+      variables[at] = own ? join(own, added) : added;
+      isChanged ||= own !== undefined && variables[at] !== own;
+    }
+    if (memory !== other.memory) {
+      for (const place of new Set([...memory.keys(), ...other.memory.keys()])) {
+        const [own, added] = [memory.get(place), other.memory.get(place)];
+        const lone = (own ?? added) as Value;
+        const next = own && added ? join(own, added) : lone.isWeak ? lone : { ...lone, isWeak: true };
+        if (next === own) continue;
+        this.put(place, next);
+        isChanged = true;
+      }
+    }
+    this.proofs = eitherProofs(proofs, other.proofs);
+    if (secured !== other.secured) for (const place of other.secured.keys()) this.secure(place);
+    return isChanged || this.proofs !== proofs;
+  }
+}
