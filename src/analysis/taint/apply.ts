@@ -1,6 +1,17 @@
 /** Applies a callee's summary at a call. */
 import type { Step } from "../hazard.js";
-import { changed, IN_FOLDER, isMark, type Label, labelOf, NO_LABELS, stepsOf, through, united, withFacts } from "./labels.js";
+import {
+  changed,
+  IN_FOLDER,
+  isMark,
+  type Label,
+  labelOf,
+  NO_LABELS,
+  stepsOf,
+  through,
+  united,
+  withFacts,
+} from "./labels.js";
 import { fill, select, store, whole } from "./memory.js";
 import { CONTENT, ELEMENT, LENGTH, type Place } from "./places.js";
 import type { Run } from "./run.js";
@@ -39,7 +50,9 @@ class Translation {
       const { root, parent, step } = place;
       if (parent) value = select(this.state, this.valueAt(parent), step);
       else if (typeof root === "string") value = staticHolder(this.run, root);
-      else value = root === undefined ? { places: [this.madeFor(place)], labels: NO_LABELS } : (this.given[root] ?? UNKNOWN);
+      else
+        value =
+          root === undefined ? { places: [this.madeFor(place)], labels: NO_LABELS } : (this.given[root] ?? UNKNOWN);
       this.values.set(place, value);
     }
     return value;
@@ -57,7 +70,8 @@ class Translation {
     const actual = this.valueAt(label.origin);
     if (label.kind) {
       const origin = actual.places[0] ?? this.madeFor(label.origin);
-      const trail = isReturned && label.kind !== "unsafe" ? through(label.trail, this.returning, undefined) : label.trail;
+      const trail =
+        isReturned && label.kind !== "unsafe" ? through(label.trail, this.returning, undefined) : label.trail;
       const facts = this.state.proofs.get(origin);
       return [facts ? withFacts(changed(label, { origin, trail }), facts) : changed(label, { origin, trail })];
     }
@@ -76,7 +90,12 @@ class Translation {
     const [place] = value.places;
     const [label] = value.labels;
     // What comes back as it was given keeps all that the caller knows of it.
-    const isGiven = value.places.length === 1 && value.labels.length === 1 && !label.kind && label.origin === place && value.text === undefined;
+    const isGiven =
+      value.places.length === 1 &&
+      value.labels.length === 1 &&
+      !label.kind &&
+      label.origin === place &&
+      value.text === undefined;
     let labels = NO_LABELS;
     for (const each of value.labels) {
       const isObject = !each.kind && value.places.includes(each.origin) && each.before === "";
@@ -122,7 +141,13 @@ class Translation {
 }
 
 /** Gives the result, or undefined if the callee never returns. */
-export function apply(run: Run, state: State, summary: Summary, given: readonly Value[], name: string): Value | undefined {
+export function apply(
+  run: Run,
+  state: State,
+  summary: Summary,
+  given: readonly Value[],
+  name: string,
+): Value | undefined {
   const translation = new Translation(run, state, given, name);
   for (const need of summary.needs) translation.reach(need);
   if (!summary.result) return undefined;
@@ -146,7 +171,10 @@ export function apply(run: Run, state: State, summary: Summary, given: readonly 
 
 /** A setting made on a part, such as a response's headers, counts for the whole. */
 export function secure(state: State, value: Value): void {
-  for (const place of [...value.places, ...whole(state, value).flatMap((label) => (isMark(label) && label.kind !== "unsafe" ? [] : label.origin))]) {
+  for (const place of [
+    ...value.places,
+    ...whole(state, value).flatMap((label) => (isMark(label) && label.kind !== "unsafe" ? [] : label.origin)),
+  ]) {
     state.secure(place);
     if (place.parent && /^\((get\w*Headers?|getXMLReader|headers)\b/.test(place.step)) state.secure(place.parent);
   }

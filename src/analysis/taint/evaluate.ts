@@ -5,7 +5,17 @@ import { ANY_ELEMENT, ELEMENT } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { isConstant } from "./texts.js";
-import { bothProofs, NO_PROOFS, numberValue, proofsOf, testOf, testValue, textValue, UNKNOWN, type Value } from "./values.js";
+import {
+  bothProofs,
+  NO_PROOFS,
+  numberValue,
+  proofsOf,
+  testOf,
+  testValue,
+  textValue,
+  UNKNOWN,
+  type Value,
+} from "./values.js";
 
 /** Starts the step to one character of a text. */
 export const CHARACTER = "(character";
@@ -32,7 +42,11 @@ const COMPARISON = /^([=!<>]=|<|>)$/;
 
 /** The step to an element: by its index or key if that is a constant. */
 export function stepTo({ number, text, name }: Value): string {
-  return isConstant(text) ? `${ELEMENT}"${text}` : (number ?? name) === undefined ? ANY_ELEMENT : ELEMENT + (number ?? name);
+  return isConstant(text)
+    ? `${ELEMENT}"${text}`
+    : (number ?? name) === undefined
+      ? ANY_ELEMENT
+      : ELEMENT + (number ?? name);
 }
 
 export function evaluate(run: Run, state: State, operand: Operand): Value {
@@ -67,7 +81,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Value {
   if (number === undefined) return UNKNOWN;
   const holds = (at: number): boolean => Boolean(other === right ? operation(at, number) : operation(number, at));
   if (operand.type.kind !== "pointer") return compared(value, holds);
-  const ifNull = proofsOf(value.labels, HARMLESS);
+  const ifNull = value.mayLackText ? NO_PROOFS : proofsOf(value.labels, HARMLESS);
   return operand.op === "==" ? testValue(ifNull) : testValue(NO_PROOFS, ifNull);
 }
 
@@ -84,7 +98,10 @@ function compared({ test, labels }: Value, holds: (at: number) => boolean): Valu
     const [atFalse, atTrue] = [holds(falseAt), holds(falseAt + 1)];
     const isAlike = falseAt === 0 || atTrue === holds(falseAt + 1000);
     if (atFalse === atTrue || !isAlike) return UNKNOWN;
-    return { ...UNKNOWN, test: atTrue ? { ifTrue, ifFalse, falseAt: 0 } : { ifTrue: ifFalse, ifFalse: ifTrue, falseAt: 0 } };
+    return {
+      ...UNKNOWN,
+      test: atTrue ? { ifTrue, ifFalse, falseAt: 0 } : { ifTrue: ifFalse, ifFalse: ifTrue, falseAt: 0 },
+    };
   }
   const characters = labels.filter(({ origin }) => origin.step.startsWith(CHARACTER));
   if (characters.length === 0) return UNKNOWN;

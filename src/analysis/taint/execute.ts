@@ -14,7 +14,11 @@ import { bothProofs, join, mapLabels, testOf, UNKNOWN, type Value, withLabels } 
 export function settled(state: State, value: Value): Value {
   if (state.proofs.size === 0 && !value.test) return value;
   const { ifTrue, ifFalse, falseAt } = testOf(value);
-  const test = { ifTrue: ifTrue && bothProofs(state.proofs, ifTrue), ifFalse: ifFalse && bothProofs(state.proofs, ifFalse), falseAt };
+  const test = {
+    ifTrue: ifTrue && bothProofs(state.proofs, ifTrue),
+    ifFalse: ifFalse && bothProofs(state.proofs, ifFalse),
+    falseAt,
+  };
   return { ...value, test };
 }
 
@@ -43,7 +47,8 @@ export function execute(run: Run, state: State, instruction: Instruction): boole
     const { name, type } = run.subject.procedure.registers[instruction.to];
     const given = evaluate(run, state, instruction.value);
     const value = type.bits === 1 ? settled(state, given) : given;
-    state.variables[run.slots[instruction.to]] = name === undefined || name[0] === "$" ? value : named(run, state, name, value);
+    state.variables[run.slots[instruction.to]] =
+      name === undefined || name[0] === "$" ? value : named(run, state, name, value);
   } else if (instruction.op === "load") {
     const { address, type } = instruction;
     if (address.op === "field" && address.field === CLASS) return true;
@@ -81,7 +86,8 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
   const targets = instruction.dispatch?.targets() ?? [];
   const hasBody = targets.length > 0 || (!instruction.dispatch && callee.definition() !== undefined);
   const [first, ...others] = targets.length > 0 ? targets : [callee];
-  const unfollowed = (): Value => guessed(run, state, given, isTainted && (hasBody || callee.definition() !== undefined));
+  const unfollowed = (): Value =>
+    guessed(run, state, given, isTainted && (hasBody || callee.definition() !== undefined));
   const enter = (target: Callee, within: State): Value | undefined => {
     const summary = run.world.summaryOf(target, isTainted);
     run.isCut ||= isTainted && (summary ? summary.isCut : hasBody);
@@ -99,7 +105,9 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
   }
   // A class outside the project may replace the method, and one that only throws is meant to be replaced.
   if (instruction.dispatch) result = result ? { ...result, number: undefined, isLiteral: false } : unfollowed();
-  return result && result.places.length === 0 && result.number === undefined ? { ...result, places: [run.newPlace()] } : result;
+  return result && result.places.length === 0 && result.number === undefined
+    ? { ...result, places: [run.newPlace()] }
+    : result;
 }
 
 /** The result of a body that is not followed may hold what it was given. An interface with no body gives its own data. */

@@ -24,7 +24,13 @@ function stateAtStart(run: Run): State {
   for (let at = 0; at < procedure.parameters; at++) {
     const [place, kind] = [new Place(at), entry?.inputs[at]];
     const { name } = procedure.registers[at];
-    const what = kind === "remote" ? "comes from a request" : kind === "local" ? "comes from the command line" : `is whatever a caller of \`${own}\` gives`;
+    run.at = { site: run.subject.site };
+    const what =
+      kind === "remote"
+        ? "comes from a request"
+        : kind === "local"
+          ? "comes from the command line"
+          : `is whatever a caller of \`${own}\` gives`;
     const labels = entry && !kind ? NO_LABELS : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
     variables[run.slots[at]] = { places: [place], labels };
   }
@@ -46,7 +52,8 @@ function generalised(proofs: Proofs): Proofs {
 export function explore(run: Run): Ending {
   const { blocks, returns } = run.subject.procedure;
   const waiting: (State | undefined)[] = [stateAtStart(run)];
-  const isBack = ({ exit }: Block, at: number): number => (exit.op === "jump" ? exit.to : exit.op === "branch" ? exit.ifTrue : at + 1);
+  const isBack = ({ exit }: Block, at: number): number =>
+    exit.op === "jump" ? exit.to : exit.op === "branch" ? exit.ifTrue : at + 1;
   const heads = new Set(blocks.flatMap((block, at) => (isBack(block, at) <= at ? isBack(block, at) : [])));
   const loops = new Map<number, { state: State; turns: number }>();
   let allowed = TURNS_PER_LOOP * heads.size;
@@ -66,7 +73,8 @@ export function explore(run: Run): Ending {
         loops.delete(to);
         if (waiting[to]) waiting[to].absorb(next);
         else waiting[to] = next;
-      } else if (loop.state.absorb(next) && loop.turns++ < (allowed-- > 0 ? MOST_TURNS : 2)) [waiting[to], at] = [loop.state.fork(), to];
+      } else if (loop.state.absorb(next) && loop.turns++ < (allowed-- > 0 ? MOST_TURNS : 2))
+        [waiting[to], at] = [loop.state.fork(), to];
       else waiting[present + 1]?.prove(generalised(next.proofs));
     };
     if (exit.op === "jump") go(exit.to, state);
@@ -79,8 +87,13 @@ export function explore(run: Run): Ending {
       if (ifTrue) go(exit.ifTrue, state);
     } else if (exit.op === "return") {
       const given = exit.value ? evaluate(run, state, exit.value) : UNKNOWN;
-      if (run.subject.entry && exit.value) for (const checker of run.world.checkers) checker.onReturn?.(run, state, given);
-      const result = noted(run, returns?.bits === 1 ? settled(state, given) : given, () => `\`${run.subject.name}\` returns it.`);
+      if (run.subject.entry && exit.value)
+        for (const checker of run.world.checkers) checker.onReturn?.(run, state, given);
+      const result = noted(
+        run,
+        returns?.bits === 1 ? settled(state, given) : given,
+        () => `\`${run.subject.name}\` returns it.`,
+      );
       ending.state?.absorb(state);
       ending = { state: ending.state ?? state, result: ending.result ? join(ending.result, result) : result };
     }

@@ -55,7 +55,10 @@ const MOST_LABELS = 24;
 export function harmsOf(harms: "all" | readonly string[]): number {
   if (harms === "all") return ALL_HARMS;
   const all = harms.includes("path") ? [...harms, "probe"] : harms;
-  return all.reduce((mask, harm) => (HARMS.includes(harm as Harm) ? mask | (1 << HARMS.indexOf(harm as Harm)) : mask), 0);
+  return all.reduce(
+    (mask, harm) => (HARMS.includes(harm as Harm) ? mask | (1 << HARMS.indexOf(harm as Harm)) : mask),
+    0,
+  );
 }
 
 const PATHS = harmsOf(["path"]);
@@ -79,8 +82,15 @@ export function changed(label: Label, to: Partial<Label>): Label {
   };
 }
 
-export function withFacts(label: Label, { lacks, cleared }: Facts): Label {
-  const proven = cleared & CONTAINED && label.cleared & NORMALISED ? cleared | PATHS : cleared;
+/** What facts prove when they are shown of this label's value. */
+export function provenOf(label: Label, facts: Facts): Facts {
+  const isInside = facts.cleared & CONTAINED && label.cleared & NORMALISED;
+  return isInside ? { lacks: facts.lacks, cleared: facts.cleared | PATHS } : facts;
+}
+
+export function withFacts(label: Label, facts: Facts): Label {
+  const { lacks, cleared } = facts;
+  const proven = provenOf(label, facts).cleared;
   // A test of a path that is not yet normalised does not count once it is.
   const kept = cleared & NORMALISED && !(label.cleared & NORMALISED) ? label.cleared & ~CONTAINED : label.cleared;
   if ((lacks & ~label.lacks) === 0 && (proven & ~label.cleared) === 0) return label;

@@ -5,15 +5,37 @@ import type { Harm, JavaRow, Source, Subject } from "../library/java/rows.js";
 import { secure } from "./apply.js";
 import { lacking, maskOf } from "./characters.js";
 import type { Use } from "./checker.js";
-import { changed, type Facts, harmsOf, isMark, type Label, labelOf, NO_LABELS, united, withFacts, withStep } from "./labels.js";
+import {
+  changed,
+  type Facts,
+  harmsOf,
+  isMark,
+  type Label,
+  labelOf,
+  NO_LABELS,
+  united,
+  withFacts,
+  withStep,
+} from "./labels.js";
 import { derived, fill, textOf, whole } from "./memory.js";
 import { MODELS } from "./models/index.js";
+import { concatenation } from "./models/strings.js";
 import { lackedIfMatching } from "./patterns.js";
 import { DECODED, PART, type Place } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import { isConstant } from "./texts.js";
-import { bothProofs, NO_PROOFS, proofsOf, testOf, testValue, UNKNOWN, type Value, withLabels } from "./values.js";
+import { isConstant, NEXT_ELEMENT } from "./texts.js";
+import {
+  bothProofs,
+  NO_PROOFS,
+  proofsOf,
+  testOf,
+  testValue,
+  textValue,
+  UNKNOWN,
+  type Value,
+  withLabels,
+} from "./values.js";
 
 const GIVES: Readonly<Record<Source, string>> = {
   remote: "remote input",
@@ -29,7 +51,8 @@ const conditions: Map<string, RegExp> = new Map();
 /** As a row's `when` sees an argument, or undefined if it is no constant. */
 function spellingOf(state: State, value: Value, call: Call, place: number): string | undefined {
   const { kind, bits } = call.arguments[place].type;
-  if (value.number !== undefined) return bits === 1 ? String(value.number !== 0) : kind === "pointer" ? "null" : String(value.number);
+  if (value.number !== undefined)
+    return bits === 1 ? String(value.number !== 0) : kind === "pointer" ? "null" : String(value.number);
   const text = textOf(state, value);
   return isConstant(text) ? text : value.name;
 }
@@ -47,36 +70,64 @@ function holds(row: JavaRow, state: State, call: Call, given: readonly Value[], 
 /** Two calls of one getter with the same constants give the same thing. Any other call gives its own. */
 export function partFor({ method, rest }: Use, call: Call): string {
   const constants = rest.map(({ text, number, name }) => (isConstant(text) ? text : (number ?? name)));
-  const isStable = !constants.includes(undefined) && !/^(read|next|poll|pop|take|remove|receive|accept|new|create|getNext)/.test(method.member);
+  const isStable =
+    !constants.includes(undefined) &&
+    !/^(read|next|poll|pop|take|remove|receive|accept|new|create|getNext)/.test(method.member);
   return `${PART}${method.member} ${isStable || !method.hasObject ? constants.join() : `${call.site.line}:${call.site.column}`}`;
 }
 
 function factsOf(row: Pick<JavaRow, "allows" | "removes" | "sanitises">): Facts {
-  const lacks = (row.allows === undefined ? 0 : lackedIfMatching(`${row.allows}*`)) | lacking(maskOf(row.removes ?? ""));
+  const lacks =
+    (row.allows === undefined ? 0 : lackedIfMatching(`${row.allows}*`)) | lacking(maskOf(row.removes ?? ""));
   return { lacks, cleared: harmsOf(row.sanitises ?? []) };
 }
 
 /** Gives the result, or undefined if the call does not return. */
-export function useLibrary(run: Run, state: State, method: LibraryMethod, call: Call, given: readonly Value[]): Value | undefined {
+export function useLibrary(
+  run: Run,
+  state: State,
+  method: LibraryMethod,
+  call: Call,
+  given: readonly Value[],
+): Value | undefined {
   const first = Number(method.hasObject);
   const rows = method.rows.filter((row) => !row.when || holds(row, state, call, given, first));
   const use: Use = { method, rows, given, rest: given.slice(first) };
-  const at = (subject: Subject | undefined): Value[] => method.placesOf(subject, given.length).map((place) => given[place]);
+  const at = (subject: Subject | undefined): Value[] =>
+    method.placesOf(subject, given.length).map((place) => given[place]);
   if (run.subject.entry) for (const checker of run.world.checkers) checker.onUse?.(run, state, use);
   for (const { sinks, through } of rows) {
-    for (const harm in sinks) for (const value of at(sinks[harm])) run.sink(state, harm as Harm, value, `\`${method.name}\``, at(through)[0]);
+    for (const [harm, subject] of Object.entries(sinks ?? {})) {
+      // A program and its arguments are judged together.
+      const isListed = harm === "command" && typeof subject === "string" && at(subject).length > 1;
+      const words = isListed
+        ? [
+            concatenation(
+              state,
+              at(subject).flatMap((word) => [word, textValue(NEXT_ELEMENT)]),
+            ),
+          ]
+        : at(subject);
+      for (const value of words) run.sink(state, harm as Harm, value, `\`${method.name}\``, at(through)[0]);
+    }
   }
   const row: JavaRow = rows.length === 1 ? rows[0] : Object.assign({}, ...rows.toReversed());
-  const tested = row.asserts === undefined ? NO_PROOFS : testOf(use.rest[0] ?? UNKNOWN)[row.asserts ? "ifTrue" : "ifFalse"];
+  const tested =
+    row.asserts === undefined ? NO_PROOFS : testOf(use.rest[0] ?? UNKNOWN)[row.asserts ? "ifTrue" : "ifFalse"];
   if (row.exits || !tested) return undefined;
   state.prove(tested);
-  if (row.secures === true || (row.secures !== undefined && use.rest[row.secures]?.number !== 0)) secure(state, given[0] ?? UNKNOWN);
+  if (row.secures === true || (row.secures !== undefined && use.rest[row.secures]?.number !== 0))
+    secure(state, given[0] ?? UNKNOWN);
   const step = partFor(use, call);
   const place = method.hasObject && given[0].places.length > 0 ? given[0].places[0].child(step) : run.newPlace();
   const modelled = row.model === undefined ? undefined : MODELS[row.model]?.({ run, state, given, call, place });
   let result = modelled ?? flowed(run, state, use, row, step, place);
   const facts = factsOf(row);
-  if (facts.lacks | facts.cleared) result = withLabels(result, result.labels.map((label) => withFacts(label, facts)));
+  if (facts.lacks | facts.cleared)
+    result = withLabels(
+      result,
+      result.labels.map((label) => withFacts(label, facts)),
+    );
   const made = madeBy(run, state, use, row, place);
   if (row.into === undefined) result = withLabels(result, united(result.labels, made));
   else for (const target of made.length > 0 ? at(row.into) : []) fill(state, target, made);
@@ -89,7 +140,11 @@ function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, ori
   const labels: Label[] = [];
   const isTrusted = trusts?.some((start) => rest[0]?.text?.startsWith(start));
   if (source && !isTrusted && run.world.isHostile(source)) {
-    const label = labelOf(origin, source === "decoded" ? "local" : source, run.step(`\`${method.name}\` gives ${GIVES[source]}.`));
+    const label = labelOf(
+      origin,
+      source === "decoded" ? "local" : source,
+      run.step(`\`${method.name}\` gives ${GIVES[source]}.`),
+    );
     const facts = state.proofs.get(origin);
     labels.push(withFacts(facts ? withFacts(label, facts) : label, factsOf(row)));
   }
@@ -102,9 +157,12 @@ function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, ori
 function flowed(run: Run, state: State, { method, given, rest }: Use, row: JavaRow, step: string, place: Place): Value {
   const at = (subject: Subject | undefined): number[] => method.placesOf(subject, given.length);
   const filled = row.mutates ? at("this") : at(row.into);
-  const isSpent = row.value === "clean" || (filled.length === 0 && (row.sinks !== undefined || row.source !== undefined));
+  const isSpent =
+    row.value === "clean" || (filled.length === 0 && (row.sinks !== undefined || row.source !== undefined));
   const stated = row.from ?? (isSpent ? [] : filled.length > 0 || !method.hasObject ? EVERYTHING_GIVEN : "this");
-  const sources = at(stated).filter((each) => !filled.includes(each)).map((each) => given[each]);
+  const sources = at(stated)
+    .filter((each) => !filled.includes(each))
+    .map((each) => given[each]);
   const isSame = row.value === "same" || (method.member === "new" && !row.decodes);
   const part = row.decodes ? DECODED + step.slice(1) : row.value === "host" ? `${PART}host` : step;
   let labels = NO_LABELS;
@@ -121,13 +179,22 @@ function flowed(run: Run, state: State, { method, given, rest }: Use, row: JavaR
   if (method.hasObject && !method.isListed && row.from === undefined) {
     // An unknown method is as likely to look its argument up as to pass it on.
     const guesses = rest.flatMap((value) => whole(state, value)).filter((label) => !isMark(label));
-    labels = united(labels, guesses.map((label) => changed(derived(state, label, part), { doubt: label.doubt + 2 })));
+    labels = united(
+      labels,
+      guesses.map((label) => changed(derived(state, label, part), { doubt: label.doubt + 2 })),
+    );
   }
   const [only] = sources.length === 1 ? sources : [];
   const isLiteral = sources.length > 0 && sources.every((value) => value.isLiteral && state.isUntouched(value));
   // What is written to a wrapper reaches what it wraps.
-  const wrapped = row.value === "same" && method.member === "new" && sources[0]?.text === undefined ? (sources[0]?.places ?? []) : [];
-  return { places: wrapped.length > 0 ? wrapped : [place], labels, text: row.value === "same" && only ? textOf(state, only) : undefined, isLiteral };
+  const wrapped =
+    row.value === "same" && method.member === "new" && sources[0]?.text === undefined ? (sources[0]?.places ?? []) : [];
+  return {
+    places: wrapped.length > 0 ? wrapped : [place],
+    labels,
+    text: row.value === "same" && only ? textOf(state, only) : undefined,
+    isLiteral,
+  };
 }
 
 function validated(state: State, { method, rows, given, rest }: Use, result: Value): Value {

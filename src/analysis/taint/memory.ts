@@ -55,7 +55,12 @@ export function whole(state: State, value: Value, depth: number = 0): readonly L
     for (const [step, element] of elements.length > 1 ? elements.sort(byIndex) : elements) {
       const inner = whole(state, element, depth + 1);
       const isListed = /^\[(\d+|\])$/.test(step);
-      all = united(all, isListed && before ? inner.map((label) => changed(label, { before: concatenated(before, label.before) })) : inner);
+      all = united(
+        all,
+        isListed && before
+          ? inner.map((label) => changed(label, { before: concatenated(before, label.before) }))
+          : inner,
+      );
       if (isListed) before = concatenated(before, (element.text ?? UNSEEN) + NEXT_ELEMENT);
     }
     const keys = storedAt(state, place, KEYS);
@@ -76,7 +81,8 @@ export function reachesLabel(state: State, value: Value, depth: number = 0): boo
   const below = (place: Place, level: number): boolean => {
     for (const child of place.children?.values() ?? []) {
       const stored = state.memory.get(child);
-      if (stored ? reachesLabel(state, stored, level + 1) : level < DEEPEST_NESTING && below(child, level + 1)) return true;
+      if (stored ? reachesLabel(state, stored, level + 1) : level < DEEPEST_NESTING && below(child, level + 1))
+        return true;
     }
     return false;
   };

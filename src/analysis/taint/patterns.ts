@@ -16,7 +16,8 @@ const POSIX: Readonly<Record<string, string>> = {
   Print: " -~",
   ASCII: "\\x00-\\x7f",
 };
-const PIECE = /\[\^?\]?(?:\\.|\[[^\]]*\]|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\u\w{4}|\\x\w\w|\\.|\(\?[a-z-]*[:)]|\(\?<\w+>|\{\d*,?\d*\}|./gs;
+const PIECE =
+  /\[\^?\]?(?:\\.|\[[^\]]*\]|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\u\w{4}|\\x\w\w|\\.|\(\?[a-z-]*[:)]|\(\?<\w+>|\{\d*,?\d*\}|./gs;
 const STRUCTURE = /^([()|*+?^$]|\(\?.*|\{\d*,?\d*\}|\\[bBAzZ])$/s;
 const LOOKAROUND = /\(\?<?[=!](?:\\.|\[[^\]]*\]|\([^()]*\)|[^()\\])*\)/g;
 
@@ -31,14 +32,22 @@ function remembered(key: string, work: () => number): number {
 
 /** The same expression for JavaScript, or undefined if it has none. Letters of other scripts count as ASCII's. */
 function translated(pattern: string): RegExp | undefined {
-  const posix = (name: string): string => POSIX[name] ?? (/^(Is)?N/.test(name) ? "0-9" : /^(Is)?[PS]$/.test(name) ? POSIX.Punct : "a-zA-Z");
+  const posix = (name: string): string =>
+    POSIX[name] ?? (/^(Is)?N/.test(name) ? "0-9" : /^(Is)?[PS]$/.test(name) ? POSIX.Punct : "a-zA-Z");
   const source = (pattern.match(PIECE) ?? []).map((piece) => {
     if (/^\(\?[a-z-]*\)$/.test(piece)) return "";
-    if (!piece.startsWith("[")) return piece.replace(/\\([pP])\{(.*)\}/, (_, sign, name) => `[${sign === "P" ? "^" : ""}${posix(name)}]`);
+    if (!piece.startsWith("["))
+      return piece.replace(/\\([pP])\{(.*)\}/, (_, sign, name) => `[${sign === "P" ? "^" : ""}${posix(name)}]`);
     return piece.replace(/\\p\{([^}]*)\}/g, (_, name) => posix(name));
   });
   try {
-    return new RegExp(source.join("").replace(/\\A/g, "^").replace(/\\[zZ]/g, "$"), "i");
+    return new RegExp(
+      source
+        .join("")
+        .replace(/\\A/g, "^")
+        .replace(/\\[zZ]/g, "$"),
+      "i",
+    );
   } catch {
     return undefined;
   }
@@ -52,7 +61,8 @@ export function lackedIfMatching(pattern: string): number {
     const lacked = lackedUnless((character) => tests.some((test) => test?.test(character) ?? true));
     const forbidsDots = /\(\?![^)]*(\\\.\\\.|\\\.\{2)/.test(pattern);
     // A dot that is spelt once and not repeated, as before an extension, cannot make two.
-    const hasLoneDots = pieces.every((piece, at) => piece === "\\." || !tests[at]?.test(".")) && !/\\\.(\\\.|[*+{])/.test(pattern);
+    const hasLoneDots =
+      pieces.every((piece, at) => piece === "\\." || !tests[at]?.test(".")) && !/\\\.(\\\.|[*+{])/.test(pattern);
     return lacked | (forbidsDots || hasLoneDots ? DOTS : 0);
   });
 }
@@ -63,7 +73,8 @@ export function lackedUnlessFound(pattern: string, isWhole: boolean): number {
     // A short sample keeps even a bad expression quick.
     const test = pattern.length < 500 ? translated(isWhole ? `^(?:${pattern})$` : pattern) : undefined;
     const finds = (text: string): boolean => test !== undefined && !test.test("0") && test.test(`0${text}0`);
-    const found = (text: string): boolean => finds(text) || (test !== undefined && !test.test("x") && test.test(`x${text}x`));
+    const found = (text: string): boolean =>
+      finds(text) || (test !== undefined && !test.test("x") && test.test(`x${text}x`));
     return lackedUnless((character) => !found(character)) | (found("/../") ? DOTS : 0);
   });
 }

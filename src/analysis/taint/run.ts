@@ -2,6 +2,8 @@ import { Effort } from "../../code/source/effort.js";
 import type { Hazard, Step } from "../hazard.js";
 import type { Callee, Field, Global, Procedure, Site } from "../ir/instructions.js";
 import type { Harm } from "../library/java/rows.js";
+import type { JavaClasspath } from "../project/java/classpath.js";
+import type { Entry } from "../project/java/entries.js";
 import type { FlowChecker, FlowRule, Report } from "./checker.js";
 import { covers, EXPOSED, harmsOf, type Kind, type Label, stepsOf } from "./labels.js";
 import { whole } from "./memory.js";
@@ -10,20 +12,12 @@ import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
 import type { Value } from "./values.js";
 
-/** How a function is reached from outside. */
-export interface Entry {
-  /** By parameter, the object first. */
-  readonly inputs: readonly (Kind | undefined)[];
-  /** What becomes of a handler's result: the body of a `page`, one that a browser may `negotiate` to be, or a `view`. */
-  readonly result?: "page" | "negotiated" | "view";
-}
-
 /** What a run may ask about the code around its function. */
 export interface World {
   readonly checkers: readonly FlowChecker[];
   readonly rules: ReadonlyMap<Harm, readonly FlowRule[]>;
+  readonly classpath: JavaClasspath;
   isHostile(kind: Kind): boolean;
-  isWeak(kind: "cipher" | "hash", algorithm: string): boolean;
   /** `isTainted` says that the call gives it something with a label. Undefined if it is not followed. */
   summaryOf(callee: Callee, isTainted: boolean): Summary | undefined;
   /** What the rest of the project may have left in a field. */
@@ -35,6 +29,8 @@ export interface Subject {
   readonly name: string;
   readonly owners: readonly string[];
   readonly path: string;
+  /** Of its name. */
+  readonly site: Site;
   /** Present when it is run for its own hazards. Otherwise it is run for its callers, and its inputs are theirs. */
   readonly entry?: Entry;
 }
@@ -74,7 +70,8 @@ export class Run {
     const { blocks, parameters } = subject.procedure;
     let count = 0;
     for (; count < parameters; count++) this.slots[count] = count;
-    for (const { instructions } of blocks) for (const each of instructions) if (each.op === "set") this.slots[each.to] ??= count++;
+    for (const { instructions } of blocks)
+      for (const each of instructions) if (each.op === "set") this.slots[each.to] ??= count++;
     this.slotCount = count;
     this.effort = new Effort(EFFORT_PER_BLOCK * blocks.length);
     this.at = subject.procedure;
@@ -144,7 +141,9 @@ export class Run {
     const key = `${rule.id} ${line} ${last.path} ${last.line}`;
     const score = rule.evidence[evidence] * DOUBT ** doubt;
     // Each line is told once, by its first step, but for the harm.
-    const witness = steps.filter((step, at) => step === last || step.line !== steps[at - 1]?.line || step.path !== steps[at - 1].path);
+    const witness = steps.filter(
+      (step, at) => step === last || step.line !== steps[at - 1]?.line || step.path !== steps[at - 1].path,
+    );
     const hazard = { rule: rule.id, cwe: rule.cwe, key, evidence, score, line, column, witness };
     this.found.push({ hazard, keys: [key, ...(source === undefined ? [] : [`${rule.id} ${source}`])] });
   }

@@ -47,7 +47,11 @@ export class State {
   proven(value: Value, proofs: Proofs): Value {
     return mapLabels(value, (label) => {
       let result = label;
-      for (let place: Place | undefined = label.origin; place; place = place.step[0] === DECODED ? undefined : place.parent) {
+      for (
+        let place: Place | undefined = label.origin;
+        place;
+        place = place.step[0] === DECODED ? undefined : place.parent
+      ) {
         const facts = proofs.get(place);
         if (facts) result = withFacts(result, facts);
       }
@@ -57,7 +61,12 @@ export class State {
 
   /** Nothing has been written into it since it was made. */
   isUntouched({ places }: Value): boolean {
-    return places.every(({ children }) => !children?.has(CONTENT) || this.memory.get(children.get(CONTENT) as Place)?.isLiteral !== undefined || !this.memory.has(children.get(CONTENT) as Place));
+    return places.every(
+      ({ children }) =>
+        !children?.has(CONTENT) ||
+        this.memory.get(children.get(CONTENT) as Place)?.isLiteral !== undefined ||
+        !this.memory.has(children.get(CONTENT) as Place),
+    );
   }
 
   /** Takes in the paths of `other`, and tells whether that changed anything. */

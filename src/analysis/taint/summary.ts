@@ -31,16 +31,31 @@ export interface Summary {
 const MOST_NEEDS = 64;
 const MOST_WRITES = 128;
 
-export function summarise(exit: State | undefined, result: Value | undefined, all: readonly Need[], isCut: boolean, isPublic: boolean): Summary {
+export function summarise(
+  exit: State | undefined,
+  result: Value | undefined,
+  all: readonly Need[],
+  isCut: boolean,
+  isPublic: boolean,
+): Summary {
   const ranked = all.length > MOST_NEEDS ? all.toSorted((a, b) => needRank(a) - needRank(b)).slice(0, MOST_NEEDS) : all;
   const needs = isPublic ? ranked.map((need) => ({ ...need, label: exposed(need.label) })) : ranked;
   if (!exit) return { result: undefined, writes: [], proofs: NO_PROOFS, secured: [], needs, isCut };
   const withoutSecured = (value: Value): Value => {
     const isSecured = ({ kind, origin }: Label): boolean => kind === "unsafe" && origin.within(exit.secured) === true;
-    return value.labels.some(isSecured) ? withLabels(value, value.labels.filter((label) => !isSecured(label))) : value;
+    return value.labels.some(isSecured)
+      ? withLabels(
+          value,
+          value.labels.filter((label) => !isSecured(label)),
+        )
+      : value;
   };
-  const writes = reachable(exit, result ?? UNKNOWN).map(([place, value]): [Place, Value] => [place, withoutSecured(value)]);
-  const kept = writes.length > MOST_WRITES ? writes.toSorted((a, b) => writeRank(a) - writeRank(b)).slice(0, MOST_WRITES) : writes;
+  const writes = reachable(exit, result ?? UNKNOWN).map(([place, value]): [Place, Value] => [
+    place,
+    withoutSecured(value),
+  ]);
+  const kept =
+    writes.length > MOST_WRITES ? writes.toSorted((a, b) => writeRank(a) - writeRank(b)).slice(0, MOST_WRITES) : writes;
   return {
     result: withoutSecured(result ?? UNKNOWN),
     writes: kept,

@@ -1,4 +1,4 @@
-import { type Facts, type Label, NO_LABELS, united } from "./labels.js";
+import { type Facts, type Label, NO_LABELS, provenOf, united } from "./labels.js";
 import type { Place } from "./places.js";
 import { eitherText } from "./texts.js";
 
@@ -25,6 +25,8 @@ export interface Value {
   /** It is made only of what the source spells out. */
   readonly isLiteral?: boolean;
   readonly test?: Test;
+  /** It can be null though the values that it comes from are not. */
+  readonly mayLackText?: boolean;
   /** In memory: the place may also still hold what it did at the start. */
   readonly isWeak?: boolean;
 }
@@ -59,7 +61,7 @@ export function mapLabels(value: Value, change: (label: Label) => Label): Value 
 
 export function proofsOf(labels: readonly Label[], facts: Facts): Proofs {
   if (labels.length === 0 || (facts.lacks | facts.cleared) === 0) return NO_PROOFS;
-  return new Map(labels.map(({ origin }) => [origin, facts]));
+  return new Map(labels.map((label) => [label.origin, provenOf(label, facts)]));
 }
 
 export function bothProofs(a: Proofs, b: Proofs): Proofs {
@@ -112,8 +114,14 @@ export function join(a: Value, b: Value): Value {
   const name = a.name === b.name ? a.name : undefined;
   const [isLiteral, isWeak, test] = [a.isLiteral && b.isLiteral, a.isWeak || b.isWeak, eitherTest(a, b)];
   const isSame =
-    places === a.places && labels === a.labels && text === a.text && number === a.number && name === a.name &&
-    !isLiteral === !a.isLiteral && !isWeak === !a.isWeak && test === a.test;
+    places === a.places &&
+    labels === a.labels &&
+    text === a.text &&
+    number === a.number &&
+    name === a.name &&
+    !isLiteral === !a.isLiteral &&
+    !isWeak === !a.isWeak &&
+    test === a.test;
   return isSame ? a : { places, labels, text, number, name, isLiteral, test, isWeak };
 }
 

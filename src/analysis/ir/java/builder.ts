@@ -16,7 +16,7 @@ import {
 } from "../instructions.js";
 import { type ClassSymbol, type FileSymbol, type Libraries, resolve, type TypeScope } from "./symbols.js";
 import type { Expression, TypeName } from "./syntax.js";
-import { isPrimitive, scalarOf, type Type, UNKNOWN, unboxed } from "./types.js";
+import { isPrimitive, isString, scalarOf, type Type, UNKNOWN, unboxed } from "./types.js";
 
 export interface Typed {
   readonly value: Operand;
@@ -168,7 +168,7 @@ export class Builder implements TypeScope {
         type: scalarOf(type),
         isReadOnly: false,
         isHarmless: this.isHarmless(type),
- holds: type.dimensions > 0 ? "array" : undefined,
+        holds: type.dimensions > 0 ? "array" : isString(type) ? "text" : undefined,
       }),
     );
     const site = this.siteOf(at);

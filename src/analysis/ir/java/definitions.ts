@@ -5,11 +5,15 @@ import type { Callee, Definition, Procedure } from "../instructions.js";
 import { Builder, register } from "./builder.js";
 import { lowerInitialiser } from "./lower-lambdas.js";
 import { lowerStatement } from "./lower-statements.js";
+import { ASSIGNMENTS as ASSIGNING } from "./parse-expressions.js";
 import { parseStatement } from "./parse-statements.js";
 import { Parser } from "./parser.js";
 import type { ClassSymbol, MethodSymbol } from "./symbols.js";
 import type { Initialiser } from "./syntax.js";
 import { scalarOf, UNKNOWN } from "./types.js";
+
+const STEPS: ReadonlySet<string> = new Set(["++", "--"]);
+const ASSIGNMENTS: ReadonlySet<string> = new Set([...ASSIGNING, ...STEPS]);
 
 export class JavaDefinition implements Definition {
   readonly name: string;
@@ -17,6 +21,7 @@ export class JavaDefinition implements Definition {
   readonly startLine: number;
   readonly endLine: number;
   readonly size: number;
+  private assignments: Map<string, number> | undefined;
 
   /** With no `method`, it runs `initialisers`. */
   constructor(
@@ -44,14 +49,20 @@ export class JavaDefinition implements Definition {
 
   /** How often its text assigns a name. */
   assignmentsOf(name: string): number {
-    const { tokens } = this.owner.file;
-    let count = 0;
-    for (let at = this.span.first; at <= this.span.last; at++) {
-      if (tokens.text(at) !== name) continue;
-      if (/^([-+*/%&|^]?=|\+\+|--|<<=|>>>?=)$/.test(tokens.text(at + 1)) || /^(\+\+|--)$/.test(tokens.text(at - 1)))
-        count++;
+    if (!this.assignments) {
+      const { tokens } = this.owner.file;
+      this.assignments = new Map();
+      for (let at = this.span.first; at <= this.span.last; at++) {
+        const isAssigned =
+          tokens.isIdentifier(at) && (ASSIGNMENTS.has(tokens.text(at + 1)) || STEPS.has(tokens.text(at - 1)));
+        if (isAssigned) this.assignments.set(tokens.text(at), (this.assignments.get(tokens.text(at)) ?? 0) + 1);
+      }
     }
-    return count;
+    return this.assignments.get(name) ?? 0;
+  }
+
+  mentions(name: string): boolean {
+    return this.owner.file.tokens.tokens.slice(this.span.first, this.span.last + 1).some(({ text }) => text === name);
   }
 
   lower(): Procedure {

@@ -110,7 +110,7 @@ function parseMember(parser: Parser, owner: ClassSyntax, modifiers: Modifiers, s
       parseFields(parser, owner, type, modifiers);
       return;
     }
-    const name = parser.name();
+    const [line, name] = [parser.lineAt(parser.at), parser.name()];
     const isCompact = parser.peek() === "{";
     const parameters = isCompact
       ? owner.fields.filter((field) => !field.modifiers.words.includes("static"))
@@ -123,7 +123,7 @@ function parseMember(parser: Parser, owner: ClassSyntax, modifiers: Modifiers, s
     if (!body) parser.expect(";");
     else if (body.first === body.last) throw UNREAD;
     const [startLine, endLine] = [parser.lineAt(start), parser.lineAt(parser.at - 1)];
-    const method = { modifiers, variables, returns, parameters, isVariadic, body, startLine, endLine };
+    const method = { modifiers, variables, returns, parameters, isVariadic, body, line, startLine, endLine };
     owner.methods.push({ name: isConstructor ? "new" : name, ...method });
   }
 }

@@ -10,7 +10,7 @@ const LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >= instanceof", "<< 
 const PRECEDENCE: ReadonlyMap<string, number> = new Map(
   LEVELS.flatMap((level, at) => level.split(" ").map((operator): [string, number] => [operator, at + 1])),
 );
-const ASSIGNMENTS: ReadonlySet<string> = words("= += -= *= /= %= &= |= ^= <<= >>= >>>=");
+export const ASSIGNMENTS: ReadonlySet<string> = words("= += -= *= /= %= &= |= ^= <<= >>= >>>=");
 const PREFIXES: ReadonlySet<string> = words("+ - ! ~ ++ --");
 
 export function parseExpression(parser: Parser): Expression {

@@ -48,6 +48,8 @@ export interface MethodSyntax {
   readonly parameters: readonly FieldSyntax[];
   readonly isVariadic: boolean;
   readonly body?: Span;
+  /** Of its name. */
+  readonly line: number;
   readonly startLine: number;
   readonly endLine: number;
 }

@@ -78,7 +78,8 @@ export class LibraryClass {
       for (const written of namesIn(key)) {
         const [name, list] = written.split(/[()]/);
         if (list === undefined) plain[name] = rows;
-        else overloads.set(name, [...(overloads.get(name) ?? []), { signature: list.split(",").filter(Boolean), rows }]);
+        else
+          overloads.set(name, [...(overloads.get(name) ?? []), { signature: list.split(",").filter(Boolean), rows }]);
       }
     }
     return { overloads, plain: new Table<readonly JavaRow[]>().add(plain) };

@@ -73,7 +73,9 @@ export class JavaLibrary implements Libraries {
   }
 
   annotationOf(name: string): AnnotationRow | undefined {
-    return this.own?.annotationOf(name) ?? this.classOf(name)?.lineage.find(({ row }) => row.annotation)?.row.annotation;
+    return (
+      this.own?.annotationOf(name) ?? this.classOf(name)?.lineage.find(({ row }) => row.annotation)?.row.annotation
+    );
   }
 
   field(owners: readonly string[], name: string): ReturnType<Libraries["field"]> {
@@ -98,7 +100,12 @@ export class JavaLibrary implements Libraries {
     return method;
   }
 
-  ownMethod(ownersOf: () => readonly string[], name: string, given: readonly Type[], hasObject: boolean): LibraryMethod | undefined {
+  ownMethod(
+    ownersOf: () => readonly string[],
+    name: string,
+    given: readonly Type[],
+    hasObject: boolean,
+  ): LibraryMethod | undefined {
     if (!this.own) return undefined;
     const owners = ownersOf();
     const rows = this.own.rowsOf([...owners, ...this.lineageOf(owners).map((each) => each.name)], name);
@@ -135,9 +142,26 @@ export class JavaLibrary implements Libraries {
       const types = lambda?.map((each) => holder.typeOf(each));
       return new LibraryMethod(label, name, hasObject, rows, true, type ? holder.typeOf(type) : undefined, types);
     }
-    const [carries, isFluent] = [lineage.some(({ row }) => row.carries), hasObject && lineage.some(({ row }) => row.fluent)];
-    const row: JavaRow | undefined = isFluent ? (carries ? { mutates: true } : { model: "same" }) : carries ? { from: ["this", "0+"] } : undefined;
-    return new LibraryMethod(label, name, hasObject, row ? [row] : [], false, isFluent ? lineage[0].typeOf("this") : undefined, undefined);
+    const [carries, isFluent] = [
+      lineage.some(({ row }) => row.carries),
+      hasObject && lineage.some(({ row }) => row.fluent),
+    ];
+    const row: JavaRow | undefined = isFluent
+      ? carries
+        ? { mutates: true }
+        : { model: "same" }
+      : carries
+        ? { from: ["this", "0+"] }
+        : undefined;
+    return new LibraryMethod(
+      label,
+      name,
+      hasObject,
+      row ? [row] : [],
+      false,
+      isFluent ? lineage[0].typeOf("this") : undefined,
+      undefined,
+    );
   }
 
   private fits(signature: readonly string[], given: readonly Type[]): boolean {
@@ -150,7 +174,10 @@ export class JavaLibrary implements Libraries {
       if (type === LAMBDA) return !/^([a-z]+|String|File|Path|Class)(\[\])*$/.test(written);
       const simple = written.replaceAll("[]", "");
       if ((written.length - simple.length) / 2 !== type.dimensions) return false;
-      const names = [type, ...(type.declared?.lineage ?? [])].flatMap(({ name }) => [name, ...this.lineageOf([name]).map((each) => each.name)]);
+      const names = [type, ...(type.declared?.lineage ?? [])].flatMap(({ name }) => [
+        name,
+        ...this.lineageOf([name]).map((each) => each.name),
+      ]);
       return simple === "Object" || names.some((each) => simpleName(each) === simpleName(simple));
     });
   }

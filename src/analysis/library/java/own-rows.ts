@@ -7,7 +7,13 @@ import type { AnnotationRow, FieldRow, JavaRow, Source } from "./rows.js";
 type Section = NonNullable<LibraryFile["java"]>;
 
 const MOST_SUPERTYPES = 8;
-const COLLECTION_MODELS: Readonly<Record<string, string>> = { add: "add", put: "put", get: "get", last: "get", remove: "get" };
+const COLLECTION_MODELS: Readonly<Record<string, string>> = {
+  add: "add",
+  put: "put",
+  get: "get",
+  last: "get",
+  remove: "get",
+};
 
 export class OwnRows {
   private readonly calls: Table<JavaRow> = new Table();

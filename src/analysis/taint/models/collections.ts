@@ -1,7 +1,7 @@
 /** Arrays, collections, maps, streams and `Optional`. A short list is followed element by element, and a map by key. */
 import { stepTo } from "../evaluate.js";
 import { isMark, NO_LABELS, united } from "../labels.js";
-import { elementsAt, select, store, storedAt } from "../memory.js";
+import { elementsAt, select, store, storedAt, whole } from "../memory.js";
 import { ANY_ELEMENT, CONTENT, ELEMENT, KEYS, LENGTH, type Place } from "../places.js";
 import type { State } from "../state.js";
 import { join, joinAll, numberValue, UNKNOWN, type Value, withLabels } from "../values.js";
@@ -13,6 +13,7 @@ const LONGEST_LIST = 16;
 function listIn(state: State, { places }: Value): Value[] | undefined {
   const length = places.length === 1 ? storedAt(state, places[0], LENGTH) : undefined;
   if (length?.number === undefined || length.isWeak || storedAt(state, places[0], ANY_ELEMENT)) return undefined;
+  if (elementsAt(state, places[0]).length !== length.number) return undefined;
   return Array.from({ length: length.number }, (_, at) => storedAt(state, places[0], ELEMENT + at) ?? UNKNOWN);
 }
 
@@ -29,7 +30,11 @@ function setList(state: State, list: Value, items: readonly Value[]): Value {
 }
 
 function listOf({ state, place }: Modelled, items: readonly Value[]): Value {
-  return setList(state, { places: [place], labels: NO_LABELS, isLiteral: items.every((item) => item.isLiteral) }, items);
+  return setList(
+    state,
+    { places: [place], labels: NO_LABELS, isLiteral: items.every((item) => item.isLiteral) },
+    items,
+  );
 }
 
 /** A collection whose elements are in no known order. */
@@ -40,10 +45,18 @@ function holding(modelled: Modelled, items: readonly Value[]): Value {
 }
 
 /** Changes a list by `edit` where its elements are known. Otherwise any of them may now be anywhere. */
-function edited(state: State, list: Value, added: readonly Value[], edit: (items: Value[]) => unknown, moves: boolean): void {
+function edited(
+  state: State,
+  list: Value,
+  added: readonly Value[],
+  edit: (items: Value[]) => unknown,
+  moves: boolean,
+): void {
   const items = listIn(state, list);
   if (items && edit(items) !== false) setList(state, list, items);
-  else for (const item of moves ? [select(state, list, ANY_ELEMENT), ...added] : added) store(state, list, ANY_ELEMENT, item);
+  else
+    for (const item of moves ? [select(state, list, ANY_ELEMENT), ...added] : added)
+      store(state, list, ANY_ELEMENT, item);
 }
 
 function isIndexed({ call }: Modelled): boolean {
@@ -76,14 +89,20 @@ function itemsOf(modelled: Modelled, first: number): readonly Value[] {
 
 export const COLLECTIONS: Readonly<Record<string, Model>> = {
   newArray: (modelled) => listOf(modelled, modelled.given),
-  listOf: (modelled) => (modelled.given.length === 1 && modelled.call.arguments[0].holds === "array" ? modelled.given[0] : listOf(modelled, modelled.given)),
+  listOf: (modelled) =>
+    modelled.given.length === 1 && modelled.call.arguments[0].holds === "array"
+      ? modelled.given[0]
+      : listOf(modelled, modelled.given),
   /** Of its last argument, such as a lambda's result. */
   holderOf: (modelled) => holding(modelled, modelled.given.slice(-1)),
   copyOf: (modelled) => {
     const { state, given, call, place } = modelled;
     const [source] = given;
     if (!source || call.arguments[0].type.kind === "integer") return listOf(modelled, []);
-    const entries = source.places.flatMap((each) => [...elementsAt(state, each), ...[LENGTH, KEYS, CONTENT].flatMap((step) => [[step, storedAt(state, each, step)] as const])]);
+    const entries = source.places.flatMap((each) => [
+      ...elementsAt(state, each),
+      ...[LENGTH, KEYS, CONTENT].flatMap((step) => [[step, storedAt(state, each, step)] as const]),
+    ]);
     const copy = { places: [place], labels: source.labels };
     empty(state, place);
     for (const [step, value] of entries) if (value) store(state, copy, step, value, source.places.length > 1);
@@ -92,7 +111,8 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
   mapOf: (modelled) => {
     const { state, given } = modelled;
     const map = holding(modelled, []);
-    for (let at = 0; at + 1 < given.length; at += 2) put({ ...modelled, state, given: [map, given[at], given[at + 1]] }, false);
+    for (let at = 0; at + 1 < given.length; at += 2)
+      put({ ...modelled, state, given: [map, given[at], given[at + 1]] }, false);
     return map;
   },
   add: (modelled) => {
@@ -100,7 +120,13 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
     const [list, item] = [given[0], given[given.length - 1]];
     const index = given.length === 3 ? given[1].number : undefined;
     const isInserted = given.length === 3;
-    edited(state, list, [item], (items) => (isInserted && index === undefined ? false : items.splice(index ?? items.length, 0, item)), isInserted);
+    edited(
+      state,
+      list,
+      [item],
+      (items) => (isInserted && index === undefined ? false : items.splice(index ?? items.length, 0, item)),
+      isInserted,
+    );
     return list;
   },
   addFirst: ({ state, given: [list, item = UNKNOWN] }) => {
@@ -111,7 +137,13 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
     const { state, given } = modelled;
     const [list, other] = [given[0], given[given.length - 1]];
     const added = listIn(state, other);
-    edited(state, list, added ?? [element(modelled, given.length - 1)], (items) => added !== undefined && items.push(...added), false);
+    edited(
+      state,
+      list,
+      added ?? [element(modelled, given.length - 1)],
+      (items) => added !== undefined && items.push(...added),
+      false,
+    );
     const keys = select(state, other, KEYS);
     if (keys.labels.length > 0 && !added) store(state, list, KEYS, keys, true);
     return list;
@@ -130,9 +162,19 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
     const { state, given } = modelled;
     const index = given.length === 1 ? undefined : isIndexed(modelled) ? given[1].number : undefined;
     const taken = given.length === 1 ? element(modelled) : get(modelled);
-    if (given[1]?.text === undefined || listIn(state, given[0])?.length) edited(state, given[0], [], (items) => index !== undefined && items.splice(index, 1), true);
+    if (given[1]?.text === undefined || listIn(state, given[0])?.length)
+      edited(state, given[0], [], (items) => index !== undefined && items.splice(index, 1), true);
     return taken;
   },
+  take: (modelled) => {
+    edited(modelled.state, modelled.given[0], [], () => false, true);
+    return element(modelled);
+  },
+  /** Into a text or a collection, of which either holds all that the stream did. */
+  collect: (modelled) => ({
+    ...holding(modelled, [element(modelled)]),
+    labels: modelled.call.arguments[1]?.holds === "text" ? whole(modelled.state, modelled.given[0]) : NO_LABELS,
+  }),
   reorder: ({ state, given: [list] }) => {
     edited(state, list, [], () => false, true);
     return list;
@@ -144,14 +186,32 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
   entries: (modelled) => holding(modelled, modelled.given.slice(0, 1)),
   values: (modelled) => holding(modelled, [element(modelled)]),
   flatten: (modelled) => holding(modelled, [element(modelled, modelled.given.length - 1)]),
-  concatenate: (modelled) => holding(modelled, modelled.given.map((_, at) => element(modelled, at))),
+  concatenate: (modelled) =>
+    holding(
+      modelled,
+      modelled.given.map((_, at) => element(modelled, at)),
+    ),
   /** A stream, filtered by a lambda whose test then holds of what is left. */
   filter: (modelled) => {
     const proofs = modelled.given[1]?.test?.ifTrue;
     return proofs?.size ? holding(modelled, [modelled.state.proven(element(modelled), proofs)]) : modelled.given[0];
   },
   /** Whether a lambda's test holds of some element. It proves what it does of anything but that element. */
-  anyMatch: ({ given }) => ({ ...UNKNOWN, test: given[1]?.test && { ifTrue: given[1].test.ifTrue ?? new Map(), ifFalse: given[1].test.ifFalse ?? new Map(), falseAt: 0 } }),
-  noneMatch: ({ given }) => ({ ...UNKNOWN, test: given[1]?.test && { ifTrue: given[1].test.ifFalse ?? new Map(), ifFalse: given[1].test.ifTrue ?? new Map(), falseAt: 0 } }),
+  anyMatch: ({ given }) => ({
+    ...UNKNOWN,
+    test: given[1]?.test && {
+      ifTrue: given[1].test.ifTrue ?? new Map(),
+      ifFalse: given[1].test.ifFalse ?? new Map(),
+      falseAt: 0,
+    },
+  }),
+  noneMatch: ({ given }) => ({
+    ...UNKNOWN,
+    test: given[1]?.test && {
+      ifTrue: given[1].test.ifFalse ?? new Map(),
+      ifFalse: given[1].test.ifTrue ?? new Map(),
+      falseAt: 0,
+    },
+  }),
   last: ({ given }) => given[given.length - 1],
 };

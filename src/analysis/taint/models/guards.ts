@@ -1,12 +1,32 @@
 /** Tests of a text, each judged by what it proves on each of its answers. */
 import { ABSOLUTE, DOTS, lackedWithout } from "../characters.js";
-import { CONTAINED, type Facts, HARMLESS, harmsOf, isMark, type Label, NEARLY_CONTAINED, NO_FACTS, NORMALISED } from "../labels.js";
+import {
+  CONTAINED,
+  type Facts,
+  HARMLESS,
+  harmsOf,
+  isMark,
+  type Label,
+  NEARLY_CONTAINED,
+  NO_FACTS,
+  NORMALISED,
+  provenOf,
+} from "../labels.js";
 import { select, textOf, whole } from "../memory.js";
 import { lackedIfMatching, lackedUnlessFound } from "../patterns.js";
 import { ANY_ELEMENT, PART, type Place } from "../places.js";
 import type { State } from "../state.js";
 import { fixesHost, isConstant, UNSEEN, UNSEEN_PATH } from "../texts.js";
-import { bothProofs, NO_PROOFS, numberValue, type Proofs, proofsOf, testValue, UNKNOWN, type Value } from "../values.js";
+import {
+  bothProofs,
+  NO_PROOFS,
+  numberValue,
+  type Proofs,
+  proofsOf,
+  testValue,
+  UNKNOWN,
+  type Value,
+} from "../values.js";
 import type { Model, Modelled } from "./model.js";
 import { spelt } from "./strings.js";
 
@@ -21,7 +41,8 @@ function lacks(mask: number): Facts {
 function chosen(labels: readonly Label[], facts: Facts = HARMLESS): Proofs {
   const proofs = new Map(proofsOf(labels, facts));
   for (const { origin } of labels)
-    for (let place: Place = origin; place.parent; place = place.parent) if (place.step === HOST) proofs.set(place.parent, HOSTS);
+    for (let place: Place = origin; place.parent; place = place.parent)
+      if (place.step === HOST) proofs.set(place.parent, HOSTS);
   return proofs;
 }
 
@@ -29,8 +50,11 @@ function chosen(labels: readonly Label[], facts: Facts = HARMLESS): Proofs {
 function isTrusted(state: State, other: Value, tested: readonly Label[]): boolean {
   return !whole(state, other).some(
     (label) =>
-      !isMark(label) && label.lacks !== HARMLESS.lacks &&
-      (label.kind ? label.kind !== "library" && label.kind !== "parameter" : tested.some(({ origin }) => origin.root === label.origin.root && origin.root !== 0)),
+      !isMark(label) &&
+      label.lacks !== HARMLESS.lacks &&
+      (label.kind
+        ? label.kind !== "library" && label.kind !== "parameter"
+        : tested.some(({ origin }) => origin.root === label.origin.root && origin.root !== 0)),
   );
 }
 
@@ -38,17 +62,30 @@ function equals(modelled: Modelled): Value {
   const { state } = modelled;
   const [a = UNKNOWN, b = UNKNOWN] = spelt(modelled);
   const [one, other] = [textOf(state, a), textOf(state, b)];
-  if (isConstant(one) && isConstant(other) && (one === other || one.toLowerCase() !== other.toLowerCase())) return numberValue(Number(one === other));
+  if (isConstant(one) && isConstant(other) && (one === other || one.toLowerCase() !== other.toLowerCase()))
+    return numberValue(Number(one === other));
   let [ifTrue, ifFalse] = [NO_PROOFS, NO_PROOFS];
-  for (const [tested, against] of [[a, b], [b, a]]) {
+  for (const [tested, against] of [
+    [a, b],
+    [b, a],
+  ]) {
     const labels = whole(state, tested);
     if (isTrusted(state, against, labels)) ifTrue = bothProofs(ifTrue, chosen(labels));
-    if (against.text === "..") ifFalse = proofsOf(labels.filter(({ origin }) => origin.step === ANY_ELEMENT), lacks(DOTS));
+    if (against.text === "..")
+      ifFalse = proofsOf(
+        labels.filter(({ origin }) => origin.step === ANY_ELEMENT),
+        lacks(DOTS),
+      );
     // A path that normalising leaves as it is has no `..`.
-    const normalised = labels.filter((label) => label.cleared & NORMALISED && whole(state, against).some(({ origin }) => origin === label.origin));
+    const normalised = labels.filter(
+      (label) => label.cleared & NORMALISED && whole(state, against).some(({ origin }) => origin === label.origin),
+    );
     ifTrue = bothProofs(ifTrue, proofsOf(normalised, lacks(DOTS | ABSOLUTE)));
-    const names = labels.filter(({ origin }) => origin.step === `${PART}name`).map((label) => ({ ...label, origin: label.origin.parent as Place }));
-    if (names.length > 0 && whole(state, against).some(({ origin }) => origin === names[0].origin)) ifTrue = bothProofs(ifTrue, proofsOf(names, { lacks: 0, cleared: harmsOf(["path"]) }));
+    const names = labels
+      .filter(({ origin }) => origin.step === `${PART}name`)
+      .map((label) => ({ ...label, origin: label.origin.parent as Place }));
+    if (names.length > 0 && whole(state, against).some(({ origin }) => origin === names[0].origin))
+      ifTrue = bothProofs(ifTrue, proofsOf(names, { lacks: 0, cleared: harmsOf(["path"]) }));
   }
   return testValue(ifTrue, ifFalse);
 }
@@ -58,7 +95,13 @@ function contains(modelled: Modelled, falseAt: number): Value {
   const [subject, sought = UNKNOWN] = spelt(modelled);
   const labels = whole(state, subject);
   const absent = proofsOf(labels, lacks(isConstant(sought.text) ? lackedWithout(sought.text) : 0));
-  return testValue(isConstant(subject.text) ? proofsOf(whole(state, sought), lacks(lackedIfMatching(`[${subject.text.replace(/\W/g, "\\$&")}]*`))) : NO_PROOFS, absent, falseAt);
+  return testValue(
+    isConstant(subject.text)
+      ? proofsOf(whole(state, sought), lacks(lackedIfMatching(`[${subject.text.replace(/\W/g, "\\$&")}]*`)))
+      : NO_PROOFS,
+    absent,
+    falseAt,
+  );
 }
 
 function startsWith(modelled: Modelled, isByName: boolean): Value {
@@ -66,22 +109,33 @@ function startsWith(modelled: Modelled, isByName: boolean): Value {
   const [subject, prefix = UNKNOWN] = spelt(modelled);
   const labels = whole(state, subject);
   const text = textOf(state, prefix) ?? UNSEEN;
-  const isOwn = !whole(state, prefix).some(({ origin }) => labels.some((label) => label.origin === origin && label.before === "" && label.kind === "remote"));
-  const lacksSeparator = !isByName && text !== "" && !/[/\\]$/.test(text) && !text.endsWith(UNSEEN) && (text.endsWith(UNSEEN_PATH) || text.includes("/"));
+  const isOwn = !whole(state, prefix).some(({ origin }) =>
+    labels.some((label) => label.origin === origin && label.before === "" && label.kind === "remote"),
+  );
+  const lacksSeparator =
+    !isByName &&
+    text !== "" &&
+    !/[/\\]$/.test(text) &&
+    !text.endsWith(UNSEEN) &&
+    (text.endsWith(UNSEEN_PATH) || text.includes("/"));
   const isFolder = text !== "/" && text !== "" && !text.startsWith(".");
   const ifTrue = new Map<Place, Facts>();
-  for (const { origin, cleared, before } of isOwn ? labels : []) {
+  for (const label of isOwn ? labels : []) {
+    const { origin, cleared, before } = label;
     const contained = !isFolder ? 0 : !lacksSeparator ? CONTAINED : cleared & NORMALISED ? NEARLY_CONTAINED : 0;
     const host = before === "" && (fixesHost(text) || text.endsWith(UNSEEN)) ? HOSTS.cleared : 0;
-    ifTrue.set(origin, { lacks: isFolder && before === "" ? ABSOLUTE : 0, cleared: contained | host });
+    ifTrue.set(origin, provenOf(label, { lacks: isFolder && before === "" ? ABSOLUTE : 0, cleared: contained | host }));
   }
   const atStart = labels.filter(({ before }) => before === "");
   const normalised = labels.filter(({ cleared }) => cleared & NORMALISED);
   const ifFalse =
-    text === "/" ? proofsOf(atStart, lacks(ABSOLUTE))
-    : /^\.\.\/?$/.test(text) ? proofsOf(normalised, lacks(DOTS))
-    : text === "//" ? proofsOf(atStart, { lacks: 0, cleared: harmsOf(["redirect"]) })
-    : NO_PROOFS;
+    text === "/"
+      ? proofsOf(atStart, lacks(ABSOLUTE))
+      : /^\.\.\/?$/.test(text)
+        ? proofsOf(normalised, lacks(DOTS))
+        : text === "//"
+          ? proofsOf(atStart, { lacks: 0, cleared: harmsOf(["redirect"]) })
+          : NO_PROOFS;
   return testValue(ifTrue, ifFalse);
 }
 
@@ -89,11 +143,18 @@ function matching(labels: readonly Label[], pattern: string | undefined, isWhole
   // A pattern that is not in sight was written to let only good text pass.
   if (!isConstant(pattern)) return testValue(isWhole ? chosen(labels) : NO_PROOFS);
   const isAnchored = isWhole || (/^(\(\?\w+\))?(\^|\\A)/.test(pattern) && /(\$|\\[zZ])$/.test(pattern));
-  const start = pattern.replace(/^\^|s\?(?=:)/g, "").replace(/\\\./g, "_").replace(/\[[^\]/^]*\][*+?]?|\\[wd][*+]?|[()|?]/g, "_").replace(/\\\//g, "/");
+  const start = pattern
+    .replace(/^\^|s\?(?=:)/g, "")
+    .replace(/\\\./g, "_")
+    .replace(/\[[^\]/^]*\][*+?]?|\\[wd][*+]?|[()|?]/g, "_")
+    .replace(/\\\//g, "/");
   const hasHost = (isAnchored || pattern.startsWith("^")) && /^[\w:]+\/\/[\w:-]+\//.test(start);
   const facts = isAnchored ? lacks(lackedIfMatching(pattern)) : NO_FACTS;
   const ifTrue = chosen(isAnchored && !/\.[*+]$/.test(pattern) ? labels : [], facts);
-  return testValue(bothProofs(ifTrue, proofsOf(labels, hasHost ? HOSTS : facts)), proofsOf(labels, lacks(lackedUnlessFound(pattern, isWhole))));
+  return testValue(
+    bothProofs(ifTrue, proofsOf(labels, hasHost ? HOSTS : facts)),
+    proofsOf(labels, lacks(lackedUnlessFound(pattern, isWhole))),
+  );
 }
 
 export const GUARDS: Readonly<Record<string, Model>> = {
@@ -116,13 +177,18 @@ export const GUARDS: Readonly<Record<string, Model>> = {
     return testValue(isTrusted(state, collection, labels) ? chosen(labels) : NO_PROOFS);
   },
   matches: ({ state, given: [subject, pattern] }) => matching(whole(state, subject), pattern?.text, true),
-  matchesPattern: ({ state, given: [pattern, subject = UNKNOWN] }) => matching(whole(state, subject), pattern.text, true),
+  matchesPattern: ({ state, given: [pattern, subject = UNKNOWN] }) =>
+    matching(whole(state, subject), pattern.text, true),
   requireMatch: ({ state, given: [subject, pattern] }) => {
     state.prove(matching(whole(state, subject), pattern?.text, true).test?.ifTrue ?? NO_PROOFS);
     return subject;
   },
   /** A matcher is its subject, with its pattern for a text. */
-  matcher: ({ state, given: [pattern, subject = UNKNOWN], place }) => ({ places: [place], labels: whole(state, subject), text: pattern.text }),
+  matcher: ({ state, given: [pattern, subject = UNKNOWN], place }) => ({
+    places: [place],
+    labels: whole(state, subject),
+    text: pattern.text,
+  }),
   matcherMatches: ({ given: [{ labels, text }] }) => matching(labels, text, true),
   matcherFind: ({ given: [{ labels, text }] }) => matching(labels, text, false),
   group: ({ state, given: [matcher, index] }) => {

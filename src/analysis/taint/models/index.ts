@@ -2,6 +2,7 @@ import { COLLECTIONS } from "./collections.js";
 import { GUARDS } from "./guards.js";
 import { LOCATIONS } from "./locations.js";
 import type { Model } from "./model.js";
+import { PROPERTIES } from "./properties.js";
 import { STRINGS } from "./strings.js";
 
 /** The library behaviour that takes code to describe, by the names that rows give in `model`. */
@@ -10,4 +11,5 @@ export const MODELS: Readonly<Record<string, Model | undefined>> = {
   ...GUARDS,
   ...COLLECTIONS,
   ...LOCATIONS,
+  ...PROPERTIES,
 };

@@ -8,7 +8,10 @@ import type { Model, Modelled } from "./model.js";
 import { concatenation } from "./strings.js";
 
 function joinedBy({ state, place }: Modelled, separator: string, parts: readonly Value[]): Value {
-  const joined = concatenation(state, parts.flatMap((part, at) => (at === 0 ? part : [textValue(separator), part])));
+  const joined = concatenation(
+    state,
+    parts.flatMap((part, at) => (at === 0 ? part : [textValue(separator), part])),
+  );
   return { ...joined, places: [place] };
 }
 
@@ -29,7 +32,10 @@ function asPath({ state, given: [path = UNKNOWN], place }: Modelled, cleared: nu
 
 export const LOCATIONS: Readonly<Record<string, Model>> = {
   joinPath: (modelled) => joinedBy(modelled, "/", modelled.given),
+  pathIn: (modelled) => joinedBy(modelled, "/", modelled.given.slice(1)),
   resolvePath: resolved,
+  /** A folder that is inside another has its files there too. */
+  parent: (modelled) => ({ ...asPath(modelled, 0), mayLackText: true }),
   normalisePath: (modelled) => asPath(modelled, NORMALISED),
   absolutePath: (modelled) => asPath(modelled, 0),
   relativise: (modelled) => asPath({ ...modelled, given: modelled.given.slice(1) }, NORMALISED),

@@ -22,7 +22,11 @@ export function concatenation(state: State, parts: readonly Value[]): Value {
     placed.push(...(isSeparator ? last.map((label) => withFacts(label, { lacks: 0, cleared: IN_FOLDER })) : last));
     const before = text;
     last = whole(state, part).flatMap((label) =>
-      label.kind === "unsafe" ? [] : before === "" ? label : changed(label, { before: concatenated(before, label.before) }),
+      label.kind === "unsafe"
+        ? []
+        : before === ""
+          ? label
+          : changed(label, { before: concatenated(before, label.before) }),
     );
     text = concatenated(text, own);
   }
@@ -33,7 +37,7 @@ export function concatenation(state: State, parts: readonly Value[]): Value {
 /** The arguments as they read in a text. */
 export function spelt({ given, call }: Modelled): Value[] {
   return given.map((value, at) => {
-    const { kind, bits, isSigned } = call.arguments[at].type;
+    const { kind, bits, isSigned } = call.arguments[at]?.type ?? call.type;
     if (value.number === undefined || kind !== "integer" || bits === 1) return value;
     return textValue(bits === 16 && !isSigned ? String.fromCharCode(value.number) : String(value.number));
   });
@@ -44,8 +48,12 @@ function format(modelled: Modelled): Value | undefined {
   const all = spelt(modelled);
   // A locale may come first.
   const [template, ...rest] = all[0]?.name !== undefined && all[1]?.text !== undefined ? all.slice(1) : all;
-  if (!template || !isConstant(template.text)) return concatenation(state, [template ?? UNKNOWN, textValue(UNSEEN), ...rest]);
-  const listed = rest.length === 1 && rest[0].places.length === 1 ? elementsAt(state, rest[0].places[0]).map(([, each]) => each) : [];
+  if (!template || !isConstant(template.text))
+    return concatenation(state, [template ?? UNKNOWN, textValue(UNSEEN), ...rest]);
+  const listed =
+    rest.length === 1 && rest[0].places.length === 1
+      ? elementsAt(state, rest[0].places[0]).map(([, each]) => each)
+      : [];
   const values = listed.length > 1 ? listed : rest;
   const parts: Value[] = [];
   let [from, next] = [0, 0];
@@ -53,7 +61,8 @@ function format(modelled: Modelled): Value | undefined {
     parts.push(textValue(template.text.slice(from, at)));
     from = at + whole.length;
     if (letter === "%" || letter === "n") continue;
-    const value = values[Math.min(position ? Number(position) - 1 : index ? Number(index) : next++, values.length - 1)] ?? UNKNOWN;
+    const value =
+      values[Math.min(position ? Number(position) - 1 : index ? Number(index) : next++, values.length - 1)] ?? UNKNOWN;
     parts.push(/[dfxXoeg]/.test(letter ?? "") ? { places: [], labels: value.labels.filter(isMark) } : value);
   }
   return concatenation(state, [...parts, textValue(template.text.slice(from))]);
@@ -63,7 +72,12 @@ function append(modelled: Modelled): Value {
   const { run, state } = modelled;
   const [builder, ...parts] = spelt(modelled);
   const note = run.step("It is appended to a text.");
-  const added = parts.slice(0, 1).map((part) => ({ ...part, text: textOf(state, part), places: [], labels: whole(state, part).map((label) => withStep(label, note)) }));
+  const added = parts.slice(0, 1).map((part) => ({
+    ...part,
+    text: textOf(state, part),
+    places: [],
+    labels: whole(state, part).map((label) => withStep(label, note)),
+  }));
   store(state, builder, CONTENT, concatenation(state, [builder, ...added]));
   return builder;
 }
@@ -76,7 +90,9 @@ function replacing(lackedAfter: (target: string, replacement: string) => number)
     const [from, to] = [target.text, replacement.text];
     const lacks = isConstant(from) && isConstant(to) ? lackedAfter(from, to) : 0;
     const restores = isConstant(to) && maskOf(to) & SLASH && from !== undefined && !/^[\\/[\]+{},\d]*$/.test(from);
-    const own = whole(state, subject).map((label) => withFacts(restores ? derived(state, label, `${DECODED}replace`) : label, { lacks, cleared: 0 }));
+    const own = whole(state, subject).map((label) =>
+      withFacts(restores ? derived(state, label, `${DECODED}replace`) : label, { lacks, cleared: 0 }),
+    );
     // Into a template, at the first place that it can go.
     const template = textOf(state, subject) ?? UNSEEN;
     const at = isConstant(from) ? template.indexOf(from.replaceAll("\\", "")) : -1;
@@ -100,20 +116,53 @@ export const STRINGS: Readonly<Record<string, Model>> = {
   newBuilder: (modelled) => {
     const { state, call, place } = modelled;
     const builder = { places: [place], labels: NO_LABELS };
-    store(state, builder, CONTENT, concatenation(state, spelt(modelled).filter((_, at) => call.arguments[at].type.kind !== "integer")));
+    store(
+      state,
+      builder,
+      CONTENT,
+      concatenation(
+        state,
+        spelt(modelled).filter((_, at) => call.arguments[at].type.kind !== "integer"),
+      ),
+    );
     return builder;
+  },
+  join: (modelled) => {
+    const [separator, ...parts] = modelled.given;
+    return concatenation(
+      modelled.state,
+      parts.length === 1
+        ? [{ ...parts[0], text: undefined }]
+        : parts.flatMap((part, at) => (at === 0 ? part : [separator, part])),
+    );
+  },
+  setLength: ({ state, given: [builder, length] }) => {
+    if (length?.number === 0) store(state, builder, CONTENT, textValue(""));
+    return UNKNOWN;
+  },
+  matcherReplace: (modelled) => {
+    const [matcher, replacement] = modelled.given;
+    const given = [{ ...matcher, text: undefined }, { ...UNKNOWN, text: matcher.text }, replacement];
+    return STRINGS.replaceAll({ ...modelled, given });
   },
   replace: replacing(lackedAfterPlain),
   replaceAll: replacing((pattern, replacement) => {
     const plain = /^\\?(.)$/s.exec(pattern)?.[1];
     const isPlain = plain !== undefined && (pattern.length === 2 ? /\W/.test(plain) : plain !== ".");
-    return isPlain ? lackedAfterPlain(plain, replacement.replace(/\\(.)/g, "$1")) : lackedAfterReplacing(pattern, replacement);
+    return isPlain
+      ? lackedAfterPlain(plain, replacement.replace(/\\(.)/g, "$1"))
+      : lackedAfterReplacing(pattern, replacement);
   }),
   charAt: ({ state, given: [subject, index], call }) => {
     const text = textOf(state, subject);
-    if (isConstant(text) && index.number !== undefined && index.number < text.length) return numberValue(text.charCodeAt(index.number));
+    if (isConstant(text) && index.number !== undefined && index.number < text.length)
+      return numberValue(text.charCodeAt(index.number));
     const { value } = call.arguments[1];
-    const character = select(state, subject, `${CHARACTER} ${value.op === "register" ? value.register : `at ${index.number}`}`);
+    const character = select(
+      state,
+      subject,
+      `${CHARACTER} ${value.op === "register" ? value.register : `at ${index.number}`}`,
+    );
     return { places: [], labels: united(character.labels, index.labels.filter(isMark)) };
   },
   same: ({ given }) => given[0] ?? UNKNOWN,
@@ -121,16 +170,27 @@ export const STRINGS: Readonly<Record<string, Model>> = {
   /** A name without its folders. */
   baseName: ({ state, given }) => {
     const name = select(state, given[0] ?? UNKNOWN, "(name");
-    return { places: name.places, labels: name.labels.map((label) => changed(withFacts(label, { lacks: SLASH | DOTS | ABSOLUTE, cleared: 0 }), { before: "" })) };
+    return {
+      places: name.places,
+      labels: name.labels.map((label) =>
+        changed(withFacts(label, { lacks: SLASH | DOTS | ABSOLUTE, cleared: 0 }), { before: "" }),
+      ),
+    };
   },
   substring: ({ state, given: [subject, start, end], call }) => {
     const text = textOf(state, subject);
-    if (isConstant(text) && start?.number !== undefined && (!end || end.number !== undefined)) return textValue(text.slice(start.number, end?.number));
+    if (isConstant(text) && start?.number !== undefined && (!end || end.number !== undefined))
+      return textValue(text.slice(start.number, end?.number));
     const part = select(state, subject, `(substring ${call.site.line}:${call.site.column}`);
     const lacks = lackedWithout(start?.name?.startsWith("after ") ? start.name.slice(6) : "");
     const isExtension = start?.name === "after .";
     const facts = { lacks: isExtension ? DOTS : lacks | (lacks & SLASH ? DOTS : 0), cleared: 0 };
-    return { places: [], labels: part.labels.map((label) => withFacts(changed(label, { lacks: label.lacks & (label.lacks & SLASH ? -1 : ~ABSOLUTE) }), facts)) };
+    return {
+      places: [],
+      labels: part.labels.map((label) =>
+        withFacts(changed(label, { lacks: label.lacks & (label.lacks & SLASH ? -1 : ~ABSOLUTE) }), facts),
+      ),
+    };
   },
   /** Its result is named for what a text cut there lacks. */
   lastIndexOf: (modelled) => {

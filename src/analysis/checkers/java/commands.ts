@@ -1,0 +1,96 @@
+import type { FlowChecker, FlowRule } from "../../taint/checker.js";
+import { NEXT_ELEMENT, UNSEEN } from "../../taint/texts.js";
+import { handling, INPUT, mayHold } from "./evidence.js";
+
+const INTERPRETER =
+  /(^|[/\\])((ba|z|k|c|da)?sh|cmd|powershell|pwsh|python[\d.]*|perl|ruby|node|php|sudo|ssh|env)(\.exe)?$/i;
+
+/** It is a word of its own after a program that is no interpreter, so at worst it is an option. */
+function isArgument(before: string): boolean {
+  const [program, ...rest] = before.split(NEXT_ELEMENT);
+  if (rest.length === 0) return false;
+  const takesCode = rest.some((word) => /^([-/]c|-e|-command)$/i.test(word));
+  return INTERPRETER.test(program) || program.endsWith(UNSEEN)
+    ? !takesCode && rest.length > 1 && rest[0] !== UNSEEN
+    : true;
+}
+
+const COMMAND: FlowRule = {
+  id: "command-injection",
+  cwe: 78,
+  harms: ["command"],
+  does: "runs it as part of a command",
+  evidence: {
+    ...INPUT,
+    /** It is a separate argument of a fixed program, with no `--` before it. */
+    argument: 0.3,
+  },
+  isOnePerSource: true,
+  canHarm: (label) =>
+    mayHold(label, label.before === "" ? "a" : " ;|&$`\n") &&
+    !(isArgument(label.before) && label.before.includes(`--${NEXT_ELEMENT}`)),
+  evidenceOf: ({ kind, before }) => (isArgument(before) && kind !== undefined && kind in INPUT ? "argument" : kind),
+  examples: {
+    flawed: handling(`new ProcessBuilder("sh", "-c", "host " + v).start();`),
+    safe: handling(`new ProcessBuilder("/usr/bin/host", "--", v).start();`),
+  },
+};
+
+const CODE: FlowRule = {
+  id: "code-injection",
+  cwe: 94,
+  harms: ["code"],
+  does: "evaluates it, or loads what it names",
+  evidence: INPUT,
+  isOnePerSource: true,
+  canHarm: (label) => mayHold(label, "({:?;'\"`"),
+  examples: {
+    flawed: handling("engine.eval(v);", "ScriptEngine engine"),
+    safe: handling(`if (Set.of("total()", "mean()").contains(v)) engine.eval(v);`, "ScriptEngine engine"),
+  },
+};
+
+const REFLECTION: FlowRule = {
+  id: "unsafe-reflection",
+  cwe: 470,
+  harms: ["reflection"],
+  does: "loads the class, or finds the method, that it names",
+  evidence: {
+    ...INPUT,
+    /** A fixed start limits it to one package, or to methods such as getters. */
+    prefixed: 0.3,
+  },
+  isOnePerSource: true,
+  canHarm: (label) => mayHold(label, "a"),
+  evidenceOf: ({ kind, before }) => (before !== "" && kind !== undefined && kind in INPUT ? "prefixed" : kind),
+  examples: {
+    flawed: handling("Class.forName(v).getConstructor().newInstance();"),
+    safe: handling(
+      `Class.forName(Map.of("csv", "report.Csv", "pdf", "report.Pdf").get(v)).getConstructor().newInstance();`,
+    ),
+  },
+};
+
+const REGEX: FlowRule = {
+  id: "regex-injection",
+  cwe: 1333,
+  harms: ["regex"],
+  does: "uses it as a regular expression",
+  evidence: { ...INPUT, remote: 0.6, library: 0.3 },
+  isOnePerSource: true,
+  canHarm: (label) => mayHold(label, "(*{"),
+  examples: { flawed: handling("Pattern.compile(v);"), safe: handling("Pattern.compile(Pattern.quote(v));") },
+};
+
+const FORMAT: FlowRule = {
+  id: "format-string",
+  cwe: 134,
+  harms: ["format"],
+  does: "uses it as a format",
+  // In Java a bad format can only throw, or pad without end.
+  evidence: { remote: 0.4, local: 0.3 },
+  canHarm: (label) => mayHold(label, "%"),
+  examples: { flawed: handling("String.format(v, 1);"), safe: handling(`String.format("%s", v);`) },
+};
+
+export const commands: FlowChecker = { rules: [COMMAND, CODE, REFLECTION, REGEX, FORMAT] };

@@ -1,0 +1,77 @@
+import { messageOf } from "../base/errors.js";
+import { LimitError } from "../code/source/limits.js";
+import type { FunctionFilter } from "./analysis.js";
+import { JAVA_CHECKERS } from "./checkers/java/index.js";
+import type { FileHazards, FunctionHazards } from "./hazard.js";
+import { definitionsIn } from "./ir/java/definitions.js";
+import { JavaLibrary } from "./library/java/library.js";
+import type { LibraryFile } from "./library/schema.js";
+import { JavaClasspath, STRUCTURE } from "./project/java/classpath.js";
+import type { JavaFileIndex } from "./project/java/file-index.js";
+import type { Tree } from "./project/tree.js";
+import { Flows, type Threat } from "./taint/flows.js";
+import { addKeys } from "./taint/recorder.js";
+
+export { indexJavaFile, isJavaProjectFile, type JavaFileIndex } from "./project/java/file-index.js";
+export type { Threat };
+
+export interface JavaOptions {
+  readonly libraryFiles?: readonly LibraryFile[];
+  readonly threats?: readonly Threat[];
+}
+
+const libraries: WeakMap<readonly LibraryFile[], JavaLibrary> = new WeakMap();
+const NO_FILES: readonly LibraryFile[] = [];
+
+/** Finds the hazards in a project's Java files and pages. A function's do not depend on what else has been analysed. */
+export class JavaAnalysis {
+  private readonly classpath: JavaClasspath;
+  private readonly flows: Flows;
+
+  constructor(
+    tree: Tree,
+    files: readonly JavaFileIndex[],
+    { libraryFiles = NO_FILES, threats = [] }: JavaOptions = {},
+  ) {
+    const own = libraryFiles.length === 0 ? NO_FILES : libraryFiles;
+    if (!libraries.has(own)) libraries.set(own, new JavaLibrary(own));
+    this.classpath = new JavaClasspath(tree, files, libraries.get(own) as JavaLibrary);
+    this.flows = new Flows(this.classpath, JAVA_CHECKERS, threats);
+  }
+
+  /** `lookups` is given the keys of all that the result depends on, for `answerStamp`. */
+  hazardsIn(path: string, isWanted?: FunctionFilter, lookups?: Set<string>): FileHazards {
+    const recorded = this.flows.recorder.record(() => this.analyse(path, isWanted));
+    if (lookups) addKeys(recorded, lookups.add(STRUCTURE));
+    return recorded.value;
+  }
+
+  answerStamp(key: string): string {
+    return this.classpath.answerStamp(key);
+  }
+
+  private analyse(path: string, isWanted?: FunctionFilter): FileHazards {
+    const file = this.classpath.fileAt(path);
+    const functions: FunctionHazards[] = [];
+    const skipped = file.syntax.unread.map((line) => ({ name: "a declaration", line, reason: "it does not parse" }));
+    for (const definition of file.allClasses().flatMap(definitionsIn)) {
+      if (isWanted && !isWanted(definition)) continue;
+      const { name, owners, startLine, endLine, method } = definition;
+      try {
+        const { isPartial } = this.flows.procedureOf(definition);
+        const { hazards, isCut } = this.flows.hazardsOf(definition);
+        const ordered = hazards.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
+        // An initialiser counts as a function only when there is something to say of it.
+        if (method || isPartial || hazards.length > 0)
+          functions.push({ name, owners, startLine, endLine, isPartial, isCut, hazards: ordered });
+      } catch (error) {
+        const reason =
+          error instanceof LimitError
+            ? error.message
+            : `the analysis failed on it: ${process.env.STACK ? (error as Error).stack : messageOf(error)}`;
+        skipped.push({ name, line: startLine, reason });
+      }
+    }
+    return { functions: functions.sort((a, b) => a.startLine - b.startLine), skipped };
+  }
+}

@@ -1,0 +1,136 @@
+/** A project's Java files, parsed as they are asked for. */
+import type { TokenRun } from "../../../code/source/tokens/run.js";
+import { parseFile } from "../../ir/java/parse-declarations.js";
+import { type Classpath, type ClassSymbol, FileSymbol } from "../../ir/java/symbols.js";
+import { simpleName } from "../../ir/java/types.js";
+import type { JavaLibrary } from "../../library/java/library.js";
+import { append } from "../memo.js";
+import { digestOf, type Tree } from "../tree.js";
+import { type JavaFileIndex, tokensIn } from "./file-index.js";
+
+/** A token takes about a hundred bytes. */
+const MOST_KEPT_TOKENS = 1_500_000;
+const CALLED = "called ";
+/** The answer to this lookup changes when a class, a supertype or a file comes or goes. */
+export const STRUCTURE = "";
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+export class JavaClasspath implements Classpath {
+  /** Is told the key of each thing that an answer depends on. */
+  recorder: (key: string) => void = () => {};
+  private readonly pathsByClass: Map<string, string[]> = new Map();
+  private readonly bySupertype: Map<string, [path: string, name: string][]> = new Map();
+  private readonly mappers: Map<string, string[]> = new Map();
+  private readonly files: Map<string, FileSymbol> = new Map();
+  private readonly tokens: Map<string, TokenRun> = new Map();
+  private readonly subclasses: WeakMap<ClassSymbol, readonly ClassSymbol[]> = new WeakMap();
+  private keptTokens = 0;
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly index: readonly JavaFileIndex[],
+    readonly libraries: JavaLibrary,
+  ) {
+    for (const { path, classes, namespace } of index.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+      if (namespace !== undefined) append(this.mappers, namespace, path);
+      for (const [name, ...supertypes] of classes) {
+        append(this.pathsByClass, name, path);
+        for (const supertype of supertypes) append(this.bySupertype, supertype, [path, name]);
+      }
+    }
+  }
+
+  use(path: string): void {
+    this.recorder(path);
+  }
+
+  textOf(path: string): string {
+    this.use(path);
+    return this.tree.read(path) ?? "";
+  }
+
+  tokensOf(path: string): TokenRun {
+    let run = this.tokens.get(path);
+    if (!run) {
+      run = tokensIn(path, this.tree.read(path) ?? "");
+      this.keptTokens += run.length;
+    }
+    this.tokens.delete(path);
+    for (const [oldest, { length }] of this.tokens) {
+      if (this.keptTokens <= MOST_KEPT_TOKENS) break;
+      this.tokens.delete(oldest);
+      this.keptTokens -= length;
+    }
+    this.tokens.set(path, run);
+    return run;
+  }
+
+  fileAt(path: string): FileSymbol {
+    let file = this.files.get(path);
+    if (!file) {
+      file = new FileSymbol(path, parseFile(this.tokensOf(path)), this);
+      this.files.set(path, file);
+    }
+    return file;
+  }
+
+  classNamed(qualified: string, from: string): ClassSymbol | undefined {
+    const path = this.nearest(this.pathsByClass.get(qualified), from);
+    return path === undefined ? undefined : this.classIn(path, qualified);
+  }
+
+  subclassesOf(declared: ClassSymbol): readonly ClassSymbol[] {
+    const candidates = this.bySupertype.get(simpleName(declared.type.name)) ?? [];
+    for (const [path] of candidates) this.use(path);
+    if (!this.subclasses.has(declared)) {
+      const found = candidates.flatMap(([path, name]) => this.classIn(path, name) ?? []);
+      this.subclasses.set(
+        declared,
+        found.filter(({ supertypes }) => supertypes.some((each) => each.declared === declared)),
+      );
+    }
+    return this.subclasses.get(declared) as readonly ClassSymbol[];
+  }
+
+  mappersOf(namespace: string): readonly string[] {
+    return this.mappers.get(namespace) ?? [];
+  }
+
+  /** The `.properties` file that a class would load by this name. */
+  resourceAt(name: string, from: string): string | undefined {
+    const wanted = `/${name.replace(/^\//, "")}`;
+    return this.nearest(this.index.flatMap(({ path }) => (`/${path}`.endsWith(wanted) ? path : [])).sort(), from);
+  }
+
+  /** Whether any file calls a method of this name. */
+  isCalled(name: string): boolean {
+    this.recorder(CALLED + name);
+    return this.index.some(({ calls }) => calls.includes(` ${name} `));
+  }
+
+  answerStamp(key: string): string {
+    if (key.startsWith(CALLED)) return String(this.isCalled(key.slice(CALLED.length)));
+    if (key !== STRUCTURE) return this.tree.stamp(key);
+    return digestOf(
+      this.index.map(({ path, classes, namespace }) => `${path} ${classes.join(";")} ${namespace}`).sort(),
+    );
+  }
+
+  private nearest(paths: readonly string[] = [], from: string): string | undefined {
+    return paths.reduce<string | undefined>(
+      (best, path) => (best === undefined || sharedLength(path, from) > sharedLength(best, from) ? path : best),
+      undefined,
+    );
+  }
+
+  private classIn(path: string, qualified: string): ClassSymbol | undefined {
+    return this.fileAt(path)
+      .allClasses()
+      .find(({ type }) => type.name === qualified);
+  }
+}

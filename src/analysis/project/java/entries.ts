@@ -1,0 +1,106 @@
+/** Which of a method's parameters come from outside, and what becomes of its result. */
+import type { JavaDefinition } from "../../ir/java/definitions.js";
+import { outsideOf, overrides } from "../../ir/java/members.js";
+import type { MethodSymbol } from "../../ir/java/symbols.js";
+import { isPrimitive, simpleName, type Type, unboxed } from "../../ir/java/types.js";
+import type { JavaLibrary } from "../../library/java/library.js";
+import type { Source } from "../../library/java/rows.js";
+import { type Annotation, annotationsOf } from "./annotations.js";
+
+export type Input = Source | "library" | "parameter";
+
+/** How a function is reached from outside. */
+export interface Entry {
+  /** By parameter, the object first. A `parameter` is one of a public method, which nothing says is hostile. */
+  readonly inputs: readonly (Input | undefined)[];
+  /** What becomes of a handler's result: the body of a `page`, one that a browser may have `negotiated`, or a `view`. */
+  readonly result?: "page" | "negotiated" | "view";
+}
+
+const TEXT = /^java\.lang\.(String|CharSequence|StringBuilder|StringBuffer)$/;
+
+function canHoldText(type: Type, library: JavaLibrary): boolean {
+  const element = { ...type, dimensions: 0 };
+  if (isPrimitive(unboxed(element))) return type.dimensions > 0 && /^(byte|char)$/.test(type.name);
+  if (type.declared?.syntax.kind === "enum" || library.isHarmless(type.name)) return false;
+  const isHolder = type.name.startsWith("java.util.") && type.parameters.length > 0;
+  return !isHolder || type.parameters.some((each) => canHoldText(each, library));
+}
+
+/** A framework fills texts, collections and the project's beans from the request, and gives other types itself. */
+function isBound({ name, declared }: Type, library: JavaLibrary): boolean {
+  if (declared) return declared.syntax.kind !== "interface";
+  const listed = library.classOf(name);
+  if (listed) return TEXT.test(name) || library.isSubtype(name, "java.util.Collection") || listed.has("bound");
+  return name === "byte" || /(Dto|DTO|Vo|VO|Form|Params?|Query|Bean|Req)$/.test(name);
+}
+
+/** It and the methods that it overrides, whose annotations count for it. */
+function declarationsOf(method: MethodSymbol): MethodSymbol[] {
+  const inherited = method.has("static") || method.has("private") ? [] : method.owner.lineage.slice(1);
+  return [
+    method,
+    ...inherited.flatMap(({ declared }) => declared?.methods.filter((base) => overrides(method, base)) ?? []),
+  ];
+}
+
+function resultOf({ returns }: MethodSymbol, annotations: readonly Annotation[], handler: string): Entry["result"] {
+  const isEntity = /(Response|Entity)$/.test(returns.name) && !returns.declared;
+  const body = returns.parameters.length === 1 && !returns.declared ? returns.parameters[0] : returns;
+  const isBody = handler === "body" || isEntity || annotations.some(({ row }) => row?.body);
+  if (handler === "none") return undefined;
+  if (!isBody || /View$/.test(returns.name))
+    return TEXT.test(body.name) || /View$/.test(returns.name) ? "view" : undefined;
+  const types = annotations
+    .map(({ row, textsOf }) => (row?.produces ? textsOf(row.produces) : []))
+    .find(({ length }) => length > 0);
+  const isText = TEXT.test(body.name) && !returns.name.startsWith("java.util.") && returns.dimensions === 0;
+  if (types) return types.some((type) => /html|svg|\*\/\*/i.test(type)) && (isText || isEntity) ? "page" : undefined;
+  return isText ? "negotiated" : undefined;
+}
+
+export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibrary): Entry {
+  if (!method) return { inputs: [] };
+  const { owner, parameters, syntax } = method;
+  const declarations = declarationsOf(method);
+  const isPublic = method.has("public") || owner.syntax.kind === "interface";
+  const own = declarations.flatMap((each) => annotationsOf(each.syntax.modifiers, each.owner, library));
+  const around = declarations.flatMap((each) => annotationsOf(each.owner.syntax.modifiers, each.owner, library));
+  const isOperation = isPublic && !isStatic && syntax.name !== "new";
+  // A class's mapping makes no handler of a method that has none, but a service's annotation does.
+  const byClass = around.filter(({ row }) => isOperation && row?.handler === "none");
+  const handler = [...own, ...byClass].find(({ row }) => row?.handler)?.row?.handler;
+  const bases = isStatic ? [] : outsideOf(owner.type).map(({ name }) => name);
+  const overridden = bases.length > 0 ? library.method(bases, syntax.name, parameters, false) : undefined;
+  const received = overridden?.rows.flatMap(({ receives }) => overridden.placesOf(receives, parameters.length)) ?? [];
+  const isSetter =
+    isOperation && /^set[A-Z]/.test(syntax.name) && bases.some((name) => library.classOf(name)?.has("setters"));
+  const isExposed =
+    isPublic &&
+    (owner.syntax.modifiers.words.includes("public") || owner.syntax.name === "" || declarations.length > 1);
+  const inputs = parameters.map((type, at): Input | undefined => {
+    const marks = declarations.flatMap((each) =>
+      annotationsOf(each.syntax.parameters[at].modifiers, each.owner, library),
+    );
+    if (!canHoldText(type, library)) return undefined;
+    const stated = marks.find(({ row }) => row?.source)?.row?.source;
+    if (stated) return stated;
+    const isPlain = marks.every(
+      ({ row, name }) => row?.neutral || /^(Nullable|NonNull|NotNull|Nonnull)$/.test(simpleName(name)),
+    );
+    if (
+      received.includes(at) ||
+      ((handler || (isSetter && own.length === 0)) &&
+        isPlain &&
+        isBound(type, library) &&
+        !(isSetter && /(Service|Dao|DAO|Manager)$/.test(type.name)))
+    )
+      return "remote";
+    if (syntax.name === "main" && isStatic) return "local";
+    return isExposed && !handler ? "parameter" : undefined;
+  });
+  return {
+    inputs: isStatic ? inputs : [undefined, ...inputs],
+    result: handler && resultOf(method, [...own, ...around], handler),
+  };
+}

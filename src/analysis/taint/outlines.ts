@@ -1,0 +1,40 @@
+/** What a glance at a function's instructions shows. Most functions have nothing to do with input, and are never run. */
+import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
+import { LibraryMethod } from "../library/java/method.js";
+import type { World } from "./run.js";
+
+export interface Outline {
+  /** It may give its callers something labelled, or need to know whether they give it a literal. */
+  readonly produces: boolean;
+  /** It may have a hazard with no help from a caller or a callee. */
+  readonly isSuspect: boolean;
+  /** It calls a sink that even a plain parameter should not reach. */
+  readonly isExposed: boolean;
+  readonly callees: readonly Callee[];
+  readonly fields: readonly (Field | Global)[];
+}
+
+export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" | "isHostile">): Outline {
+  const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
+  let [produces, isSuspect, isExposed] = [false, false, false];
+  for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
+    if (instruction.op === "load" && instruction.type.kind !== "integer") {
+      const { address } = instruction;
+      if (address.op === "field" || address.op === "global")
+        fields.add(address.op === "field" ? address.field : address.global);
+    }
+    if (instruction.op !== "call" || instruction.callee.op !== "function") continue;
+    const { callee } = instruction.callee;
+    if (!(callee instanceof LibraryMethod)) {
+      for (const each of instruction.dispatch?.targets() ?? [callee]) callees.add(each);
+      continue;
+    }
+    for (const { source, unsafe, sinks = {} } of callee.rows) {
+      produces ||=
+        (source !== undefined && world.isHostile(source)) || Boolean(unsafe) || "secret" in sinks || "iv" in sinks;
+      isExposed ||= "sql" in sinks || "xml" in sinks;
+    }
+    isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));
+  }
+  return { produces, isSuspect, isExposed, callees: [...callees], fields: [...fields] };
+}
