@@ -36,6 +36,7 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
   [89, weakness("SQL injection", "high", "Keep the SQL text constant, and pass the value as a bound parameter.")],
   [90, weakness("LDAP injection", "high", "Pass the value as a filter argument, or escape it for LDAP.")],
   [94, weakness("code injection", "high", "Choose from a fixed list, and never evaluate or load what a user names.")],
+  [113, weakness("header injection", "medium", "Remove line breaks from the value, or allow only known values.")],
   [121, weakness("stack buffer overflow", "high", BOUND)],
   [122, weakness("heap buffer overflow", "high", BOUND)],
   [124, weakness("buffer underwrite", "high", "Test that the index or offset is not negative first.")],
@@ -64,14 +65,70 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
     191,
     weakness("integer underflow", "medium", "Test that the first operand is at least the second before subtracting."),
   ],
+  [
+    295,
+    weakness(
+      "disabled certificate check",
+      "high",
+      "Keep the default trust manager, and add a private certificate to a trust store.",
+    ),
+  ],
+  [
+    297,
+    weakness(
+      "disabled host name check",
+      "high",
+      "Keep the default host name verifier, and issue the certificate for the name that is used.",
+    ),
+  ],
+  [
+    321,
+    weakness(
+      "hard-coded key",
+      "high",
+      "Read the key from the environment or a key store, and replace the one that was in the source.",
+    ),
+  ],
+  [
+    326,
+    weakness(
+      "short key",
+      "medium",
+      "Use at least 2,048 bits for RSA, DSA and Diffie-Hellman, 224 for curves and 128 for a cipher.",
+    ),
+  ],
   [327, weakness("broken cipher", "medium", "Use an authenticated cipher, such as AES in GCM mode.")],
   [328, weakness("weak hash", "medium", "Use SHA-256 or better, and for passwords a slow hash such as Argon2.")],
+  [
+    329,
+    weakness(
+      "fixed IV or salt",
+      "medium",
+      "Fill it from SecureRandom for each message or password, and store it beside the result.",
+    ),
+  ],
   [
     330,
     weakness(
       "predictable random numbers",
       "low",
       "Use SecureRandom for tokens, keys and anything else that must not be guessed.",
+    ),
+  ],
+  [
+    347,
+    weakness(
+      "unverified signature",
+      "high",
+      "Parse the token with a call that requires a signature and verifies it, before its claims are used.",
+    ),
+  ],
+  [
+    352,
+    weakness(
+      "cross-site request forgery",
+      "medium",
+      "Keep CSRF protection on wherever a cookie authenticates requests.",
     ),
   ],
   [369, weakness("division by zero", "medium", "Test the divisor for zero first.")],
@@ -92,6 +149,10 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
       "medium",
       "Give it a value where it is declared, or on every path to this use.",
     ),
+  ],
+  [
+    470,
+    weakness("unsafe reflection", "high", "Look the class or method up in a fixed table of those that are allowed."),
   ],
   [476, weakness("null dereference", "medium", "Test for null before the first use, and leave on that path.")],
   [501, weakness("trust boundary violation", "medium", "Validate the value before it is stored in the session.")],
@@ -158,7 +219,25 @@ export const WEAKNESSES: ReadonlyMap<number, Weakness> = new Map([
   [775, weakness("file or handle leak", "low", "Close it on every way out, or give it an owner that does.")],
   [787, weakness("out-of-bounds write", "high", BOUND)],
   [789, weakness("unbounded allocation", "medium", "Refuse sizes above a fixed limit.")],
+  [
+    798,
+    weakness(
+      "hard-coded credential",
+      "high",
+      "Read it from the environment or a secret store, and replace the one that was in the source.",
+    ),
+  ],
   [918, weakness("server-side request forgery", "high", "Request only from a fixed list of hosts.")],
+  [942, weakness("permissive cross-origin policy", "medium", "Allow credentials only for a fixed list of origins.")],
+  [943, weakness("NoSQL injection", "high", "Build the query with the driver's filters, and pass the value as data.")],
+  [
+    1333,
+    weakness(
+      "regular expression injection",
+      "medium",
+      "Quote the text with Pattern.quote, or search for it as plain text.",
+    ),
+  ],
 ]);
 
 /** One flaw may be named by any CWE of its group, and be placed at another of its steps, by another analysis. */
