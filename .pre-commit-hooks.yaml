@@ -1,10 +1,10 @@
 - id: vulnlens
   name: vulnlens
-  description: Find likely vulnerabilities in the C, C++ and Java files of a commit
+  description: Find likely vulnerabilities in the C, C++, Java and JSP files of a commit
   language: node
   entry: vulnlens scan
   args: ["--"]
-  files: (?i)\.(c|h|inc|java|cc|cpp|cxx|c\+\+|cp|cppm|ccm|cxxm|c\+\+m|ixx|mpp|ino|cu|hip|hh|hpp|hxx|h\+\+|hp|ipp|icc|tcc|tpp|txx|inl|cuh)$
+  files: (?i)\.(c|h|inc|java|cc|cpp|cxx|c\+\+|cp|cppm|ccm|cxxm|c\+\+m|ixx|mpp|ino|cu|hip|hh|hpp|hxx|h\+\+|hp|ipp|icc|tcc|tpp|txx|inl|cuh|jsp|jspf|jspx)$
   require_serial: true
 
 - id: vulnlens-diff

@@ -7,9 +7,8 @@ import { join } from "node:path";
 import type { Language } from "../src/code/source/syntax.js";
 import { openDataset } from "../src/data/dataset.js";
 import { languageOf } from "../src/data/rows.js";
-import { factsOf } from "../src/facts/facts.js";
+import { tracedIn } from "../src/learning/features/traced.js";
 import { graphOfCode } from "../src/learning/training/corpus/examples.js";
-import { isTraced } from "./findings.js";
 
 interface Sample {
   readonly id: string;
@@ -17,13 +16,13 @@ interface Sample {
   readonly language: Language | "header";
 }
 
-/** A traced hazard counts 1, and one that rests on a missing test a tenth. */
+/** The sum of its hazards' scores. */
 async function byFacts(samples: readonly Sample[]): Promise<number[]> {
   const scores: number[] = [];
   for (const { code, language } of samples) {
     const graph = await graphOfCode(code, language);
-    const hazards = typeof graph === "string" ? [] : factsOf(graph).hazards;
-    scores.push(hazards.some(isTraced) ? hazards.filter(isTraced).length : Math.min(hazards.length, 4) / 10);
+    const hazards = typeof graph === "string" ? [] : tracedIn(graph.source).hazards;
+    scores.push(hazards.reduce((sum, { score }) => sum + score, 0));
   }
   return scores;
 }

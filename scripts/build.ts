@@ -10,15 +10,7 @@ import { buildKernels } from "./build-kernels.js";
 import { bundlePage } from "./build-page.js";
 
 const GRAMMARS = ["c", "cpp", "java"];
-const FRONT_END = [
-  "src/code/source",
-  "src/code/graph",
-  "src/analysis/library",
-  "src/facts",
-  "library",
-  "src/data",
-  "src/learning/features",
-];
+const FRONT_END = ["src/code/source", "src/code/graph", "src/analysis", "library", "src/data", "src/learning/features"];
 
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })

@@ -15,7 +15,6 @@ const ORDER = [
   "analysis/taint/",
   "analysis/checkers/",
   "analysis/*",
-  "facts/",
   "data/",
   "learning/tensor/",
   "learning/features/",
@@ -43,7 +42,7 @@ const ORDER = [
 ];
 
 /** Folders whose files descend a syntax tree together, as statements hold expressions and expressions statements. */
-const RECURSIVE_DESCENTS = ["facts", "analysis/engine", "analysis/ir"];
+const RECURSIVE_DESCENTS = ["analysis/engine", "analysis/ir"];
 
 const sources = importsUnder("src");
 const importsOf = (files) => new Map(Object.entries(files).map(([path, text]) => [path, importsIn(path, text)]));

@@ -5,16 +5,14 @@ import { parseArgs } from "node:util";
 import { Random } from "../../src/base/random.js";
 import { cloneFunction } from "../../src/code/clones/clone.js";
 import { type Injection, inject } from "../../src/code/clones/inject.js";
-import { buildGraph } from "../../src/code/graph/build.js";
 import type { FunctionGraph } from "../../src/code/graph/types.js";
 import { parseFile } from "../../src/code/source/files.js";
 import type { SourceFunction } from "../../src/code/source/syntax.js";
 import { openDataset } from "../../src/data/dataset.js";
 import { patchLabels } from "../../src/data/patch.js";
 import { languageOf } from "../../src/data/rows.js";
-import { factsOf } from "../../src/facts/facts.js";
-import { cweOf } from "../../src/facts/hazards.js";
 import { termOf } from "../../src/learning/features/terms.js";
+import { tracedIn } from "../../src/learning/features/traced.js";
 import { graphOfCode } from "../../src/learning/training/corpus/examples.js";
 import { discover } from "../../src/scan/files/discover.js";
 import { grafts } from "./grafts.js";
@@ -83,19 +81,18 @@ function textOf(text: string, { tokens }: SourceFunction, first: number = 0): st
   return text.slice(tokens[first].offset, (tokens.at(-1)?.offset ?? 0) + 1);
 }
 
+function cwesIn({ source }: FunctionGraph): number[] {
+  return tracedIn(source).hazards.map(({ cwe }) => cwe);
+}
+
 /** An injected flaw is kept if the analysis sees a CWE in it that it does not see in the original. */
 async function addInjections(code: string, original: FunctionGraph, group: string): Promise<void> {
   const { language } = original.source;
-  const before = new Set(factsOf(original).hazards.map(cweOf));
+  const before = new Set(cwesIn(original));
   for (const injection of INJECTIONS) {
     const injected = inject(code, original, injection, random);
     const graph = injected && (await graphOfCode(injected.code, language));
-    const added =
-      typeof graph === "object"
-        ? factsOf(graph)
-            .hazards.map(cweOf)
-            .find((cwe) => !before.has(cwe))
-        : undefined;
+    const added = typeof graph === "object" ? cwesIn(graph).find((cwe) => !before.has(cwe)) : undefined;
     if (added)
       writeInjected({
         code: injected?.code,
@@ -123,12 +120,8 @@ async function addTree(tree: string, fixed?: ReadonlySet<string>, split: string 
       const isNeighbour = fixed && !fixed.has(source.name) && tokens.length > 20 && random.next() < tokens.length / 400;
       if (isNeighbour) writeJava({ code, language, role: "background", source: basename(tree), group, split });
       if (split !== "train" || tokens.length < 30) continue;
-      const graph = buildGraph(source);
-      const { hazards } = factsOf(graph);
-      const context =
-        text.length <= LONGEST_CONTEXT && language === "c" && hazards.some(({ evidence }) => evidence !== "unchecked")
-          ? text.replace(code, "")
-          : undefined;
+      const { hazards } = tracedIn(source);
+      const context = text.length <= LONGEST_CONTEXT && language === "c" ? text.replace(code, "") : undefined;
       if (hazards.length > 0) writeOrdinary({ code, context, language, label: 0, group, teaches: "hazards" });
       else if (language !== "cpp" && tokens.length < 80 && source.parse === "full")
         bodies[language].push(textOf(text, source, source.body.first));

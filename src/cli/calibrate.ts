@@ -18,12 +18,11 @@ export function registerCalibrate(program: Command): void {
 }
 
 async function runCalibrate(trees: string[], flags: CalibrateOptions): Promise<void> {
-  const [{ calibrate }, { languageOfPath }] = await Promise.all([
+  const [{ calibrate }, { kindOfPath }] = await Promise.all([
     import("../scan/calibrate.js"),
     import("../code/source/files.js"),
   ]);
-  if (languageOfPath(flags.output))
-    throw new UserError(`cannot write ${flags.output}: it has the name of a source file`);
+  if (kindOfPath(flags.output)) throw new UserError(`cannot write ${flags.output}: it has the name of a source file`);
   const calibrations = await withProgress("files", (onProgress) => calibrate(trees, { ...flags, onProgress }));
   await writeResult(
     calibrations.map(({ language, threshold, hazardThreshold, trees: count }) => {

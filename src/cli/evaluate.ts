@@ -2,11 +2,14 @@ import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import type { Split } from "../data/rows.js";
 import { cacheFolder } from "./cache.js";
-import { positiveInteger } from "./options.js";
+import { addBuildOptions, type BuildFlags, buildOptionsOf, libraryOption, positiveInteger } from "./options.js";
 import { writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
+import { threatsOption } from "./threats.js";
 
-interface EvaluateFlags {
+interface EvaluateFlags extends BuildFlags {
+  readonly library?: string[];
+  readonly config?: string | false;
   readonly fixes?: string;
   readonly model?: string;
   readonly predictions?: string;
@@ -20,7 +23,7 @@ interface EvaluateFlags {
 }
 
 export function registerEvaluate(program: Command): void {
-  program
+  const command = program
     .command("evaluate")
     .description("measure a model on a data set, beside trivial baselines, or replay a repository's fixes")
     .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files; with --fixes, one git repository")
@@ -43,9 +46,19 @@ export function registerEvaluate(program: Command): void {
     .addOption(new Option("--format <format>", "the report's format").choices(["text", "json"]).default("text"))
     .option("--output <file>", "write the report to a file instead of standard output")
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
-    .option("--no-cache", "neither read nor keep graphs or results in the cache")
-    .action((paths: string[], flags: EvaluateFlags, command: Command) => {
-      if (flags.fixes === undefined) return runEvaluate(paths, flags);
+    .option("--no-cache", "neither read nor keep graphs or results in the cache");
+  const shared = command.options.length;
+  addBuildOptions(command.optionsGroup("With --fixes:"))
+    .addOption(libraryOption())
+    .addOption(threatsOption())
+    .option("--config <file>", "a config file to use instead of the repository's own")
+    .option("--no-config", "use no config file")
+    .action((paths: string[], flags: EvaluateFlags) => {
+      if (flags.fixes === undefined) {
+        const stray = command.options.slice(shared).find((option) => option.attributeName() in flags);
+        if (stray) throw new UserError(`${stray.long} needs --fixes`);
+        return runEvaluate(paths, flags);
+      }
       return runReplay(
         paths,
         flags.fixes,
@@ -57,14 +70,19 @@ export function registerEvaluate(program: Command): void {
 
 async function runReplay(paths: string[], fixes: string, flags: EvaluateFlags, split?: Split): Promise<void> {
   if (paths.length > 1) throw new UserError(`--fixes takes one repository, and ${paths.length} are named`);
-  const { format, output, threshold, jobs } = flags;
+  const { format, output, library: libraries } = flags;
   const [{ replayFixes }, { replayAsText }, { checkWritable }] = await Promise.all([
     import("../scan/replay/replay.js"),
     import("../report/replay/text.js"),
     import("../base/atomic.js"),
   ]);
   if (output !== undefined) checkWritable(output);
-  const options = { fixes, split, threshold, jobs, cache: cacheFolder(flags.cache) };
+  const config =
+    typeof flags.config === "string"
+      ? await (await import("../scan/files/config.js")).readConfig(flags.config)
+      : flags.config;
+  const cache = cacheFolder(flags.cache);
+  const options = { ...flags, ...buildOptionsOf(flags), fixes, split, libraries, config, cache };
   const replay = await withProgress("fixes", (onProgress) => replayFixes(paths[0], { ...options, onProgress }));
   await writeResult(format === "json" ? `${JSON.stringify(replay, null, 2)}\n` : replayAsText(replay), output);
 }

@@ -9,6 +9,7 @@ import { cacheFolder } from "./cache.js";
 import { addBuildOptions, type BuildFlags, buildOptionsOf, libraryOption, rootOption, wholeNumber } from "./options.js";
 import { wantsColour, writeMessage, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
+import { threatsOption } from "./threats.js";
 
 type Render = (result: ExplainResult, source: string, colour: boolean) => string;
 
@@ -44,7 +45,8 @@ export function registerExplain(program: Command): void {
     .addOption(new Option("--format <format>", "the report's format").choices(Object.keys(RENDERERS)).default("text"))
     .option("--output <file>", "write the report to a file instead of standard output")
     .addOption(rootOption())
-    .addOption(libraryOption());
+    .addOption(libraryOption())
+    .addOption(threatsOption());
   addBuildOptions(command)
     .addOption(presetOption())
     .option("--walks <n>", "how many of GNN-LRP's walks to list (default: 3)", wholeNumber)
@@ -53,14 +55,14 @@ export function registerExplain(program: Command): void {
 }
 
 async function runExplain(file: string, { format, output, library, ...options }: ExplainFlags): Promise<void> {
-  const [{ explain }, { languageOfPath }, { checkWritable }, render] = await Promise.all([
+  const [{ explain }, { kindOfPath }, { checkWritable }, render] = await Promise.all([
     import("../scan/explain/explain.js"),
     import("../code/source/files.js"),
     import("../base/atomic.js"),
     RENDERERS[format](),
   ]);
   if (output !== undefined) {
-    if (languageOfPath(output)) throw new UserError(`cannot write ${output}: it has the name of a source file`);
+    if (kindOfPath(output)) throw new UserError(`cannot write ${output}: it has the name of a source file`);
     checkWritable(output);
   }
   // Only what changes a score, which must be the one that `scan` gives.
@@ -68,15 +70,17 @@ async function runExplain(file: string, { format, output, library, ...options }:
     ? await (await import("../scan/files/config.js")).findConfig([file], options.root)
     : undefined;
   const { withConfig } = await import("../scan/files/with-config.js");
-  const { libraries, defines, undefines, includePaths, compileCommands } = withConfig({
+  const { libraries, threats, defines, undefines, includePaths, compileCommands } = withConfig({
     ...buildOptionsOf(options),
     compileCommands: options.compileCommands,
     libraries: library,
+    threats: options.threats,
     config,
   });
   const settings = {
     model: options.model ?? config?.model,
     libraries,
+    threats,
     defines,
     undefines,
     includePaths,

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { cacheFolder } from "./cache.js";
 import { addBuildOptions, type BuildFlags, buildOptionsOf, fraction, libraryOption, rootOption } from "./options.js";
+import { threatsOption } from "./threats.js";
 
 interface LspFlags extends BuildFlags {
   readonly config?: string;
@@ -20,13 +21,10 @@ export function registerLsp(program: Command): void {
     .option("--baseline <file>", "hide the known findings in a file")
     .option("--no-baseline", "hide none, whatever the config file says")
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
-    .option(
-      "--threshold <score>",
-      "report findings from this score, 0 to 1 (default: 0.5 in C and C++, else the model's own)",
-      fraction,
-    )
+    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: 0.5)", fraction)
     .addOption(rootOption())
-    .addOption(libraryOption());
+    .addOption(libraryOption())
+    .addOption(threatsOption());
   addBuildOptions(command)
     .option("--no-cache", "neither use nor keep the project's index")
     // Clients add these unasked. The protocol's library reads the second itself.

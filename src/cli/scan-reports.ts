@@ -75,7 +75,7 @@ export async function checkOutputs(
 ): Promise<void> {
   const outputs = [...destinationsOf(flags).map(({ path }) => path), otherOutput].filter((path) => path !== undefined);
   if (outputs.length === 0) return;
-  const [{ languageOfPath }, { checkWritable }] = await Promise.all([
+  const [{ kindOfPath }, { checkWritable }] = await Promise.all([
     import("../code/source/files.js"),
     import("../base/atomic.js"),
   ]);
@@ -83,7 +83,7 @@ export async function checkOutputs(
   const written = new Set<string>();
   for (const path of outputs) {
     // `--output *.c` is an easy slip, and would replace the first of those files.
-    if (languageOfPath(path)) throw new UserError(`cannot write ${path}: it has the name of a source file`);
+    if (kindOfPath(path)) throw new UserError(`cannot write ${path}: it has the name of a source file`);
     checkWritable(path);
     if (read.has(resolve(path))) throw new UserError(`cannot write ${path}: this run reads it`);
     if (written.has(resolve(path))) throw new UserError(`cannot write ${path}: two outputs have that name`);

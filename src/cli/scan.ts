@@ -15,6 +15,7 @@ import {
 import { writeMessage } from "./output.js";
 import { withProgress } from "./progress.js";
 import { addReportOptions, checkOutputs, choiceOption, configFor, deliver, type ReportFlags } from "./scan-reports.js";
+import { threatsOption } from "./threats.js";
 import { tuneForScan } from "./tuning.js";
 
 interface ScanFlags extends ReportFlags, BuildFlags {
@@ -41,15 +42,11 @@ export function registerScan(program: Command): void {
   const command = program
     .command("scan")
     .description("find the functions most worth a look, and the statements behind each")
-    .argument("<path...>", "C, C++ or Java files, or folders of them");
+    .argument("<path...>", "C, C++, Java or JSP files, or folders of them");
   addReportOptions(command)
     .option("--all", "list every function, with all its statements ranked")
     .option("--top <n>", "list the n highest-scoring functions, flagged or not", positiveInteger)
-    .option(
-      "--threshold <score>",
-      "report findings from this score, 0 to 1 (default: 0.5 in C and C++, else the model's own)",
-      fraction,
-    )
+    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: 0.5)", fraction)
     .option("--diff <ref>", "report only findings that are new since the merge base with a git commit")
     .addOption(
       new Option("--staged", "judge what is staged, against HEAD unless --diff names another commit").conflicts(
@@ -79,7 +76,8 @@ export function registerScan(program: Command): void {
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
     .addOption(choiceOption("--explainer <name>", "what ranks the statements (default: the model's)", EXPLAINER_NAMES))
     .addOption(rootOption())
-    .addOption(libraryOption());
+    .addOption(libraryOption())
+    .addOption(threatsOption());
   addBuildOptions(command)
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
     .option("--no-cache", "neither use nor keep the results of earlier scans")

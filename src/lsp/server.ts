@@ -14,7 +14,7 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { attempt } from "../base/cache-sweep.js";
 import { messageOf } from "../base/errors.js";
-import { languageOfPath, SOURCE_EXTENSIONS } from "../code/source/files.js";
+import { kindOfPath, SOURCE_EXTENSIONS } from "../code/source/files.js";
 import { neutralise } from "../report/common/terminal.js";
 import { IGNORE_FILE } from "../scan/files/exclusions.js";
 import { diagnosticsOf } from "./diagnostics.js";
@@ -24,7 +24,7 @@ import { realPlace, scanPathOf, Workspace, type WorkspaceOptions } from "./works
 const QUIET_MILLISECONDS = 250;
 
 const WATCHED: readonly string[] = [
-  `**/*.{${[...SOURCE_EXTENSIONS, ".C", ".properties"].map((extension) => extension.slice(1)).join(",")}}`,
+  `**/*.{${[...SOURCE_EXTENSIONS, ".C", ".properties", ".xml"].map((extension) => extension.slice(1)).join(",")}}`,
   `**/{${IGNORE_FILE},.gitignore}`,
   // The config, the baseline and descriptions of libraries.
   "**/*.json",
@@ -119,7 +119,7 @@ export class Server {
 
   private async check(uri: string, text: string): Promise<Diagnostic[]> {
     const real = realPathOf(uri);
-    const language = real && languageOfPath(fileURLToPath(uri));
+    const language = real && kindOfPath(fileURLToPath(uri));
     if (!real || !language) return [];
     try {
       const workspace = await this.workspaceOf(real);

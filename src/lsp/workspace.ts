@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { SourceKind } from "../code/source/files.js";
 import { MAX_FILE_BYTES } from "../code/source/limits.js";
-import type { Language } from "../code/source/syntax.js";
 import { loadModel } from "../learning/detectors/model.js";
 import { findConfig, readConfig } from "../scan/files/config.js";
 import { type Exclusions, exclusionsFor } from "../scan/files/exclusions.js";
@@ -15,7 +15,9 @@ import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
 import { openCodebase } from "../scan/pipeline/project.js";
 import type { BuildOptions, ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
 
-export interface WorkspaceOptions extends BuildOptions, Pick<ProjectOptions, "root" | "libraries" | "cache"> {
+export interface WorkspaceOptions
+  extends BuildOptions,
+    Pick<ProjectOptions, "root" | "libraries" | "threats" | "cache"> {
   /** A config file to use instead of the project's own. */
   readonly config?: string;
   /** `false` overrides the config's. */
@@ -70,7 +72,7 @@ export class Workspace {
   }
 
   /** The findings in `text`, as if it were saved as `real`. */
-  async check(real: string, text: string, language: Language | "header"): Promise<FileReport> {
+  async check(real: string, text: string, language: SourceKind): Promise<FileReport> {
     const nothing = { root: this.root, functions: [], skipped: [] };
     if (this.exclusions.has(real) || (await this.isGitIgnored(real))) return nothing;
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) {

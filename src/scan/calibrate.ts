@@ -19,7 +19,7 @@ export interface CalibrateOptions extends Pick<ScanOptions, "jobs" | "onProgress
 export interface Calibration {
   readonly language: Language;
   readonly threshold: number;
-  /** Only if the flaws traced in C or C++ alone exceed the share: the score from which they are findings. */
+  /** Only if the traced flaws alone exceed the share: the score from which they are findings. */
   readonly hazardThreshold?: number;
   /** The trees that had enough functions in the language. With none, the threshold is as it was. */
   readonly trees: number;

@@ -2,6 +2,7 @@ import { checkWritable } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Workers } from "../base/pool.js";
 import { checkShard } from "../base/shard.js";
+import type { SourceKind } from "../code/source/files.js";
 import type { Language } from "../code/source/syntax.js";
 import { discover, type SourceFile } from "./files/discover.js";
 import { readJson } from "./files/json-file.js";
@@ -128,7 +129,7 @@ export async function scoresByLanguage(
 /** Scans text in memory. `path` is only the name that it is reported under. */
 export async function scanSource(
   text: string,
-  language: Language | "header",
+  language: SourceKind,
   options: SourceScanOptions & { readonly path?: string } = {},
 ): Promise<ScanResult> {
   checkOptions(options);

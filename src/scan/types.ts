@@ -1,9 +1,10 @@
+import type { Threat } from "../analysis/java.js";
 import type { Severity } from "../analysis/weaknesses.js";
 import type { Shard } from "../base/shard.js";
 import type { Model } from "../learning/detectors/model.js";
 import type { Explainer } from "../learning/explainers/explainer.js";
 
-export type { Severity };
+export type { Severity, Threat };
 
 export interface RankedStatement {
   /** Its id in the function's graph. */
@@ -23,7 +24,7 @@ export interface Step {
 
 /** How far to trust a finding, measured on its function. */
 export interface Trust {
-  /** The function's score with the features of the steps' statements zeroed. The lower, the more they are the reason. */
+  /** The network's score with the features of the steps' statements zeroed. The lower, the more they are the reason. */
   readonly scoreWithout?: number;
   /** From `explain`: how well the steps' statements agree with those found in rewritten copies, from 0 to 1. */
   readonly cloneAgreement?: number;
@@ -99,7 +100,7 @@ export interface ScanSummary {
   ignoredFiles: number;
   /** Folders that git ignores, and in which it tracks nothing. */
   ignoredFolders: number;
-  /** Files of related source that no parser reads, by extension, such as `.jsp`. */
+  /** Files of related source that no parser reads, by extension, such as `.kt`. */
   unsupported: Record<string, number>;
 }
 
@@ -168,6 +169,7 @@ export interface ConfigFile extends BuildOptions {
   readonly exclude?: readonly string[];
   readonly baseline?: string;
   readonly libraries?: readonly string[];
+  readonly threats?: readonly Threat[];
 }
 
 /** A config file's settings, with its paths made absolute. */
@@ -183,6 +185,8 @@ export interface ProjectOptions extends BuildOptions {
   readonly root?: string;
   /** Files that describe further libraries. The root's own `vulnlens.library.json` is always read. */
   readonly libraries?: readonly string[];
+  /** What is hostile in Java. Remote input always is. */
+  readonly threats?: readonly Threat[];
   /** The most threads to use. */
   readonly jobs?: number;
   /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
@@ -203,7 +207,9 @@ export interface Selection {
   readonly threshold?: number;
 }
 
-export interface SourceScanOptions extends Selection, Pick<ProjectOptions, "libraries" | "defines" | "undefines"> {
+export interface SourceScanOptions
+  extends Selection,
+    Pick<ProjectOptions, "libraries" | "threats" | "defines" | "undefines"> {
   /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
   readonly model?: string | Model;
   /** An explainer or its name. The default is `lens` for the `lens` model and `deeplift` for the others. */

@@ -106,7 +106,7 @@ describe("bad files", () => {
       summary: { files: 2, functions: 1 },
       skipped: [
         { path: "blob.c", reason: expect.stringMatching(/binary/) },
-        { path: "notes.txt", reason: "not a C, C++ or Java file name" },
+        { path: "notes.txt", reason: "not a C, C++, Java or JSP file name" },
       ],
     });
   });

@@ -71,7 +71,7 @@ test("a finding has scan's score and fingerprint, and its path leads into anothe
     severity: 2,
     range: { start: { line: 5, character: 4 }, end: { line: 5, character: FLAWED.split("\n")[5].length } },
     message: expect.stringMatching(/^SQL injection in find .* bound parameter/),
-    data: { score: findings[0].score, rule: "sql", fingerprint: findings[0].fingerprint },
+    data: { score: findings[0].score, rule: "sql-injection", fingerprint: findings[0].fingerprint },
   });
   const related = diagnostic.relatedInformation.map(({ location, message }) => [
     location.uri,
@@ -93,7 +93,9 @@ test("a finding has scan's score and fingerprint, and its path leads into anothe
 test("diagnostics follow unsaved text, and its vulnlens-ignore comments", async () => {
   const editor = await editorOn(makeTree({ ...INJECTION, [ORDERS]: "class Orders {}" }));
   const lines = async (next) => injections(await next).map(lineOf);
-  expect(await editor.open(ORDERS, "class Orders { void find(")).toEqual([]);
+  expect(await editor.open(ORDERS, "class Orders { void find(")).toMatchObject([
+    { severity: 3, message: expect.stringContaining("does not parse") },
+  ]);
   expect(await lines(editor.edit(ORDERS, { text: FLAWED.replaceAll("\n", "\r\n") }))).toEqual([6]);
   expect(await lines(editor.edit(ORDERS, insertion(5, "// vulnlens-ignore CWE-79\n")))).toEqual([7]);
   expect(await lines(editor.edit(ORDERS, insertion(6, "// vulnlens-ignore CWE-89\n")))).toEqual([]);

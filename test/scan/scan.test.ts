@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseSource } from "../../src/code/source/parse.js";
 import { Collector } from "../../src/scan/findings/collector.js";
-import { analyseParsed } from "../../src/scan/pipeline/analyse.js";
+import { analyseText } from "../../src/scan/pipeline/analyse-text.js";
 import { scan, scanSource } from "../../src/scan/scan.js";
 import { fakeModel as model } from "../support/fake-model.js";
 import { makeTree } from "../support/tree.js";
@@ -107,7 +106,10 @@ describe("selection", () => {
     const files = await Promise.all(
       [[0.5, 0.5], [0.9, 0.1, 0.5], [0.5], [0.1, 0.9], [0.2]].map(async (scores, index) => ({
         path: `${index}.c`,
-        analysis: analyseParsed(await parseSource(scoring(...scores).replaceAll("\n", " "), "c"), { model, floor: 0 }),
+        analysis: await analyseText(
+          { text: scoring(...scores).replaceAll("\n", " "), language: "c" },
+          { model, floor: 0 },
+        ),
       })),
     );
     function listed(order, selection) {

@@ -35,17 +35,30 @@ const EXTENSIONS: ReadonlyMap<string, Language | "header"> = new Map([
 
 /** Source that holds C, C++ or Java, or is built into one program with them, and that no parser here reads. */
 const RELATED: ReadonlySet<string> = new Set([
-  ...[".jsp", ".jspx", ".jspf", ".tag", ".tagx", ".aj", ".pde", ".kt", ".scala", ".groovy"],
+  ...[".tag", ".tagx", ".aj", ".pde", ".kt", ".scala", ".groovy"],
   ...[".m", ".mm", ".cl", ".metal", ".def", ".i", ".ii", ".xs", ".pyx", ".pgc"],
   ...[".y", ".yy", ".ypp", ".l", ".ll", ".lpp", ".lex", ".re", ".rl"],
 ]);
 
-export const SOURCE_EXTENSIONS: readonly string[] = [...EXTENSIONS.keys()];
+const PAGES = [".jsp", ".jspf", ".jspx"];
+
+/** What a scan reads. A JSP page is analysed as Java, but has no syntax tree and no graph. */
+export type SourceKind = Language | "header" | "jsp";
+
+export const SOURCE_EXTENSIONS: readonly string[] = [...EXTENSIONS.keys(), ...PAGES];
 
 export function languageOfPath(path: string): Language | "header" | undefined {
   const extension = extname(path);
   // On Unix `.C` is C++, and on Windows it is C in capitals.
   return extension === ".C" ? "header" : EXTENSIONS.get(extension.toLowerCase());
+}
+
+export function kindOfPath(path: string): SourceKind | undefined {
+  return PAGES.includes(extname(path).toLowerCase()) ? "jsp" : languageOfPath(path);
+}
+
+export function isJava(kind: SourceKind | undefined): boolean {
+  return kind === "java" || kind === "jsp";
 }
 
 /** Whether the file is meant to be included, so that other files see its macros and static functions. */
@@ -54,7 +67,7 @@ export function isHeader(path: string): boolean {
   return PLAIN_HEADERS.includes(extension) || CPP_HEADERS.includes(extension);
 }
 
-/** The extension of related source that is not scanned, such as `.jsp`, or `.c.in` for a template. */
+/** The extension of related source that is not scanned, such as `.kt`, or `.c.in` for a template. */
 export function relatedExtension(path: string): string | undefined {
   const extension = extname(path).toLowerCase();
   const stem = path.slice(0, -extension.length);

@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.js";
 import { openTable } from "../import/tables/open.js";
 import { type Cells, columnKey } from "../import/tables/table.js";
-import { BUG_KINDS, type BugKind, kindNamedIn } from "./kinds.js";
+import { BUG_KINDS, type BugKind, kindNamedIn, kindOfCwe } from "./kinds.js";
 
 /** A row of a list of fixes. */
 export interface ListedFix {
@@ -10,7 +10,7 @@ export interface ListedFix {
   /** As 2021-03-14. It only orders the work. */
   readonly date?: string;
   readonly kind: BugKind;
-  /** The changed lines of each file, as they were in the parent. Absent: every C and C++ file that it changes. */
+  /** The changed lines of each file, as they were in the parent. Absent: every source file that it changes. */
   readonly files?: Readonly<Record<string, readonly number[]>>;
   readonly split?: string;
 }
@@ -47,7 +47,10 @@ function fixOf(cells: Cells): ListedFix | string {
   if (commit === undefined) return 'the row has no "commit"';
   if (typeof cells.get("commit") !== "string") return '"commit" must be text, in quotes';
   if (named === undefined) return 'the row has no "kind"';
-  const kind = BUG_KINDS.find((known) => columnKey(known) === columnKey(named)) ?? kindNamedIn(named);
+  const kind =
+    BUG_KINDS.find((known) => columnKey(known) === columnKey(named)) ??
+    kindNamedIn(named) ??
+    kindOfCwe(Number(/^cwe[- ]?(\d+)$/i.exec(named)?.[1]));
   if (!kind) return `"${named.slice(0, 40)}" is no kind of bug; use one of ${BUG_KINDS.join(", ")}`;
   const files = text("files") === undefined ? undefined : filesOf(cells.get("files"));
   if (files === null) return '"files" must give each path its changed lines, as in {"src/a.c": [10, 11]}';

@@ -1,12 +1,13 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "../../base/errors.js";
 import { Repository } from "../../base/git.js";
+import { kindOfPath } from "../../code/source/files.js";
 import { MAX_FILE_BYTES } from "../../code/source/limits.js";
 import { diffHunks } from "../hunks.js";
 import type { ListedFix } from "./fix-list.js";
 import { type Fix, type FixChoice, findFixes } from "./fixes.js";
 import { KIND_HINTS, kindNamedIn } from "./kinds.js";
-import { isCOrCpp, isTestFile } from "./paths.js";
+import { isTestFile } from "./paths.js";
 
 export interface ListFixesOptions extends FixChoice {
   /** The rows' `repo`. */
@@ -27,7 +28,7 @@ export interface FixListing {
 const MAX_FILES = 2;
 const MAX_LINES = 30;
 
-/** The small commits to C and C++ files whose subject names one kind of bug. One that the user names may be any size. */
+/** The small commits to source files whose subject names one kind of bug. One that the user names may be any size. */
 export async function listFixes(path: string, options: ListFixesOptions = {}): Promise<FixListing> {
   const repository = await Repository.open(path);
   const { commits, list, range } = options;
@@ -62,9 +63,9 @@ async function rowOf(repository: Repository, { id, isNamed, note }: Fix): Promis
   if (!isNamed && parents.length > 1) return "a merge";
   if (parents.length === 0 || !(await repository.resolve(parents[0]))) return "the repository has no commit before it";
   const changes = (await repository.changedFiles(parents[0], id)).filter(
-    ({ path }) => isCOrCpp(path) && !isTestFile(path),
+    ({ path }) => kindOfPath(path) && !isTestFile(path),
   );
-  if (changes.length === 0) return "it changes no C or C++ file outside tests";
+  if (changes.length === 0) return "it changes no source file outside tests";
   if (!isNamed && changes.length > MAX_FILES) return `it changes more than ${MAX_FILES} files`;
 
   const linesOf = async (blob: string): Promise<string[]> =>

@@ -51,7 +51,6 @@ const KINDS = Object.keys(EDGE_TYPES).length;
 const TWO_WAY_KINDS = EDGE_TYPES.harm;
 /** A hazard of a sort that training never met counts for nothing. */
 export const HAZARD_START: number = -3;
-const DEAD_SHIFT = -12;
 const USUAL_TERMS = 32;
 const USUAL_TOKENS = 256;
 // Past these sizes code is a table, and its length says nothing more.
@@ -72,7 +71,7 @@ export const lens: Detector<LensSettings, StatementGraph> = {
     hazardLoss: real(1, 0, 100, "the weight of the loss on rows that teach hazards"),
     injected: real(0.3, 0, 100, "rows that teach statements, in each epoch, for each real flaw"),
     lookalikes: real(0.3, 0, 1, "the share of unflawed examples that are chosen for likeness as well as size"),
-    facts: flag(true, "read data-flow facts"),
+    facts: flag(true, "read the analyses' hazards"),
     sizePrior: real(0, 0, 10, "added to a score's logit for each e-fold of tokens, after training"),
     shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
     ...trainingSettings({
@@ -144,19 +143,18 @@ class LensNetwork implements Network<StatementGraph> {
       shifts: new Float32Array(batch.nodes),
     };
     const { rows, offsets, sources, shifts } = pooling;
-    for (const [index, { statementOf, firstHazard, dead, tokens }] of batch.functions.entries()) {
+    for (const [index, { statementOf, firstHazard, tokens }] of batch.functions.entries()) {
       const first = batch.offsets[index];
       // Training compares functions of one size, so what size itself says is added only afterwards.
       const size = Math.min(tokens, MOST_TELLING_TOKENS, MOST_TOKENS_PER_NODE * firstHazard);
       const prior = isTraining ? 0 : shift + sizePrior * Math.log(size / USUAL_TOKENS);
       // Less the log of their number, so that statements gain nothing from being many.
-      const ofStatements = prior - Math.log(Math.max(1, firstHazard - 2 - dead.length));
+      const ofStatements = prior - Math.log(Math.max(1, firstHazard - 2));
       for (let node = 0; node < statementOf.length; node++) {
         sources[first + node] = first + node + (node < firstHazard ? 0 : batch.nodes);
         shifts[first + node] = node < firstHazard ? ofStatements : HAZARD_START;
         if (statementOf[node] !== NO_STATEMENT) rows.push(first + node);
       }
-      for (const node of dead) shifts[first + node] += DEAD_SHIFT;
       // An empty function has only its entry to be scored by.
       if (rows.length === offsets[index]) rows.push(first);
       offsets.push(rows.length);

@@ -16,6 +16,8 @@ export interface Encoded {
   readonly types: Int32Array;
   /** The terms from this place on enter the vocabulary however few groups use them. */
   readonly keptFrom?: number;
+  /** The score of its surest hazard, from an encoder that reads them. */
+  readonly traced?: number;
 }
 
 /** Marks the nodes that are never ranked, such as the entry. */
@@ -24,7 +26,7 @@ export const NO_STATEMENT: number = -1;
 export interface Encoder<Form extends Encoded = Encoded> {
   /** A model names the features that it reads. Whatever changes an encoder's output changes its name. */
   readonly name: string;
-  /** It uses data-flow facts, which are better for knowing the rest of the project. */
+  /** It uses the analyses' hazards, which are better for knowing the rest of the project. */
   readonly readsFacts?: boolean;
   encode(graph: FunctionGraph): Form;
   /** What is left of an example that teaches only hazards. */

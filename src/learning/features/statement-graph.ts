@@ -1,61 +1,46 @@
+import type { Hazard } from "../../analysis/hazard.js";
 import { type FunctionGraph, isStatement } from "../../code/graph/types.js";
-import { type Facts, factsOf } from "../../facts/facts.js";
-import { cweOf, type Hazard } from "../../facts/hazards.js";
-import { eventsOf } from "../../facts/trail.js";
 import { type Encoded, type Encoder, NO_STATEMENT } from "./encoded.js";
-import { addHazardTerms, addNoteTerms, type Way } from "./fact-terms.js";
+import { addHazardTerms, type Way } from "./hazard-terms.js";
 import { Places } from "./place-terms.js";
 import { addStatementTerms } from "./statement-terms.js";
-import { type Term, termOf } from "./terms.js";
+import type { Term } from "./terms.js";
+import { harmIn, stepsIn, type Traced, tracedIn } from "./traced.js";
 
 /** A hazard's node sends a `harm` edge to its statement, and a `cause` edge to each one on the way there. */
 export const EDGE_TYPES = { cfg: 0, data: 1, control: 2, harm: 3, cause: 4 } as const;
 
-/** The graph's own nodes, and then one for each hazard, in the order of `Facts.hazards`. */
+/** The graph's own nodes, and then one for each hazard. */
 export interface StatementGraph extends Encoded {
   readonly firstHazard: number;
   readonly cwes: Int32Array;
-  /** The nodes that cannot run. They have no edges. */
-  readonly dead: Int32Array;
   readonly tokens: number;
 }
 
-const DEAD = termOf("dead");
-
-function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph {
-  const { nodes, source } = graph;
-  const hazards = facts?.hazards ?? [];
-  const isLive = (node: number): boolean => !facts || facts.notes[node] !== undefined || node === nodes.length - 1;
-  const edges = graph.edges.filter(({ from, to }) => isLive(from) && isLive(to));
-
+function encode(graph: FunctionGraph, { path, hazards }: Traced): StatementGraph {
+  const { nodes, edges, source } = graph;
   const terms: Term[] = [];
   const termOffsets = new Int32Array(nodes.length + hazards.length + 1);
   const statementOf = new Int32Array(nodes.length + hazards.length);
   const places = new Places(nodes.length);
-  const dead: number[] = [];
   for (const node of nodes) {
-    if (isLive(node.id)) {
-      const start = terms.length;
-      addStatementTerms(terms, source, node);
-      const end = terms.length;
-      addNoteTerms(terms, facts?.notes[node.id] ?? []);
-      places.reserve(terms, node.id, start, end);
-    } else {
-      terms.push(DEAD);
-      dead.push(node.id);
-    }
+    const start = terms.length;
+    addStatementTerms(terms, source, node);
+    places.reserve(terms, node.id, start, terms.length);
     termOffsets[node.id + 1] = terms.length;
     statementOf[node.id] = isStatement(node) ? node.id : NO_STATEMENT;
   }
   places.fill(terms, nodes, edges);
-  const links: { from: number; to: number; kind: keyof typeof EDGE_TYPES }[] = edges;
+  const links: { from: number; to: number; kind: keyof typeof EDGE_TYPES }[] = [...edges];
   for (const [at, hazard] of hazards.entries()) {
     const from = nodes.length + at;
-    addHazardTerms(terms, hazard, source.language === "java", wayTo(graph, hazard));
+    const harm = nodeOf(graph, hazard);
+    const causes = stepsIn(graph, hazard, path).filter((step) => step !== harm);
+    addHazardTerms(terms, hazard, source.language === "java", wayTo(graph, causes[0] ?? 0, harm));
     termOffsets[from + 1] = terms.length;
-    statementOf[from] = statementOf[hazard.node];
-    links.push({ from, to: hazard.node, kind: "harm" });
-    for (const to of causesOf(hazard)) links.push({ from, to, kind: "cause" });
+    statementOf[from] = statementOf[harm];
+    links.push({ from, to: harm, kind: "harm" });
+    for (const to of causes) links.push({ from, to, kind: "cause" });
   }
   const from = new Int32Array(links.length);
   const to = new Int32Array(links.length);
@@ -74,20 +59,21 @@ function encode(graph: FunctionGraph, facts: Facts | undefined): StatementGraph 
     types,
     keptFrom: termOffsets[nodes.length],
     firstHazard: nodes.length,
-    cwes: new Int32Array(hazards.map(cweOf)),
-    dead: new Int32Array(dead),
+    cwes: new Int32Array(hazards.map(({ cwe }) => cwe)),
+    traced: hazards.reduce((best, { score }) => Math.max(best, score), 0),
     tokens: source.tokens.length,
   };
 }
 
-/** The other statements of the function that lead to a hazard. */
-export function causesOf({ causes, node }: Hazard): number[] {
-  return [...new Set(causes.flatMap(eventsOf).map((event) => event.node))].filter((cause) => cause !== node);
+/** A hazard at a closing brace counts toward the statement before it. */
+function nodeOf(graph: FunctionGraph, hazard: Hazard): number {
+  return (
+    (harmIn(graph, hazard) ?? graph.nodes.findLast((node) => isStatement(node) && node.line <= hazard.line))?.id ?? 0
+  );
 }
 
-function wayTo({ edges }: FunctionGraph, { causes, node }: Hazard): Way {
-  const latest = causes.at(-1)?.node ?? 0;
-  const controls = edges.filter(({ from, kind }) => kind === "control" && from > latest);
+function wayTo({ edges }: FunctionGraph, cause: number, node: number): Way {
+  const controls = edges.filter(({ from, kind }) => kind === "control" && from > cause);
   return {
     tests: new Set(controls.filter(({ from }) => from < node).map(({ from }) => from)).size,
     isGuarded: controls.some(({ to }) => to === node),
@@ -107,21 +93,20 @@ export function hazardsAlone({ firstHazard, terms, termOffsets, cwes, tokens }: 
     keptFrom: 0,
     firstHazard: 1,
     cwes,
-    dead: none,
     tokens,
   };
 }
 
-/** One node for each statement and each hazard, with a bag of terms from its tokens and its data-flow facts. */
+/** One node for each statement and each hazard, with a bag of terms from its tokens or from what the analysis knows of it. */
 export const factGraph: Encoder<StatementGraph> = {
   name: "facts-1",
   readsFacts: true,
-  encode: (graph) => encode(graph, factsOf(graph)),
+  encode: (graph) => encode(graph, tracedIn(graph.source)),
   hazardsAlone,
 };
 
 /** The same from tokens alone. */
 export const statementGraph: Encoder<StatementGraph> = {
   name: "tokens-1",
-  encode: (graph) => encode(graph, undefined),
+  encode: (graph) => encode(graph, { path: "", hazards: [] }),
 };

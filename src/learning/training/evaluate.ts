@@ -1,5 +1,6 @@
 import { UserError } from "../../base/errors.js";
 import type { Split } from "../../data/rows.js";
+import { flagsByItself, hazardThresholdOf } from "../detectors/flagging.js";
 import { type Assessment, loadModel, type NetworkModel } from "../detectors/model.js";
 import { deepLiftByNode } from "../explainers/deeplift.js";
 import { sumByStatement } from "../explainers/explainer.js";
@@ -97,12 +98,17 @@ function ofModel(corpus: Corpus, indices: readonly number[], model: NetworkModel
   });
   const trainedOn = new Set(model.description.trainedOn.match(new RegExp(`.{${HASH_LENGTH}}`, "g")));
   const overlap = entries.filter(({ hash }) => trainedOn.has(hash)).length;
-  const thresholds = entries.map(({ language }) => model.thresholds[language]);
+  const flagged = entries.map(({ language, failure }, at) => {
+    if (failure) return false;
+    const { traced = 0 } = corpus.example(indices[at]).encoded;
+    if (traced > 0 && traced >= hazardThresholdOf(model, language)) return true;
+    return flagsByItself(model) && isFlagged(judged[at].score, model.thresholds[language]);
+  });
   return {
     model: { name: model.name, hash: model.hash },
     overlap,
     judged,
-    measures: [...topKMeasures(judged, rankingRules(corpus, indices, judged)), ...scanMeasures(judged, thresholds)],
+    measures: [...topKMeasures(judged, rankingRules(corpus, indices, judged)), ...scanMeasures(judged, flagged)],
     warnings: overlap > 0 ? [`the model was trained on ${overlap} of these ${indices.length} functions`] : [],
   };
 }

@@ -4,7 +4,6 @@ import { groupBy } from "../metrics/groups.js";
 import { mean } from "../metrics/mean.js";
 import { balancedPairOrder, type PairOutcomes, pairOutcomes } from "../metrics/pairs.js";
 import { classificationAt, prAuc } from "../metrics/precision-recall.js";
-import { isFlagged } from "../metrics/scored.js";
 import { missRateAt } from "../metrics/thresholds.js";
 import { type Prediction, pairsOf, sizeMatchedSet, TOP_KS, topKOf } from "./measures.js";
 
@@ -80,8 +79,8 @@ export function topKMeasures(judged: readonly Prediction[], rules: Rules): Measu
 }
 
 /** The share of vulnerable functions that `scan` flags, beside that of unflawed functions with the same mix of sizes. */
-export function scanMeasures(judged: readonly Prediction[], thresholds: readonly number[]): Measure[] {
-  const flags = judged.map((one, at) => ({ ...one, score: Number(isFlagged(one.score, thresholds[at])) }));
+export function scanMeasures(judged: readonly Prediction[], flagged: readonly boolean[]): Measure[] {
+  const flags = judged.map((one, at) => ({ ...one, score: Number(flagged[at]) }));
   const rateOf = (sample: readonly Prediction[]): number | undefined => mean(sample.map(({ score }) => score));
   const flawed = flags.filter(({ label }) => label === 1);
   const unflawed = groupBy(

@@ -10,12 +10,16 @@ export function scoreOf(subject: Subject, finding?: Finding): string {
   return `score ${(finding ?? subject).score.toFixed(3)}${subject.parse === "partial" ? ", parsed in part" : ""}`;
 }
 
-/** How far to trust a finding, if that was measured. */
-export function trustSentence(score: number, { trust: { scoreWithout, cloneAgreement } }: Finding): string | undefined {
-  if (scoreWithout === undefined) return undefined;
-  const clones =
-    cloneAgreement === undefined ? "" : ` Across rewritten copies they agree ${Math.round(100 * cloneAgreement)}%.`;
-  return `Without these statements the score goes from ${score.toFixed(2)} to ${scoreWithout.toFixed(2)}.${clones}`;
+/** How far to trust a finding, if that was measured. A traced flaw does not rest on the network's score. */
+export function trustSentence(score: number, { cwe, trust }: Finding): string | undefined {
+  const { scoreWithout, cloneAgreement } = trust;
+  const sentences = [
+    cwe === null &&
+      scoreWithout !== undefined &&
+      `Without these statements the score goes from ${score.toFixed(2)} to ${scoreWithout.toFixed(2)}.`,
+    cloneAgreement !== undefined && `Across rewritten copies the steps agree ${Math.round(100 * cloneAgreement)}%.`,
+  ];
+  return sentences.filter(Boolean).join(" ") || undefined;
 }
 
 /** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */

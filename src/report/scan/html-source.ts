@@ -20,11 +20,11 @@ export class ColouredSource {
 
   constructor(
     private readonly text: string,
-    language: Language,
+    language: Language | "jsp",
   ) {
     this.starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    this.inks = new Uint8Array(text.length).fill(INKS.indexOf("aside"));
-    const { tokens } = lex(text, language);
+    this.inks = new Uint8Array(text.length).fill(INKS.indexOf(language === "jsp" ? "plain" : "aside"));
+    const tokens = language === "jsp" ? [] : lex(text, language).tokens;
     for (const [at, token] of tokens.entries()) {
       this.inks.fill(INKS.indexOf(inkOf(token, tokens[at + 1])), token.offset, token.offset + token.text.length);
     }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.js";
 import { buildGraph } from "../../code/graph/build.js";
 import { codeOf } from "../../code/graph/code.js";
-import { languageOfPath } from "../../code/source/files.js";
+import { kindOfPath, languageOfPath } from "../../code/source/files.js";
 import { parseSource } from "../../code/source/parse.js";
 import type { SourceFunction } from "../../code/source/syntax.js";
 import type { ScannedFunction } from "../../scan/types.js";
@@ -85,7 +85,10 @@ export class SubjectMaker {
     const source = (await this.parsed.functions).find(
       (found) => found.name === name && found.startLine === startLine && found.endLine === endLine,
     );
-    return source ? dependencesOf(source, shown) : "The file has changed since it was scanned, so lines may be off.";
+    if (source) return dependencesOf(source, shown);
+    // A page or a field's initialiser never had one.
+    if (listed.statements.length === 0) return "There is no graph of this code.";
+    return "The file has changed since it was scanned, so lines may be off.";
   }
 
   private async parse(path: string): Promise<readonly SourceFunction[]> {
@@ -103,7 +106,7 @@ export class SubjectMaker {
 
   /** Only source files are quoted, whatever a stored report names. */
   private async open(path: string): Promise<ColouredSource | undefined> {
-    const language = languageOfPath(path);
+    const language = kindOfPath(path);
     const text = language && (await this.readSource(path).catch(() => undefined));
     return language && text ? new ColouredSource(text, language === "header" ? "cpp" : language) : undefined;
   }

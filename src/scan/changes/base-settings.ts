@@ -14,6 +14,7 @@ import { CONFIG_FILE, checkConfig, withPaths } from "../files/config.js";
 import type { SourceFile } from "../files/discover.js";
 import { type Exclusions, exclusionsFor, IGNORE_FILE, readIgnoreFile } from "../files/exclusions.js";
 import { holds, projectFolder, rootChoices } from "../files/root.js";
+import { threatsOf } from "../files/threats.js";
 import { withConfig } from "../files/with-config.js";
 import { type Baseline, readBaseline } from "../findings/baseline.js";
 import { type Description, includePathOf, macrosOf, OWN_LIBRARY, readLibraries } from "../pipeline/description.js";
@@ -63,16 +64,18 @@ export class BaseSettings {
     const [own, now] = [{ ...this.options, model: await this.model() }, withConfig(this.given)];
     const root = present.codebase?.root ?? projectFolder(paths, own.root);
     const [libraryFiles, flags] = [await this.libraries(root), await this.flags(root)];
+    const threats = threatsOf(own.threats);
     const { codebase } = present;
     const isSame =
       (["model", "explainer", "threshold"] as const).every((key) => own[key] === now[key]) &&
       (!codebase || isDeepStrictEqual(libraryFiles, codebase.description.libraryFiles)) &&
       (!codebase?.c || isDeepStrictEqual(flags, codebase.description.flags)) &&
+      (!codebase?.java || isDeepStrictEqual(threats, codebase.description.threats)) &&
       isDeepStrictEqual(macrosOf(own), macrosOf(now));
     if (isSame) return undefined;
     const planned = async (options: ScanOptions): Promise<{ plan: Plan; options: ScanOptions }> => ({
       options,
-      plan: await resolvePlan(options, () => openCodebase(paths, found, options, { libraryFiles, flags })),
+      plan: await resolvePlan(options, () => openCodebase(paths, found, options, { libraryFiles, threats, flags })),
     });
     return (await planned(own).catch(absentIfDamaged)) ?? planned({ ...own, model: undefined, explainer: undefined });
   }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
 import { attempt } from "../../base/cache-sweep.js";
-import { languageOfPath, readSourceNow } from "../../code/source/files.js";
+import { kindOfPath, readSourceNow } from "../../code/source/files.js";
 import { isPartOfProject } from "../files/discover.js";
 import { compareText } from "../files/order.js";
 import { holds } from "../files/root.js";
@@ -66,7 +66,7 @@ export async function changeSince(
     if (deleted.size === 0) return;
     for (const real of added) yield [real, staged.get(real) ?? attempt(() => readSourceNow(real)) ?? ""];
   }
-  const sources = [...before].filter(([real]) => deleted.has(real) && languageOfPath(real));
+  const sources = [...before].filter(([real]) => deleted.has(real) && kindOfPath(real));
   return { before, added: new Set(added), renames: findRenames(new Map(sources), addedTexts()) };
 }
 

@@ -1,10 +1,10 @@
-import { languageOfPath } from "../../code/source/files.js";
+import { kindOfPath } from "../../code/source/files.js";
 import type { SourceFile } from "../files/discover.js";
 import { flawsIn, type KnownFlaw } from "../findings/known.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
 import { analyseAll } from "../pipeline/parallel.js";
 import type { Plan } from "../pipeline/plan.js";
-import type { Used } from "../pipeline/project.js";
+import type { Lookups } from "../pipeline/traced-project.js";
 import type { ScanOptions } from "../types.js";
 import type { Change } from "./change.js";
 
@@ -17,7 +17,7 @@ export interface Comparison extends Change {
 interface Flawed {
   readonly file: SourceFile;
   readonly analysis: FileAnalysis;
-  readonly used: Used | undefined;
+  readonly used: Lookups | undefined;
   readonly earlier: (readonly KnownFlaw[])[];
 }
 
@@ -48,15 +48,15 @@ async function addEarlier(
   options: ScanOptions,
 ): Promise<void> {
   const codebase = plan.codebase?.with(before, added);
-  const isAffected = (real: string, used: Used | undefined): boolean =>
-    before.has(real) || added.has(real) || (used !== undefined && !codebase?.satisfies(used));
+  const isAffected = ({ real, language }: SourceFile, used: Lookups | undefined): boolean =>
+    before.has(real) || added.has(real) || (used !== undefined && !codebase?.satisfies(language, used));
 
   const waiting = new Map<SourceFile, Flawed["earlier"]>();
   for (const { file, analysis, used, earlier } of flawed) {
     const real = added.has(file.real) ? renames.get(file.real) : file.real;
     if (real === undefined || uncovered.has(file.real)) continue;
-    if (isAffected(file.real, used)) {
-      const language = languageOfPath(real) ?? file.language;
+    if (isAffected(file, used)) {
+      const language = kindOfPath(real) ?? file.language;
       waiting.set({ ...file, real, language, text: before.get(real) ?? file.text }, earlier);
     } else earlier.push([...flawsIn(analysis).values()]);
   }

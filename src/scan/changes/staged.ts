@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { languageOfPath, readSource } from "../../code/source/files.js";
+import { kindOfPath, readSource } from "../../code/source/files.js";
 import type { SourceFile } from "../files/discover.js";
 import { fromFolder, holds } from "../files/root.js";
 import { type Change, changeSince } from "./change.js";
@@ -20,7 +20,7 @@ export function stagedFiles(
   const files = new Map(found.filter(({ real }) => !added.has(real)).map((file) => [file.real, file]));
   const places = paths.map((path) => realpathSync.native(path));
   for (const [real, text] of before) {
-    const language = languageOfPath(real);
+    const language = kindOfPath(real);
     if (!language || !places.some((place) => holds(place, real))) continue;
     const path = files.get(real)?.path ?? fromFolder(resolve(), real);
     files.set(real, { path, real, language, text, bytes: Buffer.byteLength(text) });

@@ -76,7 +76,6 @@ async function explainParsed(
   options: ExplainOptions,
 ): Promise<ExplainResult> {
   const { path } = origin;
-  origin.codebase?.place(parsed.functions, origin.real);
   const verdictOn = await verdictsIn(origin, parsed, model);
   const sources = functionsNamed(path, parsed.functions, options.function);
   const { onProgress } = options;

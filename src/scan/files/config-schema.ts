@@ -3,6 +3,7 @@ import { EXPLAINER_NAMES } from "../../learning/explainers/registry.js";
 import type { ConfigFile } from "../types.js";
 import { FAIL_LEVELS } from "./fail-levels.js";
 import { DEFINITION, MACRO_NAME } from "./macro-options.js";
+import { THREATS } from "./threats.js";
 
 const path = z.string().min(1);
 
@@ -19,6 +20,7 @@ export const configSchema: z.ZodType<ConfigFile> = z
     exclude: z.array(z.string()).describe("Files not to report on, in the syntax of .gitignore."),
     baseline: path.describe("A file of known findings to hide, inside the project."),
     libraries: z.array(path).describe("Files that describe further libraries, inside the project."),
+    threats: z.array(z.enum(THREATS)).describe("What is hostile in Java. Remote input always is."),
     defines: z
       .array(z.string().regex(DEFINITION, "expected NAME or NAME=value"))
       .describe("Macros to define in C and C++, as after -D."),

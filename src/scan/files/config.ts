@@ -33,7 +33,7 @@ export async function checkConfig(path: string, read?: (path: string) => string)
 
 /** `within` makes a path of the file's absolute. */
 export function withPaths(stored: ConfigFile, folder: string, within: (file: string) => string): Config {
-  const { model, explainer, threshold, failOn, strict, exclude, baseline, libraries } = stored;
+  const { model, explainer, threshold, failOn, strict, exclude, baseline, libraries, threats } = stored;
   const { defines, undefines, includePaths, compileCommands } = stored;
   return {
     folder,
@@ -45,6 +45,7 @@ export function withPaths(stored: ConfigFile, folder: string, within: (file: str
     model: model && (DETECTOR_NAMES.includes(model) ? model : within(model)),
     baseline: baseline && within(baseline),
     libraries: libraries?.map(within),
+    threats,
     defines,
     undefines,
     includePaths: includePaths?.map(within),

@@ -1,11 +1,11 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { causeOf } from "../../base/system-error.js";
-import { languageOfPath, relatedExtension } from "../../code/source/files.js";
-import type { Language } from "../../code/source/syntax.js";
+import { kindOfPath, relatedExtension, type SourceKind } from "../../code/source/files.js";
 import type { Skipped } from "../types.js";
 import type { IgnoreRules } from "./gitignore.js";
 import { compareText } from "./order.js";
@@ -15,7 +15,7 @@ export interface SourceFile {
   readonly path: string;
   /** Absolute, with its links resolved. */
   readonly real: string;
-  readonly language: Language | "header";
+  readonly language: SourceKind;
   readonly bytes: number;
   /** Analysed in place of what is on disk. */
   readonly text?: string;
@@ -50,9 +50,9 @@ export async function discover(paths: readonly string[]): Promise<Discovery> {
   return walk.finish();
 }
 
-/** Source, the fragments that C includes, and `.properties` files. */
+/** Source, the fragments that C includes, and the XML and `.properties` files that Java may use. */
 export function isPartOfProject(path: string): boolean {
-  return languageOfPath(path) !== undefined || isProjectFile(path) || path.endsWith(".properties");
+  return isProjectFile(path) || isJavaProjectFile(path);
 }
 
 /** The files of the project under a root. Undefined if that takes looking at more than `limit` entries. */
@@ -100,9 +100,9 @@ class Walk {
   }
 
   addFile({ path, real }: Place): void {
-    const language = languageOfPath(path);
+    const language = kindOfPath(path);
     if (!language) {
-      this.skip(path, "not a C, C++ or Java file name");
+      this.skip(path, "not a C, C++, Java or JSP file name");
       return;
     }
     if (!this.claim(real)) return;
@@ -119,7 +119,7 @@ class Walk {
     if (!this.claim(folder.real)) return;
     for (const entry of this.entriesOf(folder)) {
       const isFolder = entry.isDirectory();
-      const isCounted = isFolder || languageOfPath(entry.name);
+      const isCounted = isFolder || kindOfPath(entry.name);
       const extension = entry.isFile() ? relatedExtension(entry.name) : undefined;
       if (!(isCounted || extension || entry.isSymbolicLink()) || entry.name === ".git") continue;
       const child = { path: join(folder.path, entry.name), real: join(folder.real, entry.name) };
@@ -152,10 +152,10 @@ class Walk {
       if (this.seen.has(realpathSync.native(link))) return;
       target = statSync(link);
     } catch (error) {
-      if (languageOfPath(link)) this.skip(link, `a broken link: ${causeOf(error)}`);
+      if (kindOfPath(link)) this.skip(link, `a broken link: ${causeOf(error)}`);
       return;
     }
-    if (target.isDirectory() || languageOfPath(link)) this.skip(link, "a link, which is followed only when named");
+    if (target.isDirectory() || kindOfPath(link)) this.skip(link, "a link, which is followed only when named");
   }
 
   private entriesOf(folder: Place): Dirent[] {

@@ -14,6 +14,7 @@ export function withConfig(options: ScanOptions): ScanOptions {
     explainer: options.explainer ?? config?.explainer,
     threshold: options.threshold ?? config?.threshold,
     baseline: options.baseline ?? config?.baseline,
+    threats: options.threats ?? config?.threats,
     libraries: [...(config?.libraries ?? []), ...(options.libraries ?? [])],
     defines: [...unnamed(config?.defines), ...defines],
     undefines: [...unnamed(config?.undefines), ...undefines],

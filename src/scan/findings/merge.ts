@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { UserError } from "../../base/errors.js";
-import { languageOfPath } from "../../code/source/files.js";
+import { kindOfPath } from "../../code/source/files.js";
 import { isPartOfProject } from "../files/discover.js";
 import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { readJson } from "../files/json-file.js";
@@ -15,7 +15,7 @@ type ShardReport = ScanResult & { readonly shard: ShardStamp };
 const count = z.int().min(0);
 const text = z.string();
 // Reports show the source at these paths.
-const source = text.refine(languageOfPath, "not the name of a source file");
+const source = text.refine(kindOfPath, "not the name of a source file");
 const severity = z.enum(["high", "medium", "low"]);
 const finding = z.object({
   cwe: text.regex(/^CWE-\d+$/).nullable(),

@@ -17,9 +17,7 @@ export function stampsOf(
   for (const { path, bytes } of included) {
     source.update(`${path}\0${bytes}\0${attempt(() => readSourceNow(path))}\0`);
   }
-  const index = codebase?.java?.shared.index;
-  if (index) source.update(index.paths).update(index.contentHashes);
-  source.update(codebase?.c?.stamp ?? "");
+  source.update(`${codebase?.c?.stamp} ${codebase?.java?.stamp}`);
   return {
     source: source.digest("hex").slice(0, 12),
     settings: shortHash([buildStamps().whole, explainer?.name, codebase?.description, settings]),

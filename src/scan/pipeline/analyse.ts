@@ -1,12 +1,14 @@
 import { messageOf, UserError } from "../../base/errors.js";
 import { buildGraph } from "../../code/graph/build.js";
 import type { FunctionGraph } from "../../code/graph/types.js";
+import type { SourceKind } from "../../code/source/files.js";
 import { LimitError } from "../../code/source/limits.js";
+import { parseSource } from "../../code/source/parse.js";
 import type { Language, SourceFunction } from "../../code/source/syntax.js";
 import type { Assessment, Model } from "../../learning/detectors/model.js";
 import { type Detail, numbered } from "./detail.js";
 import { detailUnder, type Plan, thresholdFor } from "./plan.js";
-import type { Suppression } from "./suppressions.js";
+import { type Suppression, suppressionsIn } from "./suppressions.js";
 
 export interface FunctionAnalysis {
   readonly name: string;
@@ -52,17 +54,15 @@ export interface Graphs {
   readonly isRepeatable: boolean;
 }
 
-/** With `suppressions`, a collector hides the findings that they cover. */
-export function analyseParsed(
-  parsed: Parsed,
-  plan: Plan,
-  real?: string,
-  suppressions?: readonly Suppression[],
-): FileAnalysis {
-  plan.codebase?.place(parsed.functions, real);
-  const file = graphsOf(parsed);
-  const { results, skipped } = summarise(file, assess(file.graphs, plan.model), plan, real);
-  return { functions: [...results.values()], skipped, suppressions };
+export interface OpenText extends Graphs {
+  readonly suppressions: readonly Suppression[];
+}
+
+/** For a model that works alone, with no analysis. */
+export async function openText(text: string, kind: SourceKind): Promise<OpenText> {
+  if (kind === "jsp") throw new UserError("a JSP page, which only a lens model scans");
+  const parsed = await parseSource(text, kind);
+  return { ...graphsOf(parsed), suppressions: suppressionsIn(text, parsed.language) };
 }
 
 export function graphsOf(parsed: Parsed): Graphs {
@@ -103,13 +103,8 @@ export function assess(graphs: readonly FunctionGraph[], model: Model): Verdicts
   return new Map(graphs.map((graph, index) => [graph, assessments[index]]));
 }
 
-export function summarise(
-  file: Graphs,
-  verdicts: Verdicts,
-  plan: Plan,
-  real: string | undefined,
-): { results: Map<FunctionGraph, FunctionAnalysis>; skipped: SkippedFunction[] } {
-  const results = new Map<FunctionGraph, FunctionAnalysis>();
+export function summarise(file: OpenText, verdicts: Verdicts, plan: Plan): Exclude<FileAnalysis, { failure: string }> {
+  const functions: FunctionAnalysis[] = [];
   const skipped = [...file.skipped];
   const repeats = new Map<string, number>();
   function distinct(detail: Detail): Detail {
@@ -123,8 +118,8 @@ export function summarise(
       continue;
     }
     const isWanted = verdict.score >= (plan.floor ?? thresholdFor(plan, graph));
-    const detail = isWanted ? distinct(detailUnder(plan, graph, verdict, real)) : undefined;
-    results.set(graph, { name, language, startLine, endLine, parse, score: verdict.score, detail });
+    const detail = isWanted ? distinct(detailUnder(plan, graph, verdict)) : undefined;
+    functions.push({ name, language, startLine, endLine, parse, score: verdict.score, detail });
   }
-  return { results, skipped };
+  return { functions, skipped, suppressions: file.suppressions };
 }

@@ -1,18 +1,11 @@
 import { Analysis } from "../../analysis/analysis.js";
-import type { FileHazards } from "../../analysis/hazard.js";
 import { Library } from "../../analysis/library/library.js";
-import {
-  linkIndex,
-  Project,
-  type ProjectIndex,
-  Shelf,
-  type Tree,
-  type Uncovered,
-} from "../../analysis/project/project.js";
+import { linkIndex, Project, type ProjectIndex, Shelf, type Tree } from "../../analysis/project/project.js";
 import { digestOf } from "../../analysis/project/tree.js";
 import type { Lexed } from "../../code/source/tokens/lexer.js";
 import { indexText, type StampedIndex, stampOf, textAt } from "./c-indexing.js";
 import type { Description } from "./description.js";
+import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
 
 interface Files {
   readonly root: string;
@@ -28,21 +21,8 @@ export interface SharedCProject extends Omit<ProjectIndex, "files"> {
   readonly bytes: Uint8Array;
 }
 
-/** What the analysis of a file took from its project. */
-export interface Lookups {
-  readonly lookups: readonly string[];
-  /** Of the headers, and of the lookups' answers. */
-  readonly stamp: string;
-}
-
-export interface TracedFile extends FileHazards {
-  readonly language: "c" | "cpp";
-  readonly uncovered: readonly Uncovered[];
-  readonly used: Lookups;
-}
-
 /** One thread's way into a project's C and C++ files. Paths are from the root. */
-export class CProject {
+export class CProject implements TracedProject {
   /** A file has changed since it was indexed, so results no longer go with their stamps. */
   isStale = false;
   private readonly tree: Tree;
@@ -130,6 +110,10 @@ export class CProject {
     const { language } = this.project.unit(path);
     const uncovered = this.project.uncoveredIn(path);
     return { ...hazards, language, uncovered, used: { lookups, stamp: this.stampOf(lookups) } };
+  }
+
+  textOf(path: string): string {
+    return this.tree.read(path) ?? "";
   }
 
   lexedOf(path: string, language: "c" | "cpp"): Lexed {

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Threat } from "../../analysis/java.js";
 import type { LibraryFile } from "../../analysis/library/schema.js";
 import type { Flags } from "../../analysis/project/commands.js";
 import { attempt } from "../../base/cache-sweep.js";
@@ -9,12 +10,14 @@ import { readCommands, USUAL_COMMANDS } from "../files/compile-commands.js";
 import { readJson } from "../files/json-file.js";
 import { DEFINITION, MACRO_NAME } from "../files/macro-options.js";
 import { fromFolder } from "../files/root.js";
+import { threatsOf } from "../files/threats.js";
 import { describeIssue } from "../files/validate.js";
 import type { ProjectOptions } from "../types.js";
 
 /** What a user says of a project, beyond its source. Plain data, with no absolute path. */
 export interface Description {
   readonly libraryFiles: readonly LibraryFile[];
+  readonly threats: readonly Threat[];
   readonly flags: Flags & { readonly commands?: Readonly<Record<string, Flags>> };
 }
 
@@ -57,5 +60,9 @@ export function flagsOf(root: string, options: ProjectOptions): Description["fla
 
 /** For source that lies in no project. */
 export async function describeAlone(options: ProjectOptions): Promise<Description> {
-  return { libraryFiles: await readLibraries(options.libraries ?? []), flags: macrosOf(options) };
+  return {
+    libraryFiles: await readLibraries(options.libraries ?? []),
+    threats: threatsOf(options.threats),
+    flags: macrosOf(options),
+  };
 }

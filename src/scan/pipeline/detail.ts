@@ -1,14 +1,10 @@
 import { createHash } from "node:crypto";
-import { dirname, relative, sep } from "node:path";
 import { shortHash } from "../../base/digest.js";
 import { codeOf, tokensOf } from "../../code/graph/code.js";
 import { type FunctionGraph, isStatement } from "../../code/graph/types.js";
 import type { SourceFunction } from "../../code/source/syntax.js";
-import { pathOfUnit } from "../../facts/project.js";
 import type { Explanation } from "../../learning/explainers/explainer.js";
 import type { RankedStatement } from "../types.js";
-import type { Flaw } from "./flaws.js";
-import { statementAt } from "./statements.js";
 
 /** How many statements a function is reported with, unless all are asked for. */
 export const TOP_STATEMENTS = 5;
@@ -32,7 +28,7 @@ export interface StoredFinding {
   /** For a traced flaw: hashes of the statements at which its path starts and ends, in whichever file. */
   readonly source?: string;
   readonly sink?: string;
-  /** For a flaw in C or C++: the statements of its steps in its own file, at one of which an earlier release placed it. */
+  /** For a traced flaw: the statements of its steps in its own file, at one of which an earlier release placed it. */
   readonly along?: readonly { readonly function: string; readonly statement: string; readonly line: number }[];
 }
 
@@ -101,16 +97,9 @@ export function wordsOf(graph: FunctionGraph, node: number): string[] {
   return tokensOf(graph, graph.nodes[node]).map(({ text }) => text);
 }
 
-export function hashesAround(graph: FunctionGraph, node: number): Pick<StoredFinding, "statement" | "context"> {
-  const [before, own, after] = [node - 1, node, node + 1].map((at) => graph.nodes[at] && wordsOf(graph, at));
-  return { statement: shortHash(own), context: shortHash([graph.source.owners, before, after]) };
-}
-
-function hashesOfEnds(graph: FunctionGraph, { steps }: Flaw): Pick<StoredFinding, "source" | "sink"> {
-  const [source, sink] = [steps.filter(({ isSource }, at) => isSource || at === 0), steps.slice(-1)].map((ends) =>
-    shortHash(ends.map((step) => statementAt(graph, step).join(" ")).sort()),
-  );
-  return { source, sink };
+export function contextOf(graph: FunctionGraph, node: number): string {
+  const [before, after] = [node - 1, node + 1].map((at) => graph.nodes[at] && wordsOf(graph, at));
+  return shortHash([graph.source.owners, before, after]);
 }
 
 /** Overloads and the arms of an `#if` can share a name, and a function can repeat a statement. `repeats` keeps count. */
@@ -120,27 +109,7 @@ export function numbered(finding: StoredFinding, repeats: Map<string, number>): 
   return { ...finding, anchor: `${finding.anchor}:${repeat}` };
 }
 
-/** `real` is the path of the function's own file. */
-export function storedFlaw(graph: FunctionGraph, flaw: Flaw, real: string | undefined): StoredFinding {
-  const { line, column } = graph.nodes[graph.nodes.length > 2 ? flaw.node : 0];
-  const steps = flaw.steps.map(({ unit, line, message }) => {
-    const other = unit && pathOfUnit(unit);
-    return { path: other && real ? relative(dirname(real), other).replaceAll(sep, "/") : undefined, line, message };
-  });
-  return {
-    rule: flaw.rule,
-    cwe: flaw.cwe,
-    score: flaw.score,
-    line,
-    column,
-    steps,
-    scoreWithout: rounded(flaw.scoreWithout),
-    anchor: anchorOf(graph.source, flaw.isTraced ? [flaw.cwe, wordsOf(graph, flaw.node)] : []),
-    ...(flaw.isTraced ? { ...hashesAround(graph, flaw.node), ...hashesOfEnds(graph, flaw) } : {}),
-  };
-}
-
-/** For a model that reads no facts: its top statements in source order, each with its code. */
+/** A model's own finding: its top statements in source order, each with its code. */
 export function storedRanking(
   graph: FunctionGraph,
   score: number,

@@ -1,14 +1,17 @@
 /** Gives a hazard its place in its function's graph, and the names by which it is known in other versions. */
 import { dirname, join } from "node:path";
 import type { FunctionHazards, Hazard, Step } from "../../analysis/hazard.js";
+import { isJavaProjectFile } from "../../analysis/java.js";
 import { PRELUDE_PATH } from "../../analysis/project/prelude.js";
 import { shortHash } from "../../base/digest.js";
-import { tokensOf } from "../../code/graph/code.js";
-import { type FunctionGraph, type GraphNode, isStatement } from "../../code/graph/types.js";
-import type { Lexed } from "../../code/source/tokens/lexer.js";
+import type { FunctionGraph } from "../../code/graph/types.js";
+import { kindOfPath } from "../../code/source/files.js";
+import type { Language } from "../../code/source/syntax.js";
+import { harmIn, nodesOn, stepsIn } from "../../learning/features/traced.js";
 import { fromFolder } from "../files/root.js";
-import { anchorOf, hashesAround, type Leads, type StoredFinding, wordsOf } from "./detail.js";
-import { bareWords, statementToldBy } from "./statements.js";
+import { anchorOf, contextOf, type Leads, type StoredFinding, wordsOf } from "./detail.js";
+import { bareWords, statementToldBy, wordsOnLine } from "./statements.js";
+import type { TracedProject } from "./traced-project.js";
 
 /** The scanned file. Paths are from the project's root. */
 export interface HazardFile {
@@ -16,25 +19,14 @@ export interface HazardFile {
   readonly path: string;
   /** Of the functions in which a finding has a step. */
   readonly graphs: readonly FunctionGraph[];
-  lexedOf(path: string): Lexed;
-}
-
-function nodesOn({ nodes }: FunctionGraph, line: number): GraphNode[] {
-  return nodes.filter((node) => node.line <= line && line <= node.endLine);
-}
-
-/** None for a closing brace, or for an arm of an `#if` that the graph lacks. */
-function harmIn(graph: FunctionGraph, { line, column }: Hazard): GraphNode | undefined {
-  const holds = (node: GraphNode): boolean =>
-    tokensOf(graph, node).some((token) => token.line === line && token.column === column);
-  return nodesOn(graph, line).filter(isStatement).findLast(holds);
+  readonly language: Language;
+  readonly project: TracedProject;
 }
 
 export function leadsOf(graph: FunctionGraph, hazards: readonly Hazard[], path: string): Leads {
-  const steps = hazards.flatMap(({ witness }) => witness.filter((step) => step.path === path));
   return {
     harms: hazards.flatMap((hazard) => harmIn(graph, hazard)?.id ?? []),
-    steps: steps.flatMap(({ line }) => nodesOn(graph, line).map(({ id }) => id)),
+    steps: hazards.flatMap((hazard) => stepsIn(graph, hazard, path)),
     isTraced: hazards.length > 0,
   };
 }
@@ -43,7 +35,7 @@ export function storedHazard(
   hazard: Hazard,
   found: FunctionHazards,
   graph: FunctionGraph | undefined,
-  { root, path, graphs, lexedOf }: HazardFile,
+  { root, path, graphs, language, project }: HazardFile,
 ): StoredFinding {
   const { rule, cwe, score } = hazard;
   // The library's own declarations are in no file that a reader has.
@@ -52,9 +44,13 @@ export function storedHazard(
   );
   const node = graph && harmIn(graph, hazard);
   const { line, column } = node ?? hazard;
-  const told = (step: Step): string[] => bareWords(statementToldBy(lexedOf(step.path).tokens, step), found.name);
+  const told = (step: Step): string[] =>
+    isJavaProjectFile(step.path) && kindOfPath(step.path) !== "java"
+      ? wordsOnLine(project.textOf(step.path), step.line)
+      : bareWords(statementToldBy(project.lexedOf(step.path, language).tokens, step), found.name);
   const [first, last] = [witness[0], witness[witness.length - 1]];
-  const isAtEnd = hazard.line === found.endLine && !node;
+  // In C and C++ it is the closing brace, where a leak happens.
+  const isAtEnd = hazard.line === found.endLine && !node && language !== "java";
   const own = graph && node ? wordsOf(graph, node.id) : isAtEnd ? [] : told({ ...last, path, line });
   const isHere = (step: Step): boolean =>
     step.path === path && step.line >= line && step.line <= (node?.endLine ?? line);
@@ -80,7 +76,7 @@ export function storedHazard(
     })),
     anchor: anchorOf(found, [cwe, own]),
     statement: shortHash(own),
-    context: graph && node ? hashesAround(graph, node.id).context : shortHash([found.owners]),
+    context: graph && node ? contextOf(graph, node.id) : shortHash([found.owners]),
     source: shortHash(witness.length > 1 ? told(first) : sink),
     sink: shortHash(sink),
     along,

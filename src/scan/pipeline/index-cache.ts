@@ -4,14 +4,12 @@ import { Cache, cacheKey } from "../../base/cache.js";
 import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob } from "../../base/pool.js";
 import { buildStamps } from "../../base/stamps.js";
-import type { LibraryFile } from "../../facts/rules.js";
 import type { ProjectOptions } from "../types.js";
 
 /** All that an entry depends on, apart from its file. */
 export interface IndexContext {
   readonly family: "c" | "java";
   readonly root: string;
-  readonly libraryFiles?: readonly LibraryFile[];
 }
 
 export interface Indexer<Entry> {

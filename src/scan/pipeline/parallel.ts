@@ -10,7 +10,8 @@ import type { FileAnalysis } from "./analyse.js";
 import { analyseFiles, type CachedAnalysis, type FreshAnalysis, type ScanCache } from "./analyse-files.js";
 import { fileKey, scanKey } from "./keys.js";
 import type { Plan } from "./plan.js";
-import type { SharedCodebase, Used } from "./project.js";
+import type { SharedCodebase } from "./project.js";
+import type { Lookups } from "./traced-project.js";
 
 /** About 1,000 lines: enough for a batch of the model's, and little enough for the threads to finish together. */
 const BYTES_PER_CHUNK = 32 * 1024;
@@ -50,7 +51,7 @@ export async function analyseAll(
   files: readonly SourceFile[],
   plan: Plan,
   options: ScanOptions,
-  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Used) => void,
+  onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Lookups) => void,
   workers: Workers = scanWorkers(),
 ): Promise<void> {
   // The caller's own explainer has no hash to key its results by.
@@ -93,9 +94,8 @@ export async function analyseAll(
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,
     onResult: (file, fresh) => {
-      const { key, latest, ...kept } = fresh;
+      const { key, ...kept } = fresh;
       if (key) cache?.set(key, kept);
-      if (key && latest) cache?.set(latest, key);
       record(file, kept);
     },
     onCrash: (file, reason) => record(file, { analysis: { failure: `its worker crashed: ${reason}` } }),
@@ -114,5 +114,5 @@ async function lookUp(
       ? text
       : cache.get<CachedAnalysis>(fileKey(scan, file.language, text, codebase?.pathOf(file.real)));
   const used = kept?.dependencies;
-  return !used || codebase?.satisfies(used) ? kept : undefined;
+  return !used || codebase?.satisfies(file.language, used) ? kept : undefined;
 }

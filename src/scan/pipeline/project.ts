@@ -1,35 +1,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { Shelf as CShelf } from "../../analysis/project/shelf.js";
+import { isJava, type SourceKind } from "../../code/source/files.js";
 import { MAX_FILE_BYTES } from "../../code/source/limits.js";
-import type { SourceFunction } from "../../code/source/syntax.js";
-import { type SourceUnit, unitOf } from "../../code/source/unit.js";
-import { situate } from "../../facts/facts.js";
-import { Libraries } from "../../facts/library.js";
-import { type Dependencies, LONGEST_SHARED_FILE } from "../../facts/project.js";
-import { ProjectView } from "../../facts/project-view.js";
-import { commonPartOf } from "../../facts/rules.js";
-import { Shelf } from "../../facts/shelf.js";
 import { listProject, type SourceFile } from "../files/discover.js";
 import { fileWithin } from "../files/json-file.js";
 import { fromFolder, holds, rootChoices } from "../files/root.js";
+import { threatsOf } from "../files/threats.js";
 import type { ProjectOptions, ScanOptions } from "../types.js";
 import { furtherHeaders, indexText, textAt } from "./c-indexing.js";
-import { CProject, type Lookups, type SharedCProject } from "./c-project.js";
+import { CProject, type SharedCProject } from "./c-project.js";
 import { type Description, describeAlone, flagsOf, macrosOf, OWN_LIBRARY, readLibraries } from "./description.js";
 import { indexAll } from "./index-cache.js";
-import { indexFiles } from "./indexing.js";
-import { JavaProject, type SharedJavaProject } from "./java-project.js";
-
-/** What a file's analysis took from the rest of its project. */
-export type Used = Dependencies | Lookups;
+import { JavaProject, javaEntryOf } from "./java-project.js";
+import type { Lookups, TracedProject } from "./traced-project.js";
 
 /** Plain data, from which each thread makes its own `Codebase`. */
 export interface SharedCodebase extends Description {
   readonly root?: string;
   readonly c?: SharedCProject;
-  readonly java?: SharedJavaProject;
+  readonly java?: Uint8Array;
 }
 
 /** A family of languages is indexed only if some of it is scanned. */
@@ -50,29 +42,27 @@ export class Codebase {
   readonly files: readonly string[];
   readonly c: CProject | undefined;
   readonly java: JavaProject | undefined;
-  private readonly libraries: Libraries;
 
   constructor(
     readonly description: Description,
     { root, files = [], c, java }: Projects = {},
   ) {
     [this.root, this.files, this.c, this.java] = [root, files, c, java];
-    this.libraries = new Libraries(description.libraryFiles.map(commonPartOf));
   }
 
   static from({ root, c, java, ...description }: SharedCodebase): Codebase {
     return new Codebase(description, {
       root,
       c: c && CProject.from(c, description),
-      java: java && new JavaProject(java),
+      java: java && JavaProject.from(java, description),
     });
   }
 
   share(): SharedCodebase {
-    const { libraryFiles, flags } = this.description;
-    const shared = { root: this.root, c: this.c?.share(), java: this.java?.shared };
+    const { libraryFiles, threats, flags } = this.description;
+    const shared = { root: this.root, c: this.c?.share(), java: this.java?.share() };
     // The compile commands are many, and go with the project.
-    return { ...shared, libraryFiles, flags: macrosOf(flags) };
+    return { ...shared, libraryFiles, threats, flags: macrosOf(flags) };
   }
 
   /** From the root, with forward slashes. */
@@ -91,33 +81,33 @@ export class Codebase {
     const changes = own.map(([real, text]): [string, string] => [this.pathOf(real), text]);
     const removed = Array.from(gone, (real) => this.pathOf(real));
     const c = this.c?.with(new Map(changes.filter(([path]) => isProjectFile(path))), removed);
-    const java = this.java?.with(new Map(changes.filter(([path]) => !isProjectFile(path))), removed, this.libraries);
+    const java = this.java?.with(new Map(changes.filter(([path]) => isJavaProjectFile(path))), removed);
     return new Codebase(this.description, { root, files, c, java });
   }
 
-  /** The same, as if a C or C++ file were saved with this text. */
+  /** The same, as if a source file were saved with this text. */
   withSaved(real: string, text: string): Codebase {
     const path = this.pathOf(real);
-    if (!this.c || !isProjectFile(path) || this.c.holds(path, text)) return this;
-    return new Codebase(this.description, { ...this, c: this.c.with(new Map([[path, text]])) });
+    const family = isJavaProjectFile(path) ? "java" : "c";
+    const project = this[family];
+    if (!project || project.holds(path, text)) return this;
+    return new Codebase(this.description, { ...this, [family]: project.with(new Map([[path, text]])) });
   }
 
-  /** Whether an analysis would take the same from this project. */
-  satisfies(used: Used): boolean {
-    return ("lookups" in used ? this.c?.satisfies(used) : this.java?.project.satisfies(used)) ?? false;
+  projectFor(kind: SourceKind): TracedProject | undefined {
+    return isJava(kind) ? this.java : this.c;
   }
 
-  /** Lets a parsed file's facts see the libraries and, in Java, the project. The view tells what they took from it. */
-  place(functions: readonly SourceFunction[], real?: string): ProjectView | undefined {
-    const unit = functions.length > 0 ? unitOf(functions[0]) : undefined;
-    return unit && this.placeUnit(unit, real);
+  /** A project that has only this file. */
+  alone(path: string, text: string): TracedProject {
+    const { description } = this;
+    const empty = isJavaProjectFile(path) ? new JavaProject("", [], description) : CProject.of("", [], description);
+    return empty.with(new Map([[path, text]]));
   }
 
-  placeUnit(unit: SourceUnit, real?: string): ProjectView | undefined {
-    const project = unit.language === "java" ? this.java?.project : undefined;
-    const view = project && real !== undefined ? new ProjectView(project, this.pathOf(real), unit) : undefined;
-    situate(unit, this.libraries, view);
-    return view;
+  /** Whether the analysis of a file of this kind would take the same from this project. */
+  satisfies(kind: SourceKind, used: Lookups): boolean {
+    return this.projectFor(kind)?.satisfies(used) ?? false;
   }
 }
 
@@ -132,19 +122,20 @@ export async function openCodebase(
   described?: Description,
 ): Promise<Codebase> {
   const isOpen = scanned.length === 0 || options.staged;
-  const hasJava = isOpen || scanned.some(({ language }) => language === "java");
-  const hasC = isOpen || scanned.some(({ language }) => language !== "java");
+  const hasJava = isOpen || scanned.some(({ language }) => isJava(language));
+  const hasC = isOpen || scanned.some(({ language }) => !isJava(language));
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
     const listed = await listProject(root, limit);
     if (!listed) continue;
     const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
     const description = described ?? {
       libraryFiles: await readLibraries([...own, ...(options.libraries ?? [])]),
+      threats: threatsOf(options.threats),
       flags: hasC ? flagsOf(root, options) : {},
     };
     const files = [...new Set([...listed, ...scanned.map(({ real }) => real)])];
     const places = files.map((real) => fromFolder(root, real));
-    const [cPlaces, javaPlaces] = [places.filter(isProjectFile), places.filter((path) => !isProjectFile(path))];
+    const [cPlaces, javaPlaces] = [places.filter(isProjectFile), places.filter(isJavaProjectFile)];
     const c = hasC ? await openC(root, cPlaces, description, options) : undefined;
     const java = hasJava ? await openJava(root, javaPlaces, description, options) : undefined;
     return new Codebase(description, { root, files, c, java });
@@ -178,16 +169,14 @@ async function openJava(
   description: Description,
   options: ProjectOptions,
 ): Promise<JavaProject> {
-  const libraryFiles = description.libraryFiles.map(commonPartOf);
-  const [shelf, libraries] = [new Shelf(), new Libraries(libraryFiles)];
   const entries = await indexAll(
     listed,
     {
-      context: { family: "java", root, libraryFiles },
-      mostBytes: LONGEST_SHARED_FILE,
-      index: (paths) => indexFiles(paths, root, libraries, { shelf }),
+      context: { family: "java", root },
+      mostBytes: MAX_FILE_BYTES,
+      index: (paths) => paths.map((path) => javaEntryOf(path, textAt(root, path))),
     },
     options,
   );
-  return JavaProject.of(root, entries, shelf);
+  return new JavaProject(root, entries, description);
 }

@@ -1,28 +1,20 @@
-import { tokensOf } from "../../code/graph/code.js";
-import type { FunctionGraph } from "../../code/graph/types.js";
+import type { Step } from "../../analysis/hazard.js";
 import type { Token } from "../../code/source/syntax.js";
-import { unitOf } from "../../code/source/unit.js";
-import type { FlawStep } from "./flaws.js";
 
 const isBoundary = ({ text }: Token): boolean => text === ";" || text === "{" || text === "}";
 
-/** The words of a step's statement, whatever its layout. The function's name is not among them, since it may be renamed. */
-export function statementAt(graph: FunctionGraph, { unit, line, node }: FlawStep): string[] {
-  const own = graph.nodes[node];
-  const isOwn = unit === unitOf(graph.source) && own.line <= line && line <= own.endLine;
-  const tokens = isOwn ? tokensOf(graph, own) : statementsOn(unit?.lexed.tokens ?? [], line);
-  return bareWords(tokens, graph.source.name);
+/** What stands for a statement in a page, a mapper or a `.properties` file. */
+export function wordsOnLine(text: string, line: number): string[] {
+  return text.split(/\r\n?|\n/, line)[line - 1]?.match(/\w+|\S/g) ?? [];
 }
 
+/** The function's name is not among them, since it may be renamed. */
 export function bareWords(tokens: readonly Token[], functionName: string): string[] {
   return tokens.filter((token) => !isBoundary(token) && token.text !== functionName).map(({ text }) => text);
 }
 
 /** Of the statements on a step's line, the first that has the most of the names in its sentence. */
-export function statementToldBy(
-  tokens: readonly Token[],
-  { line, message }: Pick<FlawStep, "line" | "message">,
-): Token[] {
+export function statementToldBy(tokens: readonly Token[], { line, message }: Step): Token[] {
   const statements: Token[][] = [[]];
   for (const token of statementsOn(tokens, line)) {
     if (isBoundary(token)) statements.push([]);

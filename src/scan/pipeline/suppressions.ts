@@ -1,4 +1,4 @@
-import type { Language } from "../../code/source/syntax.js";
+import type { SourceKind } from "../../code/source/files.js";
 import { lex } from "../../code/source/tokens/lexer.js";
 
 /** A `vulnlens-ignore` comment. */
@@ -10,13 +10,15 @@ export interface Suppression {
 }
 
 const MARKER = /(?<=\/\/|\/\*|\*)([/*!]{0,2}[ \t]*)vulnlens-ignore(?![\w-])/gi;
+const IN_PAGE = /^(.*?)(?:<%--|\/\/|\/\*)[ \t]*(vulnlens-ignore.*)/i;
 const NUMBERED = /vulnlens_ignore_(\d+)_/g;
 const NAMES_A_CWE = /^[ \t:=([]*(?:cwe|\d)/i;
 const NEXT_CWE = /[ \t:=,([]*(?:and )?(?:cwe[-_ ]?)?(\d+)\b/giy;
 
 /** A comment after code covers its own line. One on a line of its own covers the next. */
-export function suppressionsIn(text: string, language: Language | "header"): Suppression[] {
+export function suppressionsIn(text: string, language: SourceKind): Suppression[] {
   if (!/vulnlens-ignore/i.test(text)) return [];
+  if (language === "jsp") return suppressionsIn(pageAsJava(text), "java");
   // The lexer drops comments, so a numbered marker that is in no token was in one.
   let count = 0;
   const numbered = text.replace(MARKER, (_, lead) => `${lead}vulnlens_ignore_${count++}_`);
@@ -40,8 +42,18 @@ export function suppressionsIn(text: string, language: Language | "header"): Sup
   return suppressions.reverse();
 }
 
+/** Keeps a page's lines and ignore comments. All else on a line becomes one word. */
+function pageAsJava(text: string): string {
+  const lines = text.split(/\r\n?|\n/).map((line) => {
+    const [, before = line, comment = ""] = IN_PAGE.exec(line) ?? [];
+    const after = /(?:--%>|\*\/)(.*)/.exec(comment)?.[1] ?? "";
+    return `${/\w/.test(before + after) ? "x" : ""} // ${comment}`;
+  });
+  return lines.join("\n");
+}
+
 /** The lines of `text` that are covered as no line with the same code was `before`. */
-export function addedSuppressions(before: string, text: string, language: Language | "header"): Set<number> {
+export function addedSuppressions(before: string, text: string, language: SourceKind): Set<number> {
   const [earlier, present] = [before, text].map((version) => {
     const lines = version.split(/\r\n?|\n/);
     return suppressionsIn(version, language).map(({ line, cwes }) => ({

@@ -1,4 +1,3 @@
-import { DEFAULT_THRESHOLD } from "../../analysis/hazard.js";
 import { Cache } from "../../base/cache.js";
 import { UserError } from "../../base/errors.js";
 import { Repository } from "../../base/git.js";
@@ -6,17 +5,15 @@ import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob } from "../../base/pool.js";
 import { inDateOrder, type ListedFix, readFixList } from "../../data/mine/fix-list.js";
 import type { Failure, Outcome, ReplayedFix } from "./outcome.js";
-import { ownLibraryOf } from "./own-library.js";
+import { type SettingOptions, settingsOf } from "./settings.js";
 import { type ReplaySummary, summaryOf } from "./summary.js";
 import { replayWork } from "./work.js";
 
-export interface ReplayOptions {
+export interface ReplayOptions extends SettingOptions {
   /** The path of a list of fixes, or its rows. */
   readonly fixes: string | readonly ListedFix[];
   /** Only the rows of this split. By default, all. */
   readonly split?: string;
-  /** Findings count from this score up. By default, as in a scan. */
-  readonly threshold?: number;
   /** The most threads to use. By default, one for each core, up to 8. */
   readonly jobs?: number;
   /** A folder that keeps each fix's result, so that a replay that was stopped goes on where it was. */
@@ -37,9 +34,10 @@ const FIXES_PER_CHUNK = 8;
 
 /** Scans the files that each fix changes, before and after, and counts the fixes that lower the findings of their kind. */
 export async function replayFixes(path: string, options: ReplayOptions): Promise<Replay> {
-  const { split, threshold = DEFAULT_THRESHOLD, jobs = defaultThreads(), cache, onProgress } = options;
+  const { split, jobs = defaultThreads(), cache, onProgress } = options;
+  const settings = await settingsOf(await Repository.open(path), path, options);
+  const { threshold } = settings;
   if (!(threshold >= 0 && threshold <= 1)) throw new UserError("the threshold must be a number from 0 to 1");
-  const libraryFiles = await ownLibraryOf(await Repository.open(path), path);
   const listed = typeof options.fixes === "string" ? await readFixList(options.fixes) : options.fixes;
   const chosen = listed.filter((fix) => split === undefined || fix.split === split);
   if (chosen.length === 0) throw new UserError(`the list has no fix${split ? ` of the ${split} split` : ""}`);
@@ -52,7 +50,7 @@ export async function replayFixes(path: string, options: ReplayOptions): Promise
   onProgress?.(0, chosen.length);
   await runJob({
     items: inDateOrder(chosen),
-    context: { path, threshold, libraryFiles, cache },
+    context: { ...settings, path, cache },
     work: replayWork(),
     worker: packagePath("dist", "replay.worker.js"),
     threads: jobs,

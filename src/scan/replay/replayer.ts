@@ -1,20 +1,23 @@
+import { join } from "node:path";
 import { Analysis } from "../../analysis/analysis.js";
 import { DEFAULT_THRESHOLD, type FileHazards, type FunctionHazards } from "../../analysis/hazard.js";
 import { Library } from "../../analysis/library/library.js";
-import type { LibraryFile } from "../../analysis/library/schema.js";
+import { isProjectFile } from "../../analysis/project/paths.js";
 import { type Cache, cacheKey } from "../../base/cache.js";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
 import { buildStamps } from "../../base/stamps.js";
+import { isJava, kindOfPath } from "../../code/source/files.js";
 import type { ListedFix } from "../../data/mine/fix-list.js";
+import { type Exclusions, exclusionsFor } from "../files/exclusions.js";
+import { threatsOf } from "../files/threats.js";
 import { History } from "./history.js";
 import { type Failure, type Outcome, outcomeOf, type ReplayFinding } from "./outcome.js";
+import type { ReplaySettings } from "./settings.js";
 import { type Side, type Sides, sidesOf } from "./sides.js";
 
-export interface ReplayerSettings {
-  readonly threshold?: number;
-  readonly libraryFiles?: readonly LibraryFile[];
-  /** For tuning: analyses only the functions that hold a changed line, and keeps all their hazards. */
+export interface ReplayerSettings extends Partial<ReplaySettings> {
+  /** For tuning: analyses only the C and C++ functions that hold a changed line, and keeps all their hazards. */
   readonly changedOnly?: boolean;
 }
 
@@ -31,12 +34,15 @@ interface Scanned {
   readonly skipped: string[];
 }
 
+type Traceable = readonly [path: string, trace: () => FileHazards];
+
 type IsWanted = (found: Pick<FunctionHazards, "name" | "startLine" | "endLine">, path: string) => boolean;
 
 /** Replays one repository's fixes, one at a time. It is quickest if they come in the order of their dates. */
 export class Replayer {
   private readonly history: History;
   private readonly library: Library;
+  private readonly exclusions: Exclusions | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -45,13 +51,16 @@ export class Replayer {
   ) {
     this.history = new History(repository);
     this.library = new Library(settings.libraryFiles);
+    const { root, exclude } = settings;
+    this.exclusions = root ? exclusionsFor([root], { root, config: { folder: root, exclude } }) : undefined;
   }
 
   async replay(fix: ListedFix): Promise<Replayed | Failure> {
     try {
       const sides = await sidesOf(this.repository, fix);
       if (!this.cache) return await this.compare(fix, sides);
-      const asked = JSON.stringify([sides.commit, fix.kind, fix.files, this.settings]);
+      const excluded = [...sides.before.blobs.keys()].filter((path) => this.isExcluded(path));
+      const asked = JSON.stringify([sides.commit, fix.kind, fix.files, { ...this.settings, root: excluded }]);
       const key = cacheKey("replay", buildStamps().whole, asked);
       const known = this.cache.get<Replayed>(key);
       if (known) return known;
@@ -84,17 +93,24 @@ export class Replayer {
     return changedOnly ? { ...outcome, functions: { before: before.functions, after: after.functions } } : outcome;
   }
 
+  private isExcluded(path: string): boolean {
+    return this.exclusions?.has(join(this.settings.root ?? "", path)) ?? false;
+  }
+
   private scan(side: Side, isWanted?: IsWanted): Scanned {
     const { threshold = DEFAULT_THRESHOLD } = this.settings;
-    const analysis = new Analysis(this.history.projectOf(side, this.library.prelude), this.library);
     const scanned: Scanned = { functions: [], findings: [], skipped: [] };
-    for (const path of side.paths) {
-      const { functions, skipped } = hazardsIn(analysis, path, isWanted);
-      const lines = this.history.textOf(side.blobs.get(path) ?? "").split(/\r\n?|\n/);
-      for (const { name, reason } of skipped) scanned.skipped.push(`${name} in ${path}: ${reason}`);
+    for (const [path, trace] of [...this.cFiles(side, isWanted), ...this.javaFiles(side)]) {
+      if (this.isExcluded(path)) continue;
+      const { functions, skipped } = traced(path, trace);
+      const isChanged = side.paths.includes(path);
+      if (isChanged) for (const { name, reason } of skipped) scanned.skipped.push(`${name} in ${path}: ${reason}`);
+      let lines: string[] | undefined;
       for (const found of functions) {
-        scanned.functions.push({ path, ...found });
+        if (isChanged) scanned.functions.push({ path, ...found });
         for (const { line, rule, cwe, witness } of found.hazards.filter(({ score }) => score >= threshold)) {
+          if (!isChanged && !witness.some((step) => side.paths.includes(step.path))) continue;
+          lines ??= this.history.textOf(side.blobs.get(path) ?? "").split(/\r\n?|\n/);
           const [message, code] = [witness.at(-1)?.message ?? rule, lines[line - 1]?.trim() ?? ""];
           scanned.findings.push({ path, line, function: found.name, rule, cwe, message, code });
         }
@@ -102,12 +118,29 @@ export class Replayer {
     }
     return scanned;
   }
+
+  private cFiles(side: Side, isWanted?: IsWanted): Traceable[] {
+    const paths = side.paths.filter(isProjectFile);
+    if (paths.length === 0) return [];
+    const { flags, headers } = this.settings;
+    const project = this.history.cProjectOf(side, { ...flags, prelude: this.library.prelude }, headers);
+    const analysis = new Analysis(project, this.library);
+    return paths.map((path) => [path, () => analysis.hazardsIn(path, isWanted && ((found) => isWanted(found, path)))]);
+  }
+
+  /** All of them, since a flaw is reported where the request comes in, and mostly mended further on. */
+  private javaFiles(side: Side): Traceable[] {
+    const { libraryFiles = [], threats } = this.settings;
+    const project = this.history.javaProjectOf(side, { libraryFiles, threats: threatsOf(threats) });
+    const paths = [...side.blobs.keys()].filter((path) => isJava(kindOfPath(path)));
+    return paths.map((path) => [path, () => project.trace(path)]);
+  }
 }
 
 /** What the analysis throws is its failure, and never a missing commit, which would leave the figures. */
-function hazardsIn(analysis: Analysis, path: string, isWanted?: IsWanted): FileHazards {
+function traced(path: string, trace: () => FileHazards): FileHazards {
   try {
-    return analysis.hazardsIn(path, isWanted && ((found) => isWanted(found, path)));
+    return trace();
   } catch (error) {
     throw new Error(`${path}: ${messageOf(error)}`, { cause: error });
   }

@@ -1,9 +1,11 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
+import { isJava, kindOfPath } from "../../code/source/files.js";
 import type { ListedFix } from "../../data/mine/fix-list.js";
-import { isCOrCpp } from "../../data/mine/paths.js";
+import { isPartOfProject } from "../files/discover.js";
 
 /** A tree before or after a fix. */
 export interface Side {
@@ -35,7 +37,10 @@ export async function sidesOf(repository: Repository, fix: ListedFix): Promise<S
     },
   );
 
-  const named = (fix.files ? Object.keys(fix.files) : [...olds.keys()]).filter(isCOrCpp);
+  // Java may be mended in a mapper or a `.properties` file.
+  const hasJava = [...olds.keys()].some((path) => isJava(kindOfPath(path)));
+  const isSource = (path: string): boolean => kindOfPath(path) !== undefined || (hasJava && isJavaProjectFile(path));
+  const named = (fix.files ? Object.keys(fix.files) : [...olds.keys()]).filter(isSource);
   const nowAt = new Map<string, string>();
   for (const path of named)
     if (olds.has(path) && news.has(path) && olds.get(path) !== news.get(path)) nowAt.set(path, path);
@@ -46,18 +51,21 @@ export async function sidesOf(repository: Repository, fix: ListedFix): Promise<S
   }
   const unchanged = fix.files && named.find((path) => !nowAt.has(path));
   if (unchanged) throw new UserError(`it does not modify ${unchanged}`);
-  if (nowAt.size === 0) throw new UserError("it modifies no C or C++ file");
+  if (nowAt.size === 0) throw new UserError("it modifies no source file");
+  const families = [isProjectFile, isJavaProjectFile].filter((isOwn) => [...nowAt.keys()].some(isOwn));
+  const needed = (blobs: Side["blobs"]): Side["blobs"] =>
+    new Map([...blobs].filter(([path]) => families.some((isOwn) => isOwn(path))));
   return {
     commit,
-    before: { blobs: olds, paths: [...nowAt.keys()] },
-    after: { blobs: news, paths: [...nowAt.values()] },
+    before: { blobs: needed(olds), paths: [...nowAt.keys()] },
+    after: { blobs: needed(news), paths: [...nowAt.values()] },
   };
 }
 
 async function blobsOf(repository: Repository, commit: string): Promise<Map<string, string>> {
   const blobs = new Map<string, string>();
   for (const { path, id, kind } of await repository.tree(commit)) {
-    if (kind === "file" && isProjectFile(path)) blobs.set(path, id);
+    if (kind === "file" && isPartOfProject(path)) blobs.set(path, id);
   }
   return blobs;
 }

@@ -1,15 +1,13 @@
-import type { LibraryFile } from "../../analysis/library/schema.js";
 import { Cache } from "../../base/cache.js";
 import { Repository } from "../../base/git.js";
 import type { Work } from "../../base/pool.js";
 import type { ListedFix } from "../../data/mine/fix-list.js";
 import type { Failure, Outcome } from "./outcome.js";
 import { Replayer } from "./replayer.js";
+import type { ReplaySettings } from "./settings.js";
 
-export interface ReplayContext {
+export interface ReplayContext extends ReplaySettings {
   readonly path: string;
-  readonly threshold: number;
-  readonly libraryFiles: readonly LibraryFile[];
   readonly cache?: string;
 }
 

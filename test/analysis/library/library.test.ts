@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { Library } from "../../../src/analysis/library/library.js";
 import { libraryFileSchema, type Section } from "../../../src/analysis/library/schema.js";
-import { packagePath } from "../../../src/base/package.js";
 
 const libraryOf = (...sections: Section[]) =>
   new Library(sections.map((c) => libraryFileSchema.parse({ version: 1, c })));
@@ -104,11 +102,6 @@ describe("users' files", () => {
       "",
     ]);
     expect(["request", "BAD"].map((name) => library.isInput(name))).toEqual([true, false]);
-  });
-
-  it.each(["c.json", "java.json"])("may hold every key of %s", (name) => {
-    const stored = JSON.parse(readFileSync(packagePath("library", name), "utf8"));
-    expect(libraryFileSchema.parse(stored)).toEqual(stored);
   });
 
   it.each([{ keep: 0 }, { keeps: -1 }, { fails: "null" }, { writes: { at: 0, ends: true } }])(

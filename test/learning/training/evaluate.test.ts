@@ -1,8 +1,11 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { encodeModel, readModel } from "../../../src/learning/detectors/model-file.js";
 import { evaluate } from "../../../src/learning/training/evaluate.js";
 import { train } from "../../../src/learning/training/train.js";
 import { evaluationAsText } from "../../../src/report/evaluation/text.js";
+import { scanSource } from "../../../src/scan/scan.js";
 import { plantedData } from "../../support/planted.js";
 import { makeTree } from "../../support/tree.js";
 
@@ -73,4 +76,27 @@ test("reports test functions that the model was trained on, whatever their layou
   const { overlap, warnings } = await evaluate([join(root, "test.jsonl")], { model });
   expect(overlap).toBe(1);
   expect(warnings).toContain("the model was trained on 1 of these 9 functions");
+});
+
+test("the flaws flagged by scan are those that a scan reports", async () => {
+  const rows = [
+    { before: "void f(char *p) { free(p); free(p); }", after: "void f(char *p) { free(p); }" },
+    { before: "void g(char *p) { MD5(p, 4, p); }", after: "void g(char *p) { SHA256(p, 4, p); }" },
+  ].map((row, at) => ({ ...row, id: `${at}`, split: "test", language: "c" }));
+  const root = makeTree({ "data.jsonl": jsonLines(rows) });
+  const { description, tensors } = readModel("lens");
+  const eager = join(root, "eager.safetensors");
+  writeFileSync(
+    eager,
+    encodeModel({ description: { ...description, thresholds: { c: 0, cpp: 0, java: 0 } }, tensors }),
+  );
+  for (const [model, share] of [
+    ["lens", 0.5],
+    [eager, 1],
+  ]) {
+    const { measures } = await evaluate([join(root, "data.jsonl")], { model, jobs: 1 });
+    const scans = await Promise.all(rows.map(({ before }) => scanSource(before, "c", { model })));
+    expect(scans.filter(({ summary }) => summary.flagged > 0)).toHaveLength(share * rows.length);
+    expect(measures.find(({ name }) => name === "flaws flagged by scan").value).toBe(share);
+  }
 });

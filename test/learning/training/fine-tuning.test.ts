@@ -41,7 +41,7 @@ async function logitsOf(name: string, code: string) {
 }
 
 test("learns from a dozen fixes with no validation split, and scores hazards exactly as before", async () => {
-  const tuned = await setUp().tune("tuned", { jobs: 2 });
+  const tuned = await setUp().tune("tuned", { jobs: 2, settings: { epochs: 8, rate: 0.01 } });
   const [before, after] = await Promise.all(
     ["lens", tuned].map(async (name) => {
       const [flawed, fixed] = [await logitsOf(name, body("read", 99)), await logitsOf(name, body("write", 99))];

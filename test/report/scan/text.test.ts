@@ -54,6 +54,13 @@ async function text(result, source = SOURCE, colour = false) {
   return whole;
 }
 
+test("only a model's own finding says what its statements do to the score", async () => {
+  const result = resultWith();
+  expect(await text(result)).not.toContain("Trust");
+  Object.assign(result.functions[0].findings[0], { cwe: null, rule: null });
+  expect(await text(result)).toContain("  Trust: Without these statements the score goes from 0.90 to 0.20.\n");
+});
+
 test("text shows each function's statements in context, then what was skipped", async () => {
   expect(
     await text(resultWith()),
@@ -61,7 +68,6 @@ test("text shows each function's statements in context, then what was skipped", 
   1. line 3: binary
   2. b.c:9: It is copied.
   Fix: Test it.
-  Trust: Without these statements the score goes from 0.90 to 0.20.
        2 | {
   0.25 3 |     int n = size();
        4 |     a();

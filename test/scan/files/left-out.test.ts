@@ -66,10 +66,10 @@ test("without git a scan works, and says when it may have left tracked files out
 
 test("C and C++ under their rarer extensions are scanned, and related source is counted", async () => {
   const names = ["a.cppm", "a.cu", "a.inc", "a.ino", "a.ixx", "a.txx", "b.CUH"];
-  const related = { "b.JSP": "", "a.jsp": "", "c.c.in": "", "Makefile.in": "", "old/d.jsp": "", "notes.txt": "" };
+  const related = { "b.KT": "", "a.kt": "", "c.c.in": "", "Makefile.in": "", "old/d.kt": "", "notes.txt": "" };
   const root = makeTree({ ...Object.fromEntries(names.map((name) => [name, SHELL])), ...related });
   const result = await scan([root], { exclude: ["old/"] });
   expect(placesOf(result)).toEqual(names.map((name) => `${name}:4`));
-  expect(summaryLine(result)).toContain("not scanned: 1 .c.in file, 2 .jsp files.");
-  await expect(scan([join(root, "old")])).rejects.toThrow(".jsp files are not supported");
+  expect(summaryLine(result)).toContain("not scanned: 1 .c.in file, 2 .kt files.");
+  await expect(scan([join(root, "old")])).rejects.toThrow(".kt files are not supported");
 });

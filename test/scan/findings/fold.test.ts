@@ -12,7 +12,7 @@ const SHARED = {
 };
 const caller = (name, more = "") =>
   `#include "io.h"\nvoid ${name}(int s) {\n  char c[64] = "";\n  take(s, c);\n  run(c);\n${more}}\n`;
-const CALLERS = { "a.c": caller("a"), "b.c": caller("b"), "c.c": caller("c", "  system(c);\n") };
+const CALLERS = { "a.c": caller("a"), "b.c": caller("b"), "c.c": caller("c", "  recv(s, c, 63, 0); system(c);\n") };
 const json = (result) => [...scanAsJson(result)].join("");
 
 test("a flaw that callers in several files bring about is one finding", async () => {

@@ -33,7 +33,7 @@ test("a flow into another file is reported as a path, at the call", async () => 
     `${callee}:2`,
   ]);
   expect(findings[0]).toMatchObject({ rule: "command-injection", score: expect.toSatisfy((own) => own <= score) });
-  expect(findings[0].trust).toEqual({});
+  expect(findings[0].trust).toEqual({ scoreWithout: expect.toSatisfy((without) => without < score) });
 });
 
 test("a function scores the same whether its file, its project or `explain` is asked", async () => {
@@ -66,11 +66,11 @@ test("another file's static function is not the callee", async () => {
 
 test("an algorithm is read from the project's properties", async () => {
   const code = `class A { void f() throws Exception { Properties p = new Properties();
-    p.load(A.class.getResourceAsStream("/app.properties")); MessageDigest.getInstance(p.getProperty("hash", "SHA-256")); } }`;
+    p.load(A.class.getResourceAsStream("/app.properties")); Cipher.getInstance(p.getProperty("cipher", "AES/GCM/NoPadding")); } }`;
   const found = async (value) =>
-    cwesOf(await scan([repository({ "src/A.java": code, "res/app.properties": `hash = ${value}\r\n` })]));
-  expect(await found("MD5")).toEqual(["CWE-328"]);
-  expect(await found("SHA-512")).toEqual([]);
+    cwesOf(await scan([repository({ "src/A.java": code, "res/app.properties": `cipher = ${value}\r\n` })]));
+  expect(await found("DES")).toEqual(["CWE-327"]);
+  expect(await found("ChaCha20-Poly1305")).toEqual([]);
 });
 
 test("two flaws in one function are two findings", async () => {

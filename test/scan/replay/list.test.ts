@@ -44,7 +44,7 @@ test("a history gives its small fixes, oldest first, and counts what it leaves o
     ],
     leftOut: {
       "its subject does not name one kind of bug": 1,
-      "it changes no C or C++ file outside tests": 1,
+      "it changes no source file outside tests": 1,
       "a revert": 1,
       "it changes more than 30 lines": 1,
     },

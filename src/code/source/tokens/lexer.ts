@@ -19,6 +19,7 @@ export interface Unclosed {
 }
 
 export interface Lexed {
+  readonly text: string;
   readonly tokens: Token[];
   readonly directives: Directive[];
   /** Each is taken to end with its line, until there are too many. */
@@ -96,7 +97,13 @@ class Lexer {
       else if (isWordPart(code)) this.word();
       else this.symbol(code);
     }
-    return { tokens: this.tokens, directives: this.directives, unclosed: this.unclosed, gaps: this.tables.gaps };
+    return {
+      text: this.text,
+      tokens: this.tokens,
+      directives: this.directives,
+      unclosed: this.unclosed,
+      gaps: this.tables.gaps,
+    };
   }
 
   private symbol(code: number): void {

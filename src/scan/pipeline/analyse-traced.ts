@@ -1,26 +1,38 @@
-/** C and C++ under `lens`: the analysis of paths gives the findings, and the network only ranks what is listed. */
+/** A file under `lens`: its language's analysis gives the findings, and the network only ranks what is listed. */
+import { LONE_PATHS } from "../../analysis/alone.js";
 import type { FunctionHazards, Hazard } from "../../analysis/hazard.js";
 import type { FunctionGraph } from "../../code/graph/types.js";
-import { parseTokens, parseUnit, type SkippedFunction, unclosedIn } from "../../code/source/parse.js";
-import type { Language, SourceFunction } from "../../code/source/syntax.js";
+import type { SourceKind } from "../../code/source/files.js";
+import {
+  type ParsedSource,
+  parseTokens,
+  parseUnit,
+  type SkippedFunction,
+  unclosedIn,
+} from "../../code/source/parse.js";
+import type { Language } from "../../code/source/syntax.js";
 import { type Lexed, lex } from "../../code/source/tokens/lexer.js";
 import { type Definition, SourceUnit, startOf } from "../../code/source/unit.js";
+import { flagsByItself } from "../../learning/detectors/flagging.js";
+import { type Extent, situate, stepsIn } from "../../learning/features/traced.js";
 import { assess, type FileAnalysis, type FunctionAnalysis, graphsOf } from "./analyse.js";
-import { CProject, type Lookups, type TracedFile } from "./c-project.js";
-import { numbered } from "./detail.js";
+import { numbered, rounded } from "./detail.js";
 import { type HazardFile, leadsOf, storedHazard } from "./hazard-findings.js";
-import { detailUnder, flagsByItself, hazardThresholdFor, type Plan, thresholdFor } from "./plan.js";
+import { detailUnder, hazardThresholdFor, type Plan, scoresLacking, thresholdFor } from "./plan.js";
 import type { Codebase } from "./project.js";
 import { suppressionsIn } from "./suppressions.js";
+import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
 
 export interface SourceText {
   readonly text: string;
-  readonly language: Language | "header";
+  readonly language: SourceKind;
   /** Absent for text in memory. */
   readonly real?: string;
+  /** Its functions, if the caller has parsed them. They are given their hazards, for the model to read. */
+  readonly parsed?: ParsedSource;
 }
 
-export interface CAnalysis {
+export interface TracedAnalysis {
   readonly analysis: FileAnalysis;
   /** Absent for a file that is in no project. */
   readonly dependencies?: Lookups;
@@ -28,13 +40,11 @@ export interface CAnalysis {
   readonly isRepeatable: boolean;
 }
 
-type Extent = Pick<FunctionHazards, "name" | "startLine" | "endLine">;
-
-const LONE_NAMES: Readonly<Record<string, string>> = { c: "source.c", cpp: "source.cpp", header: "source.h" };
 const TOO_MANY_ARMS = "it has an #if arm that needs more configurations than are tried";
 
-export async function analyseC(file: SourceText, plan: Plan): Promise<CAnalysis> {
-  const { text, real } = file;
+export async function analyseTraced(file: SourceText, plan: Plan): Promise<TracedAnalysis> {
+  const { text } = file;
+  const isPage = file.language === "jsp";
   const codebase = plan.codebase as Codebase;
   const { project, path } = projectWith(file, codebase);
   const traced = project.trace(path);
@@ -46,16 +56,21 @@ export async function analyseC(file: SourceText, plan: Plan): Promise<CAnalysis>
     .flatMap(({ witness }) => witness.filter((step) => step.path === path).map(({ line }) => line));
   const listed = traced.functions.filter((found) => isAllScored || reported.has(found));
   const quoted = traced.functions.filter((found) => stepLines.some((line) => spans(found, line)));
-  const lexedOf = (other: string): Lexed => project.lexedOf(other, language);
-  const sources = await sourcesOf([...listed, ...quoted], file, (as) =>
-    as === language ? lexedOf(path) : lex(text, as),
-  );
-  codebase.place(sources.functions, real);
+  const sources =
+    file.parsed ??
+    (await sourcesOf([...listed, ...quoted], file, (as) =>
+      as === language ? project.lexedOf(path, language) : lex(text, as),
+    ));
   const { graphs, skipped: unbuilt, isRepeatable } = graphsOf(sources);
   const graphOf = matcher(graphs);
+  for (const source of sources.functions) situate(source, { path, hazards: [] });
+  for (const found of traced.functions) {
+    const source = graphOf(found)?.source;
+    if (source) situate(source, { path, hazards: found.hazards });
+  }
   const verdicts = assess([...new Set(listed.flatMap((found) => graphOf(found) ?? []))], plan.model);
 
-  const within: HazardFile = { root: codebase.root ?? "", path, graphs, lexedOf };
+  const within: HazardFile = { root: codebase.root ?? "", path, graphs, language, project };
   const repeats = new Map<string, number>();
   const functions = traced.functions.map((found): FunctionAnalysis => {
     const { name, startLine, endLine, isPartial, isCut } = found;
@@ -79,24 +94,31 @@ export async function analyseC(file: SourceText, plan: Plan): Promise<CAnalysis>
       hazards.length > 0 ||
       (graph && assessment && flagsByItself(plan.model) && assessment.score >= thresholdFor(plan, graph));
     if (!isFlagged && !(score >= (plan.floor ?? Infinity))) return result;
-    const why =
-      verdict ?? unbuilt.find(({ line }) => line === startLine)?.reason ?? "the model's parser does not find it";
+    const why = verdict ?? unbuilt.find(({ line }) => line === startLine)?.reason ?? "the model has no graph of it";
     const detail =
       graph && assessment
-        ? detailUnder(plan, graph, assessment, real, leadsOf(graph, hazards, path))
+        ? detailUnder(plan, graph, assessment, leadsOf(graph, hazards, path))
         : { statements: [], findings: [], note: `no explanation: ${why}` };
-    const findings =
-      hazards.length > 0 ? hazards.map((each) => storedHazard(each, found, graph, within)) : detail.findings;
+    const steps = hazards.map((hazard) => (graph ? stepsIn(graph, hazard, path) : []));
+    const without = graph && assessment && hazards.length > 0 ? scoresLacking(plan, graph, steps).map(rounded) : [];
+    const stored = hazards.map((each, at) => ({
+      ...storedHazard(each, found, graph, within),
+      scoreWithout: without[at],
+    }));
+    const findings = [...stored, ...detail.findings];
     return { ...result, detail: { ...detail, findings: findings.map((finding) => numbered(finding, repeats)) } };
   });
 
-  const skipped: SkippedFunction[] = [...unclosedIn(lexedOf(path)), ...traced.skipped];
+  const skipped: SkippedFunction[] = [
+    ...(isPage ? [] : unclosedIn(project.lexedOf(path, language))),
+    ...traced.skipped,
+  ];
   for (const { name, startLine, reason } of traced.uncovered)
     if (reason === "limit") skipped.push({ name, line: startLine, reason: TOO_MANY_ARMS });
   const inactive = traced.uncovered.filter(({ reason }) => reason === "excluded").length;
   return {
-    analysis: { functions, skipped, inactive, suppressions: suppressionsIn(text, language) },
-    dependencies: project === codebase.c ? traced.used : undefined,
+    analysis: { functions, skipped, inactive, suppressions: suppressionsIn(text, isPage ? "jsp" : language) },
+    dependencies: project === codebase.projectFor(file.language) ? traced.used : undefined,
     isRepeatable:
       isRepeatable &&
       !project.isStale &&
@@ -106,11 +128,15 @@ export async function analyseC(file: SourceText, plan: Plan): Promise<CAnalysis>
 }
 
 /** A file that the project lacks is a project of its own. */
-function projectWith({ text, language, real }: SourceText, codebase: Codebase): { project: CProject; path: string } {
+function projectWith(
+  { text, language, real }: SourceText,
+  codebase: Codebase,
+): { project: TracedProject; path: string } {
   const place = real === undefined ? undefined : codebase.pathOf(real);
-  if (place !== undefined && codebase.c?.has(place)) return { project: codebase.c, path: place };
-  const path = LONE_NAMES[language];
-  return { project: CProject.of("", [], codebase.description).with(new Map([[path, text]])), path };
+  const project = codebase.projectFor(language);
+  if (place !== undefined && project?.has(place)) return { project, path: place };
+  const path = LONE_PATHS[language];
+  return { project: codebase.alone(path, text), path };
 }
 
 function spans({ startLine, endLine }: Extent, line: number): boolean {
@@ -148,8 +174,8 @@ async function sourcesOf(
   wanted: readonly Extent[],
   { language }: SourceText,
   lexAs: (language: Language) => Lexed,
-): Promise<{ functions: readonly SourceFunction[]; skipped: readonly SkippedFunction[] }> {
-  if (wanted.length === 0) return { functions: [], skipped: [] };
+): Promise<Omit<ParsedSource, "language">> {
+  if (wanted.length === 0 || language === "jsp") return { functions: [], skipped: [] };
   const places = new Set(
     wanted.flatMap(({ name, startLine, endLine }) => [`${startLine} ${name}`, `${name} ${endLine}`]),
   );
@@ -167,7 +193,7 @@ function extentOf(definition: Definition): Extent {
   return { name: site.name, startLine: startOf(definition).line, endLine: configuration.tokens[site.last].endLine };
 }
 
-/** The two parsers agree on a function's name and on one of its ends, since an `#if` may hold the other. */
+/** Finds the graph that `isSameFunction` would. */
 function matcher(graphs: readonly FunctionGraph[]): (found: Extent) => FunctionGraph | undefined {
   const byStart = new Map(graphs.map((graph) => [`${graph.source.startLine} ${graph.source.name}`, graph]));
   const byEnd = new Map(graphs.map((graph) => [`${graph.source.endLine} ${graph.source.name}`, graph]));
