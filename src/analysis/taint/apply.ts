@@ -14,7 +14,7 @@ import {
 } from "./labels.js";
 import { fill, select, store, whole } from "./memory.js";
 import { CONTENT, ELEMENT, LENGTH, type Place } from "./places.js";
-import type { Run } from "./run.js";
+import { type Run, STATICS } from "./run.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
 import { concatenated } from "./texts.js";
@@ -25,7 +25,7 @@ const SHARED: WeakMap<object, Map<Place, object>> = new WeakMap();
 /** The holder of a static field, whose one member is the field. */
 export function staticHolder(run: Run, id: string): Value {
   const place = run.staticPlace(id);
-  return { places: [place], labels: run.subject.entry ? NO_LABELS : [labelOf(place)] };
+  return { places: [place], labels: run.subject.labelled & STATICS ? [labelOf(place)] : NO_LABELS };
 }
 
 /** Reads a summary's places and labels in the caller's terms, as things stood before the call. */
@@ -88,27 +88,30 @@ class Translation {
 
   valueFor(value: Value): Value {
     const [place] = value.places;
-    const [label] = value.labels;
+
     // What comes back as it was given keeps all that the caller knows of it.
     const isGiven =
       value.places.length === 1 &&
-      value.labels.length === 1 &&
-      !label.kind &&
-      label.origin === place &&
+      place.isInput &&
+      value.labels.every(({ kind, origin }) => !kind && origin === place) &&
       value.text === undefined;
     let labels = NO_LABELS;
     for (const each of value.labels) {
       const isObject = !each.kind && value.places.includes(each.origin) && each.before === "";
       labels = united(labels, isObject ? this.ownLabelsFor(each) : this.labelsFor(each, true));
     }
-    if (isGiven) return { ...this.valueAt(place), labels, isWeak: value.isWeak };
-    const places = [...new Set(value.places.flatMap((each) => this.valueAt(each).places))];
+
     const test = value.test && {
       ifTrue: value.test.ifTrue && this.proofsFor(value.test.ifTrue),
       ifFalse: value.test.ifFalse && this.proofsFor(value.test.ifFalse),
       falseAt: value.test.falseAt,
     };
-    return { ...value, places, labels, test };
+    const { text, number, name, isLiteral } = isGiven ? this.valueAt(place) : value;
+    const places =
+      value.places.length === 1
+        ? this.valueAt(place).places
+        : [...new Set(value.places.flatMap((each) => this.valueAt(each).places))];
+    return { places, labels, text, number, name, isLiteral, test, isWeak: value.isWeak };
   }
 
   /** An object that comes back brings its elements with it, unless the callee has shown something of them. */

@@ -17,9 +17,9 @@ export interface FlowRule extends Rule {
   /** Whether a value with this label can do the harm, were it hostile. More text after `before` never turns no to yes. */
   canHarm(label: Label): boolean;
   /** The evidence, if that is not just the label's kind. Undefined passes it over. */
-  evidenceOf?(label: Label, harm: Harm, run: Run): string | undefined;
+  evidenceOf?(label: Label, harm: Harm, run: Run, sink: Step): string | undefined;
   /** The evidence against a value that the source spells out. */
-  evidenceOfLiteral?(value: Value, harm: Harm): string | undefined;
+  evidenceOfLiteral?(value: Value, harm: Harm, run: Run, sink: Step): string | undefined;
 }
 
 /** A call of a library's method. */

@@ -1,6 +1,6 @@
 import type { Arithmetic, Comparison, Operand } from "../ir/instructions.js";
-import { lackedUnless } from "./characters.js";
-import { HARMLESS, united } from "./labels.js";
+import { ABSOLUTE, lackedUnless } from "./characters.js";
+import { changed, HARMLESS, united } from "./labels.js";
 import { ANY_ELEMENT, ELEMENT } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
@@ -19,6 +19,8 @@ import {
 
 /** Starts the step to one character of a text. */
 export const CHARACTER = "(character";
+
+const FIRST_CHARACTER = `${CHARACTER} at 0`;
 
 const OPERATIONS: Readonly<Record<Arithmetic | Comparison, (a: number, b: number) => number | boolean>> = {
   "+": (a, b) => a + b,
@@ -81,8 +83,12 @@ export function evaluate(run: Run, state: State, operand: Operand): Value {
   if (number === undefined) return UNKNOWN;
   const holds = (at: number): boolean => Boolean(other === right ? operation(at, number) : operation(number, at));
   if (operand.type.kind !== "pointer") return compared(value, holds);
-  const ifNull = value.mayLackText ? NO_PROOFS : proofsOf(value.labels, HARMLESS);
-  return operand.op === "==" ? testValue(ifNull) : testValue(NO_PROOFS, ifNull);
+  // A callee that gives null for bad text has not shown that there was none.
+  const {
+    ifTrue: ifSet = NO_PROOFS,
+    ifFalse: ifNull = value.mayLackText || value.test ? NO_PROOFS : proofsOf(value.labels, HARMLESS),
+  } = value.test ?? {};
+  return operand.op === "==" ? testValue(ifNull, ifSet) : testValue(ifSet, ifNull);
 }
 
 function combined(operator: "&" | "|", left: Value, right: Value): Value {
@@ -108,5 +114,11 @@ function compared({ test, labels }: Value, holds: (at: number) => boolean): Valu
   const [ifTrue, ifFalse] = [true, false].map((answer) =>
     proofsOf(characters, { lacks: lackedUnless((character) => holds(character.charCodeAt(0)) === answer), cleared: 0 }),
   );
-  return testValue(ifTrue, ifFalse);
+  const first = characters.flatMap((label) =>
+    label.origin.step === FIRST_CHARACTER && label.before === "" ? changed(label, { origin: label.origin.parent }) : [],
+  );
+  const relative = proofsOf(first, { lacks: ABSOLUTE, cleared: 0 });
+  return holds("/".charCodeAt(0))
+    ? testValue(ifTrue, bothProofs(ifFalse, relative))
+    : testValue(bothProofs(ifTrue, relative), ifFalse);
 }

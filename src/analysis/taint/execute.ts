@@ -1,4 +1,5 @@
 import { type Call, type Callee, CLASS, type Instruction, type Operand } from "../ir/instructions.js";
+import { DeclaredCallee } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import { apply, staticHolder } from "./apply.js";
 import { CHARACTER, evaluate, stepTo } from "./evaluate.js";
@@ -6,7 +7,7 @@ import { changed, isMark, NO_LABELS, united, withStep } from "./labels.js";
 import { useLibrary } from "./library-calls.js";
 import { reachesLabel, select, store, whole } from "./memory.js";
 import { ANY_ELEMENT, FIELD } from "./places.js";
-import type { Run } from "./run.js";
+import { bitOf, type Labelled, type Run, STATICS } from "./run.js";
 import type { State } from "./state.js";
 import { bothProofs, join, mapLabels, testOf, UNKNOWN, type Value, withLabels } from "./values.js";
 
@@ -54,7 +55,13 @@ export function execute(run: Run, state: State, instruction: Instruction): boole
     if (address.op === "field" && address.field === CLASS) return true;
     const [holder, step] = located(run, state, address);
     const field = address.op === "field" ? address.field : address.op === "global" ? address.global : undefined;
-    const value = select(state, holder, step, field && (() => run.world.initialOf(field)));
+    const initial = field && run.world.initialOf(field);
+    const held = select(state, holder, step, initial);
+    // Any call may have changed a number that was stored.
+    const value =
+      held.number === undefined || held.number === initial?.number
+        ? held
+        : { ...held, number: undefined, test: undefined };
     const isCharacter = address.op === "element" && type.bits === 16 && !type.isSigned;
     const index = isCharacter && address.index.op === "register" ? address.index.register : "";
     const read = isCharacter && value.number === undefined ? select(state, holder, `${CHARACTER} ${index}`) : value;
@@ -82,15 +89,25 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
   });
   if (callee instanceof LibraryMethod) return useLibrary(run, state, callee, instruction, given);
   const statics: Value = { places: [...run.staticPlaces()], labels: NO_LABELS };
-  const isTainted = given.some((value) => reachesLabel(state, value)) || reachesLabel(state, statics);
+  const bitsOf = (has: (value: Value) => boolean | undefined): Labelled =>
+    given.reduce((bits, value, at) => (has(value) ? bits | bitOf(at) : bits), 0);
+  const labelled =
+    bitsOf((value) => reachesLabel(state, value)) |
+    (reachesLabel(state, statics) ? STATICS : run.subject.labelled & STATICS);
+  const literals = bitsOf(({ isLiteral, number }) => isLiteral && number === undefined);
+  if (run.subject.entry && labelled && callee instanceof DeclaredCallee) {
+    const { parameters } = callee.method.syntax;
+    for (const [at, value] of given.slice(given.length - parameters.length).entries())
+      for (const checker of value.labels.length > 0 ? run.world.checkers : [])
+        checker.onName?.(run, state, parameters[at].name, value);
+  }
   const targets = instruction.dispatch?.targets() ?? [];
-  const hasBody = targets.length > 0 || (!instruction.dispatch && callee.definition() !== undefined);
+  const hasBody = targets.length > 0 || callee.definition() !== undefined;
   const [first, ...others] = targets.length > 0 ? targets : [callee];
-  const unfollowed = (): Value =>
-    guessed(run, state, given, isTainted && (hasBody || callee.definition() !== undefined));
+  const unfollowed = (): Value => guessed(run, state, given, labelled !== 0 && hasBody);
   const enter = (target: Callee, within: State): Value | undefined => {
-    const summary = run.world.summaryOf(target, isTainted);
-    run.isCut ||= isTainted && (summary ? summary.isCut : hasBody);
+    const summary = run.world.summaryOf(target, labelled, literals);
+    run.isCut ||= labelled !== 0 && (summary ? summary.isCut : hasBody);
     return summary ? apply(run, within, summary, given, target.name) : unfollowed();
   };
   const outcomes = others.flatMap((target) => {

@@ -1,10 +1,11 @@
 /** Runs a procedure's blocks in order. Paths are joined where they meet, and a loop is run until it settles. */
 import type { Block } from "../ir/instructions.js";
+import { FAILURE } from "../ir/java/builder.js";
 import { CHARACTER, evaluate } from "./evaluate.js";
 import { execute, noted, settled } from "./execute.js";
 import { labelOf, NO_LABELS } from "./labels.js";
 import { ANY_ELEMENT, Place } from "./places.js";
-import type { Run } from "./run.js";
+import { bitOf, type Run } from "./run.js";
 import { State } from "./state.js";
 import { join, type Proofs, testOf, UNKNOWN, type Value } from "./values.js";
 
@@ -31,7 +32,10 @@ function stateAtStart(run: Run): State {
         : kind === "local"
           ? "comes from the command line"
           : `is whatever a caller of \`${own}\` gives`;
-    const labels = entry && !kind ? NO_LABELS : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
+    const labels =
+      !kind && !(run.subject.labelled & bitOf(at))
+        ? NO_LABELS
+        : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
     variables[run.slots[at]] = { places: [place], labels };
   }
   return new State(variables);
@@ -84,6 +88,7 @@ export function explore(run: Run): Ending {
       if (ifFalse) other.prove(ifFalse);
       if (ifFalse) go(exit.ifFalse, other);
       if (ifTrue) state.prove(ifTrue);
+      state.hasFailed ||= exit.condition === FAILURE;
       if (ifTrue) go(exit.ifTrue, state);
     } else if (exit.op === "return") {
       const given = exit.value ? evaluate(run, state, exit.value) : UNKNOWN;
@@ -91,7 +96,7 @@ export function explore(run: Run): Ending {
         for (const checker of run.world.checkers) checker.onReturn?.(run, state, given);
       const result = noted(
         run,
-        returns?.bits === 1 ? settled(state, given) : given,
+        returns?.bits === 1 || (returns?.kind === "pointer" && !given.test) ? settled(state, given) : given,
         () => `\`${run.subject.name}\` returns it.`,
       );
       ending.state?.absorb(state);

@@ -14,7 +14,7 @@ import type { Kind } from "./labels.js";
 import { mapperSummary } from "./mappers.js";
 import { type Outline, outlineOf } from "./outlines.js";
 import { type Recorded, Recorder } from "./recorder.js";
-import { Run, type World } from "./run.js";
+import { type Labelled, Run, type World } from "./run.js";
 import { type Summary, summarise } from "./summary.js";
 import type { Value } from "./values.js";
 
@@ -33,6 +33,7 @@ export interface Analysed {
   readonly summary: Summary | undefined;
   readonly hazards: readonly Hazard[];
   readonly isCut: boolean;
+  readonly labelled: Labelled | undefined;
   /** The depths to which its calls could be followed with this result. */
   readonly least: number;
   readonly most: number;
@@ -45,8 +46,7 @@ export class Flows {
   private readonly outlines: WeakMap<JavaDefinition, Recorded<Outline>> = new WeakMap();
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
   private readonly producers: WeakMap<JavaDefinition, Recorded<boolean>>[] = [];
-  /** As a callee, and as an entry. */
-  private readonly analysed: WeakMap<JavaDefinition, Recorded<Analysed>[]>[] = [new WeakMap(), new WeakMap()];
+  private readonly analysed: WeakMap<JavaDefinition, Recorded<Analysed>[]> = new WeakMap();
 
   constructor(
     private readonly classpath: JavaClasspath,
@@ -74,7 +74,7 @@ export class Flows {
     const { isSuspect } = this.outlineOf(definition);
     const isWorthRunning =
       isSuspect || this.inputsOf(definition).inputs.some(Boolean) || this.produces(definition, FARTHEST_SOURCE);
-    return isWorthRunning ? this.analyse(definition, true, DEEPEST) : { hazards: [], isCut: false };
+    return isWorthRunning ? this.analyse(definition, undefined, DEEPEST) : { hazards: [], isCut: false };
   }
 
   private outlineOf(definition: JavaDefinition): Outline {
@@ -119,22 +119,24 @@ export class Flows {
     );
   }
 
-  private analyse(definition: JavaDefinition, isEntry: boolean, depth: number): Analysed {
-    const all = this.analysed[Number(isEntry)];
-    let known = all.get(definition)?.find(({ value }) => value.least <= depth && depth <= value.most);
+  /** With nothing `labelled` by a caller, it is run as an entry, for its own hazards. */
+  private analyse(definition: JavaDefinition, labelled: Labelled | undefined, depth: number): Analysed {
+    const all = this.analysed.get(definition) ?? [];
+    let known = all.find(({ value }) => value.labelled === labelled && value.least <= depth && depth <= value.most);
     if (!known) {
-      known = this.recorder.record(() => this.run(definition, isEntry, depth));
-      all.set(definition, [...(all.get(definition) ?? []), known]);
+      known = this.recorder.record(() => this.run(definition, labelled, depth));
+      this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), known]);
     }
     return this.recorder.use(known);
   }
 
-  private run(definition: JavaDefinition, isEntry: boolean, depth: number): Analysed {
+  private run(definition: JavaDefinition, labelled: Labelled | undefined, depth: number): Analysed {
+    const isEntry = labelled === undefined;
     let [least, most] = [0, Infinity];
-    const follow = (body: JavaDefinition, asEntry: boolean, deepest: number): Summary | undefined => {
+    const follow = (body: JavaDefinition, given: Labelled | undefined, deepest: number): Summary | undefined => {
       if (depth === 0) most = 0;
       const inner =
-        depth === 0 ? undefined : withinLimits(() => this.analyse(body, asEntry, Math.min(depth - 1, deepest)));
+        depth === 0 ? undefined : withinLimits(() => this.analyse(body, given, Math.min(depth - 1, deepest)));
       if (depth > 0) least = Math.max(least, (inner?.least ?? depth - 1) + 1);
       if (depth > 0 && (inner?.most ?? depth - 1) < deepest) most = Math.min(most, (inner?.most ?? depth - 1) + 1);
       return inner?.summary;
@@ -146,20 +148,21 @@ export class Flows {
       rules: this.rules,
       classpath,
       isHostile: (kind) => this.isHostile(kind),
-      summaryOf: (callee, isTainted) => {
+      summaryOf: (callee, given, literals) => {
         if (!(callee instanceof DeclaredCallee)) return undefined;
         const body = callee.definition();
         if (!body)
-          return isTainted
+          return given
             ? this.recorder.remember(this.mappers, callee, () => mapperSummary(callee.method, classpath))
             : undefined;
-        if (isTainted) return follow(body, false, DEEPEST);
-        if (this.produces(body, FARTHEST_SOURCE - 1)) return follow(body, false, FARTHEST_SOURCE + 1);
-        return body.size <= LONGEST_PLAIN ? follow(body, false, 1) : undefined;
+        const produces = this.produces(body, FARTHEST_SOURCE - 1);
+        if (given) return follow(body, produces ? given | literals : given, DEEPEST);
+        if (produces) return follow(body, literals, FARTHEST_SOURCE + 1);
+        return body.size <= LONGEST_PLAIN ? follow(body, 0, 1) : undefined;
       },
       initialOf: (field) => {
         if (!fields.has(field)) {
-          const summaryOf = (writer: JavaDefinition): Summary | undefined => follow(writer, true, 2);
+          const summaryOf = (writer: JavaDefinition): Summary | undefined => follow(writer, undefined, 2);
           fields.set(
             field,
             initialOf(field, classpath.libraries, (writer) => this.fills(writer, 1), summaryOf),
@@ -171,12 +174,15 @@ export class Flows {
     const { name, owners, path, method } = definition;
     const site = { line: method?.syntax.line ?? definition.startLine, column: 1 };
     const entry = isEntry ? this.inputsOf(definition) : undefined;
-    const run = new Run({ procedure: this.procedureOf(definition), name, owners, path, site, entry }, world);
+    const run = new Run(
+      { procedure: this.procedureOf(definition), name, owners, path, site, entry, labelled: labelled ?? 0 },
+      world,
+    );
     const { state, result } = explore(run);
     const isPublic =
       !isEntry && method?.has("public") && entryOf(definition, classpath.libraries).inputs.includes("parameter");
     const summary = summarise(state, result, run.needs, run.isCut, Boolean(isPublic));
-    return { summary, hazards: run.hazards(), isCut: run.isCut, least, most };
+    return { summary, hazards: run.hazards(), isCut: run.isCut, labelled, least, most };
   }
 }
 

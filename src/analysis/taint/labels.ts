@@ -6,10 +6,10 @@ import type { Place } from "./places.js";
 import { contextOf } from "./texts.js";
 
 /**
- * Beyond the library's sources: a public method's parameter, as `library` input or as a plain `parameter`; what is
- * named as a `credential`; and an object that is `unsafe` until it is secured.
+ * Beyond the library's sources: a public method's parameter, as `library` input or as a plain `parameter`; and an
+ * object that is `unsafe` until it is secured.
  */
-export type Kind = Source | "library" | "parameter" | "credential" | "unsafe";
+export type Kind = Source | "library" | "parameter" | "unsafe";
 
 /** A label's way so far. Two are joined without being copied. */
 export type Trail = undefined | { readonly earlier: Trail; readonly later: Trail; readonly step: Step };

@@ -24,7 +24,7 @@ import { lackedIfMatching } from "./patterns.js";
 import { DECODED, PART, type Place } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import { isConstant, NEXT_ELEMENT } from "./texts.js";
+import { isConstant, NEXT_ELEMENT, UNSEEN } from "./texts.js";
 import {
   bothProofs,
   NO_PROOFS,
@@ -54,7 +54,7 @@ function spellingOf(state: State, value: Value, call: Call, place: number): stri
   if (value.number !== undefined)
     return bits === 1 ? String(value.number !== 0) : kind === "pointer" ? "null" : String(value.number);
   const text = textOf(state, value);
-  return isConstant(text) ? text : value.name;
+  return isConstant(text) ? text : (value.name ?? (text?.[0] === UNSEEN ? undefined : text));
 }
 
 function holds(row: JavaRow, state: State, call: Call, given: readonly Value[], first: number): boolean {
@@ -91,7 +91,10 @@ export function useLibrary(
   given: readonly Value[],
 ): Value | undefined {
   const first = Number(method.hasObject);
-  const rows = method.rows.filter((row) => !row.when || holds(row, state, call, given, first));
+  const rows = method.rows.filter(
+    (row) =>
+      (!row.when || holds(row, state, call, given, first)) && !(row.until && run.world.classpath.hasReached(row.until)),
+  );
   const use: Use = { method, rows, given, rest: given.slice(first) };
   const at = (subject: Subject | undefined): Value[] =>
     method.placesOf(subject, given.length).map((place) => given[place]);
@@ -117,7 +120,7 @@ export function useLibrary(
   if (row.exits || !tested) return undefined;
   state.prove(tested);
   if (row.secures === true || (row.secures !== undefined && use.rest[row.secures]?.number !== 0))
-    secure(state, given[0] ?? UNKNOWN);
+    secure(state, at(row.into)[0] ?? given[0] ?? UNKNOWN);
   const step = partFor(use, call);
   const place = method.hasObject && given[0].places.length > 0 ? given[0].places[0].child(step) : run.newPlace();
   const modelled = row.model === undefined ? undefined : MODELS[row.model]?.({ run, state, given, call, place });
@@ -129,6 +132,8 @@ export function useLibrary(
       result.labels.map((label) => withFacts(label, facts)),
     );
   const made = madeBy(run, state, use, row, place);
+  if (row.unsafe && row.into !== undefined)
+    for (const target of at(row.into)) for (const each of target.places) state.unsecure(each);
   if (row.into === undefined) result = withLabels(result, united(result.labels, made));
   else for (const target of made.length > 0 ? at(row.into) : []) fill(state, target, made);
   return validated(state, use, result);

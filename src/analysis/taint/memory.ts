@@ -90,7 +90,7 @@ export function reachesLabel(state: State, value: Value, depth: number = 0): boo
 }
 
 /** `initial` is what the project's other code may have left in a field that this function has not set. */
-export function select(state: State, value: Value, step: string, initial?: () => Value | undefined): Value {
+export function select(state: State, value: Value, step: string, initial?: Value): Value {
   const isStored = step[0] === FIELD || step[0] === ELEMENT;
   const found: Value[] = [];
   const unset: Place[] = [];
@@ -108,8 +108,9 @@ export function select(state: State, value: Value, step: string, initial?: () =>
   if (unset.length > 0 || value.places.length === 0 || (step[0] === ELEMENT && value.labels.length > 0)) {
     const own = isStored ? labelsOn(state, value) : whole(state, value);
     const labels = own.length === 0 ? NO_LABELS : own.map((label) => derived(state, label, step));
-    const left = initial?.();
-    found.push({ ...left, places: unset, labels: left ? united(labels, left.labels) : labels });
+    found.push(
+      initial ? { ...initial, places: unset, labels: united(labels, initial.labels) } : { places: unset, labels },
+    );
   }
   const result = joinAll(found);
   return result.isWeak ? { ...result, isWeak: false } : result;

@@ -12,14 +12,22 @@ import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
 import type { Value } from "./values.js";
 
+/** A bit for each parameter, the object first. The last ones share one, and `STATICS` stands for all static fields. */
+export type Labelled = number;
+export const STATICS: Labelled = 1 << 20;
+
+export function bitOf(parameter: number): Labelled {
+  return 1 << Math.min(parameter, 19);
+}
+
 /** What a run may ask about the code around its function. */
 export interface World {
   readonly checkers: readonly FlowChecker[];
   readonly rules: ReadonlyMap<Harm, readonly FlowRule[]>;
   readonly classpath: JavaClasspath;
   isHostile(kind: Kind): boolean;
-  /** `isTainted` says that the call gives it something with a label. Undefined if it is not followed. */
-  summaryOf(callee: Callee, isTainted: boolean): Summary | undefined;
+  /** For a call with these arguments labelled, and these spelt out. Undefined if it is not followed. */
+  summaryOf(callee: Callee, labelled: Labelled, literals: Labelled): Summary | undefined;
   /** What the rest of the project may have left in a field. */
   initialOf(field: Field | Global): Value | undefined;
 }
@@ -33,6 +41,8 @@ export interface Subject {
   readonly site: Site;
   /** Present when it is run for its own hazards. Otherwise it is run for its callers, and its inputs are theirs. */
   readonly entry?: Entry;
+  /** Which of those inputs have a label. No others are followed. */
+  readonly labelled: Labelled;
 }
 
 interface Found {
@@ -110,7 +120,7 @@ export class Run {
 
   reachLiteral(harm: Harm, value: Value, sink: Step, via: readonly Step[] = []): void {
     for (const rule of value.isLiteral && this.subject.entry ? (this.world.rules.get(harm) ?? []) : []) {
-      const evidence = rule.evidenceOfLiteral?.(value, harm);
+      const evidence = rule.evidenceOfLiteral?.(value, harm, this, sink);
       if (evidence) this.report({ rule, evidence, steps: [...via, said(sink, rule)] });
     }
   }
@@ -118,14 +128,16 @@ export class Run {
   reach(state: State, need: Need): void {
     const { harm, label, through, sink } = need;
     if (label.kind === "unsafe" || label.cleared & harmsOf([harm])) return;
-    if (through && (!isUnsafeFor(through, harm) || through.origin.within(state.secured))) return;
-    if (!through && SETTINGS.has(harm) && label.origin.within(state.secured)) return;
+    // A parser that is secured only on some paths is open on the others.
+    const isSecured = through?.origin.within(state.secured);
+    if (through && (!isUnsafeFor(through, harm) || isSecured || (isSecured === false && harm !== "xml"))) return;
+    if (!through && SETTINGS.has(harm) && label.origin.within(state.secured) !== undefined) return;
     for (const rule of this.world.rules.get(harm) ?? []) {
       if (!rule.canHarm(label)) continue;
       if (!label.kind || (through && !through.kind)) this.defer(need);
       // A public callee has reported its own parameter.
       else if (this.subject.entry && !(label.cleared & EXPOSED && /library|parameter/.test(label.kind))) {
-        const evidence = rule.evidenceOf ? rule.evidenceOf(label, harm, this) : label.kind;
+        const evidence = rule.evidenceOf ? rule.evidenceOf(label, harm, this, sink) : label.kind;
         if (evidence === undefined || !(evidence in rule.evidence)) continue;
         const steps = stepsOf(label.trail);
         const source = rule.isOnePerSource ? `${steps[0].path} ${steps[0].line} ${steps[0].message}` : undefined;

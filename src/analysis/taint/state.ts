@@ -2,23 +2,27 @@ import { withFacts } from "./labels.js";
 import { CONTENT, DECODED, type Place } from "./places.js";
 import { bothProofs, eitherProofs, join, mapLabels, NO_PROOFS, type Proofs, type Value } from "./values.js";
 
-const NONE_SECURED: ReadonlyMap<Place, true> = new Map();
+const NONE_SECURED: ReadonlyMap<Place, boolean> = new Map();
 
 /** What holds at one point of a function, on all the paths that reach it. */
 export class State {
+  /** All its paths have been through an exception. */
+  hasFailed = false;
   private ownsMemory = false;
 
   constructor(
     readonly variables: (Value | undefined)[],
     public memory: ReadonlyMap<Place, Value> = new Map(),
     public proofs: Proofs = NO_PROOFS,
-    /** On some path. A setting that may have failed to take has still been made. */
-    public secured: ReadonlyMap<Place, true> = NONE_SECURED,
+    /** On all paths, or only on some. A setting that may have failed to take has still been made. */
+    public secured: ReadonlyMap<Place, boolean> = NONE_SECURED,
   ) {}
 
   fork(): State {
     this.ownsMemory = false;
-    return new State(this.variables.slice(), this.memory, this.proofs, this.secured);
+    const forked = new State(this.variables.slice(), this.memory, this.proofs, this.secured);
+    forked.hasFailed = this.hasFailed;
+    return forked;
   }
 
   put(place: Place, value: Value | undefined): void {
@@ -29,7 +33,21 @@ export class State {
   }
 
   secure(place: Place): void {
-    if (!this.secured.has(place)) this.secured = new Map(this.secured).set(place, true);
+    if (!this.secured.get(place)) this.secured = new Map(this.secured).set(place, true);
+  }
+
+  unsecure(place: Place): void {
+    if (this.secured.has(place)) this.secured = new Map([...this.secured].filter(([other]) => other !== place));
+  }
+
+  /** Whether it knows of an unsafe object from there that it has not secured. */
+  private leavesOpen(place: Place): boolean {
+    const holds = (value: Value | undefined): boolean => value?.labels.some(({ origin }) => origin === place) ?? false;
+    return (
+      !this.secured.get(place) &&
+      !this.hasFailed &&
+      (this.variables.some(holds) || [...this.memory.values()].some(holds))
+    );
   }
 
   /** Marks all that comes from the tested values, so that a join keeps what each path knew. */
@@ -73,6 +91,11 @@ export class State {
   absorb(other: State): boolean {
     let isChanged = false;
     const { variables, memory, proofs, secured } = this;
+    if (secured !== other.secured) {
+      const all = [...secured.keys(), ...other.secured.keys()];
+      this.secured = new Map(all.map((place) => [place, !this.leavesOpen(place) && !other.leavesOpen(place)]));
+    }
+    this.hasFailed &&= other.hasFailed;
     for (let at = 0; at < variables.length; at++) {
       const [own, added] = [variables[at], other.variables[at]];
       if (own === added || !added) continue;
@@ -90,7 +113,7 @@ export class State {
       }
     }
     this.proofs = eitherProofs(proofs, other.proofs);
-    if (secured !== other.secured) for (const place of other.secured.keys()) this.secure(place);
+
     return isChanged || this.proofs !== proofs;
   }
 }

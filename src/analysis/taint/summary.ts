@@ -29,7 +29,9 @@ export interface Summary {
 }
 
 const MOST_NEEDS = 64;
-const MOST_WRITES = 128;
+const MOST_WRITES = 64;
+/** Of values with no label, which serve only as constants and as aliases. */
+const MOST_PLAIN_WRITES = 24;
 
 export function summarise(
   exit: State | undefined,
@@ -54,15 +56,16 @@ export function summarise(
     place,
     withoutSecured(value),
   ]);
-  const kept =
-    writes.length > MOST_WRITES ? writes.toSorted((a, b) => writeRank(a) - writeRank(b)).slice(0, MOST_WRITES) : writes;
+  const labelled = writes.filter(([, { labels }]) => labels.length > 0).length;
+  const most = Math.min(labelled, MOST_WRITES) + MOST_PLAIN_WRITES;
+  const kept = writes.length > most ? writes.toSorted((a, b) => writeRank(a) - writeRank(b)).slice(0, most) : writes;
   return {
     result: withoutSecured(result ?? UNKNOWN),
     writes: kept,
     proofs: exit.proofs,
     secured: [...exit.secured.keys()].filter(({ isInput }) => isInput),
     needs,
-    isCut: isCut || needs.length < all.length || kept.length < writes.length,
+    isCut: isCut || needs.length < all.length || labelled > most,
   };
 }
 
@@ -75,7 +78,7 @@ function needRank({ label, through }: Need): number {
 }
 
 function writeRank([place, { labels }]: [Place, Value]): number {
-  return labels.length === 0 ? 1000 : place.depth + Math.min(...labels.map(rankOf));
+  return labels.length === 0 ? 1000 + place.depth : place.depth + Math.min(...labels.map(rankOf));
 }
 
 function rootOf(place: Place): Place {

@@ -9,10 +9,8 @@ const INTERPRETER =
 function isArgument(before: string): boolean {
   const [program, ...rest] = before.split(NEXT_ELEMENT);
   if (rest.length === 0) return false;
-  const takesCode = rest.some((word) => /^([-/]c|-e|-command)$/i.test(word));
-  return INTERPRETER.test(program) || program.endsWith(UNSEEN)
-    ? !takesCode && rest.length > 1 && rest[0] !== UNSEEN
-    : true;
+  const takesCode = rest.some((word) => /^([-/\ue000]c|-e|-command|\ue000)$/i.test(word));
+  return INTERPRETER.test(program) || program.endsWith(UNSEEN) ? !takesCode && rest.length > 1 : true;
 }
 
 const COMMAND: FlowRule = {

@@ -32,7 +32,7 @@ const OBJECTS: FlowRule = {
   cwe: 502,
   harms: ["object"],
   does: "makes objects of whichever classes it names",
-  evidence: { ...INPUT, response: 0.55 },
+  evidence: INPUT,
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "a"),
   examples: {

@@ -22,7 +22,9 @@ const SQL: FlowRule = {
   },
   canHarm: changesQuery,
   evidenceOf: ({ kind, before }, _, { subject, world }) =>
-    kind !== "parameter" || (openQuoteOf(before) === "'" && !world.classpath.isCalled(subject.name)) ? kind : undefined,
+    kind !== "parameter" || (openQuoteOf(before) === "'" && world.classpath.filesCalling(subject.name).length === 0)
+      ? kind
+      : undefined,
   examples: {
     flawed: handling(
       `db.createStatement().executeQuery("SELECT id FROM book WHERE title = '" + v + "'");`,

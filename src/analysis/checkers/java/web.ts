@@ -72,7 +72,7 @@ const HEADER: FlowRule = {
     servlet: 0.3,
   },
   canHarm: (label) => mayHold(label, "\n"),
-  evidenceOf: ({ kind }, _, { at }) => (kind === "remote" && at ? "servlet" : undefined),
+  evidenceOf: ({ kind }, _, __, sink) => (kind === "remote" && /Servlet|Wrapper/.test(sink.message) ? "servlet" : kind),
   examples: {
     flawed: handling(`response.setHeader("Content-Language", v);`),
     safe: handling(`response.setHeader("Content-Language", v.replaceAll("[\\\\r\\\\n]", ""));`),
@@ -99,7 +99,7 @@ const SESSION: FlowRule = {
   cwe: 501,
   harms: ["session"],
   does: "keeps it in the session",
-  evidence: { remote: 0.5 },
+  evidence: { remote: 0.55 },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "a"),
   examples: {

@@ -64,6 +64,8 @@ export interface Jumps {
 type OpenExit = (indexOf: (label: Label) => number) => Exit;
 
 export const ANY_TRUTH: Operand = { op: "unknown", type: BOOLEAN };
+/** Whether the next statement throws. */
+export const FAILURE: Operand = { op: "unknown", type: BOOLEAN };
 export const NOTHING: Typed = { value: { op: "unknown", type: POINTER }, type: UNKNOWN };
 
 export function register(index: number): Operand {
@@ -159,7 +161,7 @@ export class Builder implements TypeScope {
 
   call(callee: Callee, given: readonly Typed[], type: Type, at: number, dispatch?: Dispatch): Typed {
     const { handler } = this.jumps;
-    if (handler && this.mayThrow) this.maybe(handler.label, at);
+    if (handler && this.mayThrow) this.maybe(handler.label, at, FAILURE);
     this.mayThrow = false;
     const to = type.name === "void" ? undefined : this.newRegister(type);
     const list = given.map(
@@ -223,9 +225,9 @@ export class Builder implements TypeScope {
   }
 
   /** Goes to `to`, or on. */
-  maybe(to: Label, at: number): void {
+  maybe(to: Label, at: number, condition: Operand = ANY_TRUTH): void {
     const next: Label = {};
-    this.branch(ANY_TRUTH, to, next, at);
+    this.branch(condition, to, next, at);
     this.start(next);
   }
 

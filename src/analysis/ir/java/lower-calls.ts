@@ -205,6 +205,14 @@ function lowerConstructor(builder: Builder, call: Pending): Typed {
   return object;
 }
 
+function lowerSecuring(builder: Builder, object: Typed, declared: ClassSymbol, at: number): void {
+  const owners = outsideOf(declared.type).map(({ name }) => name);
+  for (const method of owners.length > 0 ? declared.methods : []) {
+    const base = builder.libraries.method(owners, method.syntax.name, [], true);
+    if (base.isSecuring && calleeOf(method).definition()?.mentions("throw")) builder.call(base, [object], UNKNOWN, at);
+  }
+}
+
 export function lowerCreation(builder: Builder, { type: name, given: written, body, at }: Of<"new">): Typed {
   const stated = builder.resolve(name);
   const given = lowerArguments(builder, written);
@@ -216,8 +224,10 @@ export function lowerCreation(builder: Builder, { type: name, given: written, bo
     own || !stated.declared
       ? lowerOutside(builder, call, own ?? outsideMethod(builder, call), type)
       : lowerConstructor(builder, { ...call, object: newObject(builder, type, at) });
-  if (!body) return made;
-  const local = lowerLocalClass(builder, body, [], at);
+  const local = body && lowerLocalClass(builder, body, [], at);
+  const declared = local?.type.declared ?? stated.declared;
+  if (declared) lowerSecuring(builder, made, declared, at);
+  if (!local) return made;
   builder.store(slotOf(made.value, "result"), local.result, at);
   return { value: made.value, type: stated.declared ? local.type : type, isExact: true };
 }

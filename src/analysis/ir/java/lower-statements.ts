@@ -2,6 +2,7 @@ import {
   ANY_TRUTH,
   type Builder,
   type Collector,
+  FAILURE,
   type JumpTarget,
   type Label,
   NOTHING,
@@ -187,8 +188,8 @@ function lowerTry(builder: Builder, { resources, body, handlers, last, at }: Kin
   const [caught, abrupt, done]: Label[] = [{}, {}, {}];
   const around = last ? { label: abrupt, thrown } : builder.jumps.handler;
   builder.set(thrown, NOTHING.value, at);
-  if (last) builder.maybe(abrupt, at);
-  if (handlers.length > 0) builder.maybe(caught, at);
+  if (last) builder.maybe(abrupt, at, FAILURE);
+  if (handlers.length > 0) builder.maybe(caught, at, FAILURE);
   builder.scoped(() => lowerAll(builder, [...resources, body]), {
     handler: handlers.length > 0 ? { label: caught, thrown } : around,
   });

@@ -11,6 +11,8 @@ export interface OutsideMethod extends Callee {
   readonly isListed: boolean;
   /** It is the one method of an interface that lambdas implement. */
   readonly isFunctional: boolean;
+  /** An override of it that can throw makes its object safe, as one of `resolveClass` does. */
+  readonly isSecuring: boolean;
   readonly returns?: TypeName;
   readonly lambda?: readonly TypeName[];
 }

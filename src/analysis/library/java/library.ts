@@ -136,7 +136,7 @@ export class JavaLibrary implements Libraries {
     for (const holder of name === "new" ? lineage.filter((each) => each.name === owners[0]) : [...lineage, ...common]) {
       const rows = holder.rowsOf(name, (signature) => this.fits(signature, given));
       if (!rows) continue;
-      const { returns, lambda } = rows[0];
+      const [returns, lambda] = [rows.find((row) => row.returns)?.returns, rows.find((row) => row.lambda)?.lambda];
       const isChained = returns === undefined && (rows[0].mutates || rows[0].model === "append" || holder.row.fluent);
       const type = isChained ? "this" : returns;
       const types = lambda?.map((each) => holder.typeOf(each));

@@ -8,6 +8,7 @@ export class LibraryMethod implements OutsideMethod {
   readonly mayBeMacro = false;
   readonly neverReturns: boolean;
   readonly isFunctional: boolean;
+  readonly isSecuring: boolean;
 
   constructor(
     /** As a step names it: `Statement.execute`, or `new File`. */
@@ -20,6 +21,7 @@ export class LibraryMethod implements OutsideMethod {
     readonly lambda: readonly TypeName[] | undefined,
   ) {
     this.neverReturns = rows.some(({ exits }) => exits);
+    this.isSecuring = rows.some(({ secures, when }) => secures === true && !when);
     this.isFunctional = rows.some(({ model }) => model === "invoke");
   }
 

@@ -61,6 +61,8 @@ export interface Validation {
 export interface JavaRow {
   /** By argument: a regular expression for the whole of its constant, or of the constant's name, in either case. */
   readonly when?: Readonly<Record<string, string>>;
+  /** An artifact and the version from which the row no longer holds. */
+  readonly until?: string;
   readonly returns?: string;
   /** The types of the parameters of a lambda that it is given. */
   readonly lambda?: readonly string[];

@@ -25,6 +25,7 @@ const expression = z.string().refine((text) => {
 const row = base
   .extend({
     when: z.record(z.string().regex(/^\d+$/), expression),
+    until: z.string().regex(/^\S+ \d\S*$/, 'expected an artifact and a version, such as "snakeyaml 2.0"'),
     lambda: z.array(z.string()),
     source,
     receives: subject,

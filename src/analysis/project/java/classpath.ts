@@ -8,10 +8,12 @@ import { append } from "../memo.js";
 import { digestOf, type Tree } from "../tree.js";
 import { type JavaFileIndex, tokensIn } from "./file-index.js";
 
+import { isAtLeast } from "./versions.js";
+
 /** A token takes about a hundred bytes. */
 const MOST_KEPT_TOKENS = 1_500_000;
 const CALLED = "called ";
-/** The answer to this lookup changes when a class, a supertype or a file comes or goes. */
+/** The answer to this lookup changes when a class, a supertype, a file or a library's version comes or goes. */
 export const STRUCTURE = "";
 
 function sharedLength(a: string, b: string): number {
@@ -107,17 +109,29 @@ export class JavaClasspath implements Classpath {
     return this.nearest(this.index.flatMap(({ path }) => (`/${path}`.endsWith(wanted) ? path : [])).sort(), from);
   }
 
-  /** Whether any file calls a method of this name. */
-  isCalled(name: string): boolean {
+  /** Those that call a method of this name. */
+  filesCalling(name: string): string[] {
     this.recorder(CALLED + name);
-    return this.index.some(({ calls }) => calls.includes(` ${name} `));
+    return this.index.flatMap(({ path, calls }) => (calls.includes(` ${name} `) ? path : [])).sort();
+  }
+
+  /** `release` is an artifact and its version, with a space between. */
+  hasReached(release: string): boolean {
+    const [artifact, version] = release.split(" ");
+    return isAtLeast(
+      this.index.flatMap(({ versions }) => (versions ? [versions] : [])),
+      artifact,
+      version,
+    );
   }
 
   answerStamp(key: string): string {
-    if (key.startsWith(CALLED)) return String(this.isCalled(key.slice(CALLED.length)));
+    if (key.startsWith(CALLED)) return this.filesCalling(key.slice(CALLED.length)).join();
     if (key !== STRUCTURE) return this.tree.stamp(key);
     return digestOf(
-      this.index.map(({ path, classes, namespace }) => `${path} ${classes.join(";")} ${namespace}`).sort(),
+      this.index
+        .map(({ path, classes, namespace, versions }) => JSON.stringify([path, classes, namespace, versions]))
+        .sort(),
     );
   }
 

@@ -7,6 +7,8 @@ import { simpleName } from "../../ir/java/types.js";
 import { namespaceOf } from "./mappers.js";
 import { isPage, pageTokens } from "./pages.js";
 
+import { versionsIn } from "./versions.js";
+
 /** What the rest of a project needs to know of a file to find its way there. Plain data. */
 export interface JavaFileIndex {
   readonly path: string;
@@ -16,6 +18,8 @@ export interface JavaFileIndex {
   readonly calls: string;
   /** Of a MyBatis mapper. */
   readonly namespace?: string;
+  /** Of a Maven file. */
+  readonly versions?: Readonly<Record<string, string>>;
   readonly isEmpty: boolean;
 }
 
@@ -48,6 +52,7 @@ function callsIn(run: TokenRun): string {
 }
 
 export function indexJavaFile(path: string, text: string): JavaFileIndex {
+  if (/(^|\/)pom\.xml$/.test(path)) return { path, classes: [], calls: "", versions: versionsIn(text), isEmpty: false };
   if (/\.xml$/i.test(path)) {
     const namespace = namespaceOf(text);
     return { path, classes: [], calls: "", namespace, isEmpty: namespace === undefined };

@@ -1,9 +1,9 @@
 /** Paths and URLs, which are the text that they are made of. */
-import { ABSOLUTE } from "../characters.js";
+import { ABSOLUTE, DOTS } from "../characters.js";
 import { changed, NORMALISED, withFacts } from "../labels.js";
 import { textOf, whole } from "../memory.js";
 import { UNSEEN, UNSEEN_PATH } from "../texts.js";
-import { textValue, UNKNOWN, type Value } from "../values.js";
+import { mapLabels, textValue, UNKNOWN, type Value } from "../values.js";
 import type { Model, Modelled } from "./model.js";
 import { concatenation } from "./strings.js";
 
@@ -37,6 +37,14 @@ export const LOCATIONS: Readonly<Record<string, Model>> = {
   /** A folder that is inside another has its files there too. */
   parent: (modelled) => ({ ...asPath(modelled, 0), mayLackText: true }),
   normalisePath: (modelled) => asPath(modelled, NORMALISED),
+  /** It gives null for a path that leaves its folder. */
+  withoutDots: (modelled) => {
+    const path = asPath(modelled, NORMALISED);
+    return {
+      ...mapLabels(path, (label) => withFacts(label, { lacks: label.before === "" ? DOTS : 0, cleared: 0 })),
+      text: undefined,
+    };
+  },
   absolutePath: (modelled) => asPath(modelled, 0),
   relativise: (modelled) => asPath({ ...modelled, given: modelled.given.slice(1) }, NORMALISED),
   /** Of one text; of a base and what may replace it; or of a scheme, a host and the rest. */
