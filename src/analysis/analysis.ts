@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.js";
 import { LimitError } from "../code/source/limits.js";
-import { CHECKERS } from "./checkers/index.js";
+import { CHECKERS, revised } from "./checkers/index.js";
 import { explore } from "./engine/explore.js";
 import { MODELS } from "./engine/models/index.js";
 import { doubterOf } from "./engine/once.js";
@@ -94,7 +94,7 @@ export class Analysis {
       const compared = CHECKERS.flatMap(
         (checker, at) => checker.compare?.(analysed.facts?.[at], () => factsOfAll(at)) ?? [],
       );
-      const own = report.hazards.map((hazard) => doubt(name, hazard));
+      const own = report.hazards.map((hazard) => doubt(name, revised(hazard, analysed.facts ?? [], factsOfAll)));
       const hazards = distinct([...(earlier?.hazards ?? []), ...own, ...compared]);
       found.set(`${endLine} ${name}`, { name, owners, startLine, endLine, ...report, ...earlier, hazards });
     }

@@ -17,6 +17,8 @@ export interface Hazard {
   readonly evidence: string;
   /** From 0 to 1: its evidence's weight, less for each guess that its path needs. */
   readonly score: number;
+  /** The project's own function whose behaviour, as it was inferred, is the cause. */
+  readonly belief?: string;
   /** In its function: the statement that does the harm, or that calls what does. */
   readonly line: number;
   readonly column: number;

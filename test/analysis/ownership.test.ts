@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectTwins, hazardsIn, reportedIn, rulesIn } from "./helpers.js";
+import { analysisOf, expectTwins, hazardsIn, reportedIn, rulesIn } from "./helpers.js";
 
 const NEW = "char *p = malloc(8); if (!p) return -1;";
 const repeated = (count: number, make: (at: number) => string) =>
@@ -51,6 +51,16 @@ describe("a resource is not taken for lost", () => {
       }`,
     ],
   ])("%s", (_, text) => expectTwins("memory-leak", text));
+
+  it("when it goes to a release with a context or a length after it", () => {
+    const body =
+      "if (!p) return -1; if (bad) { [[|s->free(p, &s->data);]] return -1; } s->free(p, &s->data); return 0;";
+    expectTwins("memory-leak", `int f(struct s *s, int bad) { char *p = packet(); ${body} }`);
+  });
+
+  it("where only a null argument leads past its owner", () => {
+    expectTwins("memory-leak", `int f(char **out, int ok) { ${NEW} if ([[ok|out]]) *out = p; return 0; }`);
+  });
 
   it("when it is made from a pool", () => {
     const body = "if (!c) return -1; if (bad) return -1; run(1); cmd_free(c); return 0;";
@@ -111,6 +121,11 @@ describe("a failed allocation", () => {
       [],
     ],
   ])("%s", (_, others, text, evidence) => expect(evidenceIn(others, text)).toEqual(evidence));
+
+  it("is not expected of an allocator that ends the program unless it is asked for nothing", () => {
+    const wrapper = "void *get(size_t n) { void *p = realloc(old(), n); if (!p && [[n > 99|n]]) abort(); return p; }";
+    expectTwins("unchecked-null-result", `${wrapper} int *f(size_t n) { int *p = get(n); *p = 1; return p; }`);
+  });
 
   it("makes a leak only in a project that survives it", () => {
     const text = `int f(void) { ${NEW} char *q = malloc(8); if (!q) return -1; free(p); free(q); return 0; }`;
@@ -179,6 +194,13 @@ describe("a null pointer", () => {
     ],
   ])("%s", (_, rule, text) => expectTwins(rule, text));
 
+  it("is not expected of a stream for an open descriptor", () => {
+    expectTwins(
+      "unchecked-null-result",
+      'void f(int fd) { FILE *out = [[fopen("a", "w")|fdopen(fd, "w")]]; fclose(out); }',
+    );
+  });
+
   it("is not expected of a key's getter, which gives one only for a key of another type", () => {
     expectTwins(
       "unchecked-null-result",
@@ -200,6 +222,14 @@ describe("a release", () => {
   });
 });
 
+it.each([
+  ['"none"', ["stack-address-escape"]],
+  ["std::to_string(1)", ["stack-address-escape"]],
+  ["data->text", []],
+])("a returned reference to %s gives %j", (value, rules) => {
+  expect(rulesIn({ "a.cpp": `const std::string &f(Unseen *data) { return ${value}; }` })).toEqual(rules);
+});
+
 describe("one flaw is one hazard", () => {
   it("where one cause does harm on neighbouring lines", () => {
     const text = `void f(int s) { char b[8]; unsigned n; recv(s, &n, sizeof n, 0);
@@ -214,6 +244,30 @@ describe("one flaw is one hazard", () => {
       else p = calloc(1, 4);
       *p = 1; return p; }`;
     expect(rulesIn(text)).toEqual(["unchecked-null-result"]);
+  });
+});
+
+describe("a function that most of a file's callers seem to misuse", () => {
+  const caller = (at: number, end: string) => `void c${at}(void) { char *p = make(); ${end} }`;
+  const file = (wrong: number, right: number) =>
+    `char *make(void) { return malloc(8); }\n${repeated(wrong, (at) => caller(at, ""))}\n${repeated(right, (at) => caller(at + wrong, "free(p);"))}`;
+
+  it.each([
+    [4, 1, [2]],
+    [2, 0, [2, 3]],
+    [3, 4, [2, 3, 4]],
+  ])("in %i against %i, is reported at lines %j", (wrong, right, lines) => {
+    expect(reportedIn(file(wrong, right)).map(({ line }) => line)).toEqual(lines);
+    expect(hazardsIn(file(wrong, right))).toHaveLength(wrong);
+  });
+
+  it("is judged alike when one function is checked", () => {
+    const { functions } = analysisOf(file(4, 0)).hazardsIn("a.c", ({ name }) => name === "c3");
+    expect(functions.flatMap(({ hazards }) => hazards.map(({ score }) => score))).toEqual([0.39]);
+  });
+
+  it("is believed if it is a library's", () => {
+    expect(rulesIn(file(4, 0).replaceAll("= make()", "= malloc(8)"))).toHaveLength(4);
   });
 });
 

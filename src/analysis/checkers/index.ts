@@ -1,6 +1,8 @@
 import type { Checker } from "../engine/checker.js";
+import type { Hazard } from "../hazard.js";
 import { bounds } from "./bounds.js";
 import { containers } from "./containers.js";
+import { floods } from "./floods.js";
 import { injections } from "./injections.js";
 import { integers } from "./integers.js";
 import { leaks } from "./leaks.js";
@@ -20,6 +22,7 @@ export const CHECKERS: readonly Checker[] = [
   bounds,
   containers,
   moves,
+  floods,
   integers,
   injections,
   leaks,
@@ -28,3 +31,8 @@ export const CHECKERS: readonly Checker[] = [
   stackEscapes,
   weakAlgorithms,
 ];
+
+/** A hazard as the checkers weigh it beside the rest of its file. Facts go by their checker's place. */
+export function revised(hazard: Hazard, own: readonly unknown[], all: (checker: number) => readonly unknown[]): Hazard {
+  return CHECKERS.reduce((last, { revise }, at) => revise?.(last, own[at], () => all(at)) ?? last, hazard);
+}

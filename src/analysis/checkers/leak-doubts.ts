@@ -1,9 +1,10 @@
 import { forEachOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
-import type { State } from "../engine/state.js";
+import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import type { Note, Trail } from "../engine/witness.js";
 import type { Call, Exit, Instruction, Operand } from "../ir/instructions.js";
+import { failedAllocationOf } from "./policy.js";
 
 /** Signs that a resource which seems lost was never made, or has an owner that was not followed. */
 
@@ -31,7 +32,8 @@ function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) => bool
  * Whether a path leaves because of what the acquiring call itself told: its count, its error, or a result that equals
  * a constant for "none". The code then takes the call to have failed, and knows its contract better than a summary.
  */
-export function isToldOfFailure({ procedure, flow }: Run, state: State, resource: Term, { site, time }: Note): boolean {
+export function isToldOfFailure({ procedure, flow }: Run, state: State, value: Term, resource: Resource): boolean {
+  const { site, time } = resource.acquired as Note;
   const test = decidingTestOf(state, time);
   if (test?.op !== "branch") return false;
   const between = flow.order
@@ -42,7 +44,8 @@ export function isToldOfFailure({ procedure, flow }: Run, state: State, resource
   const call = between[start] as Call;
   const outputs = call.arguments.flatMap(({ value }) => (value.op === "local" ? value.local : []));
   const answers = new Set<number | undefined>();
-  const isResult = call.type.kind !== "integer" || !resource.isPointer;
+  const isResult =
+    !resource.loans.some(({ role }) => role === "makes") && (call.type.kind !== "integer" || !value.isPointer);
   const isNamedNone = hasOperand(test, ({ op }) => op === "constant");
   if (!isResult || isNamedNone) answers.add(call.to);
   const isAnswer = (operand: Operand): boolean =>
@@ -58,12 +61,26 @@ export function isToldOfFailure({ procedure, flow }: Run, state: State, resource
   return hasOperand(test, isAnswer);
 }
 
+/** Whether a path was decided by a null argument. Callers mostly give a place for what they ask to be made. */
+export function needsNullArgument(state: State, { time }: Note): boolean {
+  const site = decidingTestOf(state, time)?.site;
+  return [...state.ranges].some(
+    ([term, { most, mostTest, leastTest }]) =>
+      term.kind === "parameter" &&
+      term.isPointer &&
+      most === 0 &&
+      site !== undefined &&
+      (mostTest ?? leastTest)?.site === site,
+  );
+}
+
+export function hasFailedToResize({ world }: Run, state: State): boolean {
+  return world.library.rowOf(failedAllocationOf(state)?.callee ?? "")?.allocates?.resizes !== undefined;
+}
+
 /** What is made from a pool goes with the pool, though callers may release it sooner. */
-export function isFromPool({ procedure, describer }: Run, { site }: Note): boolean {
-  const call = procedure.blocks
-    .flatMap(({ instructions }) => instructions)
-    .find((one) => one.op === "call" && one.site === site);
-  return call?.op === "call" && call.arguments.some(({ value }) => POOL.test(describer.value(value)));
+export function isFromPool({ describer }: Run, { site }: Note): boolean {
+  return describer.callAt(site)?.arguments.some(({ value }) => POOL.test(describer.value(value))) ?? false;
 }
 
 /** A loop that releases an array's elements is not followed to each of them. */

@@ -2,7 +2,7 @@ import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js"
 import { isMain } from "../engine/once.js";
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
-import { canBe, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
+import { canBe, isTelling, knownValueOf, overlaps, valuesOf } from "../engine/ranges.js";
 import { type Report, scoreOf } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { Loan, Range, Resource, State } from "../engine/state.js";
@@ -10,8 +10,8 @@ import { rootOf, type Term } from "../engine/terms.js";
 import { type Note, type Trail, trailUntil } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
 import { hasTurned, isFailedTest } from "./guesses.js";
-import { isFromPool, isInArray, isToldOfFailure } from "./leak-doubts.js";
-import { isLeftUntested } from "./policy.js";
+import { hasFailedToResize, isFromPool, isInArray, isToldOfFailure, needsNullArgument } from "./leak-doubts.js";
+import { needsIgnoredFailure } from "./policy.js";
 
 const EVIDENCE = {
   /** Nothing on the path can have taken it over, and another path releases or keeps it. */
@@ -34,6 +34,7 @@ const EVIDENCE = {
 
 const MEMORY: Rule = {
   id: "memory-leak",
+  restsOnCall: true,
   cwe: 401,
   evidence: EVIDENCE,
   examples: {
@@ -44,6 +45,7 @@ const MEMORY: Rule = {
 
 const RESOURCE: Rule = {
   id: "resource-leak",
+  restsOnCall: true,
   cwe: 775,
   evidence: EVIDENCE,
   examples: {
@@ -126,6 +128,11 @@ class Leaks implements Hooks {
       }
     }
     const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
+    // What the usual way out loses too is one flaw, if it is any.
+    const longest = Math.max(...outcomes.filter((one) => !hasFailed(one)).map(({ state }) => state.progress));
+    for (const [outcome, , { acquired }] of lost)
+      if (outcome.state.progress === longest && !hasFailed(outcome) && !kept.has(acquired?.site as Site))
+        tidy.delete(acquired?.site as Site);
     const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
@@ -154,12 +161,13 @@ class Leaks implements Hooks {
     const acquired = resource.acquired as Note;
     return [
       isFailedTest(run, exit.site, hasFailed),
-      (hasFailed || resource.lost) && isToldOfFailure(run, state, term, acquired),
+      (hasFailed || resource.lost) && isToldOfFailure(run, state, term, resource),
       isInArray(run, state, term),
+      !hasFailed && !this.releases.has(acquired.site) && needsNullArgument(state, acquired),
       resource.isPresumed && isFromPool(run, acquired),
       // The links of a list that a loop builds are not followed from turn to turn.
       this.linked.has(acquired.site) && hasTurned(state, acquired.time),
-      state.isOutOfMemory && isLeftUntested(run.world),
+      needsIgnoredFailure(run.world, state),
     ].filter(Boolean).length;
   }
 
@@ -189,6 +197,8 @@ class Leaks implements Hooks {
       releases.some(({ loans, progress }) => {
         if (!loans.has(call)) return false;
         const other = loans.get(call);
+        // A result that this path has forgotten may have been of the other kind.
+        if (other && result && !state.ranges.get(result) && isTelling(other, result)) return false;
         if (!other || !result || overlaps(other, valuesOf(state, result))) return true;
         return role !== "makes" && hasFailed && progress > state.progress;
       });
@@ -218,7 +228,8 @@ class Leaks implements Hooks {
       const isLookup = /find|lookup|search/i.test(resource.product ?? "");
       return hasFailed && isUsual && !isLookup && released >= unreleased ? "presumed" : undefined;
     }
-    if (term.kind === "load" && resource.loans.length === 0 && !(hasFailed && value)) return "resized";
+    const isResized = term.kind === "load" || (!hasFailed && hasFailedToResize(this.run, state));
+    if (isResized && resource.loans.length === 0 && !(hasFailed && value)) return "resized";
     const isOwned = releases.length > 0 || kept.has(site);
     if (resource.loans.length === 0) return isOwned ? "inconsistent" : "lost";
     if (open.length === 0) return hasFailed ? "lent" : "read";

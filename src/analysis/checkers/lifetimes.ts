@@ -8,6 +8,7 @@ import { hasTurned, isSetOnLine } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
+  restsOnCall: true,
   cwe: 416,
   evidence: {
     dereferenced: 0.8,
@@ -27,6 +28,7 @@ const USE_AFTER_FREE: Rule = {
 
 const DOUBLE_FREE: Rule = {
   id: "double-free",
+  restsOnCall: true,
   cwe: 415,
   evidence: {
     released: 0.82,
@@ -108,6 +110,8 @@ function start(run: Run): Hooks {
   function use(state: State, event: Event, evidence: string): void {
     const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
     if (status !== "released" || !released) return;
+    // A subscript of a type that is not in sight seems to point into its key.
+    const isKey = family === "stack" && !rootOf(event.value).name;
     const ended = family === "stack" ? "its scope has ended" : "it was released";
     run.report(state, {
       rule: USE_AFTER_FREE,
@@ -115,7 +119,7 @@ function start(run: Run): Hooks {
       causes: [released],
       harm: () => `${event.subject()} is used after ${ended}.`,
       event,
-      doubt: doubtOf(event, released),
+      doubt: doubtOf(event, released) + Number(isKey),
       key: `${released.site.line}`,
       group: "released",
     });

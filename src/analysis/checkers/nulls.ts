@@ -7,7 +7,7 @@ import type { Origin, Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Exit, Instruction } from "../ir/instructions.js";
 import { hasBranchedSince, hasCalledHandler, hasGoneRound, hasSkippedAssignment } from "./guesses.js";
-import { hasPolicy, isLeftUntested } from "./policy.js";
+import { hasPolicy, ignoresFailureOf, isLeftUntested } from "./policy.js";
 
 const NULL_DEREFERENCE: Rule = {
   id: "null-dereference",
@@ -37,6 +37,7 @@ const NULL_DEREFERENCE: Rule = {
 
 const UNCHECKED_RESULT: Rule = {
   id: "unchecked-null-result",
+  restsOnCall: true,
   cwe: 476,
   evidence: {
     /** An allocation's result, in a project that does not plainly let allocations fail. */
@@ -177,11 +178,11 @@ class Nulls implements Hooks {
     const name = note.site.macro ?? callee;
     const { tested, untested } = run.world.conventionOf(name);
     const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
-    const isUnusual =
-      isLeftUntested(run.world, [name]) || (failure === "allocation" && !isUsual && isLeftUntested(run.world));
+    const isUnusual = failure === "allocation" ? ignoresFailureOf(run.world, name) : isLeftUntested(run.world, [name]);
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual)
-      evidence = canFail(run) || !hasPolicy(run.world, name) ? "allocation" : "unreportable";
+      evidence =
+        canFail(run) || !(run.procedure.isMethod || hasPolicy(run.world, name)) ? "allocation" : "unreportable";
     else if (failure === "null" && !isUnusual) evidence = "documented";
     // A lookup finds nothing only for some arguments, and its caller mostly knows that these are none of them.
     else if (isUsual && failure !== "search") evidence = "convention";

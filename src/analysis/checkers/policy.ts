@@ -1,4 +1,6 @@
 import type { World } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import type { Origin } from "../engine/terms.js";
 
 /** What a project does about failed allocations, as its calls show. */
 
@@ -7,9 +9,28 @@ const ALLOCATORS: readonly string[] = ["malloc", "calloc", "realloc", "strdup"];
 const MANY = 10;
 
 /** Whether so many of these functions' callers leave the result untested that the project means it. */
-export function isLeftUntested(world: World, callees: readonly string[] = ALLOCATORS): boolean {
+export function isLeftUntested(world: World, callees: readonly string[]): boolean {
   const { tested, untested } = countsOf(world, callees);
   return untested >= MANY && untested > tested / 3;
+}
+
+/** Whether a project means not to survive an allocator's failure. One with few calls goes with the standard ones. */
+export function ignoresFailureOf(world: World, allocator: string): boolean {
+  const { tested, untested } = world.conventionOf(allocator);
+  const isMostlyTested = tested >= MANY / 2 && tested >= 3 * untested;
+  return isLeftUntested(world, [allocator]) || (!isMostlyTested && isLeftUntested(world, ALLOCATORS));
+}
+
+/** Whether a path needs a failed allocation that its project does not mean to survive. */
+export function needsIgnoredFailure(world: World, state: State): boolean {
+  const failed = failedAllocationOf(state);
+  return state.isOutOfMemory && ignoresFailureOf(world, failed?.note.site.macro ?? failed?.callee ?? "malloc");
+}
+
+/** The last allocation that a path knows to have failed. */
+export function failedAllocationOf({ ranges }: State): Origin | undefined {
+  return ranges.keys().findLast((term) => term.origin?.failure === "allocation" && ranges.get(term)?.most === 0)
+    ?.origin;
 }
 
 /** Whether the project has enough allocations for their tests to show a policy. */

@@ -1,6 +1,7 @@
 import type { Checker, Hooks, Rule } from "../engine/checker.js";
 import type { Run } from "../engine/run.js";
 import { rootOf, type Term } from "../engine/terms.js";
+import type { Operand } from "../ir/instructions.js";
 
 const STACK_ESCAPE: Rule = {
   id: "stack-address-escape",
@@ -18,6 +19,23 @@ const STACK_ESCAPE: Rule = {
   },
 };
 
+/**
+ * Whether a temporary is made of a literal or by the standard library. Any other is mostly the conversion that a
+ * misread type or overload would need, for compilers warn of the real ones.
+ */
+function isPlainTemporary({ procedure }: Run, temporary: Term): boolean {
+  const isIt = (operand: Operand | undefined): boolean => operand?.op === "local" && operand.local === temporary.value;
+  return procedure.blocks.some(({ instructions }) =>
+    instructions.some((one) => {
+      if (one.op === "store") return isIt(one.address) && one.value.op === "number";
+      if (one.op === "begin") return one.local === temporary.value && one.content === "zeroed";
+      if (one.op !== "call" || one.callee.op !== "function") return false;
+      const [object, first] = one.arguments.map(({ value }) => value);
+      return isIt(one.into) ? one.callee.callee.name.startsWith("std::") : isIt(object) && first?.op === "string";
+    }),
+  );
+}
+
 function start(run: Run): Hooks {
   return {
     onEnd(outcomes) {
@@ -34,6 +52,7 @@ function start(run: Run): Hooks {
             harm,
             site: exit.site,
             key: root.name,
+            doubt: root.kind === "local" && !root.name && !isPlainTemporary(run, root) ? 2 : 0,
           });
         };
         if (exit.op !== "return") continue;

@@ -84,6 +84,8 @@ export interface Rule {
   readonly cwe: number;
   /** For each kind of evidence, how likely a hazard that rests on it is real. */
   readonly evidence: Readonly<Record<string, number>>;
+  /** Its first cause is what a call is taken to do, which may be misread. */
+  readonly restsOnCall?: boolean;
   readonly examples: { readonly flawed: string; readonly safe: string };
 }
 
@@ -107,4 +109,6 @@ export interface Checker<Facts = unknown> {
   start(run: Run): Hooks;
   /** The hazards of a function that show only beside the others of its file. */
   compare?(own: Facts, all: () => readonly Facts[]): Hazard[];
+  /** Weighs any checker's hazard again, beside the other functions of its file. */
+  revise?(hazard: Hazard, own: Facts, all: () => readonly Facts[]): Hazard;
 }

@@ -1,4 +1,4 @@
-import type { Call, Exit, Instruction, Operand, Procedure } from "../ir/instructions.js";
+import type { Call, Exit, Instruction, Operand, Procedure, Site } from "../ir/instructions.js";
 import { targetOf } from "./flow.js";
 
 const OPERATOR = /\boperator ?(bool|[^\w\s(]+)$/;
@@ -9,7 +9,18 @@ const LONGEST_LITERAL = 24;
 export class Describer {
   private setters: Map<number, Instruction> | undefined;
 
+  private calls: Map<Site, Call> | undefined;
+
   constructor(private readonly procedure: Procedure) {}
+
+  callAt(site: Site): Call | undefined {
+    if (!this.calls) {
+      this.calls = new Map();
+      for (const { instructions } of this.procedure.blocks)
+        for (const one of instructions) if (one.op === "call") this.calls.set(one.site, one);
+    }
+    return this.calls.get(site);
+  }
 
   /** The last instruction that sets a register. */
   setterOf(register: number): Instruction | undefined {
@@ -22,7 +33,8 @@ export class Describer {
     return this.setters.get(register);
   }
 
-  callee({ callee }: Call, depth = 0): string {
+  callee({ callee, target }: Call, depth = 0): string {
+    if (callee.op === "unknown" && target) return target.name;
     if (callee.op !== "function") return callee.op === "unknown" ? "this code" : this.value(callee, depth + 1);
     return callee.callee.name.replace(/^operator (?=new|delete)/, "").replace(/::delete$/, "'s destructor");
   }
@@ -113,7 +125,7 @@ export class Describer {
     const name = this.callee(call, depth);
     const operator = OPERATOR.exec(name)?.[1];
     const [left, right] = call.arguments.map(({ value }) => this.value(value, depth + 1).replace(/^&/, ""));
-    if (!operator || left === undefined) return call.callee.op === "unknown" ? "a value" : `${name}(…)`;
+    if (!operator || left === undefined) return call.callee.op === "unknown" && !call.target ? "a value" : `${name}(…)`;
     if (operator === "bool" || operator === "->") return left;
     if (operator === "[]") return `${left}[${right}]`;
     return right === undefined ? `${operator}${left}` : `${left} ${operator} ${right}`;

@@ -75,7 +75,15 @@ export function presumeProducts(invocation: Invocation, state: State): void {
 export function presumeRelease(invocation: Invocation, state: State): Term | undefined {
   const { run, call, name, values } = invocation;
   if (!run.once("named", () => isNamedAsRelease(name))) return undefined;
-  const index = call.arguments.findLastIndex(({ type }, at) => type.kind !== "integer" && values[at].kind !== "number");
+  const pointers = [...values.keys()].filter(
+    (at) => call.arguments[at].type.kind !== "integer" && values[at].kind !== "number",
+  );
+  // A length that came with a block goes with it too.
+  for (const value of values)
+    if (state.resources.get(value)?.isPresumed && !value.isPointer && value !== values[pointers[0]])
+      escapeValue(state, value);
+  // A context or a length may follow what is released.
+  const index = pointers.findLast((at) => state.resources.get(values[at])?.status === "held") ?? pointers.at(-1) ?? -1;
   if (index < 0) return undefined;
   const value = (values[index].kind === "local" && state.cells.get(values[index])) || values[index];
   if (rootOf(value).kind === "local" || value.kind === "field") return value;

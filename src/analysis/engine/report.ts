@@ -60,7 +60,23 @@ export function hazardOf(run: Run, state: State, report: Report, key: string, fl
   }
   witness.push({ path: within?.path ?? run.path, line: (within ?? site).line, message: report.harm() });
   const { line, column } = site;
-  return { rule: rule.id, key, cwe: report.cwe ?? rule.cwe, evidence, score, line, column, witness: distinct(witness) };
+  const belief = rule.restsOnCall && causes[0] ? beliefAt(run, causes[0].site) : undefined;
+  return {
+    rule: rule.id,
+    belief,
+    key,
+    cwe: report.cwe ?? rule.cwe,
+    evidence,
+    score,
+    line,
+    column,
+    witness: distinct(witness),
+  };
+}
+
+function beliefAt({ describer, world }: Run, site: Site): string | undefined {
+  const callee = describer.callAt(site)?.callee;
+  return callee?.op === "function" && !world.library.rowOf(callee.callee.name) ? callee.callee.name : undefined;
 }
 
 function chainOf(note: Note | undefined): Note[] {

@@ -44,6 +44,8 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
+    // An allocator that ends the program on failure gives null only when it is asked for nothing.
+    if (kind === "zero" && state.isOutOfMemory && isAskedForNothing(state)) state.doubt++;
     leave(state, value);
     const other = groups.get(key);
     groups.set(key, {
@@ -69,6 +71,12 @@ function lengthsLeft({ backings }: State): number[] {
     const length = region.isInput ? backings.get(region)?.length : undefined;
     return length?.kind === "number" ? length.value : [];
   });
+}
+
+function isAskedForNothing(state: State): boolean {
+  return state.ranges
+    .keys()
+    .some((term) => term.kind === "parameter" && !term.isPointer && !canBe(state, term, 1) && canBe(state, term, 0));
 }
 
 /** The arguments that are released or not as another argument says. A caller can tell those cases apart too. */
