@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectTwins, hazardsIn } from "./helpers.js";
+import { expectTwins, hazardsIn, rulesIn } from "./helpers.js";
 
 /** Each has `[[flawed|safe]]` where its twins differ. */
 type Twins = [title: string, rule: string, code: string][];
@@ -173,4 +173,127 @@ describe("values", () => {
       "int f(void) { int a[10], s = 0; for (int i = 0; i < [[5|10]]; i++) a[i] = i; for (int i = 0; i < 10; i++) s += a[i]; return s; }",
     );
   });
+});
+
+describe("flaws that maintainers have fixed", () => {
+  twinsIn("a.c", [
+    [
+      "an unset argument",
+      "uninitialised-value",
+      "void done(int); void f(int n) { int ok; if (n) { ok = 0; goto out; } [[|ok = 1;]] out: done(ok); }",
+    ],
+    [
+      "a struct that is given whole with a member unset",
+      "uninitialised-value",
+      `struct reply { char status; short handle; }; void put(const void *, int);
+       void f(void) { struct reply r; r.status = 1; [[|r.handle = 0;]] put(&r, sizeof r); }`,
+    ],
+    [
+      "an unset variable that is given to be read",
+      "uninitialised-value",
+      "struct id { int n; }; void get(struct id *), put(const struct id *); void f(void) { struct id a; [[|get(&a);]] put(&a); }",
+    ],
+    [
+      "bits that are added to an unset element",
+      "uninitialised-value",
+      "void put(void *); void f(void) { struct { char d[4]; } s; s.d[0] = 1; [[|s.d[1] = 0;]] s.d[1] |= 4; put(&s); }",
+    ],
+    [
+      "an index that counts down and is tested too late",
+      "out-of-bounds-read",
+      "int f(int *a, int n) { int i = n; for (; [[!a[i] && i >= 0|i >= 0 && !a[i] ]]; i--); return i; }",
+    ],
+    [
+      "a text that is always too long",
+      "out-of-bounds-write",
+      'void f(unsigned a, unsigned b) { char s[ [[17|40]] ]; sprintf(s, "%8.8x-%8.8x", a, b); puts(s); }',
+    ],
+    [
+      "a length that is put together from bytes",
+      "out-of-bounds-write",
+      `unsigned get(const unsigned char *p) { return p[0] << 8 | p[1]; }
+       void f(const unsigned char *p) { char b[64]; [[|if (get(p) > 64) return;]] memcpy(b, p + 2, get(p)); }`,
+    ],
+    [
+      "a divisor that is tested too late",
+      "division-by-zero",
+      "int f(int a, int n) { [[|if (!n) return 0;]] int q = a / n; if (!n) return 0; return q; }",
+    ],
+    [
+      "a change of units that is widened too late",
+      "arithmetic-overflow",
+      "long f(int seconds) { long micro = [[|(long)]]seconds * 1000000; return micro; }",
+    ],
+    [
+      "a test for overflow that needs it",
+      "arithmetic-overflow",
+      "int f([[int|unsigned]] a, [[int|unsigned]] n) { return a + n < a ? -1 : a + n; }",
+    ],
+  ]);
+});
+
+describe("sound code that was once reported", () => {
+  it.each([
+    [
+      "a copy of the rest of a line",
+      `char *dup(const char *s) { size_t n = strlen(s); char *r = malloc(n + 1); if (r) memcpy(r, s, n + 1); return r; }
+       char *f(FILE *in) { char b[128], *p; if (!fgets(b, sizeof b, in)) return 0; p = b + strspn(b, " ");
+         return strncmp(p, "name ", 5) ? 0 : dup(p + 5); }`,
+    ],
+    [
+      "a line that is trimmed from its end",
+      `void f(FILE *in) { char b[128]; long i; if (!fgets(b, sizeof b, in)) return;
+         for (i = (long)strlen(b) - 1; i >= 0; --i) if (!isspace(b[i])) break; b[++i] = 0; puts(b); }`,
+    ],
+    [
+      "a table that ends in null",
+      'const char *names[] = { "a", "b", 0 }; void f(void) { for (int i = 0; i < 15 && names[i]; i++) puts(names[i]); }',
+    ],
+    [
+      "a minimum whose macro calls twice",
+      `#define min(a, b) ((a) < (b) ? (a) : (b))
+       int length(const unsigned short *p) { return ntohs(p[1]); }
+       void f(const unsigned short *p) { char b[64]; size_t n = min((size_t)length(p), sizeof b); memcpy(b, p, n); }`,
+    ],
+    [
+      "a callee's test against its caller's limit",
+      `struct attr { unsigned short type; }; void keep(struct attr **all, int most, struct attr *a) { if (a->type <= most) all[a->type] = a; }
+       void f(int s) { struct attr a, *all[6]; recv(s, &a, sizeof a, 0); keep(all, 5, &a); }`,
+    ],
+    [
+      "a result that is only tested for failure",
+      "int decode(char *); int f(void) { char b[64]; int n = decode(b); if (n <= 0) return 0; return b[n - 2]; }",
+    ],
+    [
+      "a small count that is added to a length",
+      "void *f(int s, void *p, unsigned held) { char b[256]; int n = recv(s, b, sizeof b, 0); return n > 0 ? realloc(p, held + n) : 0; }",
+    ],
+    [
+      "a row of a table of texts",
+      'void f(void) { char all[3][5] = { "none", "this", "that" }, one[5]; strcpy(one, all[0]); puts(one); }',
+    ],
+    [
+      "a value that a table's mask has bounded",
+      `extern unsigned masks[]; int counts[8];
+       void f(int s) { unsigned n; recv(s, &n, sizeof n, 0); unsigned char bits = n & masks[3]; counts[bits]++; }`,
+    ],
+    [
+      "an output that is passed on among variadic arguments",
+      `int vcall(va_list); int call(const char *name, ...) { va_list l; va_start(l, name); return vcall(l); }
+       int cast(int **out) { return call("cast", out); } int f(void) { int *p; return cast(&p) ? 0 : *p; }`,
+    ],
+    [
+      "a buffer that a loop prints into",
+      `int f(const char *d, int n) { char b[99], *p = b; for (int i = 0; i < n; i++) sprintf(p + 2 * i, "%02x", d[i]); return strlen(p); }`,
+    ],
+    [
+      "a union that is filled through another member",
+      "void get(int *); int f(void) { union { int n; char name[8]; } u; get(&u.n); return unlink(u.name); }",
+    ],
+    [
+      "a vector that is set by its parts",
+      "typedef float four __attribute__((vector_size(16))); float f(void) { four v; v[0] = 1; return v[0]; }",
+    ],
+    ["the editor that a user has chosen", 'void f(void) { char *e = getenv("EDITOR"); if (e) system(e); }'],
+  ])("%s", (_, code) => expect(rulesIn(code)).toEqual([]));
 });

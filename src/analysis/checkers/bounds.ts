@@ -1,4 +1,4 @@
-import { assume, HUGE } from "../engine/assume.js";
+import { assume } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { backedRegionOf, regionOf } from "../engine/memory.js";
 import { intervalOf } from "../engine/ranges.js";
@@ -6,8 +6,9 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Site } from "../ir/instructions.js";
+import { doubtOf, type Extent } from "./bounds-guesses.js";
 import { type Excess, excessOf } from "./extremes.js";
-import { isInUnion, lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
+import { lastBranchOf } from "./guesses.js";
 
 const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   /** The same condition goes on to test the index. */
@@ -63,11 +64,6 @@ const UNTERMINATED: Rule = {
   },
 };
 
-interface Extent {
-  readonly start: Term;
-  readonly size: Term;
-}
-
 /** The object that an address must stay in. A member that is no array may be the start of a run of members. */
 function extentOf({ terms }: Run, state: State, address: Term): Extent | undefined {
   const start = regionOf(address);
@@ -85,9 +81,15 @@ function start(run: Run): Hooks {
   /** By line: accesses that nothing shows to be in bounds. */
   const unproven = new Map<number, { event: Event; past: Term; site: Site }[]>();
 
+  /** The lines of loops that also end at an element of some value. */
+  const sentinels = new Set<number>();
+
   /** In `a[i] && i < N` the test says that `i` can be N, and comes too late. */
   function onTest(state: State, condition: Term): void {
-    if (!/^[<>]/.test(condition.name) || condition.kind !== "operation" || run.at.site.macro) return;
+    if (condition.kind !== "operation" || run.at.site.macro) return;
+    const isLoop = run.at.op === "branch" && run.at.isLoop;
+    if (isLoop && condition.name === "!=" && condition.left?.kind === "load") sentinels.add(run.at.site.line);
+    if (!/^[<>]/.test(condition.name)) return;
     for (const { event, past, site } of unproven.get(run.at.site.line) ?? []) {
       const tested = terms.add(condition.left as Term, condition.right as Term, -1);
       if (tested.core !== past.core || site.column > run.at.site.column) continue;
@@ -95,15 +97,23 @@ function start(run: Run): Hooks {
       if (!assume(terms, over, condition, true) || !assume(terms, under, condition, false)) continue;
       const ends = [intervalOf(over, past), intervalOf(under, past)];
       if (!ends.some(({ least }) => least > 0) || !ends.some(({ most }) => most <= 0)) continue;
-      const harm = (): string => `This reaches into ${event.subject()} before its index is tested against the end.`;
+      const harm = (): string => `This reaches into ${event.subject()} before its index is tested.`;
       run.report(state, { rule: event.kind === "read" ? READ : WRITE, evidence: "late test", causes: [], harm, site });
     }
+  }
+
+  function noteUnproven(event: Event, past: Term): void {
+    const { site } = run.at;
+    unproven.set(site.line, [...(unproven.get(site.line) ?? []).slice(-3), { event, past, site }]);
   }
 
   function access(state: State, event: Event): void {
     const { value, size = terms.one, kind, subject, actor } = event;
     const extent = extentOf(run, state, value);
     const offset = terms.add(value, regionOf(value), -1);
+    const isDirect = !event.within && !actor && offset.kind !== "number";
+    if (isDirect && run.loops > 0 && isCountingDown(offset) && intervalOf(state, offset).least < 0)
+      noteUnproven(event, terms.times(offset, -1));
     if (!extent) {
       const isTelling =
         (size.kind !== "number" || size.value > 8 || offset !== terms.zero) &&
@@ -128,12 +138,7 @@ function start(run: Run): Hooks {
         : (excessOf(run, state, terms.times(offset, -1)) ?? (event.within && firstTurnBefore(offset)));
     const excess = over ?? under;
     if (!excess) {
-      if (!event.within && !actor && offset.kind !== "number" && intervalOf(state, past).most > 0) {
-        unproven.set(run.at.site.line, [
-          ...(unproven.get(run.at.site.line) ?? []).slice(-3),
-          { event, past, site: run.at.site },
-        ]);
-      }
+      if (isDirect && intervalOf(state, past).most > 0) noteUnproven(event, past);
       const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
       const reach = terms.add(offset, size);
       const isGiven =
@@ -159,9 +164,17 @@ function start(run: Run): Hooks {
     const bytes = extent.size.kind === "number" ? `, which has ${extent.size.value} bytes` : "";
     const harm = (): string =>
       `${actor ?? "This"} ${excess.evidence === "certain" ? `${kind}s` : `can ${kind}`} ${under ? "before the start" : "past the end"} of ${name()}${bytes}. ${reachOf(state, under ? offset : terms.add(offset, size), under !== undefined)}`.trim();
-    const doubt = doubtOf(state, event, extent, excess, { offset, past, isUnder: under !== undefined });
+    const overrun = { event, extent, excess, offset, past, isUnder: under !== undefined };
+    const hasSentinel = excess.evidence === "loop" && sentinels.has(excess.causes[0]?.site.line ?? 0);
+    const doubt = doubtOf(run, state, overrun) + Number(hasSentinel);
     // Overruns of one buffer with no branch between them are one flaw.
     const stretch = excess.evidence === "certain" ? (lastBranchOf(state)?.site.line ?? 0) : run.at.site.line;
+    const [cause] = excess.causes;
+    // One test would mend all that a value from outside lets go wrong.
+    const flaw =
+      excess.evidence === "loop"
+        ? name()
+        : `${cause?.site.line ?? stretch} ${cause && excess.evidence !== "off by one" ? kind : name()}`;
     const causes = [extent.start === root ? resource?.acquired : undefined, ...excess.causes];
     run.report(state, {
       rule: kind === "read" ? READ : WRITE,
@@ -171,34 +184,8 @@ function start(run: Run): Hooks {
       event,
       cwe,
       doubt,
-      key: `${under ? "under" : "over"} ${(excess.evidence !== "loop" && excess.causes[0]?.site.line) || stretch} ${name()}`,
+      key: `${under ? "under" : "over"} ${flaw}`,
     });
-  }
-
-  function doubtOf(
-    state: State,
-    { kind, actor, within, size = terms.one }: Event,
-    extent: Extent,
-    { evidence, causes }: Excess,
-    { offset, past, isUnder }: { offset: Term; past: Term; isUnder: boolean },
-  ): number {
-    const isCertain = evidence === "certain";
-    const guesses = [
-      within?.isConditional && evidence !== "remote" && evidence !== "local",
-      // Members that follow each other are often cleared or copied together, from the first one's address.
-      extent.start.kind === "field" && actor && isCertain && size.kind === "number",
-      // A callee's loop that reads up to a limit mostly has a second test, for a terminator.
-      within && kind === "read" && evidence === "loop",
-      // The entries of a table, or its length, may stand in a file that the build generates.
-      rootOf(extent.start).kind === "global" && extent.size === terms.one,
-      atomsOf(extent.size).some((atom) => atom.kind === "constant"),
-      // What is left after an offset is counted with care, by a relation that may be lost.
-      actor && offset.kind !== "number" && size.factors.includes(-1) && !isCertain && evidence !== "result",
-      !isCertain && isInUnion(extent.start),
-      isUnder && within && causes[0]?.inner,
-    ];
-    const isWild = isCertain && (isUnder || extent.size === terms.zero || intervalOf(state, past).least > HUGE);
-    return guesses.filter(Boolean).length + (isWild && mayHaveSkippedLoop(run, state) ? 2 : 0);
   }
 
   /** A count that outside data can make negative is huge. */
@@ -235,6 +222,10 @@ function start(run: Run): Hooks {
 function firstTurnBefore({ kind, value, atoms, factors }: Term): Excess | undefined {
   const isBefore = kind === "sum" && value < 0 && atoms.every(({ step }, at) => step > 0 && factors[at] > 0);
   return isBefore ? { evidence: "certain", causes: [] } : undefined;
+}
+
+function isCountingDown({ atoms, factors }: Term): boolean {
+  return atoms.some(({ step }, at) => step > 0 && factors[at] < 0);
 }
 
 /** A caller could tell how far it reaches. */

@@ -86,7 +86,9 @@ class Containers implements Hooks {
       cwe: event.detail === "optional" ? 476 : this.isWritten() ? 787 : 125,
       // One test of the size would mend every constant index.
       key: value.kind === "number" && size.taint ? `size ${size.core.id}` : undefined,
-      doubt: within?.isConditional && !value.taint ? 1 : 0,
+      doubt:
+        Number(within?.isConditional === true && !value.taint) +
+        Number(evidence === "tested" && isFarFrom(state, test)),
     };
     run.report(state, report);
     // Code that is not followed may have filled a container that is not the function's own.
@@ -144,6 +146,14 @@ function evidenceOf(
   const test = ranges.map((range) => range?.mostTest ?? range?.leastTest).find(Boolean);
   // That a loop may run no turn is no belief of the function's.
   return test && !test.isLoop ? { evidence: "tested", test } : { evidence: "unfilled" };
+}
+
+/** Other choices since a test mostly tell, in their own way, that its answer was another. */
+function isFarFrom({ trail }: State, test: Note | undefined): boolean {
+  let choices = 0;
+  for (let step = trail; step && step.time > (test?.time ?? 0); step = step.previous)
+    if (step.at.op === "branch" || step.at.op === "switch") choices++;
+  return choices > 1;
 }
 
 function harmOf({ detail, subject, actor }: Event, size: Term, isOver: boolean): string {

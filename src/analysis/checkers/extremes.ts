@@ -32,14 +32,20 @@ export function partsOf(atom: Term): Term[] {
 export function isFree(state: State, atom: Term, isUpward: boolean): boolean {
   // Text that is too short mostly fails some comparison first.
   if (!atom.taint || atom.isPointer || (!isUpward && atom.name === "length")) return false;
-  if (atom.kind === "operation" && atom.right && atom.name !== "length") {
-    // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
-    if (atom.right.kind !== "number" && !(atom.right.taint && atom.left?.taint) && atom.name !== "*") return false;
-  }
   return partsOf(atom).every((part) => {
+    // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
+    if (part.kind === "operation" && part.taint && part.right && part.name !== "length" && part.name !== "*") {
+      const isJoined = part.name === "|";
+      if (part.right.kind !== "number" && !(part.right.taint && part.left?.taint) && !isJoined) return false;
+    }
     const { isCapped, isFloored } = state.ranges.get(part) ?? ANY;
     return !(isUpward ? isCapped : isFloored);
   });
+}
+
+/** What a sum of lengths is at least, whatever the path has tested. */
+function leastUntested({ atoms, factors, value }: Term): number {
+  return atoms.length > 0 && atoms.every(({ name }, at) => name === "length" && factors[at] > 0) ? value : 0;
 }
 
 export function excessOf(run: Run, state: State, term: Term): Excess | undefined {
@@ -53,6 +59,7 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
   if (least > 0 && failed) return undefined;
   if (least > 0 && (term.kind === "number" || (least === most && atoms.every(({ origin }) => origin))))
     return { evidence: "certain", causes: [] };
+  if (least > 0 && leastUntested(term) > 0 && !term.taint) return { evidence: "certain", causes: [] };
   // A range that only the path's own choices put out of bounds mostly shows that the path cannot be taken.
   if (least > 0 && !term.taint) return { evidence: "implied", causes: [] };
 
@@ -83,7 +90,9 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
     ) {
       found = { evidence: "result", causes: [failure.note, test] };
     } else if (test && !test.isLoop && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {
-      found ??= { evidence: most <= Math.abs(factor) ? "off by one" : "loose test", causes: [test] };
+      // A test for zero is mostly one for failure, and is not meant as a bound.
+      const isBound = most <= Math.abs(factor) && (isUpward || end !== 1);
+      found ??= { evidence: isBound ? "off by one" : "loose test", causes: [test] };
     } else if (
       atom.kind === "operation" &&
       atom.name === "length" &&

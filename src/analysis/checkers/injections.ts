@@ -3,6 +3,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { partsOf } from "../engine/strings.js";
 import type { Term } from "../engine/terms.js";
+import type { Argument, Site } from "../ir/instructions.js";
 import type { Harm } from "../library/rows.js";
 
 function received(use: string): string {
@@ -76,6 +77,16 @@ function isCleared(state: State, text: Term, harm: Harm): boolean {
   return INJECTIONS[harm].dangers.some((strings) => strings.every((string) => absent.includes(string)));
 }
 
+/** The variables of the environment in which users name a program to be run. */
+const PROGRAM_SETTING = /(^|_)(EDITOR|VISUAL|PAGER|SHELL|TERMINAL|BROWSER|ASKPASS)$/;
+
+function namesProgram({ procedure }: Run, site: Site): boolean {
+  const isSetting = ({ value }: Argument): boolean => value.op === "string" && PROGRAM_SETTING.test(value.text);
+  return procedure.blocks.some(({ instructions }) =>
+    instructions.some((one) => one.op === "call" && one.site === site && one.arguments.some(isSetting)),
+  );
+}
+
 function start(run: Run): Hooks {
   function sink(state: State, event: Event): void {
     // Whoever starts a program may as well choose another that it runs.
@@ -88,6 +99,7 @@ function start(run: Run): Hooks {
       if (!text.taint) run.defer(state, { ...event, value: text });
       else if (text.taint.source in broken.evidence && !(isProgram && text.taint.source === "operator")) {
         const { source, note } = text.taint;
+        const isSetting = harm === "command" && source === "operator" && namesProgram(run, note.site);
         const key = `${run.at.site.line} ${event.within?.line} ${note.site.line}`;
         run.report(state, {
           rule: broken,
@@ -96,6 +108,9 @@ function start(run: Run): Hooks {
           harm: () => `${event.actor} ${sentence}.`,
           event,
           key,
+          // Far down, a callee's own tests mostly tell what kind of thing it has been given.
+          doubt:
+            event.within?.isConditional && event.within.calls.length > 1 && harm === "path" ? 2 : Number(isSetting),
         });
       }
     }

@@ -23,6 +23,8 @@ const OVERFLOW: Rule = {
   cwe: 190,
   evidence: {
     /** Its result is not seen to reach a size, and most such results do no harm. */ outside: 0.25,
+    /** A product with a great constant is made in 32 bits, and then kept in 64. */ widened: 0.5,
+    /** A signed sum is tested for having wrapped. */ "void test": 0.6,
     /** It must wrap, which is mostly meant. */ constant: 0.2,
   },
   examples: {
@@ -34,7 +36,7 @@ const OVERFLOW: Rule = {
 const HUGE_ALLOCATION: Rule = {
   id: "unbounded-allocation",
   cwe: 789,
-  evidence: { remote: 0.5, local: 0.3, operator: 0.1, decoded: 0.3, random: 0.1 },
+  evidence: { remote: 0.4, local: 0.3, operator: 0.1, decoded: 0.3, random: 0.1 },
   examples: {
     flawed: "void *f(int s) { size_t n; recv(s, &n, sizeof n, 0); return malloc(n); }",
     safe: "void *f(int s) { size_t n; recv(s, &n, sizeof n, 0); return n > 4096 ? 0 : malloc(n); }",
@@ -50,6 +52,8 @@ const DIVISION: Rule = {
     certain: 0.9,
     /** The function's own test has shown it to be zero. */
     tested: 0.6,
+    /** The function goes on to test it for zero. */
+    "late test": 0.55,
     /** It was set to zero, and the path has not set it since. */
     assigned: 0.3,
     /** The result is an infinity, which mostly does no harm. */
@@ -97,12 +101,15 @@ function start(run: Run): Hooks {
         rule: SIZE_OVERFLOW,
         evidence: wrapped.taint.source,
         causes: [wrapped.taint.note],
+        key: wrapped.taint.note.site.line,
         harm,
         event,
       });
       return;
     }
-    const excess = excessOf(run, state, terms.plus(value, -HUGE));
+    const isVast = (part: Term): boolean =>
+      part.kind !== "operation" && part.taint !== undefined && intervalOf(state, part).most > 2 ** 24;
+    const excess = atomsOf(value).flatMap(partsOf).some(isVast) && excessOf(run, state, terms.plus(value, -HUGE));
     if (!excess || !(excess.evidence in BY_SOURCE)) return;
     const harm = (): string => `${actor} allocates ${subject()} bytes, with no upper limit.`;
     run.report(state, {
@@ -154,6 +161,8 @@ function start(run: Run): Hooks {
     const doubt = within?.isConditional ? 1 : 0;
     if (knownValueOf(state, value) === 0) {
       const test = range?.mostTest ?? range?.leastTest;
+      // That a loop may run no turn is no belief of the function's.
+      if (test?.isLoop) return;
       const isStraight = !within && (!state.trail || (state.trail.at.op === "set" && !value.origin));
       const evidence = test ? "tested" : isStraight ? "certain" : "assigned";
       if (test || value.kind === "number")
@@ -174,10 +183,46 @@ function start(run: Run): Hooks {
           doubt,
           key: `${value.taint.note.site.line} ${subject()}`,
         });
-    } else if (value.isOpen) run.defer(state, event);
+    } else {
+      if (value.isOpen) run.defer(state, event);
+      if (!within && !run.at.site.macro && !range)
+        state.marks.set(
+          terms.operation("divisor", value),
+          run.note(() => `This divides by ${subject()}.`),
+        );
+    }
   }
 
-  return { on: { allocate, compute, divide } };
+  /** A test for zero says that a divisor can be zero, and comes too late. */
+  function onTest(state: State, condition: Term): void {
+    const { at } = run;
+    if (state.marks.size === 0 || at.op !== "branch" || at.isLoop || at.site.macro) return;
+    const isEquality = (condition.name === "==" || condition.name === "!=") && condition.right === terms.zero;
+    const tested = isEquality ? (condition.left as Term) : condition;
+    const division = tested.derived && state.marks.get(terms.operation("divisor", tested));
+    if (!division || !canBe(state, tested, 0) || run.loops > 0) return;
+    const harm = (): string => `The divisor can be zero, since it is tested for that at line ${at.site.line}.`;
+    run.report(state, {
+      rule: DIVISION,
+      evidence: "late test",
+      causes: [division],
+      harm,
+      site: division.site,
+      time: division.time,
+    });
+  }
+
+  function wrap(state: State, { subject }: Event): void {
+    const harm = (): string => `The test ${subject()} needs a signed sum to overflow, so a compiler may remove it.`;
+    run.report(state, { rule: OVERFLOW, evidence: "void test", causes: [], harm });
+  }
+
+  function widen(state: State, { subject }: Event): void {
+    const harm = (): string => `${subject()} is worked out in 32 bits, and can overflow before it is widened.`;
+    run.report(state, { rule: OVERFLOW, evidence: "widened", causes: [], harm });
+  }
+
+  return { on: { allocate, compute, divide, widen, wrap }, onTest };
 }
 
 export const integers: Checker = { rules: [SIZE_OVERFLOW, OVERFLOW, HUGE_ALLOCATION, DIVISION], start };

@@ -6,8 +6,10 @@ import type { Report } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isWithin, rootOf, type Term } from "../engine/terms.js";
+import type { Note } from "../engine/witness.js";
+import type { Argument, Field, Site } from "../ir/instructions.js";
 import { excessOf } from "./extremes.js";
-import { hasGuessedErrorCode, hasSkippedAssignment, isInUnion } from "./guesses.js";
+import { hasGuessedErrorCode, hasSkippedAssignment, isInUnion, mayHaveSkippedLoop } from "./guesses.js";
 
 const UNINITIALISED: Rule = {
   id: "uninitialised-value",
@@ -17,12 +19,18 @@ const UNINITIALISED: Rule = {
     certain: 0.9,
     /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
     used: 0.65,
-    /** It is passed to a function or stored, and may never be looked at. */
-    copied: 0.45,
+    /** It is passed to a function. */
+    copied: 0.55,
+    /** It is stored, and may never be looked at. */
+    stored: 0.4,
     /** A buffer that nothing has written is read or sent. */
     buffer: 0.6,
     /** An element is read that lies past all that the array's stores can reach. */
     "set in part": 0.45,
+    /** A struct is sent or given whole, with a member that has not been set. */
+    member: 0.55,
+    /** A variable that nothing has written is given to a function that can only read it. */
+    shown: 0.55,
     conditional: 0.25,
   },
   examples: {
@@ -30,6 +38,17 @@ const UNINITIALISED: Rule = {
     safe: "int f(int n) { int v; if (n > 0) v = 1; return n > 0 ? v : 0; }",
   },
 };
+
+/** A callee that was to set a variable has failed, and some macro that is not in sight mostly tests for that. */
+function isLentSince({ procedure, at }: Run, variable: Term, declared: Note | undefined): boolean {
+  const lends = ({ value, isReadOnly }: Argument): boolean =>
+    !isReadOnly && value.op === "local" && variable.kind === "local" && value.local === variable.value;
+  const isBetween = ({ line, column }: Site): boolean =>
+    line >= (declared?.site.line ?? 0) && (line - at.site.line || column - at.site.column) <= 0;
+  return procedure.blocks.some(({ instructions }) =>
+    instructions.some((one) => one.op === "call" && isBetween(one.site) && one.arguments.some(lends)),
+  );
+}
 
 function start(run: Run): Hooks {
   function use(state: State, event: Event): void {
@@ -48,12 +67,16 @@ function start(run: Run): Hooks {
     const isOutput =
       run.at.op === "call" &&
       run.at.arguments.some(({ value }) => value.op === "local" && root.left === localTerm(run, value.local));
-    const isLeftByCallee = root.left !== undefined && (isOutput || backingOf(state, root.left).isLent === true);
+    const isLeftByCallee =
+      root.left !== undefined &&
+      (isOutput ||
+        backingOf(state, root.left).isLent === true ||
+        (isCertain && isLentSince(run, rootOf(root.left), cause)));
     isCertain &&= !isLeftByCallee;
-    const isCopy = event.detail === "argument" || event.detail === "store";
+    const use = event.detail === "argument" ? "copied" : event.detail === "store" ? "stored" : "used";
     run.report(state, {
       rule: UNINITIALISED,
-      evidence: event.within?.isConditional ? "conditional" : isCertain ? "certain" : isCopy ? "copied" : "used",
+      evidence: event.within?.isConditional ? "conditional" : isCertain ? "certain" : use,
       causes: [cause],
       harm: () => `${name} is used before it is set.`,
       event,
@@ -67,24 +90,42 @@ function start(run: Run): Hooks {
 
   function readBuffer(state: State, event: Event): void {
     const { value, actor, subject } = event;
-    const { kind, epoch } = backingOf(state, value);
+    const { kind, epoch, isLent } = backingOf(state, value);
     if (kind !== "undefined" || value.base || event.within) return;
+    if (event.size?.value === value.size && value.kind === "local" && !isLent) sendMembers(state, event);
     for (const address of [...state.cells.keys(), ...state.backings.keys()]) {
       if (isWithin(address, value) && (address !== value || state.cells.get(address))) return;
     }
     const site = run.declared.get(epoch);
     const causes = [site && { site, time: epoch, say: () => `${subject()} is made with no content.` }];
-    const doubt =
-      hasSkippedAssignment(run, state, subject(), epoch) || (event.size && event.size.kind !== "number") ? 2 : 0;
+    const isSkipped =
+      hasSkippedAssignment(run, state, subject(), epoch) || (reaches.has(value) && mayHaveSkippedLoop(run, state));
+    // An array mostly goes with a count, which may be zero.
+    const isCounted = event.kind === "show" && value.isArray;
+    const doubt = isSkipped || isLent || isCounted || (event.size && event.size.kind !== "number") ? 2 : 0;
     const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
     run.report(state, {
       rule: UNINITIALISED,
-      evidence: "buffer",
+      evidence: event.kind === "show" ? "shown" : "buffer",
       causes,
       harm,
       doubt,
       key: `${site?.line} ${subject()}`,
     });
+  }
+
+  function sendMembers(state: State, { value, actor, subject }: Event): void {
+    const isSet = (member: Field): boolean => {
+      const address = run.terms.field(value, member);
+      return state.cells.keysWithin(address).length + state.backings.keysWithin(address).length > 0;
+    };
+    const members = run.procedure.locals[value.value].members ?? [];
+    const unset = members.find((member) => member.size && !member.isInUnion && !isSet(member));
+    if (!unset || !members.some(isSet)) return;
+    const harm = (): string =>
+      `${actor} is given all of ${value.name || subject()}, whose ${unset.name} has not been set.`;
+    const doubt = hasSkippedAssignment(run, state, value.name, backingOf(state, value).epoch) ? 2 : 0;
+    run.report(state, { rule: UNINITIALISED, evidence: "member", causes: [], harm, doubt, key: `members ${value.id}` });
   }
 
   /** By array, over all paths: how many of its first bytes may have been written. */
@@ -134,6 +175,7 @@ function start(run: Run): Hooks {
       divide: use,
       string: readBuffer,
       send: readBuffer,
+      show: readBuffer,
     },
     onEnd,
   };

@@ -56,29 +56,33 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     enact(invocation, next, each, shapes, result);
     for (const value of values.slice(parameters)) {
       // What a variadic function is given it mostly prints, but it may also fill it.
-      if (value.isPointer) handOver(invocation, next, value, result, !isAddressOfScalar(value));
+      if (!value.isPointer) continue;
+      const isFilled = isAddressOfScalar(value) || (value.kind === "parameter" && !values.some(isFormat));
+      handOver(invocation, next, value, result, !isFilled);
     }
     const isIgnored = isChosen && !each.isSuccess && invocation.call.to === undefined;
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
-    if (each.isSuccess) {
-      presumeProducts(invocation, next);
-      markLeftUnset(invocation, next);
-    }
+    if (each.isSuccess) presumeProducts(invocation, next);
+    markLeftUnset(invocation, next, each.isSuccess);
     return next;
   });
 }
 
 /** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */
-function markLeftUnset({ run, call, values }: Invocation, state: State): void {
+function markLeftUnset({ run, call, values }: Invocation, state: State, isSuccess: boolean): void {
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
-    if (value.kind !== "local" || call.arguments[at].isReadOnly || backingOf(state, value).kind !== "undefined")
-      continue;
-    state.backings.set(value, { ...backingOf(state, value), isLent: true });
+    const isOwn = value.kind === "local" || (value.kind === "symbol" && value.isPointer);
+    if (!isOwn || call.arguments[at].isReadOnly || backingOf(state, value).kind !== "undefined") continue;
+    if (isSuccess) state.backings.set(value, { ...backingOf(state, value), isLent: true });
     run.filled.add(value);
   }
+}
+
+function isFormat({ kind, name }: Term): boolean {
+  return kind === "string" && name.includes("%");
 }
 
 function isAddressOfScalar(value: Term): boolean {

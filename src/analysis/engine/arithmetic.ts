@@ -2,7 +2,7 @@ import { type Arithmetic, BOOLEAN, type Comparison, type Scalar } from "../ir/in
 import { HUGE, isComparison, NEGATION } from "./assume.js";
 import { intervalOf, knownValueOf } from "./ranges.js";
 import type { State } from "./state.js";
-import { atomsOf, leastOf, mostOf, type Term, type Terms } from "./terms.js";
+import { atomsOf, factorAt, leastOf, mostOf, type Term, type Terms } from "./terms.js";
 
 const MIRROR: Readonly<Record<Comparison, Comparison>> = {
   "==": "==",
@@ -89,10 +89,15 @@ export function compute(terms: Terms, state: State, operator: Arithmetic, a: Ter
 /** An exact result in its type. It stays as it is unless outside data can take it past the type's end. */
 export function wrap(terms: Terms, state: State, exact: Term, type: Scalar): Term {
   if (!exact.taint || intervalOf(state, exact).most <= mostOf(type) || !isHostile(state, exact)) return exact;
-  // A 64-bit sum wraps only if outside data is itself that wide.
+  // A sum wraps only if outside data is itself nearly that wide.
   const isNarrow =
-    type.bits === 64 &&
-    atomsOf(exact).every((atom) => !atom.taint || (atom.name !== "*" && intervalOf(state, atom).most < 2 ** 58));
+    type.bits >= 32 &&
+    atomsOf(exact).every(
+      (atom, at) =>
+        !atom.taint ||
+        (atom.name !== "*" &&
+          intervalOf(state, atom).most * (type.bits < 64 ? factorAt(exact, at) : 1) < 2 ** (type.bits - 6)),
+    );
   return isNarrow ? exact : terms.operation("wrap", exact, undefined, type);
 }
 

@@ -40,6 +40,21 @@ function isWorthTelling(value: Term): boolean {
   return value.taint !== undefined || (value.kind === "parameter" && value.least !== 1);
 }
 
+function tellShown(run: Run, state: State, at: Call, value: Term, index: number): void {
+  if (state.backings.get(value)?.kind !== "undefined") return;
+  const isWhole = at.arguments.some(
+    ({ value: size }) => size.op === "number" && size.sizeOf && size.value === value.size,
+  );
+  const size = isWhole ? run.terms.number(value.size as number) : undefined;
+  run.emit(state, {
+    kind: "show",
+    value,
+    size,
+    subject: spell(run, at.arguments[index].value),
+    actor: run.describer.callee(at),
+  });
+}
+
 /** The paths that come back from a call. */
 export function call(run: Run, state: State, at: Call): State[] {
   const values = at.arguments.map(({ value }) => evaluate(run, state, value));
@@ -54,6 +69,8 @@ export function call(run: Run, state: State, at: Call): State[] {
   const row = behaviour && "row" in behaviour ? behaviour.row : undefined;
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
+    if (value.kind === "local" && !row && at.arguments[index].isReadOnly && value.name)
+      tellShown(run, state, at, value, index);
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument.

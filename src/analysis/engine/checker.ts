@@ -16,6 +16,8 @@ export type EventKind =
   | "use"
   /** `value` is given to code that is not known. */
   | "pass"
+  /** A local that is not all set is given to a function that can only read it, with its `size` or without. */
+  | "show"
   /** `size` bytes at `value` are sent out of the program. */
   | "send"
   /** `value` is released by a function of the family `detail`. */
@@ -31,6 +33,10 @@ export type EventKind =
   | "divide"
   /** `value` is the exact result of arithmetic, whose type holds from `detail` to `size`. */
   | "compute"
+  /** `value` is a product that may have overflowed, and is put into a wider type. */
+  | "widen"
+  /** The signed sum `value` is tested for having wrapped. */
+  | "wrap"
   /** The text `value` reaches a sink of the harm `detail`. */
   | "sink"
   /** The element `value` of a container of `size` elements is reached. */

@@ -1,6 +1,7 @@
 import { type Arithmetic, type Comparison, type Operand, type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
 import { compare, compute, convert } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
+import { noteDecoding } from "./decoding.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { leastOf, mostOf, type Term, type Terms, usedAsPointer } from "./terms.js";
@@ -54,7 +55,14 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return terms.field(base, operand.field);
     }
     case "element": {
-      const base = evaluate(run, state, operand.base);
+      let base = evaluate(run, state, operand.base);
+      if (base.kind === "undefined" && operand.base.op === "register") {
+        // Only a vector of numbers is subscripted and is no pointer, and so it is set by its parts.
+        const { register } = operand.base;
+        const { kind } = run.procedure.registers[register].type;
+        if (kind === "float" || kind === "integer")
+          base = state.registers[run.flow.slots[register]] = run.symbol("vector");
+      }
       const index = evaluate(run, state, operand.index);
       if (index.kind === "undefined")
         run.emit(state, { kind: "use", value: index, subject: spell(run, operand.index) });
@@ -95,7 +103,10 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     default: {
       const left = evaluate(run, state, operand.left);
       const right = evaluate(run, state, operand.right);
-      if (operand.op in NEGATION) return compare(terms, operand.op as Comparison, left, right, operand.type);
+      if (operand.op in NEGATION) {
+        if (isTestOfWrapping(operand)) run.emit(state, { kind: "wrap", value: left, subject: spell(run, operand) });
+        return compare(terms, operand.op as Comparison, left, right, operand.type);
+      }
       if ((operand.op === "/" || operand.op === "%") && operand.right.op !== "number") {
         const { kind } = operand.type;
         const isFloat = kind === "float" && (right.taint || right === terms.zero || isGiven(run, right));
@@ -108,6 +119,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
           });
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
+      if (operand.op === "|") noteDecoding(run, value, spell(run, operand));
       const isConstant = left.kind === "number" && right.kind === "number";
       if (operand.type.kind !== "integer" || !"+-*".includes(operand.op)) return value;
       if (operand.op !== "-" && isGiven(run, value)) tellRange(run, state, value, operand.type, operand);
@@ -119,6 +131,15 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
       return value;
     }
   }
+}
+
+/** `a + b < a` in a signed type. */
+function isTestOfWrapping({ op, left, right, type }: Extract<Operand, { left: Operand }>): boolean {
+  if (!type.isSigned || type.kind !== "integer" || (op !== "<" && op !== ">")) return false;
+  const [sum, part] = op === "<" ? [left, right] : [right, left];
+  const isPart = (other: Operand): boolean =>
+    other.op === "register" && part.op === "register" && other.register === part.register;
+  return sum.op === "+" && sum.type.isSigned && (isPart(sum.left) || isPart(sum.right));
 }
 
 /** A longer function bounds its numbers in more ways than its summary keeps. */

@@ -1,11 +1,12 @@
 import type { Call, Instruction, Operand, Scalar } from "../ir/instructions.js";
 import { evaluate, inputIn, localTerm, spell } from "./evaluate.js";
-import { backingOf, copy, discard, load, overwrite, store } from "./memory.js";
+import { backingOf, copy, discard, havoc, load, overwrite, store } from "./memory.js";
 import { BORROWED, escapeValue, loseHold } from "./ownership.js";
+import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { resourceWith, type State } from "./state.js";
 import { noteCharacter, writeText } from "./strings.js";
-import { isNamed, rootOf, type Term } from "./terms.js";
+import { isNamed, mostOf, rootOf, type Term } from "./terms.js";
 import { strideOf } from "./widen.js";
 
 /** Tells the checkers that `size` bytes at an address are touched. */
@@ -72,7 +73,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
   switch (at.op) {
     case "set": {
       const value = evaluate(run, state, at.value);
-      const { name } = run.procedure.registers[at.to];
+      const { name, type } = run.procedure.registers[at.to];
+      if (at.value.op === "*") noteWidening(run, state, at.value, value, type);
       if (at.value.op === "undefined") nameUnset(run, value, name);
       else if (value === terms.zero && name && at.value.op === "number") {
         state.trail = { previous: state.trail, time: run.time, at, to: at.to };
@@ -102,9 +104,15 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
     case "store": {
       const value = evaluate(run, state, at.value);
       const address = accessAt(run, state, "write", at.address, bytesOf(at.type));
-      if (value.kind === "undefined" && rootOf(address).kind !== "local") {
-        run.emit(state, { kind: "use", value, detail: "store", subject: spell(run, at.value) });
+      if (value.kind === "undefined" && (rootOf(address).kind !== "local" || at.step !== undefined)) {
+        run.emit(state, {
+          kind: "use",
+          value,
+          detail: at.step === undefined ? "store" : "update",
+          subject: spell(run, at.value),
+        });
       }
+      if (at.value.op === "*") noteWidening(run, state, at.value, value, at.type);
       const step = at.step === undefined ? undefined : at.step * strideOf(at.value);
       if (step !== undefined) stepped.set(address, stepped.has(address) && stepped.get(address) !== step ? NaN : step);
       // Only a loop's first turns are followed, so what it puts in an array cannot be followed out again.
@@ -133,7 +141,10 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
     case "copy": {
       const from = accessAt(run, state, "read", at.from, at.from.op === "string" ? undefined : at.size);
       const to = accessAt(run, state, "write", at.to, at.from.op === "string" ? undefined : at.size);
+      if (to.field?.isInUnion) havoc(state, to.left as Term, run.time);
       if (from.kind !== "string") copy(terms, state, to, from);
+      // The rows of a table are texts of their own.
+      else if (to.base) writeText(terms, state, to, { content: from }, run.time);
       else
         writeText(terms, state, to, { content: from, length: terms.number((from.size ?? 1) - from.value) }, run.time);
       return;
@@ -153,6 +164,16 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
       state.resources.set(local, resourceWith(BORROWED, { status: "released", family: "stack", released }));
     }
   }
+}
+
+/** A factor this great is a change of units, and leaves room for only a few thousand. */
+const GREAT_FACTOR = 1_000_000;
+
+function noteWidening(run: Run, state: State, product: Operand & { type: Scalar }, value: Term, to: Scalar): void {
+  const exact = value.name === "wrap" ? (value.left as Term) : value;
+  if (to.kind !== "integer" || to.bits <= product.type.bits || Math.abs(exact.scale) < GREAT_FACTOR) return;
+  if (intervalOf(state, exact).most > mostOf(product.type) && !state.ranges.get(exact.core)?.isCapped)
+    run.emit(state, { kind: "widen", value, subject: spell(run, product) });
 }
 
 /** An unset value's origin is its declaration, or the allocation of its block. */

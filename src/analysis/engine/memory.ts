@@ -111,7 +111,9 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     const { content, length } = state.backings.get(region) ?? backingOf(state, region);
     const isUnion = isFixed(address);
     forget(state, region, isUnion ? undefined : address);
-    const kept = content?.taint ? content : value.taint && address.kind !== "field" ? value : content;
+    // What has been masked or worked on is no longer as free as the input was.
+    const isRaw = value.taint && (value.kind !== "operation" || value.name === "convert");
+    const kept = content?.taint ? content : isRaw && address.kind !== "field" ? value : content;
     state.backings.set(region, { kind: "unknown", epoch, content: kept, length: isUnion ? undefined : length });
     if (!isUnion) escapeValue(state, value);
   }
@@ -174,6 +176,9 @@ export function havoc(state: State, pointer: Term, epoch: number, content?: Term
   const region = regionOf(pointer);
   if (NOT_WRITABLE.has(region.kind) || (region.type.kind === "integer" && !region.isPointer)) return;
   forget(state, region);
+  // The other members of a union are set with it.
+  if (region.field?.isInUnion && backingOf(state, region).kind === "undefined")
+    state.backings.set(region.left as Term, { kind: "unknown", epoch });
   state.backings.set(region, { kind: "unknown", epoch, content });
 }
 

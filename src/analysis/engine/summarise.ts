@@ -286,6 +286,7 @@ function constraintsOf(
   shapes: Export,
   isGiven: (pointer: Term) => boolean,
   isAlone = false,
+  isAbout: (term: Term) => boolean = () => false,
 ): Constraint[] {
   const isVisible = (term: Term): boolean =>
     isShared(term) ||
@@ -307,13 +308,14 @@ function constraintsOf(
   // What it says of its arguments' members matters only where that tells cases apart, or bounds a number.
   const isWanted = (term: Term): boolean =>
     term.depth === 0 ||
+    isAbout(term) ||
     !term.isInput ||
     (!isAlone &&
       term.kind !== "sum" &&
       term.depth === 1 &&
       !(term.isPointer && rootOf(term.left as Term).kind === "global"));
   const cost = (term: Term): number =>
-    shapes.symbols.has(term) || (term.isPointer && !isGiven(term)) ? -1 : term.depth;
+    shapes.symbols.has(term) || isAbout(term) || (term.isPointer && !isGiven(term)) ? -1 : term.depth;
   return known
     .filter(
       ({ term, range: { most } }) =>
@@ -346,13 +348,20 @@ function needsOf(run: Run): Need[] {
     });
 }
 
+/** The numbers that decide where an access lies, or how long it is. */
+function numbersIn(term: Term | undefined): readonly Term[] {
+  return term ? atomsOf(term).filter(({ isPointer }) => !isPointer) : [];
+}
+
 function needOf(run: Run, { event, state, at }: Deferred): Need {
   const { kind, detail, actor, within } = event;
   const shapes = new Export(run, state);
   const [value, size]: (Shape | undefined)[] = [shapes.of(event.value), event.size && shapes.of(event.size)];
   const given = event.arguments?.map((each) => shapes.of(each));
   // That some other pointer is not null is hardly a condition.
-  const when = constraintsOf(state, shapes, (term) => term !== event.value);
+  const numbers = kind === "dereference" ? [] : [event.value, event.size].flatMap(numbersIn);
+  const isAbout = (term: Term): boolean => numbers.length > 0 && atomsOf(term).some((atom) => numbers.includes(atom));
+  const when = constraintsOf(state, shapes, (term) => term !== event.value, false, isAbout);
   let isGuarded = within?.isConditional ?? false;
   for (const term of state.ranges.keys()) {
     isGuarded ||=

@@ -1,5 +1,5 @@
 import { LONG, type Operand, type Scalar } from "../ir/instructions.js";
-import { ANY, intervalOf } from "./ranges.js";
+import { ANY } from "./ranges.js";
 import type { Run } from "./run.js";
 import { rangeWith, resourceWith, type State } from "./state.js";
 import { atomsOf, rootOf, type Term } from "./terms.js";
@@ -77,6 +77,7 @@ function widened(run: Run, state: State, key: string, value: Term, step: number,
   if (atomsOf(value).some(({ origin }) => origin?.failure === "excess")) return value;
   const isOutside = value.taint !== undefined || value.isOpen;
   const any = run.symbol(key, type, isOutside && value.kind === "operation" ? value : undefined);
-  if (intervalOf(state, value).least >= 0 && any.taint) state.ranges.set(any, rangeWith(ANY, { isFloored: true }));
+  // What a loop adds up from outside data may grow, but is not known to turn negative.
+  if (any.taint) state.ranges.set(any, rangeWith(ANY, { isFloored: true }));
   return any;
 }

@@ -240,6 +240,8 @@ export interface Local {
   readonly name?: string;
   readonly size?: number;
   readonly isArray: boolean;
+  /** Of a struct of C: its own members. */
+  readonly members?: readonly Field[] | undefined;
 }
 
 export interface Procedure {

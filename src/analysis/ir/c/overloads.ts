@@ -51,6 +51,7 @@ function conversionCost(value: Value, to: Type, unit: Unit): number {
   }
   if (from.kind === "pointer" && to.kind === "pointer") {
     if (from.to.isConst && !to.to.isConst) return BY_CONSTRUCTOR * 4;
+    if (to.to.kind === "unknown" && spell(from.to) !== spell(to.to)) return UNSURE;
     return spell(from.to) === spell(to.to)
       ? 0.5
       : isKindOf(from.to, to.to, unit)

@@ -59,7 +59,9 @@ export function storageOf(b: Builder, variable: Variable): Value {
   if (variable.storage !== "automatic") {
     value = { type, operand: { op: "global", global: globalOf(variable, b.unit) }, place: "memory", variable };
   } else if (isAggregate(type) || (variable.isInMemory && type.kind !== "reference")) {
-    const operand = b.newLocal({ name, size: sizeOf(type, b.unit), isArray: type.kind === "array" });
+    const members =
+      type.kind === "record" && !b.isCpp ? layoutOfType(type, b.unit).slots.map(({ field }) => field) : undefined;
+    const operand = b.newLocal({ name, size: sizeOf(type, b.unit), isArray: type.kind === "array", members });
     value = { type, operand, place: "memory", variable };
   } else
     value = {

@@ -1,0 +1,118 @@
+/** What an access must be guessed to do, for it to be out of bounds. Each was a common cause of false findings. */
+import { HUGE } from "../engine/assume.js";
+import type { Event } from "../engine/checker.js";
+import { backingOf, regionOf } from "../engine/memory.js";
+import { intervalOf } from "../engine/ranges.js";
+import type { Run } from "../engine/run.js";
+import type { State } from "../engine/state.js";
+import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import { type Excess, partsOf } from "./extremes.js";
+import { isInUnion, lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
+
+export interface Extent {
+  readonly start: Term;
+  readonly size: Term;
+}
+
+export interface Overrun {
+  readonly event: Event;
+  readonly extent: Extent;
+  readonly excess: Excess;
+  readonly offset: Term;
+  /** By how many bytes it goes past the end. */
+  readonly past: Term;
+  readonly isUnder: boolean;
+}
+
+function isLength({ name }: Term): boolean {
+  return name === "length";
+}
+
+/** A place that was found in a buffer's own text lies in that text, however the search went. */
+function isInOwnText(state: State, { event: { kind, size, actor }, extent, offset }: Overrun): boolean {
+  const { content, length } = backingOf(state, extent.start);
+  const isOwn = (atom: Term): boolean =>
+    (length !== undefined && atomsOf(length).includes(atom)) ||
+    (isLength(atom) && atom.left !== undefined && regionOf(atom.left) === extent.start) ||
+    (isLength(atom) && atom.taint !== undefined && atom.taint.note.site === content?.taint?.note.site);
+  const counted = size ? atomsOf(size).flatMap(partsOf) : [];
+  // Other text that is appended is another matter.
+  if (kind === "write" && actor && counted.some((atom) => atom.taint && !isOwn(atom))) return false;
+  return [...atomsOf(offset).flatMap(partsOf), ...counted].some(isOwn);
+}
+
+/** A macro such as `min` calls twice, and tests only the first result. */
+function isTestedTwin(state: State, { excess, past }: Overrun): boolean {
+  const [cause] = excess.causes;
+  const own = atomsOf(past).flatMap(partsOf);
+  return state.ranges.keys().some((other) => {
+    const note = other.taint?.note;
+    if (!note || note.time === cause?.time || note.site.line !== cause?.site.line) return false;
+    return note.site.column === cause.site.column && !own.includes(other);
+  });
+}
+
+function isJustClamped({ at }: Run, state: State): boolean {
+  const site = lastBranchOf(state)?.site;
+  return site?.macro !== undefined && at.site.line - site.line <= 2;
+}
+
+/** The guesses that only a range which is not exact needs. */
+function guessesOfRange(run: Run, state: State, overrun: Overrun): unknown[] {
+  const { event, extent, excess, offset, past, isUnder } = overrun;
+  const { actor, within, kind, size } = event;
+  const atoms = atomsOf(isUnder ? offset : past);
+  const sizes = atomsOf(extent.size);
+  return [
+    // A callee's loop that reads up to a limit mostly has a second test, for a terminator.
+    within && kind === "read" && excess.evidence === "loop",
+    // What is left after an offset is counted with care, by a relation that may be lost.
+    actor && offset.kind !== "number" && size?.factors.includes(-1) && excess.evidence !== "result",
+    // So is any place that is worked out from several values.
+    atoms.length > (isUnder ? 1 : 2) ||
+      (atoms.length > 1 && !past.taint && excess.evidence === "off by one" && !isPlainIndex(overrun)),
+    // The block was measured for its text, or by a pass like the one that fills it.
+    excess.evidence !== "loop" &&
+      sizes.some((atom) => (isLength(atom) || atom.origin?.failure === "excess") && atoms.includes(atom)),
+    !past.taint && sizes.length > 0 && atomsOf(offset).length === 0 && excess.evidence === "off by one",
+    // A size that wraps is reported where the block is made.
+    sizes.some(({ name, left }) => name === "wrap" || (name === "convert" && left?.kind === "sum")),
+    // A loop over a block's elements mostly goes by the count that the block was made for.
+    extent.size.taint && run.loops > 0 && !offset.taint && !size?.taint && excess.evidence !== "loop",
+    // A type that is not in sight may be unsigned.
+    atoms.some(({ type, taint }) => taint && type.kind === "unknown") && (isUnder || intervalOf(state, past).most <= 0),
+    // A callee that reads into a buffer moves about in it by what it has read.
+    within && offset.taint?.note.time === run.time && extent.start.kind === "local",
+    isInOwnText(state, overrun),
+    isTestedTwin(state, overrun),
+  ];
+}
+
+/** The index and the size are all that there is to it. */
+function isPlainIndex({ offset, extent }: Overrun): boolean {
+  return atomsOf(offset).length <= 1 && atomsOf(extent.size).length <= 1;
+}
+
+export function doubtOf(run: Run, state: State, overrun: Overrun): number {
+  const { event, extent, excess, past, isUnder } = overrun;
+  const { kind, actor, within, size } = event;
+  const { evidence, causes } = excess;
+  const isCertain = evidence === "certain";
+  const guesses = [
+    within?.isConditional && (within.calls.length > 0 || (evidence !== "remote" && evidence !== "local")),
+    // Members that follow each other are often cleared or copied together, from the first one's address.
+    extent.start.kind === "field" && actor && isCertain && size?.kind === "number",
+    // The entries of a table, or its length, may stand in a file that the build generates.
+    rootOf(extent.start).kind === "global" && extent.size === run.terms.one,
+    atomsOf(extent.size).some((atom) => atom.kind === "constant"),
+    isInUnion(extent.start) && (!isCertain || within),
+    isUnder && within && causes[0]?.inner,
+    // A count that a macro has just cut down to the room in the target is mostly far less.
+    kind === "read" && actor && isCertain && isJustClamped(run, state),
+    // A callee stops at the end of a text that it reads.
+    within && kind === "read" && !isUnder && extent.size === run.terms.one,
+    ...(isCertain ? [] : guessesOfRange(run, state, overrun)),
+  ];
+  const isWild = isCertain && (isUnder || extent.size === run.terms.zero || intervalOf(state, past).least > HUGE);
+  return guesses.filter(Boolean).length + (isWild && mayHaveSkippedLoop(run, state) ? 2 : 0);
+}
