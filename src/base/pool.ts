@@ -25,6 +25,8 @@ export interface Job<Item, Context, Result> {
   readonly chunkSize: number;
   /** Items that are near in the list share work, so they go to one thread. */
   readonly keepsNeighbours?: boolean;
+  /** The work is last called with no items, on one thread after another, to save what that thread has gathered. */
+  readonly hasEnding?: boolean;
   /** How much work repays starting a thread. */
   readonly sizePerThread: number;
   /** Called once for each item that did not crash, in no fixed order. */
@@ -98,6 +100,7 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
       deliver(items, await job.work(items, job.context));
       await nextTurn();
     }
+    if (job.hasEnding) await job.work([], job.context);
   }
 
   /** Returns the reason if the worker died. */
@@ -131,6 +134,7 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
       const reason = await send(pools[0], [item]);
       if (reason !== undefined) job.onCrash(item, reason);
     }
+    if (job.hasEnding) for (const pool of pools.slice(0, count)) await send(pool, []);
   } finally {
     dealer.stop();
     await workers.stop();

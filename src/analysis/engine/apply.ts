@@ -161,7 +161,7 @@ function check(invocation: Invocation, state: State, need: Need, shapes: Import)
 function checkThrough(invocation: Invocation, state: State, callee: Callee, outer: Need, isGuarded: boolean): void {
   const behaviour = invocation.run.world.behaviourOf(callee);
   if (!behaviour || !("summary" in behaviour)) return;
-  const shapes = new Import(invocation, state, `through ${outer.line}`);
+  const shapes = new Import(invocation, state, `${callee.name} ${outer.line}`);
   const step = { path: outer.path, line: outer.line, message: `${callee.name} is called here.` };
   for (const need of behaviour.summary.needs) {
     // The callee may have changed memory before its call, so only the arguments themselves are known.

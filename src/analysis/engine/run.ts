@@ -12,6 +12,7 @@ import {
 import type { Library } from "../library/library.js";
 import type { Convention } from "../library/releasers.js";
 import type { Row } from "../library/rows.js";
+import { Numbering } from "../project/bitset.js";
 import { append } from "../project/memo.js";
 import type { Checker, Event, EventKind, Hooks, Listener } from "./checker.js";
 import { Describer } from "./describe.js";
@@ -56,6 +57,8 @@ export class Run {
   /** The objects into which some path has stored. */
   readonly filled: Set<Term> = new Set();
   readonly givenInLoops: Set<Term> = new Set();
+  /** Numbers the symbols of its summary, which then does not depend on how many terms were made on the way. */
+  readonly exported: Numbering<Term> = new Numbering();
   readonly effort: Effort;
   /** How many loops are around what is being run. */
   loops = 0;

@@ -90,7 +90,7 @@ export class Export {
 
   private symbolOf(term: Term, depth: number): Shape {
     const { path } = this.run;
-    const { id, type, least, most, origin } = term;
+    const { type, least, most, origin } = term;
     // A long function bounds its numbers in more ways than its summary keeps.
     const taint =
       type.kind === "integer" && this.run.procedure.blocks.length > MOST_PLAIN_BLOCKS ? undefined : term.taint;
@@ -98,7 +98,7 @@ export class Export {
     const isFollowed = term.from?.isOpen && !taint && depth <= DEEPEST && !this.state.ranges.get(term)?.isCapped;
     return {
       kind: "symbol",
-      id,
+      id: this.run.exported.numberOf(term),
       type,
       least,
       most,

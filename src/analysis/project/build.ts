@@ -32,7 +32,7 @@ export class Build {
 
   constructor(
     readonly catalogue: Catalogue,
-    invocation: Invocation,
+    private readonly invocation: Invocation,
     settings: Settings,
     readonly sourceOf: (file: number) => Source,
     readonly prelude: FileUnit | undefined,
@@ -42,7 +42,7 @@ export class Build {
     this.forced = invocation.forced.flatMap((path) => catalogue.fileAt(path) ?? []);
     this.graph = new IncludeGraph(catalogue, invocation.includePaths);
     this.predefined = PREDEFINED[this.dialect];
-    this.root = new Configuration(this, settings);
+    this.root = new Configuration(this, this.spell(new Map()), settings);
   }
 
   /** Whether the standard library gives this name a meaning. */
@@ -52,7 +52,11 @@ export class Build {
 
   configurationWith(changes: Settings): Configuration {
     if (changes.size === 0) return this.root;
-    const key = JSON.stringify([...changes].sort(([a], [b]) => (a < b ? -1 : 1)));
-    return memo(this.configurations, key, () => new Configuration(this, changes, this.root));
+    const spelling = this.spell(changes);
+    return memo(this.configurations, spelling, () => new Configuration(this, spelling, changes, this.root));
+  }
+
+  private spell(changes: Settings): string {
+    return JSON.stringify([this.invocation, [...changes].sort(([a], [b]) => (a < b ? -1 : 1))]);
   }
 }

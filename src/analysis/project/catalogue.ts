@@ -21,10 +21,10 @@ const NONE: readonly number[] = [];
 /** All that the index and the paths tell, without reading a file. A file is known by its position in the index. */
 export class Catalogue {
   readonly isKernel: boolean;
+  readonly isMostlyCpp: boolean;
   private readonly numbers: ReadonlyMap<string, number>;
   private readonly locations = new Map<number, Location>();
   private readonly includable = new Map<number, boolean>();
-  private readonly isMostlyCpp: boolean;
   private byBaseName: Map<string, number[]> | undefined;
 
   constructor(readonly index: ProjectIndex) {

@@ -22,12 +22,14 @@ export class Configuration {
   /** It differs from its `parent` by `changes`, and shares the evaluations that do not depend on them. */
   constructor(
     readonly build: Build,
+    /** The same in every project with these options, and enough to make it again. */
+    readonly spelling: string,
     readonly changes: Settings,
-    private readonly parent?: Configuration,
+    readonly parent?: Configuration,
     isBare: boolean = false,
   ) {
     this.settings = new Map([...(parent?.settings ?? []), ...changes]);
-    this.bare = isBare ? undefined : new Configuration(build, changes, parent?.bare, true);
+    this.bare = isBare ? undefined : new Configuration(build, spelling, changes, parent?.bare, true);
   }
 
   /** Files that include each other are always evaluated together and in one order, whichever is asked for. */

@@ -10,6 +10,8 @@ export interface Scope {
   readonly path: string;
   /** What `__func__` gives. */
   readonly functionName?: string;
+  /** What `__LINE__` counts from. In a function that is its start, so that moving it changes none of its numbers. */
+  readonly lineZero?: number;
   /** In an `#if`, the operand of `defined` is left as it is. */
   readonly isCondition?: boolean;
   macroAt(name: string, offset: number): Macro | undefined;
@@ -119,7 +121,8 @@ class Expander {
       for (let next = this.take(frames); next; next = next.text === "(" ? this.take(frames) : undefined)
         output.push(next);
     } else if (text.charCodeAt(0) !== UNDERSCORE) output.push(token);
-    else if (text === "__LINE__") output.push(made("number", String(token.line), token, token.macro));
+    else if (text === "__LINE__")
+      output.push(made("number", String(token.line - (this.scope.lineZero ?? 0)), token, token.macro));
     else if (text === "__COUNTER__") output.push(made("number", String(this.counter++), token, token.macro));
     else if (text === "__FILE__") output.push(made("string", quoted(path), token, token.macro));
     else if (functionName && FUNCTION_NAMES.has(text))

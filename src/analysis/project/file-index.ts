@@ -1,6 +1,7 @@
 import { LimitError } from "../../code/source/limits.js";
 import { type Kind, keyOf } from "./keys.js";
 import { aliasedBy, type Dialect } from "./macros.js";
+import { outlineOf } from "./outline.js";
 import { baseNameOf, isHeader } from "./paths.js";
 import { Source } from "./source.js";
 import type { Split } from "./split.js";
@@ -11,6 +12,8 @@ export interface FileIndex {
   readonly path: string;
   readonly dialect: Dialect;
   readonly keys: Int32Array;
+  /** Changes with all but the functions' bodies. Empty for a header, whose whole text counts. */
+  readonly outline: string;
   /** Each with its first quote or angle bracket. */
   readonly includes: string;
   /** `field name` for each name that is stored in a field. */
@@ -70,6 +73,7 @@ export function indexSource(source: Source): FileIndex {
     path,
     dialect,
     keys: new Int32Array([...keys, ...calls]),
+    outline: isHeader(path) ? "" : outlineOf(source),
     includes: [...includes].join("\n"),
     stored: [...uses.stored].join("\n"),
     bases: [...bases].join("\n"),

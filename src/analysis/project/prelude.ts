@@ -4,6 +4,7 @@ import { Catalogue } from "./catalogue.js";
 import type { Dialect } from "./macros.js";
 import { memo } from "./memo.js";
 import { linkIndex } from "./project-index.js";
+import { Recorder } from "./recorder.js";
 import { Shelf } from "./shelf.js";
 import { treeOf } from "./tree.js";
 import type { FileUnit } from "./unit.js";
@@ -26,7 +27,9 @@ export function preludeTextOf(dialect: Dialect, further: string): string {
 export function preludeOf(dialect: Dialect, further: string): FileUnit {
   return memo(units, `${dialect} ${further}`, () => {
     const path = PRELUDE_PATH;
-    const index = linkIndex([{ path, dialect, keys: new Int32Array(), includes: "", stored: "", bases: "" }]);
+    const index = linkIndex([
+      { path, dialect, keys: new Int32Array(), outline: "", includes: "", stored: "", bases: "" },
+    ]);
     return new Workspace({
       tree: treeOf({ [path]: preludeTextOf(dialect, further) }),
       catalogue: new Catalogue(index),
@@ -34,7 +37,7 @@ export function preludeOf(dialect: Dialect, further: string): FileUnit {
       flags: {},
       commands: new Map([[path, {}]]),
       preludeOf: () => undefined,
-      record: () => {},
+      recorder: new Recorder(),
     }).firstUnitOf(0);
   });
 }

@@ -33,7 +33,14 @@ export function linkIndex(unordered: readonly FileIndex[]): ProjectIndex {
       entries[slot + 1] = file;
     }
   }
-  const kept = files.map(({ path, dialect, includes, stored, bases }) => ({ path, dialect, includes, stored, bases }));
+  const kept = files.map(({ path, dialect, outline, includes, stored, bases }) => ({
+    path,
+    dialect,
+    outline,
+    includes,
+    stored,
+    bases,
+  }));
   return { files: kept, buckets, entries };
 }
 

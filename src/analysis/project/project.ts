@@ -4,9 +4,12 @@ import type { Convention } from "../library/releasers.js";
 import { Catalogue } from "./catalogue.js";
 import type { Flags } from "./commands.js";
 import type { Uncovered } from "./coverage.js";
+import type { FileDeclaration } from "./declaration.js";
+import { type Stretch, stretchesOf } from "./outline.js";
 import { isProjectFile } from "./paths.js";
-import { preludeOf, preludeTextOf } from "./prelude.js";
+import { PRELUDE_PATH, preludeOf, preludeTextOf } from "./prelude.js";
 import { linkIndex, type ProjectIndex } from "./project-index.js";
+import { Recorder } from "./recorder.js";
 import { Shelf } from "./shelf.js";
 import { digestOf, type Tree } from "./tree.js";
 import { ANSWERS, type Inputs, type Lookup, Workspace } from "./workspace.js";
@@ -20,12 +23,30 @@ export { linkIndex, type ProjectIndex } from "./project-index.js";
 export { Shelf } from "./shelf.js";
 export { type Tree, treeOf } from "./tree.js";
 
+const LONGEST_ANSWER = 100;
+
 export interface ProjectOptions extends Flags {
   /** By path, as `flagsOfCommands` gives them. */
   readonly commands?: Readonly<Record<string, Flags>>;
   /** C text that follows the library's own prelude. */
   readonly prelude?: string;
   readonly shelf?: Shelf;
+}
+
+/** Where a function is, in a form that outlasts its project. */
+export interface Place {
+  readonly configuration: string;
+  /** The configuration differs in no macro from that of its build. */
+  readonly isUsual: boolean;
+  /** Among the functions of its file under that configuration. */
+  readonly ordinal: number;
+  /** The offset of its last token. */
+  readonly last: number;
+}
+
+/** A short answer stands for itself, which spares most hashes. */
+function abridged(answer: string): string {
+  return answer.length <= LONGEST_ANSWER ? answer.replaceAll("\t", " ") : digestOf([answer]);
 }
 
 /** A unit that lists only some of its functions. */
@@ -41,16 +62,17 @@ function narrowed(unit: Unit, functions: readonly Declaration[]): Unit {
     isMacroSomewhere: (name) => unit.isMacroSomewhere(name),
     functionsStoredIn: (field) => unit.functionsStoredIn(field),
     subclassesOf: (name) => unit.subclassesOf(name),
+    lazy: (make) => unit.lazy(make),
   };
 }
 
 /**
- * A tree of C and C++ files, read lazily. No answer depends on what was asked before. To bound its memory, `unit` and
- * `unitsOf` may start afresh and give new objects; the old ones keep working.
+ * A tree of C and C++ files, read lazily. No answer depends on what was asked before. To bound its memory, `makeRoom`
+ * may start afresh, so that it gives new objects; the old ones keep working.
  */
 export class Project {
   /** Is told the key of each project-wide lookup, also of one whose answer was kept. */
-  recorder: ((key: string) => void) | undefined;
+  readonly recorder: Recorder = new Recorder();
   private readonly inputs: Inputs;
   private workspace: Workspace;
   private stamp: string | undefined;
@@ -67,20 +89,18 @@ export class Project {
       flags: options,
       commands: new Map(Object.entries(options.commands ?? {})),
       preludeOf: (dialect) => preludeOf(dialect, options.prelude ?? ""),
-      record: (lookup, name) => this.recorder?.(`${lookup} ${name}`),
+      recorder: this.recorder,
     };
     this.workspace = new Workspace(this.inputs);
   }
 
   /** The file under its first configuration. */
   unit(path: string): Unit {
-    this.makeRoom();
     return this.workspace.firstUnitOf(this.fileAt(path));
   }
 
   /** The first unit, and those that show the other arms. Throws a `LimitError` for a file that is past a limit. */
   unitsOf(path: string): readonly Unit[] {
-    this.makeRoom();
     const { parts } = this.workspace.coverageOf(this.fileAt(path));
     return parts.map(({ unit, functions }, at) => (at === 0 ? unit : narrowed(unit, functions)));
   }
@@ -95,42 +115,90 @@ export class Project {
     return this.workspace.ask("convention", callee);
   }
 
-  /** With a file's own stamp and those of its recorded lookups, this covers all that its units' answers depend on. */
+  /** With a function's text, its file's outline and its recorded lookups, this covers all that its instructions depend on. */
   get headersStamp(): string {
     const { tree, catalogue } = this.inputs;
     const { defines, undefines, includePaths, forcedIncludes, commands, prelude = "" } = this.options;
     this.stamp ??= digestOf([
       JSON.stringify([defines, undefines, includePaths, forcedIncludes, commands]),
       preludeTextOf("cpp", prelude),
-      ...catalogue.index.files.flatMap(({ path }, file) => [
-        path,
-        catalogue.isIncludable(file) ? tree.stamp(path) : "",
-      ]),
+      String(catalogue.isMostlyCpp),
+      ...catalogue.index.files.flatMap(({ path }, file) =>
+        catalogue.isIncludable(file) ? [path, tree.stamp(path)] : [],
+      ),
     ]);
     return this.stamp;
   }
 
   /** Changes when the answer to a recorded lookup may have. It reads no file. */
   answerStamp(key: string): string {
-    const { tree, catalogue } = this.inputs;
+    const { catalogue } = this.inputs;
     const space = key.indexOf(" ");
     const [lookup, name] = [key.slice(0, space) as Lookup, key.slice(space + 1)];
-    if (lookup !== "definitions" && lookup !== "initialisers")
-      return digestOf([JSON.stringify(ANSWERS[lookup](catalogue, name))]);
-    const [, owner, unqualified] = /^(?:(\w+)::)?(.*)$/s.exec(name) ?? [];
+    if (lookup !== "definitions" && lookup !== "initialisers") {
+      const answer = ANSWERS[lookup](catalogue, name);
+      return abridged(String(typeof answer === "object" ? Object.values(answer) : answer));
+    }
+    const qualifier = /^(\w+)::/.exec(name)?.[1];
     const files =
-      lookup === "definitions" ? catalogue.exportersOf(unqualified, owner) : catalogue.filesWith("initialised", name);
-    return digestOf(files.map((file) => catalogue.pathOf(file)).flatMap((path) => [path, tree.stamp(path)]));
+      lookup === "initialisers"
+        ? catalogue.filesWith("initialised", name)
+        : catalogue.exportersOf(qualifier ? name.slice(qualifier.length + 2) : name, qualifier);
+    return abridged(files.map((file) => `${catalogue.pathOf(file)} ${catalogue.index.files[file].outline}`).join());
+  }
+
+  /** Whether other files may include it. So it is with anything that is no file, such as the prelude. */
+  isHeader(path: string): boolean {
+    const file = this.inputs.catalogue.fileAt(path);
+    return file === undefined || this.inputs.catalogue.isIncludable(file);
+  }
+
+  /** These three are empty for a header, since `headersStamp` has all of that. Only `stretchesOf` reads the file. */
+  stampOf(path: string): string {
+    return this.isHeader(path) ? "" : this.inputs.tree.stamp(path);
+  }
+
+  outlineOf(path: string): string {
+    return this.isHeader(path) ? "" : this.inputs.catalogue.index.files[this.fileAt(path)].outline;
+  }
+
+  stretchesOf(path: string): readonly Stretch[] {
+    const { shelf, tree, catalogue } = this.inputs;
+    return this.isHeader(path) ? [] : stretchesOf(shelf.sourceOf(tree, path, catalogue.dialectOf(this.fileAt(path))));
+  }
+
+  placeOf(declaration: Declaration): Place {
+    const { unit, piece } = declaration as FileDeclaration;
+    const { configuration, split } = unit;
+    return {
+      configuration: configuration.spelling,
+      isUsual: !configuration.parent,
+      ordinal: split.ordinalOf(piece),
+      last: split.run.tokens[piece.last].offset,
+    };
+  }
+
+  /** For a place in a file that had the same outline. */
+  functionAt(path: string, spelling: string, ordinal: number): Declaration {
+    const { workspace } = this;
+    const unit =
+      path === PRELUDE_PATH
+        ? preludeOf(JSON.parse(spelling)[0].dialect, this.options.prelude ?? "")
+        : workspace.unitOf(workspace.configurationSpelt(spelling), this.fileAt(path));
+    return unit.functions[ordinal];
+  }
+
+  /** Starts afresh if it has grown too large, or is told that its user has. Returns whether it did. */
+  makeRoom(isFull = false): boolean {
+    if (!isFull && this.workspace.weight <= this.inputs.shelf.mostTokens) return false;
+    this.workspace = new Workspace(this.inputs);
+    return true;
   }
 
   private fileAt(path: string): number {
     const file = this.inputs.catalogue.fileAt(path);
     if (file === undefined) throw new UserError(`${path} is not a C or C++ file of the project`);
     return file;
-  }
-
-  private makeRoom(): void {
-    if (this.workspace.weight > this.inputs.shelf.mostTokens) this.workspace = new Workspace(this.inputs);
   }
 }
 

@@ -1,34 +1,9 @@
+import { Recent } from "../../base/recent.js";
 import { lex } from "../../code/source/tokens/lexer.js";
 import { type FileIndex, indexSource } from "./file-index.js";
 import type { Dialect } from "./macros.js";
 import { Source } from "./source.js";
 import type { Tree } from "./tree.js";
-
-/** Keeps what was used last, up to a total weight. */
-class Recent<Value> {
-  private readonly values = new Map<string, Value>();
-  private total = 0;
-
-  constructor(
-    private readonly limit: number,
-    private readonly weigh: (value: Value) => number,
-  ) {}
-
-  get(key: string, make: () => Value): Value {
-    const known = this.values.get(key);
-    const value = known ?? make();
-    if (known) this.values.delete(key);
-    else this.total += this.weigh(value);
-    this.values.set(key, value);
-    if (this.total <= this.limit) return value;
-    for (const [oldest, dropped] of this.values) {
-      this.values.delete(oldest);
-      this.total -= this.weigh(dropped);
-      if (this.total <= 0.9 * this.limit) break;
-    }
-    return value;
-  }
-}
 
 const MOST_INDEX_BYTES = 256 * 2 ** 20;
 
@@ -48,14 +23,16 @@ export class Shelf {
 
   sourceOf(tree: Tree, path: string, dialect: Dialect): Source {
     const key = `${dialect} ${tree.stamp(path)} ${path}`;
-    return this.sources.get(key, () => new Source(path, dialect, lex(tree.read(path) ?? "", dialect)));
+    return (
+      this.sources.get(key) ?? this.sources.set(key, new Source(path, dialect, lex(tree.read(path) ?? "", dialect)))
+    );
   }
 
   indexOf(tree: Tree, path: string): FileIndex {
     const key = `${tree.stamp(path)} ${path}`;
-    return this.indexes.get(key, () => {
-      const source = Source.detect(path, tree.read(path) ?? "");
-      return indexSource(this.sources.get(`${source.dialect} ${key}`, () => source));
-    });
+    const known = this.indexes.get(key);
+    if (known) return known;
+    const source = Source.detect(path, tree.read(path) ?? "");
+    return this.indexes.set(key, indexSource(this.sources.set(`${source.dialect} ${key}`, source)));
   }
 }

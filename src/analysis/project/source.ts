@@ -14,6 +14,7 @@ export interface Extent {
   readonly name: string;
   readonly startLine: number;
   readonly endLine: number;
+  readonly endColumn: number;
   readonly first: number;
   readonly body: number;
   readonly last: number;
@@ -80,7 +81,7 @@ export class Source {
       for (const { site } of functions) {
         if (!site) continue;
         const [first, body, last] = [site.first, site.body, site.last].map((at) => run.tokens[at]);
-        const lines = { startLine: first.line, endLine: last.endLine };
+        const lines = { startLine: first.line, endLine: last.endLine, endColumn: last.column };
         extents.set(body.offset, {
           name: site.name,
           ...lines,

@@ -36,6 +36,7 @@ export class Split {
   readonly markers: Span[] = [];
   private readonly sites: ReadonlyMap<number, FunctionSite>;
   private readonly outermost = new Map<FunctionSite, Piece>();
+  private ordinals: Map<FunctionSite | undefined, number> | undefined;
 
   constructor(tokens: readonly Token[], dialect: Dialect) {
     this.run = new TokenRun(tokens);
@@ -47,6 +48,11 @@ export class Split {
       this.functions.push(piece);
       append(this.bodies, site.name, piece);
     }
+  }
+
+  ordinalOf({ site }: Piece): number {
+    this.ordinals ??= new Map(this.functions.map((piece, at) => [piece.site, at]));
+    return this.ordinals.get(site) as number;
   }
 
   private scope(first: number, last: number, owners: readonly string[], isHidden: boolean, depth: number): void {

@@ -80,7 +80,14 @@ export class FileUnit implements Unit {
   expand({ first, last }: Span, functionName: string): Expanded[] {
     const { language: dialect, path, macros } = this;
     const tokens = this.withIncludedText(this.split.run.tokens.slice(first, last + 1));
-    return expand(tokens, { dialect, path, functionName, macroAt: (name, offset) => macros.macroAt(name, offset) });
+    const lineZero = functionName ? tokens[0].line - 1 : 0;
+    return expand(tokens, {
+      dialect,
+      path,
+      functionName,
+      lineZero,
+      macroAt: (name, offset) => macros.macroAt(name, offset),
+    });
   }
 
   /** An `#include` inside a declaration brings rows of a table, enumerators or statements. They stand at its place. */
@@ -257,9 +264,13 @@ export class FileUnit implements Unit {
   isAssigned(name: string, isStatic: boolean): boolean {
     // Whatever includes a file can assign its statics.
     if (!isStatic || this.catalogue.isIncludable(this.file)) return this.workspace.ask("assigned", name);
-    return this.catalogue
-      .filesWith("assigned", name)
-      .some((file) => file === this.file || this.evaluation.reaches(file));
+    const isOwn = (path: string): boolean =>
+      path === this.path || this.evaluation.reaches(this.catalogue.fileAt(path) as number);
+    return this.workspace.ask("assigners", name).some(isOwn);
+  }
+
+  lazy<Value>(make: () => Value): () => Value {
+    return this.workspace.recorder.lazy(make);
   }
 
   isMacroSomewhere(name: string): boolean {

@@ -3,10 +3,12 @@ import type { Convention } from "../library/releasers.js";
 import { Build, type Invocation } from "./build.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Flags, settingsOf } from "./commands.js";
+import type { Meaning } from "./conditions.js";
 import type { Configuration, Settings } from "./configuration.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Dialect } from "./macros.js";
 import { memo } from "./memo.js";
+import type { Recorder } from "./recorder.js";
 import type { Shelf } from "./shelf.js";
 import type { Source } from "./source.js";
 import type { Tree } from "./tree.js";
@@ -15,6 +17,8 @@ import { FileUnit } from "./unit.js";
 /** The project-wide lookups that the index answers alone. */
 interface Answers {
   readonly assigned: boolean;
+  /** The paths of the files that may assign it. */
+  readonly assigners: readonly string[];
   readonly stored: readonly string[];
   readonly subclasses: readonly string[];
   readonly convention: Convention;
@@ -24,6 +28,7 @@ export type Lookup = keyof Answers | "definitions" | "initialisers";
 
 export const ANSWERS: { readonly [Kind in keyof Answers]: (catalogue: Catalogue, name: string) => Answers[Kind] } = {
   assigned: (catalogue, name) => catalogue.filesWith("assigned", name).length > 0,
+  assigners: (catalogue, name) => catalogue.filesWith("assigned", name).map((file) => catalogue.pathOf(file)),
   stored: (catalogue, name) => catalogue.functionsStoredIn(name),
   subclasses: (catalogue, name) => catalogue.subclassesOf(name),
   convention: (catalogue, name) => catalogue.conventionOf(name),
@@ -36,7 +41,7 @@ export interface Inputs {
   readonly flags: Flags;
   readonly commands: ReadonlyMap<string, Flags>;
   preludeOf(dialect: Dialect): FileUnit | undefined;
-  record(lookup: Lookup, name: string): void;
+  readonly recorder: Recorder;
 }
 
 /** What an evaluation and a unit take, in tokens. */
@@ -45,10 +50,12 @@ const EVALUATION_WEIGHT = 20;
 /** All that a project has worked out so far. It is dropped whole when it has grown too large. */
 export class Workspace {
   readonly catalogue: Catalogue;
+  readonly recorder: Recorder;
   /** Roughly the tokens that it keeps in memory. */
   weight = 0;
   private readonly sources = new Map<string, Source>();
   private readonly builds = new Map<string, Build>();
+  private readonly spelt = new Map<string, Configuration>();
   private readonly units = new Map<Configuration, Map<number, FileUnit>>();
   private readonly firstUnits = new Map<number, FileUnit>();
   private readonly coverages = new Map<number, Coverage>();
@@ -57,15 +64,17 @@ export class Workspace {
 
   constructor(private readonly inputs: Inputs) {
     this.catalogue = inputs.catalogue;
+    this.recorder = inputs.recorder;
   }
 
   record(lookup: Lookup, name: string): void {
-    this.inputs.record(lookup, name);
+    this.inputs.recorder.record(`${lookup} ${name}`);
   }
 
   ask<Kind extends keyof Answers>(kind: Kind, name: string): Answers[Kind] {
-    this.record(kind, name);
-    return memo(this.answers, `${kind} ${name}`, () => ANSWERS[kind](this.catalogue, name)) as Answers[Kind];
+    const key = `${kind} ${name}`;
+    this.inputs.recorder.record(key);
+    return memo(this.answers, key, () => ANSWERS[kind](this.catalogue, name)) as Answers[Kind];
   }
 
   unitOf(configuration: Configuration, file: number): FileUnit {
@@ -113,14 +122,27 @@ export class Workspace {
       forced: [...(flags.forcedIncludes ?? []), ...(command?.forcedIncludes ?? [])],
       isGuessed: !command,
     };
-    const given = settingsOf(flags);
     const shared = command ? this.definesOfAllCommands() : new Set<string>();
     const own = settingsOf({ ...command, defines: command?.defines?.filter((define) => !shared.has(define)) });
-    for (const name of given.keys()) own.delete(name);
-    const build = memo(this.builds, JSON.stringify(invocation), () =>
-      this.buildOf(invocation, new Map([...settingsOf({ defines: [...shared] }), ...given])),
-    );
-    return build.configurationWith(own);
+    for (const name of settingsOf(flags).keys()) own.delete(name);
+    return this.buildFor(invocation).configurationWith(own);
+  }
+
+  /** From its `spelling`. */
+  configurationSpelt(spelling: string): Configuration {
+    return memo(this.spelt, spelling, () => {
+      const [invocation, changes]: [Invocation, [string, Meaning | null][]] = JSON.parse(spelling);
+      return this.buildFor(invocation).configurationWith(
+        new Map(changes.map(([name, meaning]) => [name, meaning ?? undefined])),
+      );
+    });
+  }
+
+  private buildFor(invocation: Invocation): Build {
+    return memo(this.builds, JSON.stringify(invocation), () => {
+      const defines = invocation.isGuessed ? [] : [...this.definesOfAllCommands()];
+      return this.buildOf(invocation, new Map([...settingsOf({ defines }), ...settingsOf(this.inputs.flags)]));
+    });
   }
 
   private definesOfAllCommands(): ReadonlySet<string> {

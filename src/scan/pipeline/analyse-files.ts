@@ -36,6 +36,7 @@ export async function analyseFiles(
   plan: Plan,
   scanCache?: ScanCache,
 ): Promise<FreshAnalysis[]> {
+  if (sources.length === 0) plan.codebase?.c?.save();
   const files: (OpenFile | FreshAnalysis)[] = [];
   for (const source of sources) files.push(await openFile(source, plan, scanCache).catch(failureOf));
   const verdicts = assess(

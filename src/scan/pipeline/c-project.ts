@@ -2,10 +2,12 @@ import { Analysis } from "../../analysis/analysis.js";
 import { Library } from "../../analysis/library/library.js";
 import { linkIndex, Project, type ProjectIndex, Shelf, type Tree } from "../../analysis/project/project.js";
 import { digestOf } from "../../analysis/project/tree.js";
+import { Archive } from "../../analysis/results/archive.js";
 import type { Lexed } from "../../code/source/tokens/lexer.js";
 import { indexText, type StampedIndex, stampOf, textAt } from "./c-indexing.js";
 import type { Description } from "./description.js";
 import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
+import { storeIn } from "./page-store.js";
 
 interface Files {
   readonly root: string;
@@ -13,12 +15,18 @@ interface Files {
   /** By path, as are the texts that stand in for files on disk. */
   readonly stamps: ReadonlyMap<string, string>;
   readonly texts: ReadonlyMap<string, string>;
+  /** The cache's folder. */
+  readonly cache?: string;
 }
 
 /** A project for other threads. It lies in shared memory, since it goes with every chunk of work. */
 export interface SharedCProject extends Omit<ProjectIndex, "files"> {
   /** The rest, as JSON. */
   readonly bytes: Uint8Array;
+}
+
+function linked(entries: readonly StampedIndex[]): Pick<Files, "index" | "stamps"> {
+  return { index: linkIndex(entries), stamps: new Map(entries.map(({ path, stamp }) => [path, stamp])) };
 }
 
 /** One thread's way into a project's C and C++ files. Paths are from the root. */
@@ -28,7 +36,7 @@ export class CProject implements TracedProject {
   private readonly tree: Tree;
   private readonly project: Project;
   private readonly analysis: Analysis;
-  private readonly answers: Map<string, string> = new Map();
+  private ownStamp: string | undefined;
 
   /** Only the thread that made the index has the `entries` that it was made from. */
   private constructor(
@@ -36,6 +44,9 @@ export class CProject implements TracedProject {
     private readonly description: Description,
     private readonly shelf: Shelf,
     private readonly entries: readonly StampedIndex[] = [],
+    private readonly archive: Archive = new Archive(
+      storeIn(files.cache, description, () => !this.isStale && files.texts.size === 0),
+    ),
   ) {
     const { root, index, stamps, texts } = files;
     this.tree = {
@@ -49,7 +60,7 @@ export class CProject implements TracedProject {
     };
     const library = new Library(description.libraryFiles);
     this.project = new Project(this.tree, index, { ...description.flags, prelude: library.prelude, shelf });
-    this.analysis = new Analysis(this.project, library);
+    this.analysis = new Analysis(this.project, library, archive);
   }
 
   static of(
@@ -57,22 +68,28 @@ export class CProject implements TracedProject {
     entries: readonly StampedIndex[],
     description: Description,
     shelf: Shelf = new Shelf(),
-    texts: ReadonlyMap<string, string> = new Map(),
+    cache?: string,
   ): CProject {
-    const stamps = new Map(entries.map(({ path, stamp }) => [path, stamp]));
-    return new CProject({ root, index: linkIndex(entries), stamps, texts }, description, shelf, entries);
+    return new CProject({ root, ...linked(entries), texts: new Map(), cache }, description, shelf, entries);
   }
 
   static from({ bytes, ...tables }: SharedCProject, description: Omit<Description, "flags">): CProject {
-    const { root, files, stamps, texts, flags } = JSON.parse(Buffer.from(bytes).toString());
-    const own: Files = { root, index: { ...tables, files }, stamps: new Map(stamps), texts: new Map(texts) };
+    const { root, files, stamps, texts, cache, flags } = JSON.parse(Buffer.from(bytes).toString());
+    const own: Files = { root, index: { ...tables, files }, stamps: new Map(stamps), texts: new Map(texts), cache };
     return new CProject(own, { ...description, flags }, new Shelf());
   }
 
   share(): SharedCProject {
-    const { root, index, stamps, texts } = this.files;
+    const { root, index, stamps, texts, cache } = this.files;
     const { files, ...tables } = index;
-    const json = JSON.stringify({ root, files, stamps: [...stamps], texts: [...texts], flags: this.description.flags });
+    const json = JSON.stringify({
+      root,
+      files,
+      stamps: [...stamps],
+      texts: [...texts],
+      cache,
+      flags: this.description.flags,
+    });
     const bytes = Buffer.from(new SharedArrayBuffer(Buffer.byteLength(json)));
     bytes.write(json);
     return { ...tables, bytes };
@@ -85,8 +102,8 @@ export class CProject implements TracedProject {
       ...this.entries.filter(({ path }) => !replaced.has(path)),
       ...Array.from(texts, ([path, text]) => indexText(path, text, this.shelf)),
     ];
-    const all = new Map([...this.files.texts, ...texts]);
-    return CProject.of(this.files.root, entries, this.description, this.shelf, all);
+    const files = { ...this.files, ...linked(entries), texts: new Map([...this.files.texts, ...texts]) };
+    return new CProject(files, this.description, this.shelf, entries, this.archive.readOnly());
   }
 
   has(path: string): boolean {
@@ -100,16 +117,13 @@ export class CProject implements TracedProject {
 
   /** Changes with any file. */
   get stamp(): string {
-    return digestOf(this.files.index.files.flatMap(({ path }) => [path, this.tree.stamp(path)]));
+    this.ownStamp ??= digestOf(this.files.index.files.flatMap(({ path }) => [path, this.tree.stamp(path)]));
+    return this.ownStamp;
   }
 
   trace(path: string): TracedFile {
-    const asked = new Set<string>();
-    const hazards = this.analysis.hazardsIn(path, undefined, asked);
-    const lookups = [...asked];
-    const { language } = this.project.unit(path);
-    const uncovered = this.project.uncoveredIn(path);
-    return { ...hazards, language, uncovered, used: { lookups, stamp: this.stampOf(lookups) } };
+    const file = this.analysis.hazardsIn(path);
+    return { ...file, used: { lookups: [path], stamp: `${this.wholeStamp} ${this.analysis.stampOf(file)}` } };
   }
 
   textOf(path: string): string {
@@ -120,14 +134,19 @@ export class CProject implements TracedProject {
     return this.shelf.sourceOf(this.tree, path, language).lexed;
   }
 
-  /** Whether an analysis would take the same from this project. */
-  satisfies({ lookups, stamp }: Lookups): boolean {
-    return this.stampOf(lookups) === stamp;
+  /** Whether the file would have the same hazards in this project. It may run the callees that have been edited. */
+  satisfies({ lookups: [path], stamp }: Lookups): boolean {
+    const [whole, own] = stamp.split(" ");
+    if (whole === this.wholeStamp) return true;
+    return this.has(path) && this.analysis.knows(path) && this.analysis.stampOf(this.analysis.hazardsIn(path)) === own;
   }
 
-  private stampOf(lookups: readonly string[]): string {
-    const { answers, project } = this;
-    for (const key of lookups) if (!answers.has(key)) answers.set(key, project.answerStamp(key));
-    return digestOf([project.headersStamp, ...lookups.map((key) => answers.get(key) as string)]);
+  /** Puts what has been found of each function in the cache. */
+  save(): void {
+    this.archive.save();
+  }
+
+  private get wholeStamp(): string {
+    return this.stamp + this.project.headersStamp;
   }
 }

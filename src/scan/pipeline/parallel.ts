@@ -78,6 +78,7 @@ export async function analyseAll(
     // Each thread summarises for itself the callees that it needs, and a folder's files need much the same.
     items: missed.sort((a, b) => compareText(dirname(a.real), dirname(b.real)) || compareText(a.real, b.real)),
     keepsNeighbours: true,
+    hasEnding: true,
     context: {
       model,
       explainer: plan.explainer?.name,

@@ -160,7 +160,7 @@ async function openC(
     },
     options,
   );
-  return CProject.of(root, entries, description, shelf);
+  return CProject.of(root, entries, description, shelf, options.cache);
 }
 
 async function openJava(

@@ -11,19 +11,22 @@ import type { Value } from "./values.js";
 const callees = new WeakMap<Unit, { byName: Map<string, Callee>; bySymbol: WeakMap<FunctionSymbol, Callee> }>();
 
 class LazyCallee implements Callee {
-  private body: Declaration | null | undefined;
+  private readonly body: () => Declaration | undefined;
 
   constructor(
     private readonly unit: Unit,
     readonly name: string,
     private readonly symbols: readonly FunctionSymbol[],
-    private readonly find: () => Declaration | undefined,
+    find: () => Declaration | undefined,
     private readonly hasBodies: () => boolean,
-  ) {}
+  ) {
+    this.body = unit.lazy(find);
+  }
 
   get neverReturns(): boolean {
     // The prototype may be in a header that the build generates.
-    const heads = this.symbols.length === 0 && this.definition() && this.body ? symbolsOf(this.body) : this.symbols;
+    const body = this.symbols.length === 0 && this.body();
+    const heads = body ? symbolsOf(body) : this.symbols;
     return heads.some((head) => head.kind === "function" && head.neverReturns);
   }
 
@@ -36,8 +39,8 @@ class LazyCallee implements Callee {
   }
 
   definition(): Definition | undefined {
-    if (this.body === undefined) this.body = this.find() ?? null;
-    return this.body ? definitionOf(this.body) : undefined;
+    const body = this.body();
+    return body && definitionOf(body);
   }
 }
 

@@ -17,20 +17,37 @@ function lowerDeclaration(declaration: Declaration): Procedure {
   }
 }
 
+class FunctionDefinition implements Definition {
+  readonly name: string;
+  readonly owners: readonly string[];
+  readonly path: string;
+  readonly startLine: number;
+  readonly endLine: number;
+  readonly size: number;
+
+  constructor(readonly declaration: Declaration) {
+    this.name = declaration.name;
+    this.owners = declaration.owners;
+    this.path = declaration.unit.path;
+    this.startLine = declaration.startLine;
+    this.endLine = declaration.endLine;
+    this.size = declaration.size;
+  }
+
+  lower(): Procedure {
+    return lowerDeclaration(this.declaration);
+  }
+}
+
 export function definitionOf(declaration: Declaration): Definition {
   let definition = definitions.get(declaration);
   if (!definition) {
-    const { name, owners, startLine, endLine, size, unit } = declaration;
-    definition = {
-      name,
-      owners,
-      path: unit.path,
-      startLine,
-      endLine,
-      size,
-      lower: () => lowerDeclaration(declaration),
-    };
+    definition = new FunctionDefinition(declaration);
     definitions.set(declaration, definition);
   }
   return definition;
+}
+
+export function declarationOf(definition: Definition): Declaration {
+  return (definition as FunctionDefinition).declaration;
 }

@@ -6,7 +6,7 @@ import { symbolsOf } from "./lookup.js";
 import type { Variable } from "./symbols.js";
 import type { Unit } from "./unit.js";
 
-const constants = new WeakMap<Variable, Operand | undefined>();
+const constants = new WeakMap<Variable, () => Operand | undefined>();
 const open = new Set<Variable>();
 
 /** The declaration that gives it a value, which may be in another file. */
@@ -25,13 +25,11 @@ function definitionOf(variable: Variable, unit: Unit): Variable {
 }
 
 export function globalOf(variable: Variable, unit: Unit): Global {
-  const { name, owners, storage, at } = variable;
+  const { name, owners, storage, place } = variable;
   const isArray = variable.type.kind === "array";
   const qualified = owners.length > 0 ? `${owners.join("::")}::${name}` : name;
   const id =
-    storage === "external"
-      ? qualified
-      : `${variable.unit.path}:${storage === "static" ? `${at.line}:` : ""}${qualified}`;
+    storage === "external" ? qualified : `${variable.unit.path}:${storage === "static" ? `${place}:` : ""}${qualified}`;
   const size = sizeOf(variable.type, unit) ?? (isArray ? sizeOf(definitionOf(variable, unit).type, unit) : undefined);
   return { id, name, size, isArray };
 }
@@ -39,14 +37,17 @@ export function globalOf(variable: Variable, unit: Unit): Global {
 export function initialValueOf(variable: Variable, unit: Unit): Operand | undefined {
   const definition = definitionOf(variable, unit);
   if (!definition.initialiser || open.has(definition)) return undefined;
-  if (constants.has(definition)) return constants.get(definition);
+  const constant = constants.get(definition) ?? unit.lazy(() => evaluateInitialiser(definition));
+  constants.set(definition, constant);
+  return constant();
+}
+
+function evaluateInitialiser(definition: Variable): Operand | undefined {
   open.add(definition);
   try {
-    const written = definition.initialiser();
+    const written = definition.initialiser?.();
     const expression = written?.kind === "list" && written.items.length === 1 ? written.items[0] : written;
-    const value = expression && evaluate(expression, definition.unit, definition.type);
-    constants.set(definition, value);
-    return value;
+    return expression && evaluate(expression, definition.unit, definition.type);
   } finally {
     open.delete(definition);
   }

@@ -186,6 +186,7 @@ export class Parser {
       unit: this.unit,
       owners,
       storage,
+      place: storage === "static" ? `${this.functionName}+${at.line - this.tokenAt(0).line}` : "",
       depth: this.captures.length,
       type,
       isInMemory: type.isVolatile === true,

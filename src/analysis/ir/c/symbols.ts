@@ -12,6 +12,8 @@ export interface Variable {
   readonly owners: readonly string[];
   /** `static` is a function's own; `internal` and `external` are the linkage of one outside any function. */
   readonly storage: "automatic" | "static" | "internal" | "external" | "member";
+  /** Tells a `static` one from others of its name in the file, wherever its function is moved. */
+  readonly place: string;
   /** How many lambdas are around its declaration. */
   readonly depth: number;
   type: Type;

@@ -57,4 +57,6 @@ export interface Unit {
   functionsStoredIn(field: string): readonly string[];
   /** The names of the classes that derive from this one directly. */
   subclassesOf(name: string): readonly string[];
+  /** For a value that takes lookups and is kept for other functions, each of which then depends on those lookups. */
+  lazy<Value>(make: () => Value): () => Value;
 }

@@ -14,7 +14,7 @@ export const TAGS = words("struct union enum class");
 export const TYPE_OPERATORS = words("typeof __typeof __typeof__ typeof_unqual decltype _Atomic");
 /** Keywords whose bracketed operand is no part of the program's behaviour. */
 export const ATTRIBUTES = words("__attribute__ __attribute __declspec _Alignas alignas _Pragma __pragma");
-export const ASSEMBLY = words("asm __asm __asm__");
+export const ASSEMBLY = words("asm _asm __asm __asm__");
 export const STATEMENT_KEYWORDS = words(
   "if else for while do switch case default return break continue goto try catch throw co_return",
 );
