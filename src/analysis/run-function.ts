@@ -6,7 +6,6 @@ import { summarise } from "./engine/summarise.js";
 import type { Summary } from "./engine/summary.js";
 import type { Hazard } from "./hazard.js";
 import type { Callee, Definition, Procedure } from "./ir/instructions.js";
-import type { Library } from "./library/library.js";
 import type { Row } from "./library/rows.js";
 import { memo } from "./project/memo.js";
 import type { Outcome } from "./results/routine.js";

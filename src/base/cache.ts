@@ -1,11 +1,14 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { attempt, DAY, type Shelf, sweep, sweepIfDue } from "./cache-sweep.js";
 
 /** Part of every key, so that an entry in another format is never read. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const DIGEST_LENGTH = 64;
+/** The quickest level already leaves a sixth of the results of functions. */
+const ZLIB = { level: 1, chunkSize: 64 * 1024 };
 
 const ENTRIES: Shelf = { folder: "entries", names: /^[0-9a-f]{64}(\..+\.tmp)?$/, limitBytes: 2 ** 30 };
 /** Training's graphs are few and large, and have their own limit so that they never push out a scan's results. */
@@ -19,7 +22,7 @@ export function cacheKey(...parts: readonly string[]): string {
 }
 
 /**
- * JSON values on disk, one file for each key, which any number of processes may share. Nothing here throws: a value
+ * Compressed JSON values on disk, one file for each key, which any number of processes may share. Nothing here throws: a value
  * that cannot be written, or read back whole, is a miss.
  */
 export class Cache {
@@ -46,10 +49,10 @@ export class Cache {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (!stats?.isFile()) return undefined;
       const bytes = readFileSync(path);
-      const json = bytes.subarray(DIGEST_LENGTH);
-      if (bytes.toString("latin1", 0, DIGEST_LENGTH) !== checksumOf(key, json)) return undefined;
+      const packed = bytes.subarray(DIGEST_LENGTH);
+      if (bytes.toString("latin1", 0, DIGEST_LENGTH) !== checksumOf(key, packed)) return undefined;
       if (Date.now() - stats.mtimeMs > DAY) markUsed(path);
-      return JSON.parse(json.toString());
+      return JSON.parse(inflateRawSync(packed, ZLIB).toString());
     });
   }
 
@@ -58,8 +61,8 @@ export class Cache {
     const path = join(this.entries, key);
     const temporary = `${path}.${randomUUID()}.tmp`;
     try {
-      const json = Buffer.from(JSON.stringify(value));
-      const bytes = Buffer.concat([Buffer.from(checksumOf(key, json)), json]);
+      const packed = deflateRawSync(JSON.stringify(value), ZLIB);
+      const bytes = Buffer.concat([Buffer.from(checksumOf(key, packed)), packed]);
       writeFileSync(temporary, bytes, { flag: "wx", mode: 0o600 });
       renameSync(temporary, path);
       this.writtenBytes += bytes.length;
@@ -86,6 +89,6 @@ export function releaseGraphs(root: string, paths: readonly string[]): void {
   sweep(root, GRAPHS);
 }
 
-function checksumOf(key: string, json: Uint8Array): string {
-  return createHash("sha256").update(key).update(json).digest("hex");
+function checksumOf(key: string, bytes: Uint8Array): string {
+  return createHash("sha256").update(key).update(bytes).digest("hex");
 }

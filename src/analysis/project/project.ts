@@ -42,6 +42,8 @@ export interface Place {
   readonly ordinal: number;
   /** The offset of its last token. */
   readonly last: number;
+  /** An `#if` divides its tokens. */
+  readonly hasArms: boolean;
 }
 
 /** A short answer stands for itself, which spares most hashes. */
@@ -169,12 +171,14 @@ export class Project {
 
   placeOf(declaration: Declaration): Place {
     const { unit, piece } = declaration as FileDeclaration;
-    const { configuration, split } = unit;
+    const { configuration, split, evaluation } = unit;
+    const [first, last] = [split.run.tokens[piece.first].offset, split.run.tokens[piece.last].offset];
     return {
       configuration: configuration.spelling,
       isUsual: !configuration.parent,
       ordinal: split.ordinalOf(piece),
-      last: split.run.tokens[piece.last].offset,
+      last,
+      hasArms: evaluation.source.isDivided(first, last),
     };
   }
 

@@ -1,3 +1,4 @@
+import { firstWhere } from "../../base/search.js";
 import { looksLikeCpp } from "../../code/source/c/dialect.js";
 import { languageOfPath } from "../../code/source/files.js";
 import type { Token } from "../../code/source/syntax.js";
@@ -54,6 +55,14 @@ export class Source {
         for (const { macro } of definitions) if (macro && aliasedBy(macro)) append(this.aliases, macro.body[0], alias);
     }
     return [...new Set(this.aliases.get(name))];
+  }
+
+  /** Whether a conditional stands between the tokens at these offsets. */
+  isDivided(start: number, end: number): boolean {
+    const { segments } = this.directives;
+    const offsetOf = ({ first }: Segment): number => this.lexed.tokens[first].offset;
+    const next = segments[firstWhere(segments, (segment) => offsetOf(segment) > start)];
+    return next !== undefined && offsetOf(next) <= end;
   }
 
   tokensIn(segments: readonly Segment[]): readonly Token[] {

@@ -1,3 +1,4 @@
+import { firstWhere } from "../../base/search.js";
 import { declarationOf, definitionOf } from "../ir/c/definitions.js";
 import type { Declaration } from "../ir/c/unit.js";
 import type { Definition } from "../ir/instructions.js";
@@ -92,10 +93,10 @@ export class Ledger implements Ruler {
 
   private describe(declaration: Declaration, { stretches }: Page): StoredFunction {
     const { name, owners, startLine, endLine, size } = declaration;
-    const { last } = this.project.placeOf(declaration);
+    const { last, hasArms } = this.project.placeOf(declaration);
     const at = firstWhere(stretches, (stretch) => stretch.last >= last);
     const isWithin = at < stretches.length && startLine >= (stretches[at - 1]?.endLine ?? 0);
-    return { name, owners, startLine, endLine, size, stretch: isWithin ? at : undefined, runs: [] };
+    return { name, owners, startLine, endLine, size, stretch: isWithin ? at : undefined, hasArms, runs: [] };
   }
 
   answerTo(key: string): string {
@@ -157,15 +158,4 @@ export class Ledger implements Ruler {
     for (const [{ key, page }, bytes] of this.changed) this.archive.set(key, page, bytes);
     this.changed.clear();
   }
-}
-
-/** For a test that fails up to some place, and holds from there on. The length if it never does. */
-function firstWhere<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(items[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,4 +1,5 @@
 /** What is kept of one file's functions between scans. Plain data, true of any project with the same headers. */
+import { firstWhere } from "../../base/search.js";
 import type { Uncovered } from "../project/coverage.js";
 import type { Dialect } from "../project/macros.js";
 import type { Stretch } from "../project/outline.js";
@@ -9,8 +10,9 @@ export interface StoredRun {
   readonly told: readonly number[];
   /** Among the page's texts: a lookup's key and its answer. */
   readonly lookups: readonly number[];
+  readonly time: number;
   readonly report: string;
-  /** A report has lines in its keys too, so it holds only while the stretches that it names end where they did. */
+  /** For a function with arms: where the stretches that its report names must still end. */
   readonly pins: readonly (readonly [path: string, stretch: number, endLine: number])[];
   /** Of its summary, once a caller has asked for that. Empty if it is unknown code to its callers. */
   digest?: string;
@@ -26,6 +28,8 @@ export interface StoredFunction {
   readonly size: number;
   /** Absent if it lies in none, and so lasts only as long as its file's whole text. */
   readonly stretch?: number;
+  /** It holds an `#if`, so its hazards' keys, which have lines in them, may be compared with those of another run. */
+  readonly hasArms: boolean;
   /** The latest first. */
   readonly runs: StoredRun[];
 }
@@ -50,11 +54,16 @@ export interface Page {
   listing?: Listing;
 }
 
-/** A function is run at ten depths at most. */
-const MOST_RUNS = 12;
+/** A scan runs a function at ten depths at most. The oldest runs go first. */
+const MOST_RUNS = 20;
 
 export function addRun({ runs }: StoredFunction, run: StoredRun): void {
-  if (runs.unshift(run) > MOST_RUNS) runs.pop();
+  runs.splice(
+    firstWhere(runs, ({ time }) => time <= run.time),
+    0,
+    run,
+  );
+  if (runs.length > MOST_RUNS) runs.pop();
 }
 
 /** The page for a text with the same outline as `earlier`'s. It keeps the functions that have at most been moved. */
@@ -83,6 +92,10 @@ export function placerFor({ texts }: Page): (text: string) => number {
   };
 }
 
+function conditionsOf({ told, lookups, pins }: StoredRun): string {
+  return `${told} ${lookups} ${pins}`;
+}
+
 /** Adds to a page what another thread has found for the same text. */
 export function absorb(page: Page, other: Page): void {
   const place = placerFor(page);
@@ -91,13 +104,12 @@ export function absorb(page: Page, other: Page): void {
   page.listing ??= other.listing;
   for (const [id, found] of Object.entries(other.functions)) {
     page.functions[id] ??= { ...found, runs: [] };
-    const { runs } = page.functions[id];
-    for (const run of found.runs) {
-      const told = placed(run.told);
-      const same = runs.find((own) => `${own.told}` === `${told}` && `${own.pins}` === `${run.pins}`);
-      if (same && same.digest === undefined && `${same.lookups}` === `${placed(run.lookups)}`) {
-        [same.digest, same.summary] = [run.digest, run.summary];
-      } else if (!same && runs.length < MOST_RUNS) runs.push({ ...run, told, lookups: placed(run.lookups) });
+    const own = page.functions[id];
+    for (const run of found.runs.toReversed()) {
+      const moved = { ...run, told: placed(run.told), lookups: placed(run.lookups) };
+      const same = own.runs.find((each) => conditionsOf(each) === conditionsOf(moved));
+      if (!same) addRun(own, moved);
+      else if (same.digest === undefined) [same.digest, same.summary] = [run.digest, run.summary];
     }
   }
 }

@@ -62,10 +62,9 @@ export class Routine implements Definition {
       const { callee, digest } = sheet.toldAt(place);
       return callee !== undefined && tell(callee) === digest;
     };
-    // A recursive call may add a run meanwhile.
-    const run = [...this.stored.runs].find(
-      (each) => (results.has(each) || sheet.isCurrent(each)) && each.told.every(isAsTold),
-    );
+    // Of two threads' equal runs, one may have been asked for its summary. The copy also keeps out recursive calls' runs.
+    const runs = this.stored.runs.toSorted((a, b) => Number(a.digest === undefined) - Number(b.digest === undefined));
+    const run = runs.find((each) => (results.has(each) || sheet.isCurrent(each)) && each.told.every(isAsTold));
     if (run && !results.has(run)) results.set(run, new Result(this, run, again));
     return run && results.get(run);
   }
@@ -75,10 +74,11 @@ export class Routine implements Definition {
     const { ledger } = sheet;
     const report = encode(outcome.report, path, ledger);
     if (!report.isWhole) throw new Error("a checker's facts are not plain data");
-    const pins = new Map(report.stretches.map((stretch) => [`${stretch}`, stretch]));
+    const pins = new Map((this.stored.hasArms ? report.stretches : []).map((stretch) => [`${stretch}`, stretch]));
     const run: StoredRun = {
       told: outcome.told.map(({ callee, digest }) => sheet.placeOfTold(callee, digest)),
       lookups: Array.from(outcome.lookups, (key) => sheet.placeOfLookup(key)),
+      time: Date.now(),
       report: report.text,
       pins: Array.from(pins.values(), ([file, stretch]) => [file, stretch, ledger.endOf(file, stretch)]),
     };

@@ -46,7 +46,7 @@ const CASES: [string, string[], string, string][] = [
     "COUNT(x); COUNT(x, y, z);",
     "1;3;",
   ],
-  ["line and counter", ["J(a, b) a ## b", "K(a, b) J(a, b)"], "K(v, __LINE__); __COUNTER__; __COUNTER__;", "v3;0;1;"],
+  ["a counter", ["J(a, b) a ## b", "K(a, b) J(a, b)"], "K(v, __COUNTER__); __COUNTER__;", "v0;1;"],
   ["a keyword as a macro", ["const", "inline static"], "const inline int x;", "staticintx;"],
 ];
 
@@ -58,6 +58,10 @@ describe("the expander", () => {
   it.skipIf(!hasGcc).each(CASES)("expects what GCC gives for %s", (_, macros, code, expected) => {
     const { stdout } = spawnSync("gcc", ["-E", "-P", "-"], { input: fileOf(macros, code), encoding: "utf8" });
     expect(squeezed(stdout)).toBe(`voidhost(void){${expected}}`);
+  });
+
+  it("counts a function's lines from its start", () => {
+    expect(squeezed(lastBody({ "a.c": fileOf(["L __LINE__"], "L;\n__LINE__;") }))).toBe("1;2;");
   });
 
   it("drops _Pragma, and names the file and the function", () => {

@@ -213,14 +213,15 @@ describe("stamps", () => {
       project.conventionOf("g"),
     ];
     ask();
-    const keys = [];
-    project.recorder = (key) => keys.push(key);
-    ask();
+    const recorded = new Set<string>();
+    project.recorder.during(recorded, ask);
+    const keys = [...recorded];
     const changed = (edit) =>
       keys.filter((key) => open({ ...files, ...edit }).answerStamp(key) !== project.answerStamp(key));
     expect(keys).toHaveLength(6);
     expect(changed({ "c.c": "int w;" })).toEqual([]);
-    expect(changed({ "b.c": "void g(void) { v = 1; }" })).toEqual(["definitions g", "assigned v"]);
+    expect(changed({ "b.c": "void g(void) { v = 1; }" })).toEqual(["assigned v"]);
+    expect(changed({ "b.c": "void g(int n) {}" })).toEqual(["definitions g"]);
     expect(changed({ "c.c": "int v = 1; void h(void) { p = g(); s.f = g; } struct D : B {};" })).toEqual(
       keys.filter((key) => !/^(def|ass)/.test(key)),
     );
