@@ -14,6 +14,7 @@ const ORDER = [
   "analysis/engine/",
   "analysis/taint/",
   "analysis/checkers/",
+  "analysis/results/",
   "analysis/*",
   "data/",
   "learning/tensor/",

@@ -8,7 +8,7 @@ import { decode, encode } from "../../src/analysis/results/codec.js";
 
 const ran = vi.hoisted((): string[] => []);
 vi.mock("../../src/analysis/run-function.js", async (original) => {
-  const { runFunction } = await original<any>();
+  const { runFunction } = await original<Record<string, CallableFunction>>();
   return { runFunction: (...given) => ran.push(given[0].name) && runFunction(...given) };
 });
 
