@@ -85,7 +85,10 @@ export class Analysis {
       const { isPartial, isCut, facts } = report;
       // Another configuration shows the same function with other arms.
       const earlier = found.get(`${endLine} ${name}`);
-      const hazards = [...(earlier?.hazards ?? []), ...report.hazards.map((hazard) => doubt(name, revised(hazard, facts, factsOfAll)))];
+      const hazards = [
+        ...(earlier?.hazards ?? []),
+        ...report.hazards.map((hazard) => doubt(name, revised(hazard, facts, factsOfAll))),
+      ];
       for (let at = 0; at < CHECKERS.length; at++) {
         if (CHECKERS[at].compare) hazards.push(...(CHECKERS[at].compare?.(facts[at], () => factsOfAll(at)) ?? []));
       }

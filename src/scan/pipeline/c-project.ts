@@ -6,8 +6,8 @@ import { Archive } from "../../analysis/results/archive.js";
 import type { Lexed } from "../../code/source/tokens/lexer.js";
 import { indexText, type StampedIndex, stampOf, textAt } from "./c-indexing.js";
 import type { Description } from "./description.js";
-import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
 import { storeIn } from "./page-store.js";
+import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
 
 interface Files {
   readonly root: string;
