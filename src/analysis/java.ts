@@ -2,6 +2,7 @@ import { messageOf } from "../base/errors.js";
 import { LimitError } from "../code/source/limits.js";
 import type { FunctionFilter } from "./analysis.js";
 import { JAVA_CHECKERS } from "./checkers/java/index.js";
+import { Values } from "./checkers/java/values.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
 import { definitionsIn } from "./ir/java/definitions.js";
 import { JavaLibrary } from "./library/java/library.js";
@@ -27,6 +28,7 @@ const NO_FILES: readonly LibraryFile[] = [];
 export class JavaAnalysis {
   private readonly classpath: JavaClasspath;
   private readonly flows: Flows;
+  private readonly values: Values;
 
   constructor(
     tree: Tree,
@@ -37,6 +39,7 @@ export class JavaAnalysis {
     if (!libraries.has(own)) libraries.set(own, new JavaLibrary(own));
     this.classpath = new JavaClasspath(tree, files, libraries.get(own) as JavaLibrary);
     this.flows = new Flows(this.classpath, JAVA_CHECKERS, threats);
+    this.values = new Values(this.flows);
   }
 
   /** `lookups` is given the keys of all that the result depends on, for `answerStamp`. */
@@ -59,16 +62,18 @@ export class JavaAnalysis {
       const { name, owners, startLine, endLine, method } = definition;
       try {
         const { isPartial } = this.flows.procedureOf(definition);
-        const { hazards, isCut } = this.flows.hazardsOf(definition);
+        const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
+        const hazards = [
+          ...results.flatMap((result) => result.hazards),
+          ...JAVA_CHECKERS.flatMap((checker) => checker.inspect?.(definition, this.classpath) ?? []),
+        ];
+        const isCut = results.some((result) => result.isCut);
         const ordered = hazards.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
         // An initialiser counts as a function only when there is something to say of it.
         if (method || isPartial || hazards.length > 0)
           functions.push({ name, owners, startLine, endLine, isPartial, isCut, hazards: ordered });
       } catch (error) {
-        const reason =
-          error instanceof LimitError
-            ? error.message
-            : `the analysis failed on it: ${process.env.STACK ? (error as Error).stack : messageOf(error)}`;
+        const reason = error instanceof LimitError ? error.message : `the analysis failed on it: ${messageOf(error)}`;
         skipped.push({ name, line: startLine, reason });
       }
     }

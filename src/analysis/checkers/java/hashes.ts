@@ -1,0 +1,114 @@
+/** A weak hash is reported where it is chosen, and weighed by what the names there and at the callers say it is for. */
+import type { Rule } from "../../engine/checker.js";
+import type { JavaClasspath } from "../../project/java/classpath.js";
+import { textOf } from "../../taint/memory.js";
+import { isConstant } from "../../taint/texts.js";
+import { concerns, isFlawed, type JavaChecker, method } from "./checker.js";
+import { anyOf, PASSWORD, wordsOf } from "./names.js";
+import { callsOf, type Spot, spotOf } from "./spots.js";
+
+const WEAK_HASH: Rule = {
+  id: "weak-hash",
+  cwe: 328,
+  evidence: {
+    /** It hashes a password. */
+    password: 0.7,
+    /** It makes or checks a signature or a token. */
+    signature: 0.5,
+    /** Nothing says what it is for: the method is not public, and has no caller. */
+    unexplained: 0.5,
+    /** A protocol, such as HTTP's digest authentication, prescribes it. */
+    protocol: 0.3,
+    /** No use in sight is for security. */
+    general: 0.25,
+    /** It makes a checksum, a cache's key or an id. */
+    checksum: 0.1,
+  },
+  examples: {
+    flawed: method('MessageDigest.getInstance("MD5").digest(password.getBytes());', "String password"),
+    safe: method(
+      'SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256").generateSecret(new PBEKeySpec(password, salt, 600_000, 256));',
+      "char[] password, byte[] salt",
+    ),
+  },
+};
+
+/** The first that the words show counts. */
+const PURPOSES: readonly (readonly [evidence: string, words: RegExp])[] = [
+  [
+    "protocol",
+    anyOf("digest auth\\w*|cnonce|realm|ha [12]|web ?socket|ntlm|sasl|scram|cram|kerberos|krb|htpasswd|pwned"),
+  ],
+  ["password", anyOf(PASSWORD)],
+  ["checksum", anyOf("check ?sum|e ?tag|cache|uuid|fingerprint|thumbprint|gravatar|token key|key generator")],
+  [
+    "signature",
+    anyOf("signature|sign|secret|(?:access|auth|session|reset|login|new|create|generate|make) token|ticket"),
+  ],
+];
+/** How many helpers may lie between a hash and the code that says what it is for. */
+const FARTHEST_USE = 2;
+/** In tokens. */
+const LONGEST_HELPER = 200;
+
+interface Purpose {
+  readonly evidence: string;
+  readonly caller?: Spot;
+}
+
+function purposeIn(words: string): string | undefined {
+  return PURPOSES.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+function titleOf({ definition: { name, owners } }: Spot): string {
+  return `${wordsOf(name)}, ${wordsOf(owners.at(-1) ?? "")}`;
+}
+
+function callersOf({ definition }: Spot, classpath: JavaClasspath): Spot[] {
+  const calls = definition.method ? callsOf(classpath, definition.name, definition.owner.syntax.name) : [];
+  return calls.filter((call) => call.definition !== definition);
+}
+
+function usesOf(spot: Spot, classpath: JavaClasspath, distance: number): Purpose[] {
+  return callersOf(spot, classpath).flatMap((caller) => {
+    const evidence = purposeIn(`${caller.words(caller.statement)}, ${wordsOf(caller.definition.name)}`);
+    if (evidence) return { evidence, caller };
+    const isHelper = caller.definition.size <= LONGEST_HELPER && caller.definition.name !== spot.definition.name;
+    return isHelper && distance < FARTHEST_USE ? usesOf(caller, classpath, distance + 1) : [];
+  });
+}
+
+/** An object that hashes is fed further on in its function. A call that hashes at once has its data beside it. */
+function purposeOf(spot: Spot, classpath: JavaClasspath, isAtOnce: boolean): Purpose {
+  const own = purposeIn(`${spot.words(isAtOnce ? spot.statement : undefined)}, ${titleOf(spot)}`);
+  if (own) return { evidence: own };
+  const weight = ({ evidence }: Purpose): number => WEAK_HASH.evidence[evidence];
+  const uses = spot.definition.size <= 2 * LONGEST_HELPER ? usesOf(spot, classpath, 1) : [];
+  const [use] = uses.sort((a, b) => weight(b) - weight(a));
+  if (use) return use;
+  const isAlone = spot.definition.method?.has("public") === false && callersOf(spot, classpath).length === 0;
+  return { evidence: isAlone ? "unexplained" : "general" };
+}
+
+export const hashes: JavaChecker = {
+  rules: [WEAK_HASH],
+  wants: (called) =>
+    concerns(called, "weak-hash") ||
+    called.rows.some(
+      ({ algorithm, sinks, through }) => algorithm === "hash" || (sinks?.digest !== undefined && !through),
+    ),
+  onUse(run, state, use) {
+    const { classpath } = run.world;
+    const isAtOnce = use.rows.some(({ sinks, through }) => sinks?.digest !== undefined && !through);
+    const text = use.rows.some(({ algorithm }) => algorithm === "hash") && use.rest[0] && textOf(state, use.rest[0]);
+    const isNamed =
+      Boolean(text) && isConstant(text || undefined) && classpath.libraries.isWeak("hash", text as string);
+    const spot = isAtOnce || isNamed || isFlawed(use, "weak-hash") ? spotOf(run) : undefined;
+    if (!spot) return;
+    const { evidence, caller } = purposeOf(spot, classpath, isAtOnce);
+    const uses = caller ? [caller.step(`\`${caller.definition.name}\` uses the hash for a ${evidence}.`)] : [];
+    const what = evidence === "password" ? "is too weak to protect a password" : "can be forged";
+    const harm = run.step(`\`${use.method.name}\` uses ${isNamed ? `${text}, a hash` : "a hash"} that ${what}.`);
+    run.report({ rule: WEAK_HASH, evidence, steps: [...(evidence === "protocol" ? [] : uses), harm] }, "hash");
+  },
+};
