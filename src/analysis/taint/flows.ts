@@ -2,7 +2,7 @@
 import { LimitError } from "../../code/source/limits.js";
 import type { Hazard } from "../hazard.js";
 import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
-import { DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
+import { calleeOf, DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import { type Entry, entryOf } from "../project/java/entries.js";
@@ -11,10 +11,10 @@ import type { FlowChecker, FlowRule } from "./checker.js";
 import { explore } from "./explore.js";
 import { initialOf, isInputField, writersOf } from "./fields.js";
 import type { Kind } from "./labels.js";
-import { mapperSummary } from "./mappers.js";
+import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
 import { type Outline, outlineOf } from "./outlines.js";
 import { type Recorded, Recorder } from "./recorder.js";
-import { type Labelled, Run, type World } from "./run.js";
+import { type Labelled, Run, STATICS, type World } from "./run.js";
 import { type Summary, summarise } from "./summary.js";
 import type { Value } from "./values.js";
 
@@ -151,6 +151,10 @@ export class Flows {
       summaryOf: (callee, given, literals) => {
         if (!(callee instanceof DeclaredCallee)) return undefined;
         const body = callee.definition();
+        const provider = !body && given ? providerOf(callee.method, classpath) : undefined;
+        const providing = provider && calleeOf(provider).definition();
+        if (providing)
+          return providedSummary(callee.method, provider, follow(providing, STATICS - 1, DEEPEST), classpath);
         if (!body)
           return given
             ? this.recorder.remember(this.mappers, callee, () => mapperSummary(callee.method, classpath))

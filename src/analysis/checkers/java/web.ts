@@ -2,6 +2,7 @@
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
 import { changed, type Label } from "../../taint/labels.js";
 import { whole } from "../../taint/memory.js";
+import { showPage } from "../../taint/models/templates.js";
 import { fixesHost, openQuoteOf, UNSEEN } from "../../taint/texts.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
 
@@ -114,7 +115,8 @@ export const web: FlowChecker = {
     const { entry, name } = run.subject;
     if (entry?.result === undefined) return;
     const actor = `\`${name}\` returns it, and its framework`;
-    if (entry.result !== "view") run.sink(state, "html", value, actor);
+    if (entry.result === "view") showPage(run, state, value.text);
+    else run.sink(state, "html", value, actor);
     for (const label of entry.result === "view" ? whole(state, value) : []) {
       const [, verb, before] = /^(redirect|forward):(.*)/s.exec(label.before) ?? [];
       if (verb)

@@ -4,6 +4,7 @@ import { LOCATIONS } from "./locations.js";
 import type { Model } from "./model.js";
 import { PROPERTIES } from "./properties.js";
 import { STRINGS } from "./strings.js";
+import { TEMPLATES } from "./templates.js";
 
 /** The library behaviour that takes code to describe, by the names that rows give in `model`. */
 export const MODELS: Readonly<Record<string, Model | undefined>> = {
@@ -12,4 +13,5 @@ export const MODELS: Readonly<Record<string, Model | undefined>> = {
   ...COLLECTIONS,
   ...LOCATIONS,
   ...PROPERTIES,
+  ...TEMPLATES,
 };
