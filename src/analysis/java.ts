@@ -10,8 +10,9 @@ import type { LibraryFile } from "./library/schema.js";
 import { JavaClasspath, STRUCTURE } from "./project/java/classpath.js";
 import type { JavaFileIndex } from "./project/java/file-index.js";
 import type { Tree } from "./project/tree.js";
-import { Flows, type Threat } from "./taint/flows.js";
+import { Flows } from "./taint/flows.js";
 import { addKeys } from "./taint/recorder.js";
+import type { Threat } from "./taint/survey.js";
 
 export { indexJavaFile, isJavaProjectFile, type JavaFileIndex } from "./project/java/file-index.js";
 export type { Threat };
@@ -61,7 +62,7 @@ export class JavaAnalysis {
       if (isWanted && !isWanted(definition)) continue;
       const { name, owners, startLine, endLine, method } = definition;
       try {
-        const { isPartial } = this.flows.procedureOf(definition);
+        const { isPartial } = this.flows.survey.procedureOf(definition);
         const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
         const hazards = [
           ...results.flatMap((result) => result.hazards),

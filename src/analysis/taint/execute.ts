@@ -3,13 +3,15 @@ import { DeclaredCallee } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import { apply, staticHolder } from "./apply.js";
 import { CHARACTER, evaluate, stepTo } from "./evaluate.js";
-import { changed, isMark, NO_LABELS, united, withStep } from "./labels.js";
+import { changed, isMark, type Kind, type Label, NO_LABELS, united, withStep } from "./labels.js";
 import { useLibrary } from "./library-calls.js";
 import { reachesLabel, select, store, whole } from "./memory.js";
 import { ANY_ELEMENT, FIELD } from "./places.js";
-import { bitOf, type Labelled, type Run, STATICS } from "./run.js";
+import { bitOf, type Labelled, type Run, STATICS, WEAK } from "./run.js";
 import type { State } from "./state.js";
 import { bothProofs, join, mapLabels, testOf, UNKNOWN, type Value, withLabels } from "./values.js";
+
+const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "local", "library"]);
 
 /** A truth value remembers what was known where it was settled, for whoever tests it later. */
 export function settled(state: State, value: Value): Value {
@@ -91,9 +93,16 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
   const statics: Value = { places: [...run.staticPlaces()], labels: NO_LABELS };
   const bitsOf = (has: (value: Value) => boolean | undefined): Labelled =>
     given.reduce((bits, value, at) => (has(value) ? bits | bitOf(at) : bits), 0);
-  const labelled =
-    bitsOf((value) => reachesLabel(state, value)) |
-    (reachesLabel(state, statics) ? STATICS : run.subject.labelled & STATICS);
+  const inherited = run.subject.labelled & STATICS;
+  const marked =
+    bitsOf((value) => reachesLabel(state, value, Boolean)) |
+    (reachesLabel(state, statics, Boolean) ? STATICS : inherited);
+  const isInput = ({ kind }: Label): boolean => (kind ? INPUTS.has(kind) : !(run.subject.labelled & WEAK));
+  const isStrong =
+    marked !== 0 &&
+    ([...given, statics].some((value) => reachesLabel(state, value, isInput)) ||
+      (inherited && !(run.subject.labelled & WEAK)));
+  const labelled = marked && !isStrong ? marked | WEAK : marked;
   const literals = bitsOf(({ isLiteral, number }) => isLiteral && number === undefined);
   if (run.subject.entry && labelled && callee instanceof DeclaredCallee) {
     const { parameters } = callee.method.syntax;
@@ -107,7 +116,7 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
   const unfollowed = (): Value => guessed(run, state, given, labelled !== 0 && hasBody);
   const enter = (target: Callee, within: State): Value | undefined => {
     const summary = run.world.summaryOf(target, labelled, literals);
-    run.isCut ||= labelled !== 0 && (summary ? summary.isCut : hasBody);
+    run.isCut ||= Boolean(isStrong) && (summary ? summary.isCut : hasBody);
     return summary ? apply(run, within, summary, given, target.name) : unfollowed();
   };
   const outcomes = others.flatMap((target) => {

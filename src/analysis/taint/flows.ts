@@ -1,33 +1,27 @@
-/** Decides which functions are run and which calls are followed, and keeps what has been worked out. */
-import { LimitError } from "../../code/source/limits.js";
 import type { Hazard } from "../hazard.js";
-import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
+import type { Callee, Field, Global } from "../ir/instructions.js";
 import { calleeOf, DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
-import { type Entry, entryOf } from "../project/java/entries.js";
 import { append } from "../project/memo.js";
 import type { FlowChecker, FlowRule } from "./checker.js";
 import { explore } from "./explore.js";
-import { initialOf, isInputField, writersOf } from "./fields.js";
-import type { Kind } from "./labels.js";
+import { initialOf } from "./fields.js";
 import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
-import { type Outline, outlineOf } from "./outlines.js";
 import { type Recorded, Recorder } from "./recorder.js";
-import { type Labelled, Run, STATICS, type World } from "./run.js";
+import { type Labelled, Run, STATICS, WEAK, type World } from "./run.js";
 import { type Summary, summarise } from "./summary.js";
+import { FARTHEST_SOURCE, Survey, type Threat, withinLimits } from "./survey.js";
 import type { Value } from "./values.js";
-
-/** Who besides remote users is taken to be hostile. */
-export type Threat = "remote" | "local" | "library";
 
 /** How many calls deep labelled data is followed. This also ends every recursion. */
 const DEEPEST = 9;
-/** How many calls may lie between a function and a source that it learns of. */
-const FARTHEST_SOURCE = 3;
+/** The same for a `WEAK` label, which seldom goes far to its sink. */
+const DEEPEST_WEAK = 3;
+/** By the depth that is left: the most tokens of a callee that is followed. */
+const LONGEST_FOLLOWED: readonly number[] = [-1, 300, 600, 1500, Infinity];
 /** A callee that has nothing to do with input is followed only if it is this short, for the constants that it gives. */
 const LONGEST_PLAIN = 120;
-const MOST_KEPT_PROCEDURES = 3000;
 
 export interface Analysed {
   readonly summary: Summary | undefined;
@@ -42,81 +36,26 @@ export interface Analysed {
 export class Flows {
   readonly recorder: Recorder;
   private readonly rules: Map<Harm, FlowRule[]> = new Map();
-  private readonly procedures: Map<JavaDefinition, Recorded<Procedure>> = new Map();
-  private readonly outlines: WeakMap<JavaDefinition, Recorded<Outline>> = new WeakMap();
+  readonly survey: Survey;
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
-  private readonly producers: WeakMap<JavaDefinition, Recorded<boolean>>[] = [];
   private readonly analysed: WeakMap<JavaDefinition, Recorded<Analysed>[]> = new WeakMap();
 
   constructor(
     private readonly classpath: JavaClasspath,
     readonly checkers: readonly FlowChecker[],
-    private readonly threats: readonly Threat[],
+    threats: readonly Threat[],
   ) {
     this.recorder = new Recorder(classpath);
+    this.survey = new Survey(classpath.libraries, checkers, threats, this.recorder);
     for (const rule of checkers.flatMap(({ rules }) => rules))
       if ("harms" in rule) for (const harm of rule.harms) append(this.rules, harm, rule);
   }
 
-  isHostile(kind: Kind): boolean {
-    return kind === "local" || kind === "decoded"
-      ? this.threats.includes("local")
-      : kind !== "library" || this.threats.includes(kind);
-  }
-
-  procedureOf(definition: JavaDefinition): Procedure {
-    if (this.procedures.size > MOST_KEPT_PROCEDURES) this.procedures.clear();
-    return this.recorder.remember(this.procedures, definition, () => definition.lower());
-  }
-
   /** Throws a `LimitError` for a function that is past a limit. */
   hazardsOf(definition: JavaDefinition): Pick<Analysed, "hazards" | "isCut"> {
-    const { isSuspect } = this.outlineOf(definition);
-    const isWorthRunning =
-      isSuspect || this.inputsOf(definition).inputs.some(Boolean) || this.produces(definition, FARTHEST_SOURCE);
-    return isWorthRunning ? this.analyse(definition, undefined, DEEPEST) : { hazards: [], isCut: false };
-  }
-
-  private outlineOf(definition: JavaDefinition): Outline {
-    return this.recorder.remember(this.outlines, definition, () => outlineOf(this.procedureOf(definition), this));
-  }
-
-  private inputsOf(definition: JavaDefinition): Entry {
-    const { inputs, result } = entryOf(definition, this.classpath.libraries);
-    const plain = this.isHostile("library")
-      ? "library"
-      : this.outlineOf(definition).isExposed
-        ? "parameter"
-        : undefined;
-    return {
-      inputs: inputs.map((kind) => (kind === "parameter" ? plain : kind && this.isHostile(kind) ? kind : undefined)),
-      result,
-    };
-  }
-
-  /** Whether it may come by a label that no parameter has brought, within so many calls. */
-  private produces(definition: JavaDefinition, distance: number): boolean {
-    this.producers[distance] ??= new WeakMap();
-    return this.recorder.remember(this.producers[distance], definition, () => {
-      const outline = withinLimits(() => this.outlineOf(definition));
-      if (!outline || outline.produces || distance === 0) return outline?.produces ?? false;
-      const isFilled = (field: Field | Global): boolean =>
-        isInputField(field, this.classpath.libraries) ||
-        writersOf(field).some((writer) => this.fills(writer, Math.min(distance - 1, 1)));
-      const gives = (callee: Callee): boolean => {
-        const body = callee instanceof DeclaredCallee ? callee.definition() : undefined;
-        return body !== undefined && this.produces(body, distance - 1);
-      };
-      return outline.callees.some(gives) || outline.fields.some(isFilled);
-    });
-  }
-
-  private fills(writer: JavaDefinition, distance: number): boolean {
-    const { inputs } = entryOf(writer, this.classpath.libraries);
-    return (
-      inputs.some((kind) => kind && this.isHostile(kind === "parameter" ? "library" : kind)) ||
-      this.produces(writer, distance)
-    );
+    return this.survey.isWorthRunning(definition)
+      ? this.analyse(definition, undefined, DEEPEST)
+      : { hazards: [], isCut: false };
   }
 
   /** With nothing `labelled` by a caller, it is run as an entry, for its own hazards. */
@@ -134,20 +73,23 @@ export class Flows {
     const isEntry = labelled === undefined;
     let [least, most] = [0, Infinity];
     const follow = (body: JavaDefinition, given: Labelled | undefined, deepest: number): Summary | undefined => {
-      if (depth === 0) most = 0;
-      const inner =
-        depth === 0 ? undefined : withinLimits(() => this.analyse(body, given, Math.min(depth - 1, deepest)));
-      if (depth > 0) least = Math.max(least, (inner?.least ?? depth - 1) + 1);
-      if (depth > 0 && (inner?.most ?? depth - 1) < deepest) most = Math.min(most, (inner?.most ?? depth - 1) + 1);
+      const needed = LONGEST_FOLLOWED.findIndex((longest) => body.size <= longest);
+      if (depth < needed) {
+        most = Math.min(most, needed - 1);
+        return undefined;
+      }
+      const inner = withinLimits(() => this.analyse(body, given, Math.min(depth - 1, deepest)));
+      least = Math.max(least, needed, (inner?.least ?? depth - 1) + 1);
+      if ((inner?.most ?? depth - 1) < deepest) most = Math.min(most, (inner?.most ?? depth - 1) + 1);
       return inner?.summary;
     };
     const fields = new Map<Field | Global, Value | undefined>();
-    const { classpath } = this;
+    const { classpath, survey } = this;
     const world: World = {
       checkers: this.checkers,
       rules: this.rules,
       classpath,
-      isHostile: (kind) => this.isHostile(kind),
+      isHostile: (kind) => survey.isHostile(kind),
       summaryOf: (callee, given, literals) => {
         if (!(callee instanceof DeclaredCallee)) return undefined;
         const body = callee.definition();
@@ -159,9 +101,10 @@ export class Flows {
           return given
             ? this.recorder.remember(this.mappers, callee, () => mapperSummary(callee.method, classpath))
             : undefined;
-        const produces = this.produces(body, FARTHEST_SOURCE - 1);
-        if (given) return follow(body, produces ? given | literals : given, DEEPEST);
-        if (produces) return follow(body, literals, FARTHEST_SOURCE + 1);
+        const spelt = literals && survey.takesSecret(body) ? literals : 0;
+        if (given && !(given & WEAK)) return follow(body, given | spelt, DEEPEST);
+        if (given || spelt) return follow(body, given | spelt | WEAK, DEEPEST_WEAK);
+        if (survey.gives(body, FARTHEST_SOURCE)) return follow(body, 0, FARTHEST_SOURCE);
         return body.size <= LONGEST_PLAIN ? follow(body, 0, 1) : undefined;
       },
       initialOf: (field) => {
@@ -169,7 +112,7 @@ export class Flows {
           const summaryOf = (writer: JavaDefinition): Summary | undefined => follow(writer, undefined, 2);
           fields.set(
             field,
-            initialOf(field, classpath.libraries, (writer) => this.fills(writer, 1), summaryOf),
+            initialOf(field, classpath.libraries, (writer) => survey.fills(writer), summaryOf),
           );
         }
         return fields.get(field);
@@ -177,25 +120,14 @@ export class Flows {
     };
     const { name, owners, path, method } = definition;
     const site = { line: method?.syntax.line ?? definition.startLine, column: 1 };
-    const entry = isEntry ? this.inputsOf(definition) : undefined;
+    const entry = isEntry ? survey.inputsOf(definition) : undefined;
     const run = new Run(
-      { procedure: this.procedureOf(definition), name, owners, path, site, entry, labelled: labelled ?? 0 },
+      { procedure: survey.procedureOf(definition), name, owners, path, site, entry, labelled: labelled ?? 0 },
       world,
     );
     const { state, result } = explore(run);
-    const isPublic =
-      !isEntry && method?.has("public") && entryOf(definition, classpath.libraries).inputs.includes("parameter");
+    const isPublic = !isEntry && method?.has("public") && survey.entryOf(definition).inputs.includes("parameter");
     const summary = summarise(state, result, run.needs, run.isCut, Boolean(isPublic));
     return { summary, hazards: run.hazards(), isCut: run.isCut, labelled, least, most };
-  }
-}
-
-/** To its callers, a function that is past a limit is unknown code. Its own scan says why. */
-function withinLimits<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
   }
 }

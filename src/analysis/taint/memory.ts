@@ -74,14 +74,19 @@ function byIndex([a]: [string, Value], [b]: [string, Value]): number {
   return indexOf(a) - indexOf(b);
 }
 
-/** Whether it, or anything within a few fields of it, has a label. */
-export function reachesLabel(state: State, value: Value, depth: number = 0): boolean {
-  if (value.labels.length > 0) return true;
+/** Whether it, or anything within a few fields of it, has a label that `counts`. */
+export function reachesLabel(
+  state: State,
+  value: Value,
+  counts: (label: Label) => boolean,
+  depth: number = 0,
+): boolean {
+  if (value.labels.some(counts)) return true;
   if (depth > DEEPEST_NESTING) return false;
   const below = (place: Place, level: number): boolean => {
     for (const child of place.children?.values() ?? []) {
       const stored = state.memory.get(child);
-      if (stored ? reachesLabel(state, stored, level + 1) : level < DEEPEST_NESTING && below(child, level + 1))
+      if (stored ? reachesLabel(state, stored, counts, level + 1) : level < DEEPEST_NESTING && below(child, level + 1))
         return true;
     }
     return false;

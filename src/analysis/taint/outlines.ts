@@ -4,25 +4,33 @@ import { LibraryMethod } from "../library/java/method.js";
 import type { World } from "./run.js";
 
 export interface Outline {
-  /** It may give its callers something labelled, or need to know whether they give it a literal. */
+  /** It may give its callers something labelled. */
   readonly produces: boolean;
+  /** It calls a sink that no literal should reach. */
+  readonly takesSecret: boolean;
   /** It may have a hazard with no help from a caller or a callee. */
   readonly isSuspect: boolean;
   /** It calls a sink that even a plain parameter should not reach. */
   readonly isExposed: boolean;
   readonly callees: readonly Callee[];
+  /** The callees that may be given a literal. */
+  readonly givenLiterals: readonly Callee[];
   readonly fields: readonly (Field | Global)[];
 }
 
 export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" | "isHostile">): Outline {
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
-  let [produces, isSuspect, isExposed] = [false, false, false];
+  let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
     if (instruction.op === "load" && instruction.type.kind !== "integer") {
       const { address } = instruction;
       if (address.op === "field" || address.op === "global")
         fields.add(address.op === "field" ? address.field : address.global);
     }
+    hasLiteral ||=
+      instruction.op === "call"
+        ? instruction.arguments.some(({ value }) => value.op === "string")
+        : instruction.op === "set" && instruction.value.op === "string";
     if (instruction.op !== "call" || instruction.callee.op !== "function") continue;
     const { callee } = instruction.callee;
     if (!(callee instanceof LibraryMethod)) {
@@ -30,11 +38,20 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
       continue;
     }
     for (const { source, unsafe, sinks = {} } of callee.rows) {
-      produces ||=
-        (source !== undefined && world.isHostile(source)) || Boolean(unsafe) || "secret" in sinks || "iv" in sinks;
+      produces ||= (source !== undefined && world.isHostile(source)) || Boolean(unsafe);
+      takesSecret ||= "secret" in sinks || "iv" in sinks;
       isExposed ||= "sql" in sinks || "xml" in sinks;
     }
     isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));
   }
-  return { produces, isSuspect, isExposed, callees: [...callees], fields: [...fields] };
+  const all = [...callees];
+  return {
+    produces,
+    takesSecret,
+    isSuspect,
+    isExposed,
+    callees: all,
+    givenLiterals: hasLiteral ? all : [],
+    fields: [...fields],
+  };
 }

@@ -16,6 +16,9 @@ import type { Value } from "./values.js";
 export type Labelled = number;
 export const STATICS: Labelled = 1 << 20;
 
+/** None of the labels is hostile input. */
+export const WEAK: Labelled = STATICS << 1;
+
 export function bitOf(parameter: number): Labelled {
   return 1 << Math.min(parameter, 19);
 }

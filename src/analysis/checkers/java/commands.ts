@@ -23,7 +23,6 @@ const COMMAND: FlowRule = {
     /** It is a separate argument of a fixed program, with no `--` before it. */
     argument: 0.3,
   },
-  isOnePerSource: true,
   canHarm: (label) =>
     mayHold(label, label.before === "" ? "a" : " ;|&$`\n") &&
     !(isArgument(label.before) && label.before.includes(`--${NEXT_ELEMENT}`)),

@@ -98,7 +98,7 @@ export class Values {
   constructor(private readonly flows: Flows) {}
 
   hazardsOf(definition: JavaDefinition): { hazards: Hazard[]; isCut: boolean } {
-    const procedure = this.flows.procedureOf(definition);
+    const procedure = this.flows.survey.procedureOf(definition);
     if (!isWorthExploring(procedure, (callee) => this.rowOf(callee))) return { hazards: [], isCut: false };
     try {
       const run = this.start(definition, procedure, 0);
@@ -132,7 +132,7 @@ export class Values {
     if (!body || body.size > LONGEST_FOLLOWED) return undefined;
     this.summaries[depth] ??= new WeakMap();
     return this.flows.recorder.remember(this.summaries[depth], body, () => {
-      const run = this.start(body, this.flows.procedureOf(body), depth);
+      const run = this.start(body, this.flows.survey.procedureOf(body), depth);
       return summarise(run, explore(run));
     });
   }
@@ -146,7 +146,7 @@ export class Values {
       if (when) continue;
       if (exits) return { exits };
       if (asserts !== undefined && !callee.hasObject) return { asserts, value: "same" };
-      const isInput = (source === "remote" || source === "local") && this.flows.isHostile(source);
+      const isInput = (source === "remote" || source === "local") && this.flows.survey.isHostile(source);
       if (isInput || mayFail) return { source: isInput ? source : undefined, mayFail };
     }
     return undefined;

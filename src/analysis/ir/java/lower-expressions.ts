@@ -88,7 +88,12 @@ export function arrayOf(builder: Builder, items: readonly Typed[], type: Type, a
 }
 
 export function converted({ value, type: from }: Typed, type: Type): Typed {
-  const isChanged = isPrimitive(type) && isPrimitive(from) && type.name !== from.name;
+  const fits =
+    value.op === "number" &&
+    scalarOf(type).kind === "integer" &&
+    value.value >= 0 &&
+    value.value < 2 ** (scalarOf(type).bits - 1);
+  const isChanged = !fits && isPrimitive(type) && isPrimitive(from) && type.name !== from.name;
   return {
     value: isChanged ? { op: "convert", operand: value, from: scalarOf(from), to: scalarOf(type) } : value,
     type,
