@@ -5,9 +5,10 @@ import type { LibraryMethod } from "../../library/java/method.js";
 import type { Flaw } from "../../library/java/rows.js";
 import type { JavaClasspath } from "../../project/java/classpath.js";
 import type { FlowChecker, Use } from "../../taint/checker.js";
-import { whole } from "../../taint/memory.js";
+import { textOf, whole } from "../../taint/memory.js";
 import { isUnsafeFor } from "../../taint/run.js";
 import type { State } from "../../taint/state.js";
+import { isConstant } from "../../taint/texts.js";
 import type { Spot } from "./spots.js";
 
 export interface JavaChecker extends FlowChecker {
@@ -29,6 +30,12 @@ export function concerns({ rows }: Pick<LibraryMethod, "rows">, flaw: Flaw): boo
 
 export function isFlawed({ rows }: Use, flaw: Flaw): boolean {
   return rows.some((row) => row.flaw === flaw);
+}
+
+/** The constant by which a call names a cipher or a hash. */
+export function algorithmOf(state: State, { rows, rest }: Use, kind: "cipher" | "hash"): string | undefined {
+  const text = rows.some(({ algorithm }) => algorithm === kind) && rest[0] ? textOf(state, rest[0]) : undefined;
+  return isConstant(text) ? text : undefined;
 }
 
 /** Whether a call is given an object that needed securing against a flaw, and has not been secured. */

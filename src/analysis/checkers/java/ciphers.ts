@@ -1,7 +1,5 @@
 import type { Rule } from "../../engine/checker.js";
-import { textOf } from "../../taint/memory.js";
-import { isConstant } from "../../taint/texts.js";
-import { concerns, isFlawed, type JavaChecker, method } from "./checker.js";
+import { algorithmOf, concerns, isFlawed, type JavaChecker, method } from "./checker.js";
 import { onlyDecrypts, spotOf } from "./spots.js";
 
 const WEAK_CIPHER: Rule = {
@@ -43,19 +41,18 @@ export const ciphers: JavaChecker = {
     const { name } = use.method;
     if (isFlawed(use, "short-key")) {
       // The longest key of DES is short too, and the cipher is the flaw.
-      if ((spotOf(run)?.find('"DES"') ?? -1) >= 0) return;
+      if (spotOf(run)?.has('"DES"')) return;
       const steps = [run.step(`\`${name}\` asks for a key that is short enough to break.`)];
       run.report({ rule: SHORT_KEY, evidence: "constant", steps });
     }
-    const isNamed = use.rows.some(({ algorithm }) => algorithm === "cipher");
-    if (!isNamed && !isFlawed(use, "weak-cipher")) return;
-    const text = use.rest[0] && textOf(state, use.rest[0]);
+    const text = algorithmOf(state, use, "cipher");
     const { libraries } = run.world.classpath;
-    if (isNamed && !(isConstant(text) && libraries.isWeak("cipher", text))) return;
-    const isMode = isNamed && !libraries.isWeak("cipher", `${text?.split("/")[0]}/CBC`);
+    const isNamed = text !== undefined && libraries.isWeak("cipher", text);
+    if (!isNamed && !isFlawed(use, "weak-cipher")) return;
+    const isMode = isNamed && !libraries.isWeak("cipher", `${text.split("/")[0]}/CBC`);
     const message = isMode
       ? `\`${name}\` asks for ${text}, which encrypts each block alone, so that repeats in the data show.`
-      : `\`${name}\` uses ${isNamed ? text : "an algorithm"}, which can be broken.`;
+      : `\`${name}\` uses ${isNamed ? `${text}, which` : "an algorithm that"} can be broken.`;
     const evidence = onlyDecrypts(run) ? "decrypts" : isMode ? "mode" : "broken";
     // A function's key generator and cipher are one choice.
     run.report({ rule: WEAK_CIPHER, evidence, steps: [run.step(message)] }, "cipher");

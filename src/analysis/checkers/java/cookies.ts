@@ -26,22 +26,29 @@ const OPEN_COOKIE: Rule = {
 const CREDENTIAL = anyOf(`${PASSWORD}|j?session(?:id)?|sid|token|jwt|auth|remember|ticket|sso|login`);
 const PREFERENCE = anyOf("lang|language|locale|theme|skin|timezone|layout|consent");
 
-/** The words of the calls that make the function's cookies, or give them their values. */
-function contentOf(spot: Spot): string {
-  const { tokens, definition } = spot;
-  const said: string[] = [];
-  for (let at = definition.span.first; at <= spot.statement.last; at++) {
-    const makes = /Cookie$/.test(tokens.text(at))
-      ? tokens.text(at - 1) === "new" || tokens.text(at + 1) === "."
-      : tokens.text(at) === "setValue";
-    if (makes) said.push(spot.words(new Spot(definition, at).statement));
+/** The last statement before a spot that makes a cookie, and those after it that give one a value. */
+function makersOf({ tokens, definition, statement }: Spot): Spot[] {
+  let makers: Spot[] = [];
+  for (let at = definition.span.first; at <= statement.last; at++) {
+    const isMade =
+      tokens.text(at).endsWith("Cookie") &&
+      (tokens.text(at + 1) === "("
+        ? /^(new|\.)$/.test(tokens.text(at - 1)) && !/^(add|set)/.test(tokens.text(at))
+        : /^(from|cookie)$/.test(tokens.text(at + 2)));
+    if (isMade) makers = [new Spot(definition, at)];
+    else if (tokens.text(at) === "setValue") makers.push(new Spot(definition, at));
   }
-  return said.join(", ");
+  return makers;
 }
 
-function isDeleted(spot: Spot): boolean {
+function isDeleted(spot: Spot, last: Spot | undefined): boolean {
+  if (last && /[(,](""|null)\)$/.test(spot.tokens.join(last.at, spot.tokens.partner(last.at + 1)))) return true;
   const at = Math.max(spot.find("setMaxAge", "(", "0", ")"), spot.find("maxAge", "(", "0", ")"));
-  return at >= 0 && at <= spot.statement.last && (spot.isConditional || !new Spot(spot.definition, at).isConditional);
+  return (
+    at >= (last?.at ?? 0) &&
+    at <= spot.statement.last &&
+    (spot.isConditional || !new Spot(spot.definition, at).isConditional)
+  );
 }
 
 export const cookies: JavaChecker = {
@@ -50,9 +57,10 @@ export const cookies: JavaChecker = {
   onUse(run, state, use) {
     const isStated = isFlawed(use, "open-cookie");
     const spot = isStated || isLeftUnsafe(state, use, "open-cookie") ? spotOf(run) : undefined;
-    if (!spot || isDeleted(spot)) return;
-    const content = contentOf(spot);
-    const isDisabled = isStated || ["setSecure", "secure"].some((name) => spot.find(name, "(", "false") >= 0);
+    const makers = spot ? makersOf(spot) : [];
+    if (!spot || isDeleted(spot, makers.at(-1))) return;
+    const content = makers.map(({ statement }) => spot.words(statement)).join(", ");
+    const isDisabled = isStated || ["setSecure", "secure"].some((name) => spot.has(name, "(", "false"));
     const evidence = CREDENTIAL.test(content)
       ? "credential"
       : isDisabled && !PREFERENCE.test(content)

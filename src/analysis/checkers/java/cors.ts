@@ -16,7 +16,12 @@ const POLICY = "CorsConfiguration policy = new CorsConfiguration();\n  policy.se
 const OPEN_CORS: Rule = {
   id: "open-cors",
   cwe: 942,
-  evidence: { /** One policy allows both credentials and any origin. */ credentials: 0.55 },
+  evidence: {
+    /** One policy allows both credentials and any origin. */
+    credentials: 0.55,
+    /** The same, but the project keeps no sessions, so there may be no cookie to send. */
+    stateless: 0.3,
+  },
   examples: {
     flawed: method(`${POLICY}\n  policy.addAllowedOriginPattern("*");`),
     safe: method(`${POLICY}\n  policy.addAllowedOrigin("https://shop.example");`),
@@ -40,24 +45,31 @@ function opens(state: State, { method: called, rows, rest }: Use): boolean {
   );
 }
 
+function evidenceIn(classpath: JavaClasspath): string {
+  const isStateless = classpath
+    .filesCalling("sessionCreationPolicy")
+    .some((path) => classpath.textOf(path).includes("STATELESS"));
+  return isStateless ? "stateless" : "credentials";
+}
+
 /** A class's annotation is reported with its first method. */
-function inspect({ method: declared, owner, path }: JavaDefinition, { libraries }: JavaClasspath): Hazard[] {
+function inspect({ method: declared, owner, path }: JavaDefinition, classpath: JavaClasspath): Hazard[] {
   const isFirst = declared && owner.methods.find(({ syntax }) => syntax.body) === declared;
   return [...(declared ? [declared.syntax.modifiers] : []), ...(isFirst ? [owner.syntax.modifiers] : [])]
     .filter(({ annotations }) => annotations.some(({ name }) => name.endsWith("CrossOrigin")))
-    .flatMap((modifiers) => annotationsOf(modifiers, owner, libraries))
+    .flatMap((modifiers) => annotationsOf(modifiers, owner, classpath.libraries))
     .flatMap(({ name, line, textsOf }) => {
       if (!name.endsWith("CrossOrigin") || textsOf("allowCredentials")[0] !== "true") return [];
       const origins = ["value", "origins", "originPatterns"].flatMap(textsOf);
       if (origins.length > 0 && !origins.some((origin) => ANY_ORIGIN.test(origin))) return [];
-      const { id: rule, cwe, evidence } = OPEN_CORS;
+      const [{ id: rule, cwe }, evidence] = [OPEN_CORS, evidenceIn(classpath)];
       const witness = [{ path, line, message: `\`@CrossOrigin\` allows credentials from any origin. ${HARM}` }];
       return {
         rule,
         cwe,
         key: `${rule} ${line}`,
-        evidence: "credentials",
-        score: evidence.credentials,
+        evidence,
+        score: OPEN_CORS.evidence[evidence],
         line,
         column: 1,
         witness,
@@ -85,7 +97,7 @@ export const cors: JavaChecker = {
       (own.origins && own.credentials) || isLeftUnsafe(state, use, "open-cors") || isFlawed(use, "open-cors");
     const earlier = [own.origins, own.credentials].filter((each) => each && each.line !== run.at.site.line);
     const steps = [...earlier, run.step(`\`${use.method.name}\` leaves credentials allowed from any origin. ${HARM}`)];
-    if (isOpen) run.report({ rule: OPEN_CORS, evidence: "credentials", steps }, "policy");
+    if (isOpen) run.report({ rule: OPEN_CORS, evidence: evidenceIn(run.world.classpath), steps }, "policy");
   },
   inspect,
 };

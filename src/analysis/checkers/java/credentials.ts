@@ -15,7 +15,11 @@ const LITERAL: Readonly<Record<string, number>> = {
   used: 0.7,
   /** It is named as one, and looks like one. */
   named: 0.55,
-  /** The function only decrypts what another of its file encrypts. */
+  /** It opens a key store, whose file is the real secret. */
+  store: 0.4,
+  /** It is in a `main`, or in a class that has nothing else. */
+  tool: 0.3,
+  /** The function only decrypts or verifies what another of its file encrypts or signs. */
   decrypts: 0.3,
 };
 
@@ -25,7 +29,19 @@ const TAKES_KEY = anyOf(
 );
 
 function takesKey({ message }: Step): boolean {
-  return TAKES_KEY.test(wordsOf(message)) && !message.includes("KeyStore");
+  return TAKES_KEY.test(wordsOf(message)) && !/KeyStore|PBEKey/.test(message);
+}
+
+/** A developer's tool or trial has a password of their own. */
+function isInTool({ name, owner: { methods } }: JavaDefinition): boolean {
+  return name === "main" || (methods.length === 1 && methods[0].syntax.name === "main");
+}
+
+function evidenceOfUse(value: Value, run: Run, sink: Step): string | undefined {
+  if (!isUnreported(value, run)) return undefined;
+  const spot = spotOf(run);
+  if (spot && isInTool(spot.definition)) return "tool";
+  return /Key ?(Store|Manager|Material)/.test(sink.message) ? "store" : onlyDecrypts(run) ? "decrypts" : "used";
 }
 
 const CREDENTIAL: FlowRule = {
@@ -33,9 +49,9 @@ const CREDENTIAL: FlowRule = {
   cwe: 798,
   harms: ["secret"],
   does: "is given a password that is written in the source",
-  evidence: { used: LITERAL.used, named: LITERAL.named, /** A password is compared with it. */ compared: 0.6 },
+  evidence: { ...LITERAL, /** A password is compared with it. */ compared: 0.6 },
   canHarm: () => false,
-  evidenceOfLiteral: (value, _, run, sink) => (!takesKey(sink) && isUnreported(value, run) ? "used" : undefined),
+  evidenceOfLiteral: (value, _, run, sink) => (takesKey(sink) ? undefined : evidenceOfUse(value, run, sink)),
   examples: {
     flawed: method('DriverManager.getConnection(url, "shop", "tr0ub4dor");', "String url"),
     safe: method('DriverManager.getConnection(url, "shop", System.getenv("SHOP_PASSWORD"));', "String url"),
@@ -49,8 +65,7 @@ const HARD_CODED_KEY: FlowRule = {
   does: "is given a key that is written in the source",
   evidence: LITERAL,
   canHarm: () => false,
-  evidenceOfLiteral: (value, _, run, sink) =>
-    takesKey(sink) && isUnreported(value, run) ? (onlyDecrypts(run) ? "decrypts" : "used") : undefined,
+  evidenceOfLiteral: (value, _, run, sink) => (takesKey(sink) ? evidenceOfUse(value, run, sink) : undefined),
   examples: {
     flawed: method('new SecretKeySpec("Vq3tLw9zPb5xRk7m".getBytes(), "AES");'),
     safe: method('new SecretKeySpec(Base64.getDecoder().decode(System.getenv("SHOP_KEY")), "AES");'),
@@ -75,9 +90,9 @@ const FIXED_IV: FlowRule = {
 /** Nothing, a template's slot, a mask, or a word that is no one's secret, as that of the JDK's trust store is not. */
 const PLACEHOLDER =
   /^\s*$|[$#]\{|\{\{|%s|^<.*>$|^(.)\1*$|x{4}|\*{3}|^(changeit|none|null|n\/a|unused|notasecret)$|your|dummy|example|placeholder/i;
-/** A property, a header, a path, a URL, a pattern or a sentence. */
+/** A property, a header, a path, a URL, a pattern, a sentence or a password's hash. */
 const NO_SECRET =
-  /\s|^[a-z][\w-]*([.:/][a-z][\w-]*)+[.:/]?$|^[/.]|:\/\/|\[.*-.*\]|\\|[^ -~]|[:=_-]$(?<![\w+/]{16}==?)|pass(word|wd)|pwd|secret|token|key/i;
+  /\s|^\$\w+\$|^[a-z][\w-]*([.:/][a-z][\w-]*)+[.:/]?$|^[/.]|:\/\/|\[.*-.*\]|\\|[^ -~]|[:=_-]$(?<![\w+/]{16}==?)|pass(word|wd)|pwd|secret|token|key/i;
 const ALPHABET = /abcdefghijklm/i;
 const SHORTEST_SECRET = 6;
 
@@ -158,7 +173,14 @@ function inspectString(spot: Spot): Hazard[] {
     ];
   if (given === undefined || !isSecretName(given) || !looksSecret(text)) return [];
   const rule = isKey(given) && !/\b(api|access|client|app)\b/.test(wordsOf(given)) ? HARD_CODED_KEY : CREDENTIAL;
-  return [hazardAt(spot, rule, "named", `\`${given}\` is given a secret that is written in the source.`)];
+  return [
+    hazardAt(
+      spot,
+      rule,
+      isInTool(spot.definition) ? "tool" : "named",
+      `\`${given}\` is given a secret that is written in the source.`,
+    ),
+  ];
 }
 
 function inspect(definition: JavaDefinition): Hazard[] {

@@ -1,9 +1,7 @@
 /** A weak hash is reported where it is chosen, and weighed by what the names there and at the callers say it is for. */
 import type { Rule } from "../../engine/checker.js";
 import type { JavaClasspath } from "../../project/java/classpath.js";
-import { textOf } from "../../taint/memory.js";
-import { isConstant } from "../../taint/texts.js";
-import { concerns, isFlawed, type JavaChecker, method } from "./checker.js";
+import { algorithmOf, concerns, isFlawed, type JavaChecker, method } from "./checker.js";
 import { anyOf, PASSWORD, wordsOf } from "./names.js";
 import { callsOf, type Spot, spotOf } from "./spots.js";
 
@@ -13,8 +11,10 @@ const WEAK_HASH: Rule = {
   evidence: {
     /** It hashes a password. */
     password: 0.7,
-    /** It makes or checks a signature or a token. */
-    signature: 0.5,
+    /** It hashes a secret, or makes a token. */
+    secret: 0.5,
+    /** It signs a message, mostly as another party's API prescribes. */
+    signature: 0.4,
     /** Nothing says what it is for: the method is not public, and has no caller. */
     unexplained: 0.5,
     /** A protocol, such as HTTP's digest authentication, prescribes it. */
@@ -41,10 +41,8 @@ const PURPOSES: readonly (readonly [evidence: string, words: RegExp])[] = [
   ],
   ["password", anyOf(PASSWORD)],
   ["checksum", anyOf("check ?sum|e ?tag|cache|uuid|fingerprint|thumbprint|gravatar|token key|key generator")],
-  [
-    "signature",
-    anyOf("signature|sign|secret|(?:access|auth|session|reset|login|new|create|generate|make) token|ticket"),
-  ],
+  ["signature", anyOf("signature|sign")],
+  ["secret", anyOf("secret|(?:access|auth|session|reset|login|new|create|gen|generate|make) token|ticket(?! )")],
 ];
 /** How many helpers may lie between a hash and the code that says what it is for. */
 const FARTHEST_USE = 2;
@@ -100,15 +98,14 @@ export const hashes: JavaChecker = {
   onUse(run, state, use) {
     const { classpath } = run.world;
     const isAtOnce = use.rows.some(({ sinks, through }) => sinks?.digest !== undefined && !through);
-    const text = use.rows.some(({ algorithm }) => algorithm === "hash") && use.rest[0] && textOf(state, use.rest[0]);
-    const isNamed =
-      Boolean(text) && isConstant(text || undefined) && classpath.libraries.isWeak("hash", text as string);
+    const text = algorithmOf(state, use, "hash");
+    const isNamed = text !== undefined && classpath.libraries.isWeak("hash", text);
     const spot = isAtOnce || isNamed || isFlawed(use, "weak-hash") ? spotOf(run) : undefined;
     if (!spot) return;
     const { evidence, caller } = purposeOf(spot, classpath, isAtOnce);
     const uses = caller ? [caller.step(`\`${caller.definition.name}\` uses the hash for a ${evidence}.`)] : [];
-    const what = evidence === "password" ? "is too weak to protect a password" : "can be forged";
-    const harm = run.step(`\`${use.method.name}\` uses ${isNamed ? `${text}, a hash` : "a hash"} that ${what}.`);
+    const what = evidence === "password" ? "is too weak to protect a password" : "is a broken hash";
+    const harm = run.step(`\`${use.method.name}\` ${isNamed ? `asks for ${text}, which ` : ""}${what}.`);
     run.report({ rule: WEAK_HASH, evidence, steps: [...(evidence === "protocol" ? [] : uses), harm] }, "hash");
   },
 };

@@ -8,6 +8,7 @@ import type { Value } from "../../taint/values.js";
 import type { JavaChecker } from "./checker.js";
 import { handling } from "./evidence.js";
 import { anyOf, KEY, naming, PASSWORD, wordsOf } from "./names.js";
+import { type Spot, spotAt, spotOf } from "./spots.js";
 
 const WEAK_RANDOM: FlowRule = {
   id: "weak-random",
@@ -27,7 +28,7 @@ const WEAK_RANDOM: FlowRule = {
   isOnePerSource: true,
   canHarm: ({ kind }) => kind === undefined || kind === "random",
   evidenceOf: (label, harm, run) =>
-    hasBeenNamed(label) ? undefined : harm === "iv" ? "salt" : CAPTCHA.test(settingOf(run)) ? "captcha" : "random",
+    hasBeenNamed(label, run) ? undefined : harm === "iv" ? "salt" : isDrawn(spotOf(run)) ? "captcha" : "random",
   examples: {
     flawed: handling('response.addCookie(new Cookie("id", "" + new Random().nextLong()));'),
     safe: handling('response.addCookie(new Cookie("id", "" + new SecureRandom().nextLong()));'),
@@ -42,26 +43,39 @@ const isCode = naming("code");
 const CAPTCHA = anyOf("[ck]aptcha|image|img|graphics");
 const PROVES = anyOf(`${PROOFS}|e?mail|phone|mobile`);
 
-function settingOf({ subject: { name, owners, procedure } }: Run): string {
-  return [name, ...owners, ...procedure.registers.flatMap((each) => each.name ?? [])].map(wordsOf).join(", ");
+function settingOf(spot: Spot | undefined): string {
+  return spot ? [spot.definition.name, ...spot.definition.owners].map(wordsOf).join(", ") : "";
 }
 
-/** Its earlier steps quote each name that it has had. */
-function hasBeenNamed({ trail }: Label): boolean {
-  return stepsOf(trail)
-    .slice(1)
-    .some(({ message }) => {
-      const name = /(?:into|from) `([\w$]+)`/.exec(message)?.[1];
-      return name !== undefined && (isSecret(name) || isSalt(name));
-    });
+/** A bare `code` is told by the function and the class that have it. */
+function evidenceOfName(name: string, spot: () => Spot | undefined): string | undefined {
+  if (isSecret(name)) return isCode(name) && isDrawn(spot()) ? "captcha" : "named";
+  if (isSalt(name)) return "salt";
+  if (!isCode(name)) return undefined;
+  return isDrawn(spot()) ? "captcha" : PROVES.test(`${wordsOf(name)}, ${settingOf(spot())}`) ? "named" : undefined;
+}
+
+function isDrawn(spot: Spot | undefined): boolean {
+  return CAPTCHA.test(settingOf(spot)) || Boolean(spot?.has("BufferedImage"));
+}
+
+/** Whether another function on its way has named it as a secret, and so has reported it. */
+function hasBeenNamed({ trail }: Label, run: Run): boolean {
+  const own = spotOf(run)?.definition;
+  return stepsOf(trail).some(({ path, line }) => {
+    const spot = spotAt(run.world.classpath, path, { line, column: 1 });
+    if (!spot || spot.definition === own) return false;
+    const { tokens, statement } = spot;
+    const assigned = tokens.find("=", statement.first, statement.last);
+    const isResult = tokens.text(statement.first) === "return" || !spot.definition.method;
+    return evidenceOfName(isResult ? spot.definition.name : tokens.text(assigned - 1), () => spot) !== undefined;
+  });
 }
 
 function judge(run: Run, state: State, name: string, value: Value, message: string): void {
   for (const label of whole(state, value)) {
-    if (label.kind !== "random" || hasBeenNamed(label)) continue;
-    const isProof = isSecret(name) || (isCode(name) && PROVES.test(settingOf(run)));
-    if (!isProof && !isSalt(name)) return;
-    const evidence = !isProof ? "salt" : isCode(name) && CAPTCHA.test(settingOf(run)) ? "captcha" : "named";
+    const evidence = label.kind === "random" ? evidenceOfName(name, () => spotOf(run)) : undefined;
+    if (!evidence || hasBeenNamed(label, run)) continue;
     const steps = [...stepsOf(label.trail), run.step(`${message}, so it should not be predictable.`)];
     const [first] = steps;
     run.report(

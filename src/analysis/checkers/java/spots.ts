@@ -57,6 +57,10 @@ export class Spot {
     return -1;
   }
 
+  has(...texts: string[]): boolean {
+    return this.find(...texts) >= 0;
+  }
+
   step(message: string): Step {
     return { path: this.definition.path, line: this.tokens.tokens[this.at].line, message };
   }
@@ -67,12 +71,14 @@ function definitionsAt(classpath: JavaClasspath, path: string): JavaDefinition[]
   return classpath.fileAt(path).allClasses().flatMap(definitionsIn);
 }
 
+/** The first token of a function at or after a place. */
 export function spotAt(classpath: JavaClasspath, path: string, { line, column }: Site): Spot | undefined {
   const { tokens } = classpath.tokensOf(path);
   for (const definition of definitionsAt(classpath, path)) {
     if (line < definition.startLine || line > definition.endLine) continue;
     for (let at = definition.span.first; at <= definition.span.last; at++)
-      if (tokens[at].line === line && tokens[at].column === column) return new Spot(definition, at);
+      if (tokens[at].line > line || (tokens[at].line === line && tokens[at].column >= column))
+        return new Spot(definition, at);
   }
   return undefined;
 }
@@ -102,9 +108,16 @@ export function callsOf(classpath: JavaClasspath, name: string, owner: string): 
   });
 }
 
-/** The function only decrypts, and its file also encrypts. The choice of cipher, key and IV is reported there. */
+const OPPOSITES: readonly (readonly [undoes: string, does: string])[] = [
+  ["DECRYPT_MODE", "ENCRYPT_MODE"],
+  ["setSigningKey", "signWith"],
+  ["verifyWith", "signWith"],
+];
+
+/** The function only decrypts or verifies what its file also encrypts or signs. The choice is reported there. */
 export function onlyDecrypts(run: Run): boolean {
   const spot = spotOf(run);
-  if (!spot || spot.find("DECRYPT_MODE") < 0 || spot.find("ENCRYPT_MODE") >= 0) return false;
-  return spot.tokens.tokens.some(({ text }) => text === "ENCRYPT_MODE");
+  return OPPOSITES.some(
+    ([undoes, does]) => spot?.has(undoes) && !spot.has(does) && spot.tokens.tokens.some(({ text }) => text === does),
+  );
 }

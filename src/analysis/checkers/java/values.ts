@@ -20,10 +20,11 @@ import { nulls } from "../nulls.js";
 import { method } from "./checker.js";
 import { handling } from "./evidence.js";
 import { isWorthExploring } from "./glance.js";
+import { evidenceOfNull } from "./null-doubts.js";
 
 const NUMBER = "int count = Integer.parseInt(v);";
 
-/** Each has the id and the evidence of C's rule. Evidence that is not listed does not arise in Java. */
+/** Each has the id of C's rule, which explains its evidence. What is not listed is dropped. */
 export const VALUE_RULES: readonly Rule[] = [
   {
     id: "null-dereference",
@@ -32,6 +33,10 @@ export const VALUE_RULES: readonly Rule[] = [
       certain: 0.8,
       tested: 0.6,
       "tested earlier": 0.4,
+      /** The test is one part of a longer condition, and mostly a habit. */
+      "tested in passing": 0.4,
+      /** A method that may throw was called on finding it so. */
+      handled: 0.3,
       assigned: 0.4,
       exhausted: 0.3,
       skipped: 0.3,
@@ -104,7 +109,10 @@ export class Values {
       const run = this.start(definition, procedure, 0);
       const outcomes = explore(run);
       for (const hooks of run.hooks) hooks.onEnd?.(outcomes);
-      return { hazards: distinct(run.hazards().flatMap(inJava)), isCut: run.isCut };
+      return {
+        hazards: distinct(run.hazards().flatMap((hazard) => inJava(hazard, definition, procedure))),
+        isCut: run.isCut,
+      };
     } catch (error) {
       // The other rules have still covered it.
       if (error instanceof LimitError) return { hazards: [], isCut: true };
@@ -153,11 +161,11 @@ export class Values {
   }
 }
 
-function inJava(hazard: Hazard): Hazard[] {
-  const [own, inC] = [VALUE_RULES, CHECKERS.flatMap(({ rules }) => rules)].map(
-    (rules) => rules.find(({ id }) => id === hazard.rule)?.evidence[hazard.evidence],
-  );
-  if (own === undefined || inC === undefined) return [];
+function inJava(hazard: Hazard, definition: JavaDefinition, procedure: Procedure): Hazard[] {
+  const evidence = hazard.rule === "null-dereference" ? evidenceOfNull(hazard, definition, procedure) : hazard.evidence;
+  const own = evidence && VALUE_RULES.find(({ id }) => id === hazard.rule)?.evidence[evidence];
+  const inC = CHECKERS.flatMap(({ rules }) => rules).find(({ id }) => id === hazard.rule)?.evidence[hazard.evidence];
+  if (!own || !inC) return [];
   const witness = hazard.witness.map((step) => ({
     ...step,
     message: step.message
@@ -165,5 +173,5 @@ function inJava(hazard: Hazard): Hazard[] {
       .replace("the pointer", "the reference")
       .replace(/([=!]=) 0\b(?=.*null)/, "$1 null"),
   }));
-  return [{ ...hazard, witness, score: Number(((hazard.score * own) / inC).toFixed(3)) }];
+  return [{ ...hazard, evidence, witness, score: Number(((hazard.score * own) / inC).toFixed(3)) }];
 }
