@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.js";
 import { LimitError } from "../code/source/limits.js";
 import type { FunctionFilter } from "./analysis.js";
-import { JAVA_CHECKERS } from "./checkers/java/index.js";
+import { inspect, JAVA_CHECKERS } from "./checkers/java/index.js";
 import { Values } from "./checkers/java/values.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
 import { definitionsIn } from "./ir/java/definitions.js";
@@ -64,10 +64,8 @@ export class JavaAnalysis {
       try {
         const { isPartial } = this.flows.survey.procedureOf(definition);
         const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
-        const hazards = [
-          ...results.flatMap((result) => result.hazards),
-          ...JAVA_CHECKERS.flatMap((checker) => checker.inspect?.(definition, this.classpath) ?? []),
-        ];
+        const run = results.flatMap((result) => result.hazards);
+        const hazards = [...run, ...inspect(definition, this.classpath, run)];
         const isCut = results.some((result) => result.isCut);
         const ordered = hazards.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
         // An initialiser counts as a function only when there is something to say of it.

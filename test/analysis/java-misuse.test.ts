@@ -57,6 +57,7 @@ describe("secrets in the source", () => {
       "hard-coded-credential compared",
     ],
     ["a comparison with a mask", 'boolean f(String password) { return password.equals("******"); }'],
+    ["a trial in main", 'public static void main(String[] a) { DriverManager.getConnection(a[0], "root", "123456"); }'],
     ["a fixed IV", 'void f() { new IvParameterSpec("0102030405060708".getBytes()); }', "fixed-iv used"],
     [
       "an IV that a callee fills",
@@ -95,6 +96,7 @@ describe("hashes", () => {
     ],
     ["a helper that makes checksums", `${helper} void a(String text) { byte[] checksum = md5(text); }`],
     ["a helper that nothing uses", helper],
+    ["a table of old encoders", 'void f(Map m) { m.put("MD4", new Md4PasswordEncoder()); }'],
     ["an ETag", 'void f(byte[] body) { Object etag = MessageDigest.getInstance("SHA-1").digest(body); }'],
     [
       "digest authentication",
@@ -168,6 +170,11 @@ describe("TLS", () => {
     ],
     ["another lambda that gives true", "void f(File d) { d.list((folder, name) -> true); }"],
     ["a library's constant", "Object f() { return NoopHostnameVerifier.INSTANCE; }", "disabled-host-check always"],
+    [
+      "a constant that a row also knows, once",
+      "void f(SSLContext c) { new org.apache.http.conn.ssl.SSLConnectionSocketFactory(c,\nNoopHostnameVerifier.INSTANCE); }",
+      "disabled-host-check always",
+    ],
     ["a library's class", "Object f() { return new TrustAllStrategy(); }", "disabled-certificate-check always"],
   ]);
 });
@@ -181,6 +188,11 @@ describe("CSRF", () => {
     [
       "a stateless API",
       chain("formLogin().and().csrf().disable().sessionManagement().sessionCreationPolicy(STATELESS)"),
+    ],
+    [
+      "a login beside tokens",
+      chain("formLogin().and().csrf().disable().addFilter(jwtFilter)"),
+      "disabled-csrf session",
     ],
     ["a login that is off", chain("formLogin().disable().csrf().disable()")],
     ["something else that is off", chain("formLogin(f -> {}).cors(AbstractHttpConfigurer::disable)")],
@@ -196,6 +208,10 @@ describe("CORS", () => {
       "credentials first, and a list",
       policy('c.setAllowCredentials(true);\nc.setAllowedOriginPatterns(List.of("*"));'),
       "open-cors credentials",
+    ],
+    [
+      "a project with no sessions",
+      policy('c.addAllowedOrigin("*"); c.setAllowCredentials(true); http.sessionCreationPolicy(STATELESS);'),
     ],
     ["two policies", policy('c.setAllowCredentials(true); d.addAllowedOrigin("*");')],
     ["no credentials", policy('c.setAllowCredentials(false); c.addAllowedOrigin("*");')],
@@ -221,6 +237,7 @@ describe("cookies", () => {
     ["Secure where the request is", cookie("session", "c.setSecure(tls);")],
     ["Secure under a test", cookie("session", "if (tls) c.setSecure(true);")],
     ["one that is deleted", cookie("session", "c.setSecure(false); c.setMaxAge(0);")],
+    ["one that is emptied", 'void f(HttpServletResponse r) { r.addCookie(new Cookie("token", "")); }'],
     ["a preference", cookie("theme", "c.setSecure(false);")],
   ]);
 });

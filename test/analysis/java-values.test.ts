@@ -25,6 +25,15 @@ it.each([
   ["a library's assertion", "void f(String s) { if (s == null) log(); Objects.requireNonNull(s); s.trim(); }"],
   ["a field that a call sets", "String s; void f() { if (s == null) load(); s.trim(); }"],
   ["a type test", "void f(Object o) { if (o instanceof String) log(); o.toString(); }"],
+  ["a boxed zero", "String f(Integer n) { if (n == null) n = 0; return n.toString(); }"],
+  [
+    "a test that is a habit",
+    "void f(Map<String, String> m) { String s = m.get(1);\nif (s != null && s.isEmpty()) log();\ns.trim(); }",
+  ],
+  [
+    "a helper that throws when asked",
+    `${FAIL} void stop(boolean now) { ${"log();".repeat(40)} if (now) fail(""); } void f(String s) {\nif (s == null) stop(true);\ns.trim(); }`,
+  ],
   ["a float", "double f(double a, double n) { return n == 0 ? a / n : 0; }"],
 ])("passes %s", (_, members) => {
   expect(reported(members)).toEqual([]);

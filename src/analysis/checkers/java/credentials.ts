@@ -89,7 +89,7 @@ const FIXED_IV: FlowRule = {
 
 /** Nothing, a template's slot, a mask, or a word that is no one's secret, as that of the JDK's trust store is not. */
 const PLACEHOLDER =
-  /^\s*$|[$#]\{|\{\{|%s|^<.*>$|^(.)\1*$|x{4}|\*{3}|^(changeit|none|null|n\/a|unused|notasecret)$|your|dummy|example|placeholder/i;
+  /^\s*$|[$#]\{|\{\{|%s|^<.*>$|^\{\w*\}$|^(.)\1*$|x{4}|\*{3}|^(changeit|none|null|n\/a|unused|notasecret)$|your|dummy|example|placeholder/i;
 /** A property, a header, a path, a URL, a pattern, a sentence or a password's hash. */
 const NO_SECRET =
   /\s|^\$\w+\$|^[a-z][\w-]*([.:/][a-z][\w-]*)+[.:/]?$|^[/.]|:\/\/|\[.*-.*\]|\\|[^ -~]|[:=_-]$(?<![\w+/]{16}==?)|pass(word|wd)|pwd|secret|token|key/i;

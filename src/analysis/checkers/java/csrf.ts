@@ -22,9 +22,8 @@ const DISABLED: Rule = {
   },
 };
 
-const STATELESS = anyOf(
-  "stateless|resource server|jwt|bearer|token (?:\\w+ )?filter|(?:null|no op server) security context",
-);
+const STATELESS = anyOf("stateless|(?:null|no op server) security context");
+const TOKENS = anyOf("resource server|jwt|bearer|token (?:\\w+ )?filter");
 const LOGINS: readonly string[] = ["formLogin", "oauth2Login", "saml2Login", "rememberMe", "openidLogin"];
 
 /** `name().disable()`, `name(X::disable)` or `name(x -> x.disable())`. */
@@ -39,7 +38,7 @@ function evidenceAt(spot: Spot): string {
   if (STATELESS.test(spot.words())) return "stateless";
   if (spot.isConditional) return "optional";
   const hasLogin = LOGINS.map((name) => spot.find(name, "(")).some((at) => at >= 0 && !isTurnedOff(spot, at));
-  return hasLogin ? "session" : "unknown";
+  return hasLogin ? "session" : TOKENS.test(spot.words()) ? "stateless" : "unknown";
 }
 
 export const csrf: JavaChecker = {

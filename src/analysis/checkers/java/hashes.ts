@@ -19,6 +19,8 @@ const WEAK_HASH: Rule = {
     unexplained: 0.5,
     /** A protocol, such as HTTP's digest authentication, prescribes it. */
     protocol: 0.3,
+    /** It is one of a table of encoders, which is kept to read old passwords. */
+    legacy: 0.25,
     /** No use in sight is for security. */
     general: 0.25,
     /** It makes a checksum, a cache's key or an id. */
@@ -37,7 +39,7 @@ const WEAK_HASH: Rule = {
 const PURPOSES: readonly (readonly [evidence: string, words: RegExp])[] = [
   [
     "protocol",
-    anyOf("digest auth\\w*|cnonce|realm|ha [12]|web ?socket|ntlm|sasl|scram|cram|kerberos|krb|htpasswd|pwned"),
+    anyOf("digest auth\\w*|cnonce|realm|ha [12]|web ?socket|ntlm|sasl|scram|scramble|cram|kerberos|krb|htpasswd|pwned"),
   ],
   ["password", anyOf(PASSWORD)],
   ["checksum", anyOf("check ?sum|e ?tag|cache|uuid|fingerprint|thumbprint|gravatar|token key|key generator")],
@@ -78,6 +80,7 @@ function usesOf(spot: Spot, classpath: JavaClasspath, distance: number): Purpose
 
 /** An object that hashes is fed further on in its function. A call that hashes at once has its data beside it. */
 function purposeOf(spot: Spot, classpath: JavaClasspath, isAtOnce: boolean): Purpose {
+  if (/\bput\b.*password encoder/.test(spot.words(spot.statement))) return { evidence: "legacy" };
   const own = purposeIn(`${spot.words(isAtOnce ? spot.statement : undefined)}, ${titleOf(spot)}`);
   if (own) return { evidence: own };
   const weight = ({ evidence }: Purpose): number => WEAK_HASH.evidence[evidence];

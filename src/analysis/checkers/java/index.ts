@@ -1,3 +1,6 @@
+import type { Hazard } from "../../hazard.js";
+import type { JavaDefinition } from "../../ir/java/definitions.js";
+import type { JavaClasspath } from "../../project/java/classpath.js";
 import type { JavaChecker } from "./checker.js";
 import { ciphers } from "./ciphers.js";
 import { commands } from "./commands.js";
@@ -33,3 +36,14 @@ export const JAVA_CHECKERS: readonly JavaChecker[] = [
   // The path engine finds these.
   { rules: VALUE_RULES },
 ];
+
+/** In lines. A call may be this far from its last argument. */
+const NEAR = 3;
+
+/** What shows in how a function is written, but for what running it has `found`. */
+export function inspect(definition: JavaDefinition, classpath: JavaClasspath, found: readonly Hazard[]): Hazard[] {
+  return JAVA_CHECKERS.flatMap((checker) => checker.inspect?.(definition, classpath) ?? []).filter(
+    ({ rule, line, score }) =>
+      !found.some((other) => other.rule === rule && Math.abs(other.line - line) <= NEAR && other.score >= score),
+  );
+}

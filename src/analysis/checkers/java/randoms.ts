@@ -41,6 +41,7 @@ const isSecret = naming(`${PASSWORD}|${KEY}|secret|token|otp|pin|session ?(?:id|
 const isSalt = naming("salt|nonce|iv");
 const isCode = naming("code");
 const CAPTCHA = anyOf("[ck]aptcha|image|img|graphics");
+const SENT = anyOf("sms|send (?:e ?)?mail");
 const PROVES = anyOf(`${PROOFS}|e?mail|phone|mobile`);
 
 function settingOf(spot: Spot | undefined): string {
@@ -52,6 +53,7 @@ function evidenceOfName(name: string, spot: () => Spot | undefined): string | un
   if (isSecret(name)) return isCode(name) && isDrawn(spot()) ? "captcha" : "named";
   if (isSalt(name)) return "salt";
   if (!isCode(name)) return undefined;
+  if (SENT.test(spot()?.words() ?? "")) return "named";
   return isDrawn(spot()) ? "captcha" : PROVES.test(`${wordsOf(name)}, ${settingOf(spot())}`) ? "named" : undefined;
 }
 

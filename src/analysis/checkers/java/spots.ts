@@ -112,6 +112,7 @@ const OPPOSITES: readonly (readonly [undoes: string, does: string])[] = [
   ["DECRYPT_MODE", "ENCRYPT_MODE"],
   ["setSigningKey", "signWith"],
   ["verifyWith", "signWith"],
+  ["require", "sign"],
 ];
 
 /** The function only decrypts or verifies what its file also encrypts or signs. The choice is reported there. */

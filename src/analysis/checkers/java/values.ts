@@ -33,7 +33,7 @@ export const VALUE_RULES: readonly Rule[] = [
       certain: 0.8,
       tested: 0.6,
       "tested earlier": 0.4,
-      /** The test is one part of a longer condition, and mostly a habit. */
+      /** The test is one part of a longer condition, or tidies up in a `finally`, and is mostly a habit. */
       "tested in passing": 0.4,
       /** A method that may throw was called on finding it so. */
       handled: 0.3,
