@@ -80,7 +80,7 @@ export class Workspace {
     }
     const analysis = await analyseText({ text, language, real }, this.plan);
     const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
-    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.(real) });
+    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.(real, analysis) });
     const { functions, skipped } = collector.result();
     return { root: this.root, functions, skipped };
   }

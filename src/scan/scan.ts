@@ -27,7 +27,7 @@ export async function scan(paths: readonly string[], given: ScanOptions = {}): P
   const { baseline, root } = withConfig(given);
   if (typeof baseline !== "string") return scanFiles(paths, given, () => []);
   const knownIn = readBaseline(baseline, repositoryOf(commonFolder(paths)) ?? projectFolder(paths, root));
-  return scanFiles(paths, given, ({ real }) => knownIn(real));
+  return scanFiles(paths, given, ({ real }, analysis) => knownIn(real, analysis));
 }
 
 /** Records every finding in a baseline file, and returns the result that a scan with that file has. */

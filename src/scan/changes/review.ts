@@ -125,7 +125,7 @@ export class Review {
     if (!guard) return undefined;
     const [baseline, own] = [await guard.baseline(), await guard.plan(present, scope.found)];
     const reported: Insistence = ({ real }, analysis, preexisting) =>
-      guard.exclusions.has(real) ? [] : reportedIn(analysis, { baselined: baseline?.(real), preexisting });
+      guard.exclusions.has(real) ? [] : reportedIn(analysis, { baselined: baseline?.(real, analysis), preexisting });
     if (!own) return guard.files.changed.size > 0 ? reported : undefined;
     const found = new Map<SourceFile, FunctionAnalysis[]>();
     await analyseChange(scope.files, this.staged(own.plan), comparisons, own.options, (file, analysis, preexisting) => {

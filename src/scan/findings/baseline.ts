@@ -8,10 +8,10 @@ import { compareText } from "../files/order.js";
 import { fromFolder } from "../files/root.js";
 import { checkVersion } from "../files/validate.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
-import type { KnownFlaw } from "./known.js";
+import { flawsIn, type KnownFlaw } from "./known.js";
 
 /** Gives the known flaws of the file at an absolute path. */
-export type Baseline = (real: string) => readonly KnownFlaw[];
+export type Baseline = (real: string, analysis: FileAnalysis) => readonly KnownFlaw[];
 
 /** Gives the flaws of a scanned file that are to be hidden as known. */
 export type Baselined = (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[];
@@ -60,7 +60,19 @@ export function readBaseline(path: string, root: string, read?: (path: string) =
   const keyOf = (file: string): string => resolve(folder, file).normalize();
   const known = new Map<string, KnownFlaw[]>(findings.map((entry) => [keyOf(entry.path), []]));
   for (const entry of findings) known.get(keyOf(entry.path))?.push(entry);
-  return (real) => known.get(keyOf(real)) ?? [];
+  const knownIn = (real: string): KnownFlaw[] => known.get(keyOf(real)) ?? [];
+  return schemaVersion === 1 ? (real, analysis) => [...knownIn(real), ...movedTo(real, analysis, knownIn)] : knownIn;
+}
+
+/** The flaws of a file that the first release placed in another, on the way to their harm. */
+function movedTo(real: string, analysis: FileAnalysis, knownIn: (real: string) => KnownFlaw[]): KnownFlaw[] {
+  return [...flawsIn(analysis)]
+    .filter(([{ elsewhere = [] }, { cwe }]) =>
+      elsewhere.some(({ path, statement }) =>
+        knownIn(resolve(dirname(real), path)).some((entry) => entry.cwe === cwe && entry.statement === statement),
+      ),
+    )
+    .map(([, flaw]) => flaw);
 }
 
 /** One sorted line for each finding, so that a review of the file shows what came and went. */

@@ -23,16 +23,17 @@ export interface KnownFlaw {
  * its steps in the function, or gave it a kindred CWE.
  */
 function suppressedIn(functions: readonly FunctionAnalysis[], comments: readonly Suppression[]): Set<StoredFinding> {
-  const all = functions.flatMap(({ name, detail }) => detail?.findings.map((finding) => ({ name, finding })) ?? []);
+  const all = functions.flatMap((found) => found.detail?.findings.map((finding) => ({ found, finding })) ?? []);
   const idle = comments.filter((comment) => !all.some(({ finding }) => isSuppressed(finding, [comment])));
-  const hasMoved = (name: string, { cwe = 0, along = [] }: StoredFinding): boolean =>
+  const hasMoved = ({ name, language }: FunctionAnalysis, { cwe = 0, along = [] }: StoredFinding): boolean =>
     along.some(
       ({ function: own, line }) =>
-        own === name && kindredOf(cwe)?.some((like) => isSuppressed({ line, cwe: like }, idle)),
+        own === name &&
+        (language === "java" ? [cwe] : kindredOf(cwe))?.some((like) => isSuppressed({ line, cwe: like }, idle)),
     );
   return new Set(
     all
-      .filter(({ name, finding }) => isSuppressed(finding, comments) || hasMoved(name, finding))
+      .filter(({ found, finding }) => isSuppressed(finding, comments) || hasMoved(found, finding))
       .map(({ finding }) => finding),
   );
 }

@@ -30,6 +30,8 @@ export interface StoredFinding {
   readonly sink?: string;
   /** For a traced flaw: the statements of its steps in its own file, at one of which an earlier release placed it. */
   readonly along?: readonly { readonly function: string; readonly statement: string; readonly line: number }[];
+  /** In Java, the same in other files, by their paths from this one's folder. */
+  readonly elsewhere?: readonly { readonly path: string; readonly statement: string }[];
 }
 
 /** What a report needs of a function beyond its score. */

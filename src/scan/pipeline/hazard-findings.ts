@@ -7,7 +7,7 @@ import { shortHash } from "../../base/digest.js";
 import type { FunctionGraph } from "../../code/graph/types.js";
 import { kindOfPath } from "../../code/source/files.js";
 import type { Language } from "../../code/source/syntax.js";
-import { harmIn, nodesOn, stepsIn } from "../../learning/features/traced.js";
+import { harmIn, stepsIn } from "../../learning/features/traced.js";
 import { fromFolder } from "../files/root.js";
 import { anchorOf, contextOf, type Leads, type StoredFinding, wordsOf } from "./detail.js";
 import { bareWords, statementToldBy, wordsOnLine } from "./statements.js";
@@ -29,6 +29,20 @@ export function leadsOf(graph: FunctionGraph, hazards: readonly Hazard[], path: 
     steps: hazards.flatMap((hazard) => stepsIn(graph, hazard, path)),
     isTraced: hazards.length > 0,
   };
+}
+
+/** The first release placed an external entity's flaw where a parser is made from the factory on its path. */
+const EXTERNAL_ENTITY = 611;
+
+function alongIn(graph: FunctionGraph, hazard: Hazard, path: string): NonNullable<StoredFinding["along"]> {
+  const steps = stepsIn(graph, hazard, path);
+  const uses = hazard.cwe === EXTERNAL_ENTITY ? graph.edges.filter(({ kind }) => kind === "data") : [];
+  const ids = new Set([...steps, ...uses.filter(({ from }) => steps.includes(from)).map(({ to }) => to)]);
+  return Array.from(ids, (id) => ({
+    function: graph.source.name,
+    statement: shortHash(wordsOf(graph, id)),
+    line: graph.nodes[id].line,
+  }));
 }
 
 export function storedHazard(
@@ -55,14 +69,13 @@ export function storedHazard(
   const isHere = (step: Step): boolean =>
     step.path === path && step.line >= line && step.line <= (node?.endLine ?? line);
   const sink = isHere(last) ? own : told(last);
-  const inFile = witness.filter((step) => step.path === path);
-  const along = graphs.flatMap((each) =>
-    [...new Set(inFile.flatMap((step) => nodesOn(each, step.line)))].map(({ id, line }) => ({
-      function: each.source.name,
-      statement: shortHash(wordsOf(each, id)),
-      line,
-    })),
-  );
+  const fromHere = (step: Step): string => fromFolder(dirname(join(root, path)), join(root, step.path));
+  const elsewhere = witness
+    .filter((step) => step.path !== path && kindOfPath(step.path) === "java")
+    .map((step) => {
+      const words = statementToldBy(project.lexedOf(step.path, language).tokens, step).map(({ text }) => text);
+      return { path: fromHere(step), statement: shortHash([...words, ";"]) };
+    });
   return {
     rule,
     cwe,
@@ -70,7 +83,7 @@ export function storedHazard(
     line,
     column,
     steps: witness.map((step) => ({
-      path: step.path === path ? undefined : fromFolder(dirname(join(root, path)), join(root, step.path)),
+      path: step.path === path ? undefined : fromHere(step),
       line: step.line,
       message: step.message,
     })),
@@ -79,6 +92,7 @@ export function storedHazard(
     context: graph && node ? contextOf(graph, node.id) : shortHash([found.owners]),
     source: shortHash(witness.length > 1 ? told(first) : sink),
     sink: shortHash(sink),
-    along,
+    along: graphs.flatMap((each) => alongIn(each, { ...hazard, witness }, path)),
+    elsewhere,
   };
 }
