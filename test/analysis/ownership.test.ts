@@ -24,6 +24,30 @@ describe("a resource is not taken for lost", () => {
       int f(int bad) { char *p; int n = line(&p); if (n <= 0) return -1; [[if (bad) return -1;|]] free(p); return 0; }`,
     ],
     [
+      "where the length in the struct that holds it is zero",
+      `struct m { char *data; int length; }; struct m make(void) { struct m m; m.data = malloc(8); m.length = size(); return m; }
+      void f(int wanted) { struct m m; m = make();
+        if (m.data && [[wanted|m.length]]) free(m.data); }`,
+    ],
+    [
+      "where the count that came with it is zero",
+      `int f(int bad) { struct dirent **list; int n = scandir(".", &list, 0, 0);
+        if (n <= 0) return 0;
+        [[if (bad) return 0;|]]
+        free(list); return 0; }`,
+    ],
+    [
+      "when an allocator falls back on a last resort",
+      `void *grow(void *p) { void *q = realloc(p, 64); if (!q) q = rescue(); return q; }
+      char *f(void) { char *p = malloc(8); if (!p) abort(); [[p = malloc(64)|p = grow(p)]]; return p; }`,
+    ],
+    [
+      "when a handler has succeeded with it",
+      `void f(int bad, int (*handle)(char *)) { char *p = malloc(8); if (!p) return;
+        if (handle(p) [[< 0|== 0]]) return;
+        report(); free(p); }`,
+    ],
+    [
       "where it equals a constant for none",
       `int f(int bad) { struct n *p = tree_open(); if (p == NO_TREE) return -1; [[if (bad) return -1;|]] walk(1); tree_close(p); return 0; }`,
     ],
@@ -71,6 +95,13 @@ describe("a resource is not taken for lost", () => {
     const other = (at: number) =>
       `void c${at}(void) { struct f *f = current(); char *path = path_of(f); free_path(f, [[0|path]]); [[free(path);|]] }`;
     expectTwins("memory-leak", `${repeated(6, other)} int g(void) { struct f *f = current(); return f->n; }`);
+  });
+
+  it("but is, when its callers release it with the count that came with it", () => {
+    const other = (at: number) => `void c${at}(void) { int n; char **v = split(&n); free_split(v, n); }`;
+    expect(rulesIn(`${repeated(6, other)} int g(void) { int n; char **v = split(&n); return n; }`)).toEqual([
+      "memory-leak",
+    ]);
   });
 
   it("when a stream owns the descriptor whose number a member keeps", () => {
@@ -188,6 +219,16 @@ describe("a null pointer", () => {
       `int f(int *p, int mode) { if (!p) puts("none");\n [[|if (mode)]] return *p; return 0; }`,
     ],
     [
+      "is meant in a function that is named for crashing",
+      "null-dereference",
+      "void [[f|crash]](void) { int *p = 0; *p = 1; }",
+    ],
+    [
+      "is given to a callee straight after its test",
+      "null-dereference",
+      "int get(int *p) { return *p; } int f(int *p, int *q) { return p ? 0 : get([[p|q]]); }",
+    ],
+    [
       "is tested too late if a call gave it, and needlessly if the caller did",
       "use-before-null-test",
       "int f(int *p) { [[p = find();|]] int v = *p; if (!p) return -1; return v; }",
@@ -214,6 +255,22 @@ describe("a release", () => {
     expectTwins("double-free", "void f(int fd) { [[close(fd); close(fd);|while (close(fd) < 0 && errno == EINTR);]] }");
   });
 
+  it("of a list's entries is not taken for one of its head", () => {
+    const entry = "(struct e *)((char *)head.next - 8)";
+    expectTwins(
+      "invalid-free",
+      `struct l { struct l *next; }; void f(void) { struct l head; head.next = &head; free([[&head|${entry}]]); }`,
+    );
+  });
+
+  it("of a lock that was taken twice is not counted", () => {
+    const text = `void take(pthread_mutex_t *m) { pthread_mutex_lock(m); }
+      void f(pthread_mutex_t *m) { take(m);
+      [[|take(m);]] pthread_mutex_unlock(m);
+      pthread_mutex_unlock(m); }`;
+    expectTwins("double-lock", text);
+  });
+
   it("in a later turn is not taken for one of the local buffer that the loop began with", () => {
     const text = `void f(int first) { char small[8], *b = small; size_t room = 8;
       while (more()) { if (bad()) { if ([[first|room > 8]]) free(b); return; }
@@ -236,6 +293,10 @@ describe("one flaw is one hazard", () => {
       if (b[n] = 0, more())
       keep(b[n]); }`;
     expect(rulesIn(text)).toEqual(["out-of-bounds-write"]);
+  });
+
+  it("but not where one text reaches two sinks", () => {
+    expect(rulesIn('void f(void) { char *c = getenv("C"); if (!c) return;\nsystem(c);\nsystem(c); }')).toHaveLength(2);
   });
 
   it("where one statement is reached from several causes", () => {

@@ -1,21 +1,24 @@
-import { forEachOperand, targetOf } from "../engine/flow.js";
+import { forEachOperand } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import type { Note, Trail } from "../engine/witness.js";
-import type { Call, Exit, Instruction, Operand } from "../ir/instructions.js";
+import type { Exit, Instruction, Operand } from "../ir/instructions.js";
 import { failedAllocationOf } from "./policy.js";
 
 /** Signs that a resource which seems lost was never made, or has an owner that was not followed. */
 
+/** A test this many lines after a call is no longer its caller's check of it. */
+const NEAR = 4;
 const POOL = /(?:pool|arena|obstack|mem_ctx|tmp_ctx)$/i;
 
-/** The last test that a path made after `time` and before its first `goto`: the one that sent it out. */
+/** The last test that a path made after `time`, and before its first `goto` or turn: the one that sent it away. */
 function decidingTestOf({ trail }: State, time: number): Exit | undefined {
   let test: Exit | undefined;
   for (let choice: Trail | undefined = trail; choice && choice.time > time; choice = choice.previous) {
-    if (choice.at.op === "jump") test = undefined;
-    else if (choice.at.op === "branch") test ??= choice.at;
+    const { at } = choice;
+    if (at.op === "jump" || at.op === "turn") test = undefined;
+    else if (at.op === "branch" || at.op === "switch") test ??= at;
   }
   return test;
 }
@@ -32,33 +35,40 @@ function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) => bool
  * Whether a path leaves because of what the acquiring call itself told: its count, its error, or a result that equals
  * a constant for "none". The code then takes the call to have failed, and knows its contract better than a summary.
  */
-export function isToldOfFailure({ procedure, flow }: Run, state: State, value: Term, resource: Resource): boolean {
+export function isToldOfFailure(run: Run, state: State, value: Term, resource: Resource, hasFailed: boolean): boolean {
   const { site, time } = resource.acquired as Note;
   const test = decidingTestOf(state, time);
-  if (test?.op !== "branch") return false;
-  const between = flow.order
-    .flatMap((block) => procedure.blocks[block].instructions)
-    .filter(({ site: { line } }) => line >= site.line && line <= test.site.line);
-  const start = between.findIndex((one) => one.op === "call" && one.site === site);
-  if (start < 0) return false;
-  const call = between[start] as Call;
-  const outputs = call.arguments.flatMap(({ value }) => (value.op === "local" ? value.local : []));
+  const call = run.describer.callAt(site);
+  if (!test || !call) return false;
+  // A row says so if a call gives its resource even when it fails.
+  const row = run.world.library.rowOf(run.describer.callee(call));
+  if (row?.allocates?.into !== undefined && !row.fails) return false;
+  const outputs = new Set(
+    [call.into, ...call.arguments.map(({ value }) => value)].map((place) => place && localOf(place)),
+  );
+  outputs.delete(undefined);
   const answers = new Set<number | undefined>();
   const isResult =
-    !resource.loans.some(({ role }) => role === "makes") && (call.type.kind !== "integer" || !value.isPointer);
-  const isNamedNone = hasOperand(test, ({ op }) => op === "constant");
-  if (!isResult || isNamedNone) answers.add(call.to);
-  const isAnswer = (operand: Operand): boolean =>
-    operand.op === "register"
-      ? answers.has(operand.register)
-      : operand.op === "local" && outputs.includes(operand.local);
-  for (const next of between.slice(start + 1)) {
-    if (next.op === "call") break;
-    // What is read through the new pointer is no word on the call.
-    const isThrough = next.op === "load" && next.address.op !== "local" && next.type.kind !== "unknown";
-    if (!isThrough && targetOf(next) !== undefined && hasOperand(next, isAnswer)) answers.add(targetOf(next));
+    !resource.loans.some(({ role }) => role === "makes") &&
+    (call.type.kind === "pointer" || outputs.size === 0 || !value.isPointer);
+  // A function may succeed with nothing to do, where a count is zero.
+  const isRefused = hasFailed || hasOperand(test, ({ op }) => op === "<=");
+  if (isRefused && (!isResult || hasOperand(test, ({ op }) => op === "constant"))) answers.add(call.to);
+  const isAnswer = (operand: Operand): boolean => operand.op === "register" && answers.has(operand.register);
+  const all = run.flow.order.flatMap((block) => run.procedure.blocks[block].instructions);
+  for (const next of all.slice(all.indexOf(call) + 1)) {
+    if (next.site.line < site.line || next.site.line > test.site.line) continue;
+    if (next.op === "copy" && outputs.has(localOf(next.from))) outputs.add(localOf(next.to) ?? -1);
+    if (next.op === "set" && hasOperand(next, isAnswer)) answers.add(next.to);
+    if (next.op === "load" && outputs.has(localOf(next.address)) && (hasFailed || next.type.kind === "integer"))
+      answers.add(next.to);
   }
-  return hasOperand(test, isAnswer);
+  return test.site.line - site.line <= NEAR && hasOperand(test, isAnswer);
+}
+
+/** The local variable that an address is, or is a member of. */
+function localOf(address: Operand): number | undefined {
+  return address.op === "local" ? address.local : address.op === "field" ? localOf(address.base) : undefined;
 }
 
 /** Whether a path was decided by a null argument. Callers mostly give a place for what they ask to be made. */

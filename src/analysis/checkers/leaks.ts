@@ -161,13 +161,13 @@ class Leaks implements Hooks {
     const acquired = resource.acquired as Note;
     return [
       isFailedTest(run, exit.site, hasFailed),
-      (hasFailed || resource.lost) && isToldOfFailure(run, state, term, resource),
+      isToldOfFailure(run, state, term, resource, hasFailed || resource.lost !== undefined),
       isInArray(run, state, term),
       !hasFailed && !this.releases.has(acquired.site) && needsNullArgument(state, acquired),
       resource.isPresumed && isFromPool(run, acquired),
       // The links of a list that a loop builds are not followed from turn to turn.
-      this.linked.has(acquired.site) && hasTurned(state, acquired.time),
-      needsIgnoredFailure(run.world, state),
+      !resource.lost && this.linked.has(acquired.site) && hasTurned(state, acquired.time),
+      resource.kind === "memory" && needsIgnoredFailure(run.world, state),
     ].filter(Boolean).length;
   }
 
@@ -198,9 +198,14 @@ class Leaks implements Hooks {
         if (!loans.has(call)) return false;
         const other = loans.get(call);
         // A result that this path has forgotten may have been of the other kind.
-        if (other && result && !state.ranges.get(result) && isTelling(other, result)) return false;
+        if (other && result?.isPointer && !state.ranges.get(result) && isTelling(other, result)) return false;
         if (!other || !result || overlaps(other, valuesOf(state, result))) return true;
-        return role !== "makes" && hasFailed && progress > state.progress;
+        return (
+          role !== "makes" &&
+          hasFailed &&
+          (value !== undefined || canBe(state, result, -1)) &&
+          progress > state.progress
+        );
       });
     const open = resource.loans.filter((loan) => !isDisproved(loan));
     if (resource.isPresumed) {

@@ -149,7 +149,9 @@ function start(run: Run): Hooks {
     if (!detail) return;
     if (isNamed(root) || resource?.family === "stack") {
       // A loop that outgrows a local buffer tells by a size whether it has, and later turns do not keep the two together.
-      const doubt = Number(hasTurned(state, 0));
+      // What holds a list's head, and a temporary, only seem to be on the stack.
+      const isSeeming = root.kind === "local" && (!root.name || (value.kind === "sum" && value.value < 0));
+      const doubt = Number(hasTurned(state, 0) || isSeeming);
       const place = root.kind === "string" ? "a literal" : root.kind === "global" ? "a global" : "on the stack";
       const harm = (): string => `${actor} frees ${subject()}, which is ${place}.`;
       run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm, doubt });

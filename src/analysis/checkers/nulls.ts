@@ -17,7 +17,7 @@ const NULL_DEREFERENCE: Rule = {
     tested: 0.65,
     /** The same, but the caller gave it, and later tests, which may go with that one, lie between. */
     "tested earlier": 0.4,
-    /** The same, and a callee reaches through it. */
+    /** The same, and a callee reaches through it after further tests. */
     "tested, in a callee": 0.45,
     /** A loop has run until it was null, which the code mostly knows that it will not. */
     exhausted: 0.35,
@@ -123,7 +123,7 @@ class Nulls implements Hooks {
         ? "conditional"
         : test.isLoop
           ? "exhausted"
-          : within
+          : within && hasBranchedSince(state, test.time)
             ? "tested, in a callee"
             : !value.origin && hasBranchedSince(state, test.time)
               ? "tested earlier"
@@ -138,6 +138,8 @@ class Nulls implements Hooks {
       if (!within?.isConditional) this.reportUnchecked(state, event, value.origin);
     } else if (value.kind === "number") {
       const subject = event.subject();
+      // It crashes on purpose.
+      if (/crash|segfault|segv/i.test(run.name)) return;
       const cause = this.assignmentOf(state, subject);
       const isCertain = cause
         ? state.trail?.time === cause.time && !within

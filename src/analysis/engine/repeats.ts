@@ -3,9 +3,12 @@ import type { Hazard } from "../hazard.js";
 /** Harm that is done this near to other harm from the same cause is mended by the same edit. */
 const NEAR = 3;
 
-/** A read and a write past one end are one flaw. */
-function kindOf({ rule }: Hazard): string {
-  return rule.replace(/-(read|write)$/, "");
+/** A resource that is lost at two ways out needs two edits, and so does text that reaches two sinks. */
+const EACH_ITS_OWN = /-(?:leak|injection|traversal)$|^format-/;
+
+/** A read and a write past one end are one flaw. An overflow and an underflow are two. */
+function kindOf({ rule, cwe }: Hazard): string {
+  return rule === "arithmetic-overflow" ? String(cwe) : rule.replace(/-(read|write)$/, "");
 }
 
 function isRepeat(a: Hazard, b: Hazard): boolean {
@@ -15,8 +18,7 @@ function isRepeat(a: Hazard, b: Hazard): boolean {
   const [harm, otherHarm] = [a.witness.at(-1), b.witness.at(-1)];
   // Each harmful statement behind one call is a flaw of its own.
   if (a.line === b.line) return harm?.path === otherHarm?.path && harm?.line === otherHarm?.line;
-  // A resource that is lost at two ways out needs two edits.
-  if (a.rule.endsWith("-leak") || a.witness.length === 1) return false;
+  if (EACH_ITS_OWN.test(a.rule) || a.witness.length === 1) return false;
   return first.path === other.path && first.line === other.line && first.message === other.message;
 }
 

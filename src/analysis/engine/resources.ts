@@ -117,5 +117,8 @@ export function setLock(
       resourceWith(BORROWED, { kind: "lock", status, acquired: before?.acquired, released: note }),
     );
   } else if (before?.status === "released" && !before.acquired) state.resources.delete(lock);
+  // One that is taken twice is recursive, or two locks under one name, and is not counted.
+  else if (before?.status === "held" && before.acquired?.site !== run.at.site)
+    state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status: "escaped" }));
   else state.resources.set(lock, resourceWith(BORROWED, { kind: "lock", status, acquired: note }));
 }

@@ -60,7 +60,12 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const cases = [...groups.values()].map(({ state, isRefusal, ...marks }) => {
     const each = caseOf(run, state, states, counters);
     // Joined, the ways to refuse bad arguments seem open to any call.
-    const isGuess = isRefusal && each.when.length === 0 && groups.size > 1;
+    const isRefused = isRefusal && each.when.length === 0;
+    // A success in spite of a failed allocation is a last resort's, which is seldom followed well.
+    const isGuess =
+      groups.size > 1 &&
+      (isRefused ||
+        (marks.isSuccess && state.isOutOfMemory && each.result !== undefined && each.result.kind !== "number"));
     return { ...each, ...marks, doubt: each.doubt + Number(isGuess) };
   });
   return { cases, needs: needsOf(run), parameters: run.procedure.parameters };

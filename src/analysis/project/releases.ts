@@ -41,8 +41,9 @@ export function productsIn(run: TokenRun, first: number, last: number): Product[
       if (run.text(call.name) === "return") for (const made of latest.get(text) ?? []) handedOn.add(made);
       else if (!run.isIdentifier(call.name)) continue;
       else if (isNamedAsRelease(run.text(call.name))) {
-        // The first argument is only the context of a release whose last is a product too.
-        const isContext = after !== ")" && latest.has(run.text(run.partner(call.name + 1) - 1));
+        // The first argument is only the context of a release whose last is another call's product.
+        const final = after === ")" ? undefined : latest.get(run.text(run.partner(call.name + 1) - 1))?.at(-1);
+        const isContext = final !== undefined && final.offset !== latest.get(text)?.at(-1)?.offset;
         if (after === ")" || (call.argument === 0 && !isContext))
           for (const made of latest.get(text) ?? []) made.isReleased = true;
       } else if (before === "&") give(text, call.name, call.argument);
