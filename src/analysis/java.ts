@@ -45,7 +45,7 @@ export class JavaAnalysis {
 
   /** `lookups` is given the keys of all that the result depends on, for `answerStamp`. */
   hazardsIn(path: string, isWanted?: FunctionFilter, lookups?: Set<string>): FileHazards {
-    const recorded = this.flows.recorder.record(() => this.analyse(path, isWanted));
+    const recorded = this.flows.recorder.recordApart(() => this.analyse(path, isWanted));
     if (lookups) addKeys(recorded, lookups.add(STRUCTURE));
     return recorded.value;
   }

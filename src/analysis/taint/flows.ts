@@ -15,7 +15,10 @@ import { FARTHEST_SOURCE, Survey, type Threat, withinLimits } from "./survey.js"
 import type { Value } from "./values.js";
 
 /** How many calls deep labelled data is followed. This also ends every recursion. */
-const DEEPEST = 9;
+const DEEPEST = 12;
+/** The same below a callee that is no mere wrapper. It is then run for fewer depths. */
+const DEEPEST_BELOW_WORK = 6;
+const LONGEST_WRAPPER = 150;
 /** The same for a `WEAK` label, which seldom goes far to its sink. */
 const DEEPEST_WEAK = 3;
 /** By the depth that is left: the most tokens of a callee that is followed. */
@@ -72,12 +75,13 @@ export class Flows {
   private run(definition: JavaDefinition, labelled: Labelled | undefined, depth: number): Analysed {
     const isEntry = labelled === undefined;
     let [least, most] = [0, Infinity];
-    const follow = (body: JavaDefinition, given: Labelled | undefined, deepest: number): Summary | undefined => {
+    const follow = (body: JavaDefinition, given: Labelled | undefined, wanted: number): Summary | undefined => {
       const needed = LONGEST_FOLLOWED.findIndex((longest) => body.size <= longest);
       if (depth < needed) {
         most = Math.min(most, needed - 1);
         return undefined;
       }
+      const deepest = body.size > LONGEST_WRAPPER ? Math.min(wanted, DEEPEST_BELOW_WORK) : wanted;
       const inner = withinLimits(() => this.analyse(body, given, Math.min(depth - 1, deepest)));
       least = Math.max(least, needed, (inner?.least ?? depth - 1) + 1);
       if ((inner?.most ?? depth - 1) < deepest) most = Math.min(most, (inner?.most ?? depth - 1) + 1);

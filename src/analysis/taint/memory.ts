@@ -24,7 +24,7 @@ export function derived(state: State, label: Label, step: string): Label {
 /** A value's own labels, and those of what has been written into it. */
 function labelsOn(state: State, { places, labels }: Value): readonly Label[] {
   let all = labels;
-  for (const place of places) {
+  for (const place of state.holdsLabels ? places : []) {
     const content = storedAt(state, place, CONTENT);
     if (content) all = united(all, content.labels);
   }
@@ -48,7 +48,7 @@ export function textOf(state: State, value: Value): string | undefined {
 /** All that a value holds, but for its fields. An element of a list has those before it as its `before`. */
 export function whole(state: State, value: Value, depth: number = 0): readonly Label[] {
   let all = labelsOn(state, value);
-  if (depth >= DEEPEST_NESTING || state.memory.size === 0) return all;
+  if (depth >= DEEPEST_NESTING || !state.holdsLabels) return all;
   for (const place of value.places) {
     let before = "";
     const elements = elementsAt(state, place);
@@ -91,7 +91,7 @@ export function reachesLabel(
     }
     return false;
   };
-  return state.memory.size > 0 && value.places.some((place) => below(place, depth));
+  return state.holdsLabels && value.places.some((place) => below(place, depth));
 }
 
 /** `initial` is what the project's other code may have left in a field that this function has not set. */

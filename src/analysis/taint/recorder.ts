@@ -1,65 +1,67 @@
 /** Keeps, with each remembered answer, what it was worked out from. A cache needs that even when the answer is reused. */
 
-export interface Recorded<Value> {
-  readonly value: Value;
-  readonly keys: readonly string[];
-  readonly parts: readonly Dependencies[];
+/** Apart from the answer, so that a memo can forget that. */
+export interface Dependencies {
+  readonly keys: string[];
+  readonly parts: Dependencies[];
 }
 
-type Dependencies = Omit<Recorded<unknown>, "value">;
+export interface Recorded<Value> {
+  readonly value: Value;
+  readonly from: Dependencies;
+}
 
 interface Memo<Key, Value> {
   get(key: Key): Recorded<Value> | undefined;
   set(key: Key, value: Recorded<Value>): unknown;
 }
 
+function addOnce<Item>(items: Item[], item: Item): void {
+  if (items.lastIndexOf(item) < 0) items.push(item);
+}
+
 export class Recorder {
-  private keys: Set<string> = new Set();
-  private parts: Set<Dependencies> = new Set();
+  private present: Dependencies = { keys: [], parts: [] };
 
   constructor(source: { recorder: (key: string) => void }) {
-    source.recorder = (key) => this.keys.add(key);
+    source.recorder = (key) => addOnce(this.present.keys, key);
   }
 
-  /** What fails has depended on the same. */
+  /** What the work depends on also counts for what has asked for it, even if it fails. */
   record<Value>(work: () => Value): Recorded<Value> {
-    const { keys, parts } = this;
-    [this.keys, this.parts] = [new Set(), new Set()];
+    const [outer, from]: Dependencies[] = [this.present, { keys: [], parts: [] }];
+    this.present = from;
     try {
-      return { value: work(), keys: [...this.keys], parts: [...this.parts] };
-    } catch (error) {
-      parts.add({ keys: [...this.keys], parts: [...this.parts] });
-      throw error;
+      return { value: work(), from };
     } finally {
-      [this.keys, this.parts] = [keys, parts];
+      this.present = outer;
+      outer.parts.push(from);
     }
   }
 
-  use<Value>(recorded: Recorded<Value>): Value {
-    // A copy with no value lets a memo forget that.
-    this.parts.add(bare(recorded));
-    return recorded.value;
+  /** For an answer that nothing here has asked for. */
+  recordApart<Value>(work: () => Value): Recorded<Value> {
+    this.present = { keys: [], parts: [] };
+    return this.record(work);
+  }
+
+  use<Value>({ value, from }: Recorded<Value>): Value {
+    const { parts } = this.present;
+    if (parts[parts.length - 1] !== from) parts.push(from);
+    return value;
   }
 
   remember<Key, Value>(memo: Memo<Key, Value>, key: Key, work: () => Value): Value {
-    let recorded = memo.get(key);
-    if (!recorded) {
-      recorded = this.record(work);
-      memo.set(key, recorded);
-    }
-    return this.use(recorded);
+    const known = memo.get(key);
+    if (known) return this.use(known);
+    const recorded = this.record(work);
+    memo.set(key, recorded);
+    return recorded.value;
   }
 }
 
-const copies: WeakMap<Recorded<unknown>, Dependencies> = new WeakMap();
-
-function bare(recorded: Recorded<unknown>): Dependencies {
-  if (!copies.has(recorded)) copies.set(recorded, { keys: recorded.keys, parts: recorded.parts });
-  return copies.get(recorded) as Dependencies;
-}
-
-export function addKeys(recorded: Dependencies, to: Set<string>): void {
-  const all = new Set([recorded]);
+export function addKeys({ from }: Recorded<unknown>, to: Set<string>): void {
+  const all = new Set([from]);
   for (const { keys, parts } of all) {
     for (const key of keys) to.add(key);
     for (const part of parts) all.add(part);

@@ -4,10 +4,16 @@ import { bothProofs, eitherProofs, join, mapLabels, NO_PROOFS, type Proofs, type
 
 const NONE_SECURED: ReadonlyMap<Place, boolean> = new Map();
 
+function weakened(value: Value): Value {
+  return value.isWeak ? value : { ...value, isWeak: true };
+}
+
 /** What holds at one point of a function, on all the paths that reach it. */
 export class State {
   /** All its paths have been through an exception. */
   hasFailed = false;
+  /** Some value in its memory may have a label. */
+  holdsLabels = false;
   private ownsMemory = false;
 
   constructor(
@@ -21,13 +27,14 @@ export class State {
   fork(): State {
     this.ownsMemory = false;
     const forked = new State(this.variables.slice(), this.memory, this.proofs, this.secured);
-    forked.hasFailed = this.hasFailed;
+    [forked.hasFailed, forked.holdsLabels] = [this.hasFailed, this.holdsLabels];
     return forked;
   }
 
   put(place: Place, value: Value | undefined): void {
     if (!this.ownsMemory) [this.memory, this.ownsMemory] = [new Map(this.memory), true];
     const memory = this.memory as Map<Place, Value>;
+    this.holdsLabels ||= value !== undefined && value.labels.length > 0;
     if (value) memory.set(place, value);
     else memory.delete(place);
   }
@@ -56,7 +63,7 @@ export class State {
     this.proofs = bothProofs(this.proofs, proofs);
     const marked = (value: Value): Value => this.proven(value, proofs);
     for (const [at, value] of this.variables.entries()) if (value) this.variables[at] = marked(value);
-    for (const [place, value] of this.memory) {
+    for (const [place, value] of this.holdsLabels ? this.memory : []) {
       const next = marked(value);
       if (next !== value) this.put(place, next);
     }
@@ -103,14 +110,20 @@ export class State {
       isChanged ||= own !== undefined && variables[at] !== own;
     }
     if (memory !== other.memory) {
-      for (const place of new Set([...memory.keys(), ...other.memory.keys()])) {
-        const [own, added] = [memory.get(place), other.memory.get(place)];
-        const lone = (own ?? added) as Value;
-        const next = own && added ? join(own, added) : lone.isWeak ? lone : { ...lone, isWeak: true };
-        if (next === own) continue;
-        this.put(place, next);
-        isChanged = true;
-      }
+      const changes: [Place, Value][] = [];
+      let shared = 0;
+      memory.forEach((own, place) => {
+        const added = other.memory.get(place);
+        const next = added ? join(own, added) : weakened(own);
+        if (added) shared++;
+        if (next !== own) changes.push([place, next]);
+      });
+      if (shared < other.memory.size)
+        other.memory.forEach((added, place) => {
+          if (!memory.has(place)) changes.push([place, weakened(added)]);
+        });
+      for (const [place, value] of changes) this.put(place, value);
+      isChanged ||= changes.length > 0;
     }
     this.proofs = eitherProofs(proofs, other.proofs);
 

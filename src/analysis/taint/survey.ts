@@ -17,7 +17,8 @@ export type Threat = "remote" | "local" | "library";
 export const FARTHEST_SOURCE: number = 6;
 const LONGEST_GETTER = 60;
 const FARTHEST_SECRET = 2;
-const MOST_KEPT_PROCEDURES = 2000;
+/** Of the functions whose instructions are kept. */
+const MOST_KEPT_TOKENS = 1_500_000;
 
 type Memo<Value> = WeakMap<JavaDefinition, Recorded<Value>>;
 
@@ -37,6 +38,7 @@ function bodiesOf(callees: readonly Callee[]): JavaDefinition[] {
 
 export class Survey {
   private readonly procedures: Map<JavaDefinition, Recorded<Procedure>> = new Map();
+  private keptTokens = 0;
   private readonly outlines: Memo<Outline> = new WeakMap();
   private readonly entries: Memo<Entry> = new WeakMap();
   /** By distance. */
@@ -57,8 +59,15 @@ export class Survey {
   }
 
   procedureOf(definition: JavaDefinition): Procedure {
-    if (this.procedures.size > MOST_KEPT_PROCEDURES) this.procedures.clear();
-    return this.recorder.remember(this.procedures, definition, () => definition.lower());
+    return this.recorder.remember(this.procedures, definition, () => {
+      this.keptTokens += definition.size;
+      for (const oldest of this.procedures.keys()) {
+        if (this.keptTokens <= MOST_KEPT_TOKENS) break;
+        this.keptTokens -= oldest.size;
+        this.procedures.delete(oldest);
+      }
+      return definition.lower();
+    });
   }
 
   entryOf(definition: JavaDefinition): Entry {
