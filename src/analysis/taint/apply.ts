@@ -2,6 +2,7 @@
 import type { Step } from "../hazard.js";
 import {
   changed,
+  forCallers,
   IN_FOLDER,
   isMark,
   type Label,
@@ -78,7 +79,7 @@ class Translation {
     return whole(this.state, actual).map((own) =>
       own.kind === "unsafe"
         ? own
-        : changed(withFacts(own, label), {
+        : changed(withFacts(own, forCallers(label)), {
             before: label.before === "" ? own.before : concatenated(label.before, own.before),
             doubt: own.doubt + label.doubt,
             trail: label.trail || !isReturned ? through(own.trail, this.passing, label.trail) : own.trail,
@@ -114,7 +115,7 @@ class Translation {
     return { places, labels, text, number, name, isLiteral, test, isWeak: value.isWeak };
   }
 
-  /** An object that comes back brings its elements with it, unless the callee has shown something of them. */
+  /** An object that comes back brings its elements with it, so they need no labels here. */
   private ownLabelsFor(label: Label): readonly Label[] {
     const { labels } = this.valueAt(label.origin);
     return labels.length === 0 ? NO_LABELS : this.labelsFor(label, true);
@@ -125,7 +126,7 @@ class Translation {
     for (const [origin, { lacks, cleared }] of proofs) {
       if (!origin.isInput) continue;
       const actual = this.valueAt(origin);
-      const facts = { lacks, cleared: cleared & ~IN_FOLDER };
+      const facts = forCallers({ lacks, cleared: cleared & ~IN_FOLDER });
       all = bothProofs(all, proofsOf(whole(this.state, actual), facts));
     }
     return all;

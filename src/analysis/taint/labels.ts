@@ -47,6 +47,9 @@ export const IN_FOLDER: number = NORMALISED << 3;
 /** It has been through a public method's parameter. */
 export const EXPOSED: number = NORMALISED << 4;
 
+/** A record has been found by it, so it is most likely a stored name. That counts as a guess against it. */
+export const STORED: number = NORMALISED << 5;
+
 export const NO_FACTS: Facts = { lacks: 0, cleared: 0 };
 export const HARMLESS: Facts = { lacks: EVERYTHING, cleared: ALL_HARMS };
 export const NO_LABELS: readonly Label[] = [];
@@ -86,6 +89,11 @@ export function changed(label: Label, to: Partial<Label>): Label {
 export function provenOf(label: Label, facts: Facts): Facts {
   const isInside = facts.cleared & CONTAINED && label.cleared & NORMALISED;
   return isInside ? { lacks: facts.lacks, cleared: facts.cleared | PATHS } : facts;
+}
+
+/** For a function's callers. Its loose test of a folder is a finding of its own, and not one for each of them. */
+export function forCallers({ lacks, cleared }: Facts): Facts {
+  return { lacks, cleared: cleared & NEARLY_CONTAINED ? cleared | PATHS : cleared };
 }
 
 export function withFacts(label: Label, facts: Facts): Label {

@@ -1,7 +1,14 @@
+import type { Rule } from "../../engine/checker.js";
 import { ABSOLUTE, DOTS, SLASH } from "../../taint/characters.js";
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
 import { IN_FOLDER, NEARLY_CONTAINED } from "../../taint/labels.js";
+import { whole } from "../../taint/memory.js";
+import { UNSEEN_PATH } from "../../taint/texts.js";
+import { method } from "./checker.js";
 import { handling, INPUT } from "./evidence.js";
+
+/** In lines: from a test to the `throw` that it guards. */
+const NEAR = 3;
 
 const PATH: FlowRule = {
   id: "path-traversal",
@@ -17,8 +24,11 @@ const PATH: FlowRule = {
     "loose prefix": 0.51,
   },
   isOnePerSource: true,
-  canHarm: ({ lacks, cleared, before }) =>
-    (!(lacks & DOTS) && (!(lacks & SLASH) || (cleared & IN_FOLDER) !== 0)) || (!(lacks & ABSOLUTE) && before === ""),
+  // A callee's loose test is a finding of its own.
+  canHarm: ({ kind, lacks, cleared, before }) =>
+    (kind !== undefined || !(cleared & NEARLY_CONTAINED)) &&
+    !before.includes("?") &&
+    ((!(lacks & DOTS) && (!(lacks & SLASH) || (cleared & IN_FOLDER) !== 0)) || (!(lacks & ABSOLUTE) && before === "")),
   evidenceOf: ({ kind, cleared, before }, harm) => {
     // A library's caller is meant to choose its files. Only a name that goes under a folder should stay there.
     if (kind === undefined || !(kind in PATH.evidence) || (kind === "library" && before === "")) return undefined;
@@ -34,4 +44,36 @@ const PATH: FlowRule = {
   },
 };
 
-export const paths: FlowChecker = { rules: [PATH] };
+const TEST = "if (!file.getCanonicalPath().startsWith(folder.getCanonicalPath()";
+
+const LOOSE_TEST: Rule = {
+  id: "loose-folder-test",
+  cwe: 22,
+  evidence: { canonical: 0.5 },
+  examples: {
+    flawed: method(`${TEST})) throw new IOException();`, "File folder, File file"),
+    safe: method(`${TEST} + File.separator)) throw new IOException();`, "File folder, File file"),
+  },
+};
+
+export const paths: FlowChecker = {
+  rules: [PATH, LOOSE_TEST],
+  wants: ({ name }) => name === "File.getCanonicalPath",
+  onUse(run, state, { method: { name }, given: [path, folder] }) {
+    if (name !== "String.startsWith" || path.text !== UNSEEN_PATH || folder.text !== UNSEEN_PATH) return;
+    // With input in sight, the flow is the finding. A test that guards nothing only shortens a name.
+    if (
+      whole(state, path).length > 0 ||
+      (!run.subject.procedure.blocks.some(
+        ({ exit }) =>
+          exit.op === "throw" && exit.site.line > run.at.site.line && exit.site.line <= run.at.site.line + NEAR,
+      ) &&
+        run.subject.procedure.returns?.bits !== 1)
+    )
+      return;
+    const step = run.step(
+      "The folder's name has no separator after it, so a folder beside it whose name starts alike passes too.",
+    );
+    run.report({ rule: LOOSE_TEST, evidence: "canonical", steps: [step] });
+  },
+};
