@@ -133,6 +133,11 @@ describe("random numbers", () => {
       'void f(Random x) { Random r = new Random(); String fileName = "" + r.nextInt(), traceId = "" + r.nextLong(); int tokenCount = r.nextInt(); }',
     ],
     [
+      "a key that a getter has filled, once",
+      'byte[] getSecretKey() { byte[] b = new byte[8];\nnew Random().nextBytes(b);\nreturn b; } void f() {\nnew SecretKeySpec(getSecretKey(), "AES"); }',
+      "weak-random named",
+    ],
+    [
       "a secure generator behind the plain type",
       'void f() { Random r = new SecureRandom(); String token = "" + r.nextLong(); }',
     ],

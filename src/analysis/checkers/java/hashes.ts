@@ -12,7 +12,7 @@ const WEAK_HASH: Rule = {
     /** It hashes a password. */
     password: 0.7,
     /** It hashes a secret, or makes a token. */
-    secret: 0.5,
+    secret: 0.45,
     /** It signs a message, mostly as another party's API prescribes. */
     signature: 0.4,
     /** Nothing says what it is for: the method is not public, and has no caller. */
@@ -44,7 +44,7 @@ const PURPOSES: readonly (readonly [evidence: string, words: RegExp])[] = [
   ["password", anyOf(PASSWORD)],
   ["checksum", anyOf("check ?sum|e ?tag|cache|uuid|fingerprint|thumbprint|gravatar|token key|key generator")],
   ["signature", anyOf("signature|sign")],
-  ["secret", anyOf("secret|(?:access|auth|session|reset|login|new|create|gen|generate|make) token|ticket(?! )")],
+  ["secret", anyOf("secret|(?:access|auth|session|reset|login|new|create|gen|generate|make) token")],
 ];
 /** How many helpers may lie between a hash and the code that says what it is for. */
 const FARTHEST_USE = 2;

@@ -53,7 +53,7 @@ function evidenceOfName(name: string, spot: () => Spot | undefined): string | un
   if (isSecret(name)) return isCode(name) && isDrawn(spot()) ? "captcha" : "named";
   if (isSalt(name)) return "salt";
   if (!isCode(name)) return undefined;
-  if (SENT.test(spot()?.words() ?? "")) return "named";
+  if (wordsOf(name) === "code" && SENT.test(spot()?.words() ?? "")) return "named";
   return isDrawn(spot()) ? "captcha" : PROVES.test(`${wordsOf(name)}, ${settingOf(spot())}`) ? "named" : undefined;
 }
 
@@ -64,7 +64,9 @@ function isDrawn(spot: Spot | undefined): boolean {
 /** Whether another function on its way has named it as a secret, and so has reported it. */
 function hasBeenNamed({ trail }: Label, run: Run): boolean {
   const own = spotOf(run)?.definition;
-  return stepsOf(trail).some(({ path, line }) => {
+  return stepsOf(trail).some(({ path, line, message }) => {
+    const callee = /comes back from `(\w+)`/.exec(message)?.[1];
+    if (callee !== undefined && isSecret(callee)) return true;
     const spot = spotAt(run.world.classpath, path, { line, column: 1 });
     if (!spot || spot.definition === own) return false;
     const { tokens, statement } = spot;
