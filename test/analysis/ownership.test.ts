@@ -86,6 +86,18 @@ describe("a resource is not taken for lost", () => {
     expectTwins("memory-leak", `int f(char **out, int ok) { ${NEW} if ([[ok|out]]) *out = p; return 0; }`);
   });
 
+  it("but is, when a callee releases a part of it and goes on", () => {
+    const text = `int reset(struct q *q) { destroy_pixels(q->pool, q); if (more()) q->n = 0; return 0; }
+      void destroy_pixels(void *pool, struct q *q) {}
+      void f(void) { struct q *q = malloc(8); if (q) reset(q); }`;
+    expect(rulesIn(text)).toEqual(["memory-leak"]);
+  });
+
+  it("when its getter is named for borrowing", () => {
+    const body = "if (!c) return -1; if (bad) return -1; run(1); cert_free(c); return 0;";
+    expectTwins("memory-leak", `int f(int bad) { struct c *c = [[peer_get1|peer_get0]](); ${body} }`);
+  });
+
   it("when it is made from a pool", () => {
     const body = "if (!c) return -1; if (bad) return -1; run(1); cmd_free(c); return 0;";
     expectTwins("memory-leak", `int f(struct s *s, int bad) { struct c *c = cmd_new([[s->name|s->pool]]); ${body} }`);
@@ -122,6 +134,12 @@ describe("a command-line tool", () => {
     expect(hazardsIn(tool("return work(argc);")).map(({ rule, score }) => [rule, score])).toEqual([
       ["memory-leak", 0.48],
     ]);
+  });
+
+  it("need not test an allocation, even in a loop", () => {
+    const body = "for (;;) { int *p = malloc(4); *p = 1; keep(p); }";
+    const untested = (lines: number) => rulesIn(tool(body, lines)).filter((rule) => rule === "unchecked-null-result");
+    expect([untested(1).length, untested(150).length]).toEqual([1, 0]);
   });
 
   it.each([
@@ -224,6 +242,11 @@ describe("a null pointer", () => {
       "void [[f|crash]](void) { int *p = 0; *p = 1; }",
     ],
     [
+      "is doubted after an unseen call that is named for dying",
+      "null-dereference",
+      'int f(int *p) { if (!p) [[warn|die]]("none"); return *p; }',
+    ],
+    [
       "is given to a callee straight after its test",
       "null-dereference",
       "int get(int *p) { return *p; } int f(int *p, int *q) { return p ? 0 : get([[p|q]]); }",
@@ -261,6 +284,13 @@ describe("a release", () => {
       "invalid-free",
       `struct l { struct l *next; }; void f(void) { struct l head; head.next = &head; free([[&head|${entry}]]); }`,
     );
+  });
+
+  it("of an entry is not held against the next walk of its list", () => {
+    const text = `struct e { struct e *next; int n; }; struct e *first; void unlink_entry(struct e *e) { e->n = 0; }
+      int f(void) { struct e *e = first; unlink_entry(e); free(e);
+      [[|e = first;]] return e->n; }`;
+    expectTwins("use-after-free", text);
   });
 
   it("of a lock that was taken twice is not counted", () => {

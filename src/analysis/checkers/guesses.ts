@@ -94,6 +94,16 @@ export function hasGuessedErrorCode(state: State): boolean {
   return false;
 }
 
+/** Whether the variable that a subject starts with is assigned after a line, and by the present one. */
+export function isSetSince({ procedure: { blocks, registers }, at }: Run, subject: string, line: number): boolean {
+  const name = /^\W*(\w*)/.exec(subject)?.[1];
+  return blocks.some(({ instructions }) =>
+    instructions.some(
+      (one) => one.site.line > line && one.site.line <= at.site.line && registers[targetOf(one) ?? -1]?.name === name,
+    ),
+  );
+}
+
 /** Whether the present line assigns a variable, as a loop's step does. */
 export function isSetOnLine({ procedure: { blocks, registers }, at }: Run, variable: string): boolean {
   return blocks.some(({ instructions }) =>

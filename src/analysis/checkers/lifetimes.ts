@@ -4,7 +4,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
-import { hasTurned, isSetOnLine } from "./guesses.js";
+import { hasTurned, isSetOnLine, isSetSince } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -71,6 +71,8 @@ function start(run: Run): Hooks {
     if (released.inner && rootOf(value).depth > 1) return 1;
     const { site } = run.at;
     if (released.site === site || (released.site.line === site.line && site.macro && run.loops > 0)) return 1;
+    // What is read from a list again was mostly unlinked before its release.
+    if (isSetSince(run, subject(), released.site.line)) return 1;
     return Number(released.site.line > site.line && !isSetOnLine(run, subject()));
   }
 

@@ -28,6 +28,8 @@ export interface Invocation {
   readonly isOpaque: boolean;
 }
 
+const FATAL =
+  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^luaL?_error$/;
 const CHECK = /check|assert|verify|ensure|require/i;
 
 /** As `spin_lock_irqsave` and `get_user` are. */
@@ -121,7 +123,7 @@ export function call(run: Run, state: State, at: Call): State[] {
       if (agreement) enactAgreement(invocation, state, agreement);
     }
     for (const next of states) {
-      if (disowned) disown(next, disowned);
+      if (disowned) disown(run, next, disowned);
       if (!behaviour) presumeProducts(invocation, next);
     }
   }
@@ -205,6 +207,8 @@ function callUnknown(invocation: Invocation, state: State): void {
     run.emit(state, { kind: "pass", value, subject: subjectOf(invocation, index), actor: name });
     handOver(invocation, state, value, result, isReadOnly);
   }
+  // No name makes an exit, but that such a call returns is a guess.
+  if (call.to === undefined && run.once("fatal", () => FATAL.test(name))) state.doubt++;
   havocGlobals(state, run.time);
   if (into) havoc(state, into, run.time);
   setResult(invocation, state, result);

@@ -14,9 +14,13 @@ export function isMain(name: string): boolean {
   return /^w?main$/.test(name);
 }
 
-/** Whether a hazard is one that the program's end makes harmless, or no worse than the failure that leads to it. */
-function endsWithProgram({ rule, evidence }: Hazard): boolean {
-  return rule === "memory-leak" || rule === "resource-leak" || evidence === "allocation";
+/** Whether a hazard is one that the program's end makes harmless. */
+function endsWithProgram({ rule }: Hazard): boolean {
+  return rule === "memory-leak" || rule === "resource-leak";
+}
+
+function isTool(definitions: readonly Definition[]): boolean {
+  return definitions.some(({ name }) => isMain(name)) && definitions.some(({ endLine }) => endLine >= SHORTEST_TOOL);
 }
 
 /** For each function that a definition mentions: whether it only calls it, and outside its loops. */
@@ -39,9 +43,7 @@ function mentionsIn(definition: Definition): Map<string, boolean> {
 }
 
 function namesRunOnce(definitions: readonly Definition[]): Set<string> {
-  const isTool =
-    definitions.some(({ name }) => isMain(name)) && definitions.some(({ endLine }) => endLine >= SHORTEST_TOOL);
-  if (!isTool) return new Set();
+  if (!isTool(definitions)) return new Set();
   const callers = definitions.map((definition) => [definition.name, mentionsIn(definition)] as const);
   const once = new Set(definitions.map(({ name }) => name).filter(isMain));
   for (const caller of once) {
@@ -57,6 +59,9 @@ function namesRunOnce(definitions: readonly Definition[]): Set<string> {
 export function doubterOf(definitions: () => readonly Definition[]): (name: string, hazard: Hazard) => Hazard {
   let once: Set<string> | undefined;
   return (name, hazard) => {
+    const guessed = (): Hazard => ({ ...hazard, score: doubted(hazard.score, 1) });
+    // A tool that has run out of memory ends one way or another.
+    if (hazard.evidence === "allocation" && isTool(definitions())) return guessed();
     if (!endsWithProgram(hazard)) return hazard;
     try {
       once ??= namesRunOnce(definitions());
@@ -65,6 +70,6 @@ export function doubterOf(definitions: () => readonly Definition[]): (name: stri
       if (!(error instanceof LimitError)) throw error;
       once = new Set();
     }
-    return once.has(name) ? { ...hazard, score: doubted(hazard.score, 1) } : hazard;
+    return once.has(name) ? guessed() : hazard;
   };
 }

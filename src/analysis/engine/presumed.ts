@@ -4,10 +4,14 @@ import { type Invocation, loanOf, subjectOf } from "./calls.js";
 import { backingOf } from "./memory.js";
 import { BORROWED, escapeValue, escapeWithin, NO_LOANS } from "./ownership.js";
 import { intervalOf } from "./ranges.js";
+import type { Run } from "./run.js";
 import { type Loan, resourceWith, type State } from "./state.js";
 import { rootOf, type Term } from "./terms.js";
 
 /** Where neither a row nor a summary tells who owns a pointer, what the code around it does may. */
+
+/** The names by which libraries tell a borrowing getter from its owning twin. */
+const BORROWS = /get0|peek|borrow/i;
 
 function presume(
   { run, name, isOpaque }: Invocation,
@@ -16,6 +20,7 @@ function presume(
   product: string,
   loans: readonly Loan[],
 ): void {
+  if (BORROWS.test(product)) return;
   // What no caller in the project releases is not worth following.
   if (!state.resources.get(value) && run.world.conventionOf(product).released === 0) return;
   const acquired = run.once("presumed", () => run.note(() => `${name} gives a resource.`));
@@ -91,10 +96,18 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
   return value;
 }
 
+function isFollowedByReturn({ procedure: { blocks }, at }: Run): boolean {
+  const exit = blocks.find(({ instructions }) => instructions.some((one) => one === at))?.exit;
+  return (
+    (exit?.op === "jump" && blocks[exit.to].instructions.length === 0 ? blocks[exit.to].exit : exit)?.op === "return"
+  );
+}
+
 /** After such a call, what was not seen to be released is no longer the caller's to release. */
-export function disown(state: State, value: Term): void {
+export function disown(run: Run, state: State, value: Term): void {
   const resource = state.resources.get(rootOf(value));
   if (value.kind !== "field" && (resource?.isPresumed || resource?.loans.length)) escapeValue(state, value, true);
-  else if (value.kind === "parameter") escapeValue(state, value);
+  // A function that goes on working with its argument has released only some part of it.
+  else if (value.kind === "parameter" && run.once("leaves", () => isFollowedByReturn(run))) escapeValue(state, value);
   escapeWithin(state, value, true);
 }
