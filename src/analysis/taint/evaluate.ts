@@ -9,6 +9,7 @@ import {
   bothProofs,
   NO_PROOFS,
   numberValue,
+  type Proofs,
   proofsOf,
   testOf,
   testValue,
@@ -49,6 +50,18 @@ export function stepTo({ number, text, name }: Value): string {
     : (number ?? name) === undefined
       ? ANY_ELEMENT
       : ELEMENT + (number ?? name);
+}
+
+/** What has been shown of every character or element holds for the whole. */
+export function generalised(proofs: Proofs): Proofs {
+  const all = new Map();
+  for (const [{ step, parent }, { lacks, cleared }] of proofs) {
+    if (!parent || (step !== ANY_ELEMENT && !step.startsWith(CHARACTER))) continue;
+    const isSplit = parent.step.startsWith("(split");
+    all.set(parent, { lacks, cleared: step === ANY_ELEMENT ? cleared : 0 });
+    if (isSplit) all.set(parent.parent, { lacks, cleared: 0 });
+  }
+  return all;
 }
 
 export function evaluate(run: Run, state: State, operand: Operand): Value {

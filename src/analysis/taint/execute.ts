@@ -129,11 +129,17 @@ function call(run: Run, state: State, instruction: Call): Value | undefined {
     state.absorb(outcome.forked);
     result = result ? join(result, outcome.result) : outcome.result;
   }
-  // A class outside the project may replace the method, and one that only throws is meant to be replaced.
-  if (instruction.dispatch) result = result ? { ...result, number: undefined, isLiteral: false } : unfollowed();
+  // A class outside the project may replace the method, and one that is unsupported is meant to be replaced.
+  if (instruction.dispatch && result) result = { ...result, number: undefined, isLiteral: false };
+  else if (instruction.dispatch && [first, ...others].some(isUnsupported)) result = unfollowed();
   return result && result.places.length === 0 && result.number === undefined
     ? { ...result, places: [run.newPlace()] }
     : result;
+}
+
+function isUnsupported(callee: Callee): boolean {
+  const body = callee instanceof DeclaredCallee ? callee.definition() : undefined;
+  return ["UnsupportedOperationException", "NotImplementedException"].some((name) => body?.mentions(name));
 }
 
 /** The result of a body that is not followed may hold what it was given. An interface with no body gives its own data. */

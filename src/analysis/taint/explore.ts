@@ -1,13 +1,14 @@
 /** Runs a procedure's blocks in order. Paths are joined where they meet, and a loop is run until it settles. */
 import type { Block } from "../ir/instructions.js";
 import { FAILURE } from "../ir/java/builder.js";
-import { CHARACTER, evaluate } from "./evaluate.js";
+import { evaluate, generalised } from "./evaluate.js";
 import { execute, noted, settled } from "./execute.js";
 import { labelOf, NO_LABELS } from "./labels.js";
-import { ANY_ELEMENT, Place } from "./places.js";
+import { lackedIfMatching } from "./patterns.js";
+import { FIELD, Place } from "./places.js";
 import { bitOf, type Run } from "./run.js";
 import { State } from "./state.js";
-import { join, type Proofs, testOf, UNKNOWN, type Value } from "./values.js";
+import { join, testOf, UNKNOWN, type Value } from "./values.js";
 
 const MOST_TURNS = 4;
 /** When a function has had this many turns for each of its loops, each further loop gets only two. */
@@ -38,19 +39,13 @@ function stateAtStart(run: Run): State {
         : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
     variables[run.slots[at]] = { places: [place], labels };
   }
-  return new State(variables);
-}
-
-/** What every turn has shown of a character or an element holds for the whole, once the loop is over. */
-function generalised(proofs: Proofs): Proofs {
-  const all = new Map();
-  for (const [{ step, parent }, { lacks, cleared }] of proofs) {
-    if (!parent || (step !== ANY_ELEMENT && !step.startsWith(CHARACTER))) continue;
-    const isSplit = parent.step.startsWith("(split");
-    all.set(parent, { lacks, cleared: step === ANY_ELEMENT ? cleared : 0 });
-    if (isSplit) all.set(parent.parent, { lacks, cleared: 0 });
+  const state = new State(variables);
+  for (const { parameter, field, pattern } of entry?.constraints ?? []) {
+    const [place] = (variables[run.slots[parameter]] as Value).places;
+    const facts = { lacks: lackedIfMatching(pattern), cleared: 0 };
+    state.prove(new Map([[field === undefined ? place : place.child(FIELD + field), facts]]));
   }
-  return all;
+  return state;
 }
 
 export function explore(run: Run): Ending {

@@ -134,8 +134,8 @@ export function useLibrary(
   const made = madeBy(run, state, use, row, place);
   if (row.unsafe && row.into !== undefined)
     for (const target of at(row.into)) for (const each of target.places) state.unsecure(each);
-  if (row.into === undefined) result = withLabels(result, united(result.labels, made));
-  else for (const target of made.length > 0 ? at(row.into) : []) fill(state, target, made);
+  if (row.into === undefined || row.mutates) result = withLabels(result, united(result.labels, made));
+  for (const target of made.length > 0 ? at(row.into) : []) fill(state, target, made);
   return validated(state, use, result);
 }
 

@@ -1,5 +1,5 @@
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
-import { NEXT_ELEMENT, UNSEEN } from "../../taint/texts.js";
+import { isConstant, NEXT_ELEMENT, UNSEEN } from "../../taint/texts.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
 
 const INTERPRETER =
@@ -9,6 +9,8 @@ const INTERPRETER =
 function isArgument(before: string): boolean {
   const [program, ...rest] = before.split(NEXT_ELEMENT);
   if (rest.length === 0) return false;
+  // What follows a shell's script is its positional parameters.
+  if (/sh$/.test(program) && rest[0] === "-c" && rest.length > 2 && isConstant(rest[1])) return true;
   const takesCode = rest.some((word) => /^([-/\ue000]c|-e|-command|\ue000)$/i.test(word));
   return INTERPRETER.test(program) || program.endsWith(UNSEEN) ? !takesCode && rest.length > 1 : true;
 }

@@ -58,6 +58,8 @@ export interface Jumps {
   readonly targets: readonly JumpTarget[];
   readonly result?: Collector;
   readonly choice?: Collector;
+  /** The nearest `finally`. */
+  readonly last?: Label;
   readonly handler?: { readonly label: Label; readonly thrown: number };
 }
 

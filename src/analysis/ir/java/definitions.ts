@@ -3,7 +3,9 @@ import { LimitError, MAX_FUNCTION_TOKENS } from "../../../code/source/limits.js"
 import type { Span } from "../../../code/source/syntax.js";
 import type { Callee, Definition, Procedure } from "../instructions.js";
 import { Builder, register } from "./builder.js";
+import { lowerGeneratedConstructor } from "./lower-generated.js";
 import { lowerInitialiser } from "./lower-lambdas.js";
+import { placeOf, thisOf } from "./lower-names.js";
 import { lowerStatement } from "./lower-statements.js";
 import { ASSIGNMENTS as ASSIGNING } from "./parse-expressions.js";
 import { parseStatement } from "./parse-statements.js";
@@ -77,6 +79,10 @@ export class JavaDefinition implements Definition {
       builder.declare(name, (method as MethodSymbol).parameters[place]);
     const parameters = builder.registers.length;
     if (method) lowerStatement(builder, parseStatement(new Parser(tokens, span.first)));
+    // A record's compact constructor ends by keeping its parameters.
+    const kept = method?.syntax.parameters.filter((each) => owner.syntax.fields.includes(each)) ?? [];
+    const given = kept.map(({ name }) => placeOf(builder, { is: "name", at: span.last, name }).read());
+    if (kept.length > 0) lowerGeneratedConstructor(builder, thisOf(builder), given, span.last);
     for (const each of this.initialisers) lowerInitialiser(builder, each);
     return {
       site: builder.siteOf(span.first),

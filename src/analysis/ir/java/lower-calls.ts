@@ -1,16 +1,27 @@
 import { CLASS } from "../instructions.js";
-import { ANY_TRUTH, type Builder, type Label, NOTHING, plainField, type Typed } from "./builder.js";
+import { ANY_TRUTH, type Builder, type Label, NOTHING, plainField, register, type Typed } from "./builder.js";
 import { importersOf } from "./constants.js";
 import { calleeOf } from "./definitions.js";
 import { arrayOf, converted, lowerValue } from "./lower-expressions.js";
 import { lowerGenerated, lowerGeneratedConstructor } from "./lower-generated.js";
-import { type Feed, isLambda, lowerBody, lowerInto, lowerLocalClass, newObject, slotOf } from "./lower-lambdas.js";
+import {
+  asLambda,
+  type Feed,
+  isLambda,
+  lambdaCalled,
+  lowerBody,
+  lowerInto,
+  lowerLocalClass,
+  newObject,
+  slotOf,
+} from "./lower-lambdas.js";
 import { elementPlace, outsideType, thisOf, typeNamedBy } from "./lower-names.js";
 import {
   bodyFor,
   type FoundMethod,
   functionalMethod,
   hasMethod,
+  implementationsOf,
   isSubtype,
   LAMBDA,
   lineageOf,
@@ -31,6 +42,12 @@ interface Pending {
   readonly written: readonly Expression[];
   readonly given: Typed[];
 }
+
+const TASKS = [
+  ["java.lang.Runnable", "run"],
+  ["java.util.concurrent.Callable", "call"],
+] as const;
+const STARTS_TASK = /^(submit|execute|schedule|runAsync|invoke|start)/;
 
 function lowerArguments(builder: Builder, written: readonly Expression[]): Typed[] {
   return written.map((each) => (isLambda(each) ? { value: NOTHING.value, type: LAMBDA } : lowerValue(builder, each)));
@@ -63,8 +80,15 @@ function implied(builder: Builder, name: string, count: number): { type: Type; o
   return { type: object.type, object: builder.self && object };
 }
 
-export function lowerCall(builder: Builder, { target, name, given: written, at }: Of<"call">): Typed {
-  const variable = target?.is === "name" ? builder.variables.get(target.name) : undefined;
+/** A call that the language or a library makes, if the project has a body for it. */
+export function lowerImplicitCall(builder: Builder, object: Typed, name: string, at: number): Typed | undefined {
+  const { type } = object;
+  const found = type.declared && !builder.isHarmless(type) ? methodIn(type, name, [], builder.libraries) : undefined;
+  return found && lowerDeclared(builder, { name, at, type, object, written: [], given: [] }, found);
+}
+
+export function lowerCall(builder: Builder, { target, name, given: spelt, at }: Of<"call">): Typed {
+  const written = spelt.map((each) => asLambda(builder, each));
   const holder = target && typeNamedBy(builder, target);
   const own = target && !holder ? lowerValue(builder, target) : undefined;
   const { type, object } = target
@@ -73,13 +97,15 @@ export function lowerCall(builder: Builder, { target, name, given: written, at }
   const call: Pending = { name, at, type, object, written, given: lowerArguments(builder, written) };
   if (name === "new") return lowerConstructor(builder, call);
   const isInvoked =
-    variable && (functionalMethod(type)?.method.syntax.name === name || outsideMethod(builder, call).isFunctional);
-  if (variable?.lambda && isInvoked && isLambda(variable.lambda)) {
-    // Within itself the name means nothing yet.
-    const { lambda } = variable;
+    (target?.is === "name" || target?.is === "new") &&
+    own !== undefined &&
+    (functionalMethod(type)?.method.syntax.name === name || outsideMethod(builder, call).isFunctional);
+  const lambda = isInvoked && target.is === "name" ? lambdaCalled(builder, target.name) : undefined;
+  if (lambda && target?.is === "name") {
     let result = NOTHING;
     builder.scoped(() => {
-      builder.variables.delete((target as Of<"name">).name);
+      // Within itself the name means nothing yet.
+      builder.declare(target.name, UNKNOWN);
       result = lowerBody(builder, lambda, (place) => call.given[place] ?? NOTHING, true);
     });
     return result;
@@ -124,7 +150,28 @@ function lowerMethod(builder: Builder, call: Pending): Typed {
   const method = outsideMethod(builder, call);
   const generated = method.isListed ? undefined : lowerGenerated(builder, type, object, name, given, at);
   const isConstant = type.declared?.syntax.kind === "enum" && name === "valueOf";
-  return generated ?? lowerOutside(builder, call, method, isConstant ? type : undefined);
+  if (generated) return generated;
+  const isOpen = object && !method.isListed && !call.written.some(isLambda);
+  const bodies = isOpen ? implementationsOf(type, name, typesOf(call), builder.file) : [];
+  const outside = lowerOutside(builder, call, method, isConstant ? type : undefined);
+  return bodies.length === 0 ? outside : lowerImplementations(builder, call, bodies, outside);
+}
+
+/** Any of them may run, or one that is not in sight. */
+function lowerImplementations(builder: Builder, call: Pending, bodies: readonly FoundMethod[], outside: Typed): Typed {
+  const [{ returns: type }] = bodies;
+  const result = builder.newRegister(type);
+  const done: Label = {};
+  builder.set(result, outside.value, call.at);
+  for (const body of bodies) {
+    const next: Label = {};
+    builder.maybe(next, call.at);
+    builder.set(result, lowerDeclared(builder, call, body).value, call.at);
+    builder.jump(done, call.at);
+    builder.start(next);
+  }
+  builder.start(done);
+  return { value: register(result), type };
 }
 
 function lowerDeclared(builder: Builder, call: Pending, { method, isSpread, parameters, returns }: FoundMethod): Typed {
@@ -184,6 +231,10 @@ function lowerOutside(builder: Builder, call: Pending, method: OutsideMethod, kn
   const holder = outsideOf(call.type)[0] ?? call.type;
   for (const [place, each] of written.entries())
     if (isLambda(each)) given[place] = lowerBody(builder, each, feedOf(builder, call, method, holder));
+  for (const each of given) {
+    const task = each.type.declared && TASKS.find(([type]) => isSubtype(each.type, type, builder.libraries));
+    if (task && (call.name === "new" || STARTS_TASK.test(call.name))) lowerImplicitCall(builder, each, task[1], at);
+  }
   const object = call.name === "new" ? undefined : call.object;
   const stated = method.returns?.name === "this" ? call.type : outsideType(method.returns, holder, typesOf(call));
   return builder.call(method, object ? [object, ...given] : given, known ?? stated, at);
@@ -195,9 +246,7 @@ function lowerConstructor(builder: Builder, call: Pending): Typed {
   const object = call.object as Typed;
   const found = methodIn(type, "new", typesOf(call), builder.libraries);
   if (found) lowerDeclared(builder, call, found);
-  // A record's compact constructor leaves its fields to the language.
-  const isCompact = found && found.method.syntax.parameters[0] === type.declared?.syntax.fields[0];
-  if (type.declared && (!found || isCompact)) lowerGeneratedConstructor(builder, object, given, at);
+  else if (type.declared) lowerGeneratedConstructor(builder, object, given, at);
   if (!type.declared) {
     const made = lowerOutside(builder, call, outsideMethod(builder, call), type);
     builder.store({ op: "field", base: object.value, field: plainField("its content") }, made, at);
@@ -224,7 +273,11 @@ export function lowerCreation(builder: Builder, { type: name, given: written, bo
     own || !stated.declared
       ? lowerOutside(builder, call, own ?? outsideMethod(builder, call), type)
       : lowerConstructor(builder, { ...call, object: newObject(builder, type, at) });
+  const { self } = builder;
+  // What double braces hold is done to the new object.
+  if (body?.methods.length === 0) builder.self = made.value;
   const local = body && lowerLocalClass(builder, body, [], at);
+  builder.self = self;
   const declared = local?.type.declared ?? stated.declared;
   if (declared) lowerSecuring(builder, made, declared, at);
   if (!local) return made;

@@ -1,10 +1,11 @@
 import { type Arithmetic, BOOLEAN, type Comparison, type Operand, POINTER } from "../instructions.js";
 import { ANY_TRUTH, type Builder, type Label, NOTHING, register, type Typed } from "./builder.js";
-import { lowerCall, lowerCreation } from "./lower-calls.js";
+import { lowerCall, lowerCreation, lowerImplicitCall } from "./lower-calls.js";
 import { lowerLambda } from "./lower-lambdas.js";
 import { fieldPlace, literalOf, placeOf, thisOf } from "./lower-names.js";
 import { lowerSwitch } from "./lower-switches.js";
 import { fieldIn } from "./members.js";
+import type { ClassSymbol } from "./symbols.js";
 import type { Expression, Of, Pattern } from "./syntax.js";
 import {
   elementOf,
@@ -15,6 +16,7 @@ import {
   promoted,
   STRING,
   scalarOf,
+  simpleName,
   TRUTH,
   type Type,
   UNKNOWN,
@@ -36,9 +38,12 @@ export function lowerValue(builder: Builder, expression: Expression, expected: T
     case "index":
       return placeOf(builder, expression).read();
     case "this":
-      return thisOf(builder);
-    case "super":
-      return { ...thisOf(builder), type: builder.owner.supertypes[0] ?? UNKNOWN, isExact: true };
+      return thisOf(builder, outerCalled(builder, expression.of));
+    case "super": {
+      const { supertypes } = outerCalled(builder, expression.of);
+      const type = supertypes.find(({ name }) => simpleName(name) === expression.of) ?? supertypes[0] ?? UNKNOWN;
+      return { ...thisOf(builder), type, isExact: true };
+    }
     case "call":
       return lowerCall(builder, expression);
     case "new":
@@ -81,6 +86,12 @@ export function lowerValue(builder: Builder, expression: Expression, expected: T
       return { value: register(choice.register), type: choice.type };
     }
   }
+}
+
+function outerCalled({ owner }: Builder, name: string | undefined): ClassSymbol {
+  for (let around: ClassSymbol | undefined = owner; around && name; around = around.outer)
+    if (around.syntax.name === name) return around;
+  return owner;
 }
 
 export function arrayOf(builder: Builder, items: readonly Typed[], type: Type, at: number): Typed {
@@ -134,7 +145,9 @@ function joinsText({ type: left }: Typed, { type: right }: Typed): boolean {
 }
 
 function joined(builder: Builder, parts: readonly Typed[], at: number): Typed {
-  return parts.length === 1 ? parts[0] : builder.builtIn(STRING.name, "concat", parts, STRING, at);
+  if (parts.length === 1) return parts[0];
+  const texts = parts.map((part) => lowerImplicitCall(builder, part, "toString", at) ?? part);
+  return builder.builtIn(STRING.name, "concat", texts, STRING, at);
 }
 
 /** Long chains of one operator are common, so they are walked and not descended. */

@@ -15,6 +15,16 @@ export function lowerGenerated(
   given: readonly Typed[],
   at: number,
 ): Typed | undefined {
+  const { annotations = [] } = type.declared?.syntax.modifiers ?? {};
+  if (
+    !object &&
+    annotations.some(({ values }) => values.staticName ?? values.staticConstructor) &&
+    name !== "builder"
+  ) {
+    const made = newObject(builder, type, at);
+    lowerGeneratedConstructor(builder, made, given, at);
+    return made;
+  }
   if (!type.declared || type.declared.syntax.kind === "interface" || given.length > 1) return undefined;
   if (name === "builder" && given.length === 0) return newObject(builder, type, at);
   if (!object) return undefined;

@@ -3,8 +3,10 @@
  * it captures needs nothing more. One that a method of the project is given also becomes an object, in which that
  * method leaves its arguments and finds its result.
  */
+import type { Token } from "../../../code/source/syntax.js";
 import type { Operand } from "../instructions.js";
 import { type Builder, type Collector, type Label, NOTHING, plainField, register, type Typed } from "./builder.js";
+import { expressionAt } from "./constants.js";
 import { typeNamedBy } from "./lower-names.js";
 import { lowerStatement } from "./lower-statements.js";
 import { functionalMethod, lineageOf } from "./members.js";
@@ -22,6 +24,38 @@ export type Feed = (place: number, count: number) => Typed;
 
 export function isLambda(expression: Expression): expression is Lambda {
   return expression.is === "lambda" || expression.is === "reference";
+}
+
+/** An anonymous class that only implements a functional interface is the lambda that it could have been. */
+export function asLambda(builder: Builder, expression: Expression): Expression {
+  if (expression.is !== "new" || expression.body?.methods.length !== 1) return expression;
+  const { methods, fields, initialisers, classes } = expression.body;
+  const [{ name, parameters, body }] = methods;
+  if (!body || fields.length + initialisers.length + classes.length > 0) return expression;
+  const type = builder.resolve(expression.type);
+  const isFunctional = type.declared
+    ? type.declared.methods.length === 1 && functionalMethod(type)?.method.syntax.name === name
+    : builder.libraries.method(
+        [type.name],
+        name,
+        parameters.map(() => UNKNOWN),
+        true,
+      ).isFunctional;
+  if (!isFunctional || builder.tokens.tokens.slice(body.first, body.last).some(isOwnObject)) return expression;
+  return { is: "lambda", at: expression.at, parameters, body: parseStatement(new Parser(builder.tokens, body.first)) };
+}
+
+function isOwnObject({ text }: Token, at: number, tokens: readonly Token[]): boolean {
+  return text === "this" && tokens[at - 1].text !== ".";
+}
+
+/** The lambda that a local, or a final field of the present class, always holds. */
+export function lambdaCalled(builder: Builder, name: string): Lambda | undefined {
+  const { variables, owner } = builder;
+  const field = variables.has(name) ? undefined : owner.field(name);
+  const given = field?.value && field.modifiers.words.includes("final") ? expressionAt(field.value, owner) : undefined;
+  const held = given ? asLambda(builder, given) : variables.get(name)?.lambda;
+  return held && isLambda(held) ? held : undefined;
 }
 
 export function slotOf(object: Operand, slot: number | "result"): Operand {
@@ -78,8 +112,9 @@ function lowerInPlace(
 ): Typed {
   const result: Collector = { register: builder.newRegister(UNKNOWN), done: {}, type: UNKNOWN };
   const skipped: Label = {};
-  builder.set(result.register, NOTHING.value, at);
-  if (!isCalled) builder.maybe(skipped, at);
+  // Where it does not run it has no result, so what the result proves is not lost where the ways meet.
+  if (isCalled) builder.set(result.register, NOTHING.value, at);
+  else builder.maybe(skipped, at);
   const lower = (): void => {
     const given = parameters.map((_, place) => feed(place, parameters.length));
     for (const [place, { name, type: written }] of parameters.entries()) {
@@ -92,6 +127,7 @@ function lowerInPlace(
     result,
     targets: [],
     choice: undefined,
+    last: undefined,
     handler: isCalled ? builder.jumps.handler : undefined,
   });
   builder.start(result.done);

@@ -10,7 +10,7 @@ import {
   type Typed,
 } from "./builder.js";
 import { converted, lowerCondition, lowerValue } from "./lower-expressions.js";
-import { lowerLocalClass } from "./lower-lambdas.js";
+import { asLambda, lowerLocalClass } from "./lower-lambdas.js";
 import { elementPlace } from "./lower-names.js";
 import { lowerSwitch } from "./lower-switches.js";
 import { lineageOf } from "./members.js";
@@ -85,7 +85,8 @@ function lowerAll(builder: Builder, statements: readonly Statement[]): void {
   for (const each of statements) lowerStatement(builder, each);
 }
 
-function lowerLocal(builder: Builder, { name, type: written, value, at }: Local): void {
+function lowerLocal(builder: Builder, { name, type: written, value: spelt, at }: Local): void {
+  const value = spelt && written.name !== "var" ? asLambda(builder, spelt) : spelt;
   const stated = builder.resolve(written);
   if (!value) {
     builder.declare(name, stated);
@@ -165,6 +166,7 @@ function lowerResult(
 ): void {
   const given = value && lowerValue(builder, value, collector ? UNKNOWN : builder.returns);
   if (!collector) {
+    if (builder.jumps.last) builder.maybe(builder.jumps.last, at, FAILURE);
     builder.leave({ op: "return", site: builder.siteOf(at), value: given?.value });
     return;
   }
@@ -192,6 +194,7 @@ function lowerTry(builder: Builder, { resources, body, handlers, last, at }: Kin
   if (handlers.length > 0) builder.maybe(caught, at, FAILURE);
   builder.scoped(() => lowerAll(builder, [...resources, body]), {
     handler: handlers.length > 0 ? { label: caught, thrown } : around,
+    last: last ? abrupt : builder.jumps.last,
   });
   builder.jump(done, at);
   builder.start(caught);

@@ -1,5 +1,12 @@
 /** Which field or method a name means, and which bodies a call can reach. */
-import { bindingsOf, type ClassSymbol, type Libraries, type MethodSymbol, resolve } from "./symbols.js";
+import {
+  bindingsOf,
+  type ClassSymbol,
+  type FileSymbol,
+  type Libraries,
+  type MethodSymbol,
+  resolve,
+} from "./symbols.js";
 import type { FieldSyntax } from "./syntax.js";
 import { infer, isPrimitive, simpleName, substituted, type Type, unboxed } from "./types.js";
 
@@ -121,7 +128,9 @@ export function overrides(method: MethodSymbol, base: MethodSymbol): boolean {
   const { name, parameters } = method.syntax;
   if (name !== base.syntax.name || parameters.length !== base.syntax.parameters.length) return false;
   return base.parameters.every(
-    (formal, at) => formal.variable !== undefined || simpleName(formal.name) === simpleName(method.parameters[at].name),
+    ({ variable, name, dimensions }, at) =>
+      variable !== undefined ||
+      (simpleName(name) === simpleName(method.parameters[at].name) && dimensions === method.parameters[at].dimensions),
   );
 }
 
@@ -147,6 +156,19 @@ export function targetsOf(declared: ClassSymbol, method: MethodSymbol, from: str
     if (bodies.size > MOST_TARGETS || all.size > MOST_SUBCLASSES) return undefined;
   }
   return [...bodies];
+}
+
+/** The project's bodies for a call on a type outside it, such as an interface of another module. */
+export function implementationsOf(type: Type, name: string, given: readonly Type[], from: FileSymbol): FoundMethod[] {
+  const { classpath, path } = from;
+  const isOpen = !type.declared && type.dimensions === 0 && type.name !== "" && !type.name.startsWith("java.");
+  const found = (isOpen ? classpath.implementersOf(type.name) : [])
+    .filter(({ file }) => TEST_PATH.test(path) || !TEST_PATH.test(file.path))
+    .flatMap((each) => {
+      const own = methodIn(each.type, name, given, classpath.libraries);
+      return own ? (targetsOf(each, own.method, path) ?? []).map((method) => ({ ...own, method })) : [];
+    });
+  return found.length > MOST_TARGETS ? [] : found;
 }
 
 /** The one abstract method of an interface, which a lambda implements. */

@@ -1,3 +1,4 @@
+import { checkDepth, MAX_SCOPE_DEPTH } from "../../../code/source/limits.js";
 import type { Span } from "../../../code/source/syntax.js";
 import type { TokenRun } from "../../../code/source/tokens/run.js";
 import { NO_MODIFIERS, Parser, UNREAD } from "./parser.js";
@@ -14,16 +15,22 @@ export function parseFile(run: TokenRun): FileSyntax {
   const top = classOf("class", IMPLICIT_CLASS, NO_MODIFIERS, []);
   let own = "";
   const rest = (): string => {
-    let name = "";
-    while (!parser.accept(";") && parser.at < run.length) name += run.text(parser.at++);
-    return name;
+    const name = parser.list(() => (parser.accept("*") ? "*" : parser.name()), ".").join(".");
+    // The lexer makes one token of `.*`.
+    const whole = parser.accept(".*") ? `${name}.*` : name;
+    // A lost semicolon must not take the class after it.
+    if (!parser.accept(";")) parser.unread.push(parser.lineAt(parser.at - 1));
+    return whole;
   };
   while (parser.at < run.length) {
     parser.recovering(() => {
       const start = parser.at;
       const modifiers = parser.modifiers();
       if (parser.accept("package")) own = rest();
-      else if (parser.accept("import")) (parser.accept("static") ? staticImports : imports).push(rest());
+      else if (parser.peek() === "import" && parser.peek(1) === "module" && run.isIdentifier(parser.at + 2)) {
+        parser.at += 2;
+        rest();
+      } else if (parser.accept("import")) (parser.accept("static") ? staticImports : imports).push(rest());
       else if (/^(open|module)$/.test(parser.peek()) && parser.peek(2) !== "(") parser.at = run.length;
       else parseMember(parser, top, modifiers, start);
     });
@@ -48,7 +55,7 @@ export function startsClass(parser: Parser): boolean {
   return text === "class" || text === "interface" || text === "enum" || text === "@";
 }
 
-export function parseClass(parser: Parser, modifiers: Modifiers): ClassSyntax {
+export function parseClass(parser: Parser, modifiers: Modifiers, isLocal: boolean = false): ClassSyntax {
   parser.accept("@");
   const kind = parser.run.text(parser.at++) as ClassSyntax["kind"];
   const name = parser.name();
@@ -59,24 +66,37 @@ export function parseClass(parser: Parser, modifiers: Modifiers): ClassSyntax {
   );
   const declared = classOf(kind, name, modifiers, [...bases, ...interfaces], variables);
   declared.fields.push(...components);
+  if (isLocal) checkBraces(parser);
   parseBody(parser, declared);
   return declared;
 }
 
 export function parseAnonymousClass(parser: Parser, supertype: TypeName): ClassSyntax {
   const declared = classOf("class", "", NO_MODIFIERS, [supertype]);
+  checkBraces(parser);
   parseBody(parser, declared);
   return declared;
+}
+
+/** Each method has a parser of its own, so none sees how deep the classes within methods go. */
+function checkBraces({ run, at }: Parser): void {
+  const last = run.partner(at);
+  for (let [inner, depth] = [at, 0]; inner < last && last - at > MAX_SCOPE_DEPTH; inner++) {
+    const text = run.text(inner);
+    if (text === "{") checkDepth(++depth, MAX_SCOPE_DEPTH);
+    else if (text === "}") depth--;
+  }
 }
 
 function parseBody(parser: Parser, declared: ClassSyntax): void {
   parser.expect("{");
   parser.nested(() => {
     if (declared.kind === "enum") parser.recovering(() => parseConstants(parser, declared));
-    while (!parser.accept("}") && parser.at < parser.run.length) {
+    while (parser.peek() !== "}" && parser.at < parser.run.length) {
       const start = parser.at;
       parser.recovering(() => parseMember(parser, declared, parser.modifiers(), start));
     }
+    if (!parser.accept("}")) parser.unread.push(parser.lineAt(parser.at));
   });
 }
 
@@ -114,7 +134,7 @@ function parseMember(parser: Parser, owner: ClassSyntax, modifiers: Modifiers, s
     const isCompact = parser.peek() === "{";
     const parameters = isCompact
       ? owner.fields.filter((field) => !field.modifiers.words.includes("static"))
-      : parser.bracketed(() => parseParameter(parser));
+      : parser.bracketed(() => parseParameter(parser)).filter((each) => each.name !== "this");
     const isVariadic = parser.run.text(parser.at - 3) === "...";
     const returns = type && parser.withDimensions(type);
     if (parser.accept("throws")) parser.list(() => parser.type());
@@ -157,6 +177,8 @@ export function parseParameter(parser: Parser): FieldSyntax {
   const type = parser.type();
   const spread = Number(parser.accept("..."));
   const { at } = parser;
+  // The object may be declared as a parameter, to bear annotations.
+  if (parser.peek(1) === "." && parser.peek(2) === "this") parser.at += 2;
   const name = parser.accept("this") ? "this" : parser.name();
   return { name, at, modifiers, type: parser.withDimensions(type, spread) };
 }

@@ -33,11 +33,12 @@ export function parseExpression(parser: Parser): Expression {
 /** An expression with no lambda, choice or assignment at its top. */
 export function parseOperand(parser: Parser, weakest: number = 1): Expression {
   let left = parseUnary(parser);
-  for (;;) {
+  for (let tests = 0; ; ) {
     const [at, operator] = [parser.at, parser.peek()];
     const level = PRECEDENCE.get(operator) ?? 0;
     if (level < weakest) return left;
     parser.at++;
+    if (operator === "instanceof") checkDepth(++tests, MAX_SYNTAX_DEPTH);
     left =
       operator === "instanceof"
         ? { is: "instanceof", at, operand: left, pattern: parsePattern(parser) }
@@ -158,8 +159,11 @@ function parseReference(parser: Parser, target: Expression): Expression {
 }
 
 function parseMember(parser: Parser, target: Expression): Expression {
-  // `Outer.this`, `Outer.super` and `outer.new Inner()` count as if they had no qualifier.
-  if (/^(this|super|new)$/.test(parser.peek())) return parsePrimary(parser);
+  if (/^(this|super|new)$/.test(parser.peek())) {
+    const own = parsePrimary(parser);
+    // `outer.new Inner()` and `outer.super()` count as if they had no qualifier.
+    return (own.is === "this" || own.is === "super") && "name" in target ? { ...own, of: target.name } : own;
+  }
   const { at } = parser;
   const name = parser.name();
   if (parser.peek() !== "(") return { is: "member", at, target, name };

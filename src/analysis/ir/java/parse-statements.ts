@@ -1,5 +1,5 @@
 import { parseClass, startsClass } from "./parse-declarations.js";
-import { parseExpression, parseOperand, parsePattern } from "./parse-expressions.js";
+import { ASSIGNMENTS, parseExpression, parseOperand, parsePattern } from "./parse-expressions.js";
 import type { Parser } from "./parser.js";
 import type { Case, Expression, Handler, Local, Modifiers, Pattern, Statement, TypeName } from "./syntax.js";
 
@@ -84,18 +84,25 @@ function parseByKeyword(parser: Parser): Statement {
       return ended(parser, { is: text, at, value });
     }
   }
-  if (text === "yield" && !/^[=.[]$/.test(parser.peek()))
+  if (text === "yield" && !isYieldAName(parser))
     return ended(parser, { is: "yield", at, value: parseExpression(parser) });
   if (parser.run.isIdentifier(at) && parser.accept(":"))
     return { is: "labelled", at, label: text, body: parseStatement(parser) };
-  parser.at = at;
+  // A constructor may call another with type arguments.
+  parser.at = parser.run.afterTypeArguments(at);
   const modifiers = parser.modifiers();
-  if (startsClass(parser)) return { is: "class", at, declared: parseClass(parser, modifiers) };
+  if (startsClass(parser)) return { is: "class", at, declared: parseClass(parser, modifiers, true) };
   return ended(parser, parseSimple(parser, modifiers));
 }
 
+function isYieldAName(parser: Parser): boolean {
+  const next = parser.peek();
+  return ASSIGNMENTS.has(next) || /^[.[:]$/.test(next) || (/^(\+\+|--)$/.test(next) && parser.peek(1) === ";");
+}
+
 function typeOfLocal(parser: Parser): TypeName | undefined {
-  return parser.typeIf(() => parser.run.isIdentifier(parser.at) && /^[=;,:[)]$/.test(parser.peek(1)));
+  const type = parser.typeIf(() => parser.run.isIdentifier(parser.at) && /^[=;,:[)]$/.test(parser.peek(1)));
+  return type && /^(val|lombok\.va[lr])$/.test(type.name) ? { ...type, name: "var" } : type;
 }
 
 function parseLocal(parser: Parser, type: TypeName, modifiers: Modifiers): Local {
@@ -165,6 +172,16 @@ export function parseSwitch(parser: Parser): { value: Expression; cases: Case[] 
   return { value, cases };
 }
 
+/** An arrow after it starts the case's body, not a lambda's. */
+function parseLabel(parser: Parser): Expression {
+  const test = parseOperand(parser);
+  const { at } = parser;
+  if (!parser.accept("?")) return test;
+  const yes = parseExpression(parser);
+  parser.expect(":");
+  return { is: "choice", at, test, yes, no: parser.nested(() => parseLabel(parser)) };
+}
+
 function parseCase(parser: Parser): Case {
   const { at, run } = parser;
   const labels: Expression[] = [];
@@ -178,9 +195,9 @@ function parseCase(parser: Parser): Case {
     parser.at = start;
     if (parser.accept("default")) isDefault = true;
     else if (isPattern) pattern = parsePattern(parser);
-    else labels.push(parseOperand(parser));
+    else labels.push(parseLabel(parser));
   });
-  const guard = parser.accept("when") ? parseOperand(parser) : undefined;
+  const guard = parser.accept("when") ? parseLabel(parser) : undefined;
   const isRule = parser.accept("->");
   if (!isRule) parser.expect(":");
   const body = isRule ? [parseStatement(parser)] : parseUntil(parser, /^(}|case|default)?$/);

@@ -113,7 +113,10 @@ export class Parser {
   /** With the brackets that follow a variable's name. */
   withDimensions(type: TypeName, more: number = 0): TypeName {
     let dimensions = more;
-    for (; this.peek() === "[" && this.peek(1) === "]"; this.at += 2) dimensions++;
+    for (; ; this.at += 2, dimensions++) {
+      while (this.peek() === "@") this.annotation();
+      if (this.peek() !== "[" || this.peek(1) !== "]") break;
+    }
     return dimensions === 0 ? type : { ...type, dimensions: type.dimensions + dimensions };
   }
 
@@ -133,7 +136,7 @@ export class Parser {
     for (;;) {
       const text = this.peek();
       const isAnnotation = text === "@" && this.peek(1) !== "interface";
-      const isSealing = (text === "sealed" && this.run.kind(this.at + 1) === "keyword") || this.isNonSealed();
+      const isSealing = text === "sealed" ? this.isSealed() : this.isNonSealed();
       if (!isAnnotation && !isSealing && !MODIFIERS.has(text)) return found ?? NO_MODIFIERS;
       found ??= { words: [], annotations: [] };
       if (isAnnotation) found.annotations.push(this.annotation());
@@ -142,6 +145,10 @@ export class Parser {
         this.at += text === "non" ? 3 : 1;
       }
     }
+  }
+
+  private isSealed(): boolean {
+    return /^(class|interface|@)$/.test(this.peek(1)) || MODIFIERS.has(this.peek(1));
   }
 
   private isNonSealed(): boolean {
@@ -163,7 +170,8 @@ export class Parser {
 
   private maybeType(): TypeName | undefined {
     while (this.peek() === "@") this.annotation();
-    if (this.accept("?")) return this.accept("extends") || this.accept("super") ? this.maybeType() : OBJECT;
+    if (this.accept("?") && !this.accept("extends") && !this.accept("super")) return OBJECT;
+    while (this.peek() === "@") this.annotation();
     if (!this.run.isIdentifier(this.at) && !PRIMITIVES.has(this.peek())) return undefined;
     let name = this.run.text(this.at++);
     let parameters = NO_TYPES;
@@ -177,7 +185,6 @@ export class Parser {
       for (this.at++; this.peek() === "@"; ) this.annotation();
       name += `.${this.name()}`;
     }
-    while (this.peek() === "@") this.annotation();
     return this.withDimensions({ name, parameters, dimensions: 0 });
   }
 

@@ -49,6 +49,8 @@ export interface Classpath {
   classNamed(qualified: string, from: string): ClassSymbol | undefined;
   /** Those that name it as a supertype. */
   subclassesOf(declared: ClassSymbol): readonly ClassSymbol[];
+  /** The direct ones, of a type outside the project. */
+  implementersOf(name: string): readonly ClassSymbol[];
   tokensOf(path: string): TokenRun;
   /** Notes that what is being worked out depends on this file's text. */
   use(path: string): void;

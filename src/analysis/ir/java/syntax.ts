@@ -93,7 +93,8 @@ export type Literal = string | number | boolean | null;
 export type Expression = { readonly at: number } & (
   | { readonly is: "literal"; readonly value: Literal; readonly type: string }
   | { readonly is: "name"; readonly name: string }
-  | { readonly is: "this" | "super" }
+  /** `of` names an outer class, or an interface. */
+  | { readonly is: "this" | "super"; readonly of?: string }
   | { readonly is: "member"; readonly target: Expression; readonly name: string }
   | { readonly is: "call"; readonly target?: Expression; readonly name: string; readonly given: readonly Expression[] }
   | { readonly is: "new"; readonly type: TypeName; readonly given: readonly Expression[]; readonly body?: ClassSyntax }

@@ -54,7 +54,7 @@ export class LibraryClass {
 
   typeOf(written: string): TypeName {
     if (written === "this") return { name: written, parameters: [], dimensions: 0 };
-    const parser = new Parser(tokensOf(written.replaceAll("#", "_").replaceAll(".class", "_class")));
+    const parser = new Parser(tokensOf(written.replaceAll("#", "_").replace(/\.class\b/g, "_class")));
     const qualify = (type: TypeName): TypeName => ({
       name: /^_\d/.test(type.name) ? type.name.replace("_", "#").replace("_", ".") : this.qualified(type.name),
       parameters: type.parameters.map(qualify),

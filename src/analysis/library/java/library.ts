@@ -14,6 +14,9 @@ type Section = NonNullable<LibraryFile["java"]>;
 
 /** Its rows serve an object whose type is not in sight. */
 const ANY_CLASS = "?";
+/** By their names, these give a number or a truth. */
+const GIVES_NUMBER =
+  /^((get|opt|read|next|as|getAs)(Int|Integer|Long|Short|Double|Float|Boolean|Big(Decimal|Integer))(Value)?|get\w*(Timestamp|Count|Size|Length)|offset|(is|has)[A-Z]\w*)$/;
 const MOST_REMEMBERED = 50_000;
 
 let bundled: readonly Section[] | undefined;
@@ -65,6 +68,7 @@ export class JavaLibrary implements Libraries {
 
   isStatic(type: string, name: string): boolean {
     const isHelper = /(Utils?|Helper|Encoder|Decoder|s)$/.test(type) && !/(Class|Address|Headers)$/.test(type);
+    if (type === "java.lang.Character") return /^(is|to[LU])/.test(name);
     return isHelper || /^(valueOf|of|parse\w*|create|from\w*|get[A-Z]?Instance)$/.test(name);
   }
 
@@ -110,7 +114,11 @@ export class JavaLibrary implements Libraries {
     const owners = ownersOf();
     const rows = this.own.rowsOf([...owners, ...this.lineageOf(owners).map((each) => each.name)], name);
     if (!rows) {
-      const described = owners.filter((owner) => this.ownClasses.has(owner));
+      const bases = this.own.spellingsOf(owners).slice(2 * owners.length);
+      const described = [
+        ...owners.filter((owner) => this.ownClasses.has(owner)),
+        ...bases.flatMap((base) => this.classNamed(base) ?? this.classCalled(base) ?? []),
+      ];
       const method = described.length > 0 ? this.method(described, name, given, hasObject) : undefined;
       return method?.isListed ? method : undefined;
     }
@@ -142,6 +150,8 @@ export class JavaLibrary implements Libraries {
       const types = lambda?.map((each) => holder.typeOf(each));
       return new LibraryMethod(label, name, hasObject, rows, true, type ? holder.typeOf(type) : undefined, types);
     }
+    if (hasObject && GIVES_NUMBER.test(name) && !lineage.some(({ row }) => row.fluent))
+      return new LibraryMethod(label, name, hasObject, [{ value: "clean", from: [] }], false, undefined, undefined);
     const [carries, isFluent] = [
       lineage.some(({ row }) => row.carries),
       hasObject && lineage.some(({ row }) => row.fluent),

@@ -55,7 +55,8 @@ export class OwnRows {
     return source && { source };
   }
 
-  private spellingsOf(owners: readonly string[]): string[] {
+  /** With the supertypes that the rows give them. */
+  spellingsOf(owners: readonly string[]): string[] {
     const all = owners.flatMap((owner) => [owner, simpleName(owner)]);
     for (const each of all) {
       const base = this.supertypes.exactly(each);
@@ -70,5 +71,9 @@ function completed(row: JavaRow): JavaRow {
   const model = row.model ?? COLLECTION_MODELS[row.collection ?? ""];
   const isClean = /^(clean|number|length|size|count)$/.test(row.value ?? "");
   if (row.flaw === "weak-random") return { source: "random" };
+  // A parser does harm when it is given input, not when it is made.
+  const { needsSecured, ...rest } = row;
+  if (needsSecured?.flaw === "xml-entities")
+    return completed({ ...rest, sinks: { ...row.sinks, xml: ["this", "0+"] }, through: needsSecured.of });
   return { from: isClean ? [] : row.into === undefined && !row.mutates ? ["this", "0+"] : undefined, ...row, model };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { commonFileSchema } from "../common-schema.js";
+import { MODEL_NAMES } from "./model-names.js";
 import { FLAWS, HARMS, SOURCES } from "./rows.js";
 
 /** The `java` section of a library file. `rows.ts` says what each key means. */
@@ -47,7 +48,7 @@ const row = base
       clears: harms.optional(),
     }),
     flaw,
-    model: z.string(),
+    model: z.string().refine((name) => MODEL_NAMES.includes(name), "expected the name of a model"),
   })
   .partial();
 

@@ -12,6 +12,7 @@ import { isAtLeast } from "./versions.js";
 
 /** A token takes about a hundred bytes. */
 const MOST_KEPT_TOKENS = 1_500_000;
+const MOST_IMPLEMENTERS = 16;
 const CALLED = "called ";
 /** The answer to this lookup changes when a class, a supertype, a file or a library's version comes or goes. */
 export const STRUCTURE = "";
@@ -97,6 +98,15 @@ export class JavaClasspath implements Classpath {
       );
     }
     return this.subclasses.get(declared) as readonly ClassSymbol[];
+  }
+
+  implementersOf(outside: string): readonly ClassSymbol[] {
+    const candidates = this.bySupertype.get(simpleName(outside)) ?? [];
+    return (candidates.length > MOST_IMPLEMENTERS ? [] : candidates).flatMap(([path, name]) => {
+      this.use(path);
+      const found = this.classIn(path, name);
+      return found?.supertypes.some((each) => each.name === outside) ? found : [];
+    });
   }
 
   mappersOf(namespace: string): readonly string[] {

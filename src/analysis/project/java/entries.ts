@@ -6,6 +6,7 @@ import { isPrimitive, simpleName, type Type, unboxed } from "../../ir/java/types
 import type { JavaLibrary } from "../../library/java/library.js";
 import type { Source } from "../../library/java/rows.js";
 import { type Annotation, annotationsOf } from "./annotations.js";
+import { type Constraint, constraintsOf } from "./constraints.js";
 
 export type Input = Source | "library" | "parameter";
 
@@ -15,9 +16,13 @@ export interface Entry {
   readonly inputs: readonly (Input | undefined)[];
   /** What becomes of a handler's result: the body of a `page`, one that a browser may have `negotiated`, or a `view`. */
   readonly result?: "page" | "negotiated" | "view";
+  readonly constraints?: readonly Constraint[];
 }
 
 const TEXT = /^java\.lang\.(String|CharSequence|StringBuilder|StringBuffer)$/;
+
+/** By its name, an application's own annotation takes a parameter from the request. */
+const RESOLVED = /Header|Param|Query|Body|Cookie|Path|Json|Form/;
 
 function canHoldText(type: Type, library: JavaLibrary): boolean {
   const element = { ...type, dimensions: 0 };
@@ -31,7 +36,13 @@ function canHoldText(type: Type, library: JavaLibrary): boolean {
 function isBound({ name, declared }: Type, library: JavaLibrary): boolean {
   if (declared) return declared.syntax.kind !== "interface";
   const listed = library.classOf(name);
-  if (listed) return TEXT.test(name) || library.isSubtype(name, "java.util.Collection") || listed.has("bound");
+  if (listed)
+    return (
+      TEXT.test(name) ||
+      name === "java.util.Optional" ||
+      library.isSubtype(name, "java.util.Collection") ||
+      listed.has("bound")
+    );
   return name === "byte" || /(Dto|DTO|Vo|VO|Form|Params?|Query|Bean|Req)$/.test(name);
 }
 
@@ -78,6 +89,7 @@ export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibra
   const isExposed =
     isPublic &&
     (owner.syntax.modifiers.words.includes("public") || owner.syntax.name === "" || declarations.length > 1);
+  const isRemoteCall = isOperation && parameters.length === 2 && parameters[1].name === "io.grpc.stub.StreamObserver";
   const inputs = parameters.map((type, at): Input | undefined => {
     const marks = declarations.flatMap((each) =>
       annotationsOf(each.syntax.parameters[at].modifiers, each.owner, library),
@@ -85,6 +97,8 @@ export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibra
     if (!canHoldText(type, library)) return undefined;
     const stated = marks.find(({ row }) => row?.source)?.row?.source;
     if (stated) return stated;
+    const isResolved = marks.some(({ row, name }) => !row && RESOLVED.test(simpleName(name)));
+    if ((handler && isResolved && TEXT.test(type.name)) || (isRemoteCall && at === 0)) return "remote";
     const isPlain = marks.every(
       ({ row, name }) => row?.neutral || /^(Nullable|NonNull|NotNull|Nonnull)$/.test(simpleName(name)),
     );
@@ -100,6 +114,7 @@ export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibra
     return isExposed && !handler ? "parameter" : undefined;
   });
   return {
+    constraints: handler && constraintsOf(method, declarations, [...own, ...around], library),
     inputs: isStatic ? inputs : [undefined, ...inputs],
     result: handler && resultOf(method, [...own, ...around], handler),
   };

@@ -16,5 +16,8 @@ export function versionsIn(pom: string): Record<string, string> {
 export function isAtLeast(poms: readonly Readonly<Record<string, string>>[], artifact: string, least: string): boolean {
   const valuesOf = (name: string): string[] => poms.flatMap((pom) => (Object.hasOwn(pom, name) ? pom[name] : []));
   const asked = valuesOf(artifact).flatMap((version) => (version.startsWith("$") ? valuesOf(version) : version));
-  return asked.length > 0 && asked.every((version) => version.localeCompare(least, "en", { numeric: true }) >= 0);
+  return (
+    asked.length > 0 &&
+    asked.every((version) => /^\d/.test(version) && version.localeCompare(least, "en", { numeric: true }) >= 0)
+  );
 }

@@ -1,10 +1,20 @@
 /** Arrays, collections, maps, streams and `Optional`. A short list is followed element by element, and a map by key. */
-import { stepTo } from "../evaluate.js";
+import { generalised, stepTo } from "../evaluate.js";
 import { isMark, NO_LABELS, united } from "../labels.js";
 import { elementsAt, select, store, storedAt, whole } from "../memory.js";
-import { ANY_ELEMENT, CONTENT, ELEMENT, KEYS, LENGTH, type Place } from "../places.js";
+import { ANY_ELEMENT, CONTENT, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "../places.js";
 import type { State } from "../state.js";
-import { join, joinAll, numberValue, UNKNOWN, type Value, withLabels } from "../values.js";
+import {
+  bothProofs,
+  join,
+  joinAll,
+  NO_PROOFS,
+  numberValue,
+  testValue,
+  UNKNOWN,
+  type Value,
+  withLabels,
+} from "../values.js";
 import type { Model, Modelled } from "./model.js";
 
 const LONGEST_LIST = 16;
@@ -85,6 +95,19 @@ function itemsOf(modelled: Modelled, first: number): readonly Value[] {
   const { state, given, call } = modelled;
   if (given.length !== first + 1 || call.arguments[first].holds !== "array") return given.slice(first);
   return listIn(state, given[first]) ?? [element(modelled, first)];
+}
+
+/** The search ends at the first element whose test gives `ending`, and gives `otherwise` if there is none. */
+function quantified(ending: boolean, otherwise: boolean): Model {
+  return (modelled) => {
+    const { ifTrue = NO_PROOFS, ifFalse = NO_PROOFS } = modelled.given[1]?.test ?? {};
+    const [ofOne, ofEach] = ending ? [ifTrue, ifFalse] : [ifFalse, ifTrue];
+    const elements = new Map(element(modelled).labels.map(({ origin }) => [origin, true]));
+    const ended = new Map([...ofOne].filter(([origin]) => !origin.within(elements)));
+    const ofElements = new Map([...ofEach].filter(([origin]) => origin.within(elements)));
+    const passed = bothProofs(ofEach, generalised(ofElements));
+    return otherwise ? testValue(passed, ended) : testValue(ended, passed);
+  };
 }
 
 export const COLLECTIONS: Readonly<Record<string, Model>> = {
@@ -196,22 +219,15 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
     const proofs = modelled.given[1]?.test?.ifTrue;
     return proofs?.size ? holding(modelled, [modelled.state.proven(element(modelled), proofs)]) : modelled.given[0];
   },
-  /** Whether a lambda's test holds of some element. It proves what it does of anything but that element. */
-  anyMatch: ({ given }) => ({
-    ...UNKNOWN,
-    test: given[1]?.test && {
-      ifTrue: given[1].test.ifTrue ?? new Map(),
-      ifFalse: given[1].test.ifFalse ?? new Map(),
-      falseAt: 0,
-    },
-  }),
-  noneMatch: ({ given }) => ({
-    ...UNKNOWN,
-    test: given[1]?.test && {
-      ifTrue: given[1].test.ifFalse ?? new Map(),
-      ifFalse: given[1].test.ifTrue ?? new Map(),
-      falseAt: 0,
-    },
-  }),
+  anyMatch: quantified(true, false),
+  allMatch: quantified(false, true),
+  noneMatch: quantified(true, true),
+  /** From the first bean to the second, field by field. */
+  copyFields: ({ state, given: [from, to = UNKNOWN] }) => {
+    for (const step of from.places.flatMap(({ children }) => [...(children?.keys() ?? [])]))
+      if (step[0] === FIELD && from.places.some((place) => storedAt(state, place, step)))
+        store(state, to, step, select(state, from, step), true);
+    return undefined;
+  },
   last: ({ given }) => given[given.length - 1],
 };

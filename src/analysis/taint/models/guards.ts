@@ -109,8 +109,12 @@ function startsWith(modelled: Modelled, isByName: boolean): Value {
   const [subject, prefix = UNKNOWN] = spelt(modelled);
   const labels = whole(state, subject);
   const text = textOf(state, prefix) ?? UNSEEN;
-  const isOwn = !whole(state, prefix).some(({ origin }) =>
-    labels.some((label) => label.origin === origin && label.before === "" && label.kind === "remote"),
+  const isOwn = !whole(state, prefix).some(({ origin, kind, before }) =>
+    labels.some(
+      (label) =>
+        label.kind === "remote" &&
+        ((kind === "remote" && before === "") || (label.origin === origin && label.before === "")),
+    ),
   );
   const lacksSeparator =
     !isByName &&
@@ -142,7 +146,9 @@ function startsWith(modelled: Modelled, isByName: boolean): Value {
 function matching(labels: readonly Label[], pattern: string | undefined, isWhole: boolean): Value {
   // A pattern that is not in sight was written to let only good text pass.
   if (!isConstant(pattern)) return testValue(isWhole ? chosen(labels) : NO_PROOFS);
-  const isAnchored = isWhole || (/^(\(\?\w+\))?(\^|\\A)/.test(pattern) && /(\$|\\[zZ])$/.test(pattern));
+  const isAnchored = isWhole || (/^((\(\?[^m)]+\))?\^|(\(\?\w+\))?\\A)/.test(pattern) && /(\$|\\[zZ])$/.test(pattern));
+  // It is one of a few texts.
+  if (isWhole && /^(?:[\w :/@=,|-]|\\\W)*$/.test(pattern)) return testValue(chosen(labels));
   const start = pattern
     .replace(/^\^|s\?(?=:)/g, "")
     .replace(/\\\./g, "_")
@@ -182,6 +188,12 @@ export const GUARDS: Readonly<Record<string, Model>> = {
   requireMatch: ({ state, given: [subject, pattern] }) => {
     state.prove(matching(whole(state, subject), pattern?.text, true).test?.ifTrue ?? NO_PROOFS);
     return subject;
+  },
+  /** With `MULTILINE` its anchors hold at every line. */
+  compile: ({ state, given: [pattern, flags], place }) => {
+    const text = textOf(state, pattern);
+    const isByLine = flags?.name === "MULTILINE" && text !== undefined;
+    return isByLine ? { places: [place], labels: pattern.labels, text: `(?m)${text}` } : pattern;
   },
   /** A matcher is its subject, with its pattern for a text. */
   matcher: ({ state, given: [pattern, subject = UNKNOWN], place }) => ({

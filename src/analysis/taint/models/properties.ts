@@ -1,4 +1,5 @@
 /** A `Properties` that is loaded from a file of the project holds what that file says. */
+import { propertiesIn } from "../../project/java/properties.js";
 import { stepTo } from "../evaluate.js";
 import { NO_LABELS, united } from "../labels.js";
 import { fill, select, store, storedAt, whole } from "../memory.js";
@@ -23,9 +24,7 @@ export const PROPERTIES: Readonly<Record<string, Model>> = {
     const { classpath } = run.world;
     const name = properties.places.length === 1 ? storedAt(state, properties.places[0], SOURCE)?.text : undefined;
     const path = isConstant(name) ? classpath.resourceAt(name, run.subject.path) : undefined;
-    const lines =
-      path === undefined ? [] : [...classpath.textOf(path).matchAll(/^[ \t]*([^\s=:#!]+)[ \t]*[=: ][ \t]*(.*?)\s*$/gm)];
-    const written = lines.findLast((line) => line[1] === key.text)?.[2];
+    const written = path === undefined ? undefined : propertiesIn(classpath.textOf(path)).get(key.text ?? "");
     const held = select(state, properties, stepTo(key));
     // What a user can change in a file is not hard-coded.
     if (written !== undefined) return { places: [], labels: united(NO_LABELS, held.labels), text: written };
