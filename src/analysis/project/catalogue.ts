@@ -17,6 +17,7 @@ import {
 import { filesWith, type ProjectIndex } from "./project-index.js";
 
 const NONE: readonly number[] = [];
+const MOST_REMEMBERED = 100_000;
 
 /** All that the index and the paths tell, without reading a file. A file is known by its position in the index. */
 export class Catalogue {
@@ -25,6 +26,8 @@ export class Catalogue {
   private readonly numbers: ReadonlyMap<string, number>;
   private readonly locations = new Map<number, Location>();
   private readonly includable = new Map<number, boolean>();
+  /** Each file asks of much the same names. */
+  private readonly headers = new Map<Kind, Map<string, readonly number[]>>();
   private byBaseName: Map<string, number[]> | undefined;
 
   constructor(readonly index: ProjectIndex) {
@@ -74,8 +77,18 @@ export class Catalogue {
   }
 
   includablesWith(kind: Kind, name: string): readonly number[] {
-    const files = this.filesWith(kind, name);
-    return files.length === 0 ? NONE : files.filter((file) => this.isIncludable(file));
+    let known = this.headers.get(kind);
+    if (!known || known.size > MOST_REMEMBERED) {
+      known = new Map();
+      this.headers.set(kind, known);
+    }
+    let files = known.get(name);
+    if (!files) {
+      files = this.filesWith(kind, name).filter((file) => this.isIncludable(file));
+      if (files.length === 0) files = NONE;
+      known.set(name, files);
+    }
+    return files;
   }
 
   nearestFirst(files: readonly number[], from: number): readonly number[] {

@@ -26,4 +26,9 @@ export class FileDeclaration implements Declaration {
   tokens(): readonly Expanded[] {
     return this.unit.expand(this.piece, this.name);
   }
+
+  head(): readonly Expanded[] {
+    const { first, last, site } = this.piece;
+    return this.unit.expand({ first, last: site?.body ?? last }, this.name);
+  }
 }

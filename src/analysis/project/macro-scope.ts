@@ -35,11 +35,18 @@ export class MacroScope {
     let known = this.steady.get(name);
     if (known === undefined) {
       if (name === "assert" || this.evaluation.source.directives.definitions.has(name)) return this.find(name, offset);
-      known = this.find(name, Infinity) ?? null;
+      known = (this.mayBeMacro(name) && this.find(name, Infinity)) || null;
       this.steady.set(name, known);
     }
     if (known === null) return undefined;
     return offset > this.lastInclude ? known : this.find(name, offset);
+  }
+
+  /** Most names are no macro in any header, which is far quicker to tell than which one holds. */
+  private mayBeMacro(name: string): boolean {
+    const { build, settings } = this.configuration;
+    const isDefined = build.catalogue.includablesWith("defined", name).length > 0;
+    return isDefined || settings.has(name) || build.predefined.has(name) || build.prelude?.macroOf(name) !== undefined;
   }
 
   private find(name: string, offset: number): Macro | undefined {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 /** A project's files. Paths are from its root, with forward slashes. */
 export interface Tree {
@@ -9,7 +9,7 @@ export interface Tree {
 }
 
 export function digestOf(parts: readonly string[]): string {
-  return createHash("sha1").update(parts.join("\0")).digest("base64url");
+  return hash("sha1", parts.join("\0"), "base64url");
 }
 
 export function treeOf(files: Readonly<Record<string, string>>): Tree {

@@ -14,7 +14,7 @@ import { Scope } from "./scope.js";
 import type { Declared, FunctionSymbol } from "./symbols.js";
 import type { BlockStatement, FunctionSyntax, List } from "./syntax.js";
 import { decayed, type FunctionType, UNKNOWN } from "./types.js";
-import type { Declaration } from "./unit.js";
+import type { Declaration, Expanded } from "./unit.js";
 
 interface Head {
   readonly symbol: FunctionSymbol;
@@ -49,21 +49,28 @@ function guessHead(p: Parser): Head {
   return { symbol: functionSymbol(p, specifiers, declarator, type, p.scope.record), declarator };
 }
 
-function openFunction(declaration: Declaration): { p: Parser; symbol: FunctionSymbol; at: Site } {
+function openFunction(
+  declaration: Declaration,
+  tokens: readonly Expanded[],
+): { p: Parser; symbol: FunctionSymbol; at: Site } {
   const { unit, owners } = declaration;
   const scope = new Scope(unit, []).qualified(owners);
-  const p = new Parser(piecesOf(declaration.tokens(), unit), scope);
+  const p = new Parser(piecesOf(tokens, unit), scope);
   p.functionName = declaration.name;
   if (p.isCpp) scope.templateParameters = p.attempt(parseTemplateHeads) ?? [];
   const head = p.attempt(parseHead) ?? guessHead(p);
-  return { p, symbol: p.isCpp ? { ...head.symbol, hasThis: hasThis(p, head) } : head.symbol, at: head.declarator.at };
+  return {
+    p,
+    symbol: p.isCpp ? { ...head.symbol, hasThis: hasThis(declaration, head) } : head.symbol,
+    at: head.declarator.at,
+  };
 }
 
 export function parseOuterDeclaration(declaration: Declaration): Declared[] {
   const { unit, owners } = declaration;
   const declared: Declared[] = [];
   try {
-    if (declaration.kind === "function") return [openFunction(declaration).symbol];
+    if (declaration.kind === "function") return [openFunction(declaration, declaration.head()).symbol];
     const scope = new Scope(unit, owners);
     scope.declared = declared;
     const p = new Parser(piecesOf(declaration.tokens(), unit), scope);
@@ -111,14 +118,14 @@ function parseMemberInitialisers(p: Parser): Map<string, List> {
 }
 
 /** A definition outside its class does not repeat `static`. */
-function hasThis(p: Parser, { symbol, declarator }: Head): boolean {
+function hasThis(declaration: Declaration, { symbol, declarator }: Head): boolean {
   const { record, name } = symbol;
   if (symbol.isStatic || name.startsWith("operator new") || name.startsWith("operator delete")) return false;
   // Without the class in sight, a capital tells it from a namespace.
   if (!record)
     return (
       declarator.qualifiers.length > 0 &&
-      (/^[A-Z]/.test(symbol.owners.at(-1) ?? "") || p.tokens.some(({ text }) => text === "this"))
+      (/^[A-Z]/.test(symbol.owners.at(-1) ?? "") || declaration.tokens().some(({ text }) => text === "this"))
     );
   const declared = record.body().names.get(name);
   const overloads = declared?.kind === "overloads" ? declared.functions : [];
@@ -126,7 +133,7 @@ function hasThis(p: Parser, { symbol, declarator }: Head): boolean {
 }
 
 export function parseFunction(declaration: Declaration): FunctionSyntax {
-  const { p, symbol, at } = openFunction(declaration);
+  const { p, symbol, at } = openFunction(declaration, declaration.tokens());
   p.self = symbol.hasThis ? symbol.record : undefined;
   p.isInFunction = true;
   if (!symbol.type.hasPrototype) parseOldStyleTypes(p, symbol.type);

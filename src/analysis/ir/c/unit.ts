@@ -24,6 +24,8 @@ export interface Declaration {
   readonly size: number;
   /** Expands it anew, with the macros that hold at its place. Throws a `LimitError` if it grows past a limit. */
   tokens(): readonly Expanded[];
+  /** The same, up to the brace that opens a function's body. */
+  head(): readonly Expanded[];
 }
 
 /** One file under one configuration: all that lowering asks of its project. Lookups are quick, and keep their answers. */
