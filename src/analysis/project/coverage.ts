@@ -24,9 +24,13 @@ export interface Coverage {
   readonly uncovered: readonly Uncovered[];
 }
 
-const MOST_UNITS = 8;
-const MOST_ATTEMPTS = 16;
-const MOST_EARLIER_ARMS = 64;
+const USUAL_UNITS = 8;
+const MOST_ATTEMPTS = 128;
+/** Further units are made until they hold this many tokens to analyse, which takes a few seconds. */
+const MOST_TOKENS = 500_000;
+/** To split a file anew costs about as much as to analyse this share of it. */
+const SHARE_TO_SPLIT = 1 / 16;
+const MOST_EARLIER_ARMS = MOST_ATTEMPTS;
 
 /** So far down a chain of `#elif`s that solving it is slow, and no unit would be left for it. */
 function isFar(arm: Arm | undefined): boolean {
@@ -50,7 +54,9 @@ export function coverageOf(first: FileUnit, unitUnder: (configuration: Configura
   const possible = new Set(hidden.filter(({ arm }) => isFar(arm) || new Solver(configuration).add(arm, evaluation)));
   const unseen = new Set(hidden);
   let goals = [...possible].filter(({ arm }) => !isFar(arm));
-  for (let attempt = 0; goals.length > 0 && attempt < MOST_ATTEMPTS && parts.length < MOST_UNITS; attempt++) {
+  let spent = 0;
+  for (let attempt = 0; goals.length > 0 && attempt < MOST_ATTEMPTS; attempt++) {
+    if (parts.length >= USUAL_UNITS && spent > MOST_TOKENS) break;
     const solver = new Solver(configuration);
     const aimed = goals.filter(({ arm }) => solver.add(arm, evaluation));
     const under = (chosen: Solver): FileUnit =>
@@ -72,6 +78,7 @@ export function coverageOf(first: FileUnit, unitUnder: (configuration: Configura
       shown.some((segment) => overlaps(segment, active[piece.first].offset, active[piece.last].offset)),
     );
     if (functions.length > 0) parts.push({ unit, functions });
+    spent += functions.reduce((sum, { size }) => sum + size, SHARE_TO_SPLIT * active.length);
   }
   const missed = [...unseen].filter((segment) => possible.has(segment));
   const uncovered = source.functionsOfAllArms.flatMap((extent): Uncovered[] => {

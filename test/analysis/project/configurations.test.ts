@@ -132,12 +132,20 @@ describe("later configurations", () => {
     ]);
   });
 
+  const modes = (length) =>
+    Array.from({ length }, (_, at) => `#if MODE == ${at}\nvoid f${at}(void) {}\n#endif\n`).join("");
+
+  it("show each of dozens of platforms", () => {
+    const project = open({ "a.c": modes(40) });
+    expect(project.unitsOf("a.c").flatMap(({ functions }) => functions)).toHaveLength(40);
+    expect(project.uncoveredIn("a.c")).toEqual([]);
+  });
+
   it("are bounded, and list what is left", () => {
-    const text = Array.from({ length: 20 }, (_, at) => `#if MODE == ${at}\nvoid f${at}(void) {}\n#endif\n`).join("");
-    const project = open({ "a.c": text });
+    const project = open({ "a.c": modes(140) });
     const shown = project.unitsOf("a.c").flatMap(({ functions }) => functions);
     const left = project.uncoveredIn("a.c");
     expect(new Set(left.map(({ reason }) => reason))).toEqual(new Set(["limit"]));
-    expect(new Set([...shown, ...left].map(({ name }) => name)).size).toBe(20);
+    expect(new Set([...shown, ...left].map(({ name }) => name)).size).toBe(140);
   });
 });
