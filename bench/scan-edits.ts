@@ -4,26 +4,42 @@ import { parseFile } from "../src/code/source/files.js";
 
 export interface Edit {
   readonly name: string;
+  /** The target for a rescan, in times flawfinder's. */
+  readonly most: number;
   apply(): void;
 }
 
-/** `turns` is how often each is applied. */
-export async function editsOf(path: string, turns: number): Promise<Edit[]> {
+/** The first struct that a text defines, up to its closing brace. */
+const STRUCT = /^((?:typedef )?struct \w+ \{\n[^]*?\n)(?=\})/m;
+
+/** To the first of these paths, and to the first header with a struct. `turns` is how often each is applied. */
+export async function editsOf(paths: readonly string[], turns: number): Promise<Edit[]> {
+  const [path] = paths;
+  const header = paths.find((each) => each.endsWith(".h") && STRUCT.test(readFileSync(each, "utf8")));
   const { functions } = await parseFile(path);
   const insertions = Array.from({ length: turns }, (_, turn) => {
     const { tokens, body } = functions[Math.floor((functions.length * (turn + 0.5)) / turns)];
     return tokens[body.first];
   });
   let count = 0;
+  // From the last up, so that the added lines move none of the places still to come.
   function addStatement(): void {
     const { line, column } = insertions.pop() as (typeof insertions)[number];
     const lines = readFileSync(path, "utf8").split("\n");
-    lines[line - 1] = `${lines[line - 1].slice(0, column)} int added = ${++count};${lines[line - 1].slice(column)}`;
+    lines[line - 1] = `${lines[line - 1].slice(0, column)}\n\tint added = ${++count};${lines[line - 1].slice(column)}`;
     writeFileSync(path, lines.join("\n"));
   }
+  function addMember(to: string): void {
+    writeFileSync(to, readFileSync(to, "utf8").replace(STRUCT, `$1\tint added${++count};\n`));
+  }
   return [
-    { name: "a statement added", apply: addStatement },
-    { name: "a function added", apply: () => appendFileSync(path, `int added${++count}(void) { return 1; }\n`) },
-    { name: "an `#include` added", apply: () => appendFileSync(path, `#include "added${++count}.h"\n`) },
+    { name: "a statement added", most: 0.5, apply: addStatement },
+    {
+      name: "a function added",
+      most: 1,
+      apply: () => appendFileSync(path, `int added${++count}(void) { return 1; }\n`),
+    },
+    { name: "an `#include` added", most: 1, apply: () => appendFileSync(path, `#include "added${++count}.h"\n`) },
+    ...(header ? [{ name: "a member added to a header's struct", most: 1.5, apply: () => addMember(header) }] : []),
   ];
 }

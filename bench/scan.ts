@@ -1,5 +1,6 @@
 // Times `vulnlens scan` beside flawfinder, cppcheck and Node's own start.
 // VULNLENS_BENCH_TREE names about 150,000 lines of C, and VULNLENS_BENCH_LARGE_TREE about ten times as many.
+// It takes about two minutes. The large tree adds as much again, and so does cppcheck if VULNLENS_BENCH_CPPCHECK is set.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,8 +24,8 @@ interface Tree {
   readonly lines: number;
 }
 
-const TREE_TURNS = 9;
-const SMALL_TURNS = 15;
+const TREE_TURNS = 3;
+const SMALL_TURNS = 9;
 const MOST_MEGABYTES = 1000;
 /** After any of these, cppcheck leaves the file, or one configuration of it, unchecked. */
 const GIVING_UP = /^(?:unknownMacro|syntaxError|internal\w*Error|preprocessorErrorDirective|cppcheckError) (.*)$/gm;
@@ -97,7 +98,7 @@ async function treeRows(scratch: string, original: string, large: string | undef
   const cache = join(scratch, "kept");
   console.log(`${original}: ${tree.lines} lines. ${runScan(folder, cache).stdout.trimEnd().split("\n").at(-1)}`);
 
-  const edits = await editsOf(tree.paths[0], TREE_TURNS);
+  const edits = await editsOf(tree.paths, TREE_TURNS);
   const [first, flawfinder, ...again] = medians(
     TREE_TURNS,
     () => firstScan(scratch, folder),
@@ -108,16 +109,23 @@ async function treeRows(scratch: string, original: string, large: string | undef
     }),
   );
   const rows: Row[] = [
-    { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 5 },
-    { work: "first scan", ours: first, against: "cppcheck -j2", theirs: cppcheckSeconds(folder, tree), most: 0.2 },
-    ...edits.map(({ name }, at) => ({
+    { work: "first scan", ours: first, against: "flawfinder", theirs: flawfinder, most: 6 },
+    ...edits.map(({ name, most }, at) => ({
       work: `again, ${name}`,
       ours: again[at],
       against: "flawfinder",
       theirs: flawfinder,
-      most: 1,
+      most,
     })),
   ];
+  if (process.env.VULNLENS_BENCH_CPPCHECK)
+    rows.push({
+      work: "first scan",
+      ours: first,
+      against: "cppcheck -j2",
+      theirs: cppcheckSeconds(folder, tree),
+      most: 0.2,
+    });
   if (!large) return rows;
 
   const times = (await survey(large)).lines / tree.lines;

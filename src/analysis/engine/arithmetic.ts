@@ -1,3 +1,4 @@
+import { foldIntegers, wrappedTo } from "../ir/folding.js";
 import { type Arithmetic, BOOLEAN, type Comparison, type Scalar } from "../ir/instructions.js";
 import { HUGE, isComparison, NEGATION } from "./assume.js";
 import { intervalOf, knownValueOf } from "./ranges.js";
@@ -13,9 +14,8 @@ const MIRROR: Readonly<Record<Comparison, Comparison>> = {
   ">=": "<=",
 };
 
-function wrapped(value: bigint, { kind, bits, isSigned }: Scalar): number {
-  if (kind !== "integer") return Number(value);
-  return Number(isSigned ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value));
+function wrapped(value: bigint, type: Scalar): number {
+  return Number(type.kind === "integer" ? wrappedTo(value, type) : value);
 }
 
 /** A double holds the greatest unsigned value as one more. */
@@ -24,29 +24,9 @@ function exact(value: number): bigint {
 }
 
 function folded(operator: Arithmetic, left: number, right: number): bigint | undefined {
-  if (!Number.isInteger(left) || !Number.isInteger(right)) return undefined;
-  const a = exact(left);
-  const b = exact(right);
-  switch (operator) {
-    case "+":
-      return a + b;
-    case "-":
-      return a - b;
-    case "*":
-      return a * b;
-    case "/":
-      return b === 0n ? undefined : a / b;
-    case "%":
-      return b === 0n ? undefined : a % b;
-    case "&":
-      return a & b;
-    case "|":
-      return a | b;
-    case "^":
-      return a ^ b;
-    default:
-      return b < 0n || b > 64n ? undefined : operator === "<<" ? a << b : a >> b;
-  }
+  return Number.isInteger(left) && Number.isInteger(right)
+    ? foldIntegers(operator, exact(left), exact(right))
+    : undefined;
 }
 
 /** A call's result stays a symbol even where it is known, so that a hazard can tell where it came from. */

@@ -1,6 +1,8 @@
 import { LimitError, MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
 import type { Token } from "../../code/source/syntax.js";
 import { NAMED_OPERATORS } from "../../code/source/tokens/keywords.js";
+import { foldComparison, foldIntegers, isComparison, wrappedTo } from "../ir/folding.js";
+import { type Arithmetic, LONG, SIZE } from "../ir/instructions.js";
 import { expand } from "./expander.js";
 import { closingOf, isWord, kindOf, type Macro } from "./macros.js";
 
@@ -20,7 +22,7 @@ const PRECEDENCE: ReadonlyMap<string, number> = new Map(
 const ESCAPES: Readonly<Record<string, number>> = { n: 10, t: 9, r: 13, a: 7, b: 8, f: 12, v: 11 };
 
 function integer(number: bigint | boolean | number, isUnsigned: boolean = false): Value {
-  return { number: (isUnsigned ? BigInt.asUintN : BigInt.asIntN)(64, BigInt(number)), isUnsigned };
+  return { number: wrappedTo(BigInt(number), isUnsigned ? SIZE : LONG), isUnsigned };
 }
 
 function literal(text: string): Value {
@@ -36,42 +38,9 @@ function literal(text: string): Value {
 }
 
 function calculate(operator: string, a: bigint, b: bigint): bigint | boolean {
-  switch (operator) {
-    case "||":
-      return a !== 0n || b !== 0n;
-    case "&&":
-      return a !== 0n && b !== 0n;
-    case "==":
-      return a === b;
-    case "!=":
-      return a !== b;
-    case "<":
-      return a < b;
-    case "<=":
-      return a <= b;
-    case ">":
-      return a > b;
-    case ">=":
-      return a >= b;
-    case "|":
-      return a | b;
-    case "^":
-      return a ^ b;
-    case "&":
-      return a & b;
-    case "<<":
-      return a << (b & 127n);
-    case ">>":
-      return a >> (b & 127n);
-    case "+":
-      return a + b;
-    case "-":
-      return a - b;
-    case "*":
-      return a * b;
-    default:
-      return b === 0n ? 0n : operator === "/" ? a / b : a % b;
-  }
+  if (operator === "||") return a !== 0n || b !== 0n;
+  if (operator === "&&") return a !== 0n && b !== 0n;
+  return isComparison(operator) ? foldComparison(operator, a, b) : (foldIntegers(operator as Arithmetic, a, b) ?? 0n);
 }
 
 function apply(operator: string, left: Value, right: Value): Value {

@@ -1,4 +1,5 @@
 /** Calls of overloaded functions, methods and operators. */
+import { isComparison } from "../folding.js";
 import { type Operand, POINTER, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { calleeOf, reachOfMethod } from "./callees.js";
@@ -16,7 +17,6 @@ import { callUndeclared, callValue } from "./lower-calls.js";
 import { memberOf } from "./lower-expressions.js";
 import { destroy } from "./lower-objects.js";
 import { callArrayMethod, callStandardMethod, callStandardOperator } from "./lower-standard.js";
-import { isComparison } from "./operands.js";
 import { chooseOverload } from "./overloads.js";
 import type { FunctionSymbol } from "./symbols.js";
 import type { Expression } from "./syntax.js";

@@ -1,4 +1,5 @@
 /** Arithmetic, comparisons and pointer arithmetic. */
+import { isComparison } from "../folding.js";
 import { type Arithmetic, LONG, type Operand, POINTER, type Site, UNKNOWN_TYPE } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { callUnknown, plainArgument } from "./emit-calls.js";
@@ -6,7 +7,7 @@ import { sizeOf } from "./layout.js";
 import { lower, pointedTo } from "./lower-expressions.js";
 import { callOperator } from "./lower-methods.js";
 import { addressOfElement } from "./lower-standard.js";
-import { arithmetic, comparison, converted, isComparison, number, offsetIn, truth, ZERO } from "./operands.js";
+import { arithmetic, comparison, converted, number, offsetIn, truth, ZERO } from "./operands.js";
 import type { Binary, Unary } from "./syntax.js";
 import { commonType, isAggregate, isClass, pointerTo, promoted, scalarOf, TYPES, type Type, UNKNOWN } from "./types.js";
 import { addressOf, asReference, convert, elementAt, read, sizeOperand, unknownValue, type Value } from "./values.js";

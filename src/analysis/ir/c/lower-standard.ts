@@ -1,4 +1,5 @@
 /** Uses of the C++ library's classes become calls that are named without template arguments. */
+import { isComparison } from "../folding.js";
 import { type Argument, SIZE, type Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { calleeNamed } from "./callees.js";
@@ -8,7 +9,7 @@ import { lower, subscript } from "./lower-expressions.js";
 import { callMember } from "./lower-methods.js";
 import { isTrivial, objectFrom, release } from "./lower-objects.js";
 import { combine } from "./lower-operators.js";
-import { isComparison, number, ONE, ZERO } from "./operands.js";
+import { number, ONE, ZERO } from "./operands.js";
 import { isSameClass } from "./overloads.js";
 import { elementOf, familyOf, isReader, methodName, resultOf } from "./standard-types.js";
 import {

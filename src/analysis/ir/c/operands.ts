@@ -1,4 +1,5 @@
 /** Builds operands, folding constants as the machine would. */
+import { foldComparison, foldIntegers, isComparison, wrappedTo } from "../folding.js";
 import type { Arithmetic, Comparison, Operand, Scalar } from "../instructions.js";
 
 export const ZERO: Operand = { op: "number", value: 0 };
@@ -17,7 +18,7 @@ export function numberIn(operand: Operand): number | undefined {
 
 /** The number, wrapped to the type's width. */
 export function integer(value: bigint, type: Scalar): Operand {
-  const wrapped = type.isSigned ? BigInt.asIntN(type.bits, value) : BigInt.asUintN(type.bits, value);
+  const wrapped = wrappedTo(value, type);
   const operand = number(Number(wrapped));
   if (!Number.isSafeInteger(Number(wrapped))) exactValues.set(operand, wrapped);
   return operand;
@@ -26,19 +27,6 @@ export function integer(value: bigint, type: Scalar): Operand {
 function exact(operand: Operand & { op: "number" }): bigint {
   return exactValues.get(operand) ?? (Number.isFinite(operand.value) ? BigInt(Math.trunc(operand.value)) : 0n);
 }
-
-const INTEGER_FOLDS: Record<Arithmetic, (left: bigint, right: bigint) => bigint | undefined> = {
-  "+": (left, right) => left + right,
-  "-": (left, right) => left - right,
-  "*": (left, right) => left * right,
-  "/": (left, right) => (right === 0n ? undefined : left / right),
-  "%": (left, right) => (right === 0n ? undefined : left % right),
-  "&": (left, right) => left & right,
-  "|": (left, right) => left | right,
-  "^": (left, right) => left ^ right,
-  "<<": (left, right) => (right < 0n || right > 127n ? undefined : left << right),
-  ">>": (left, right) => (right < 0n || right > 127n ? undefined : left >> right),
-};
 
 const FLOAT_FOLDS: Partial<Record<Arithmetic, (left: number, right: number) => number>> = {
   "+": (left, right) => left + right,
@@ -53,32 +41,18 @@ export function arithmetic(op: Arithmetic, left: Operand, right: Operand, type: 
       const folded = FLOAT_FOLDS[op]?.(left.value, right.value);
       if (folded !== undefined && Number.isFinite(folded)) return number(folded);
     } else {
-      const folded = INTEGER_FOLDS[op](exact(left), exact(right));
+      const folded = foldIntegers(op, exact(left), exact(right));
       if (folded !== undefined) return integer(folded, type);
     }
   }
   return { op, left, right, type };
 }
 
-const ORDERS: Record<Comparison, readonly [less: boolean, equal: boolean, greater: boolean]> = {
-  "==": [false, true, false],
-  "!=": [true, false, true],
-  "<": [true, false, false],
-  "<=": [true, true, false],
-  ">": [false, false, true],
-  ">=": [false, true, true],
-};
-const COMPARISONS: ReadonlySet<string> = new Set(Object.keys(ORDERS));
-
-export function isComparison(operator: string): operator is Comparison {
-  return COMPARISONS.has(operator);
-}
-
 export function comparison(op: Comparison, left: Operand, right: Operand, type: Scalar): Operand {
   if (left.op !== "number" || right.op !== "number") return { op, left, right, type };
   const first = exactValues.get(left) ?? left.value;
   const second = exactValues.get(right) ?? right.value;
-  return ORDERS[op][first < second ? 0 : first > second ? 2 : 1] ? ONE : ZERO;
+  return foldComparison(op, first, second) ? ONE : ZERO;
 }
 
 /** 1 if the operand is not zero, and else 0. */
