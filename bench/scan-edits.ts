@@ -10,7 +10,7 @@ export interface Edit {
 }
 
 /** The first struct that a text defines, up to its closing brace. */
-const STRUCT = /^((?:typedef )?struct \w+ \{\n[^]*?\n)(?=\})/m;
+const STRUCT = /^((?:typedef )?struct \w+ \{\n.*?\n)(?=\})/ms;
 
 /** To the first of these paths, and to the first header with a struct. `turns` is how often each is applied. */
 export async function editsOf(paths: readonly string[], turns: number): Promise<Edit[]> {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { messageOf } from "../src/base/errors.js";
 import type { Stamps } from "../src/base/stamps.js";
 import { addonsIn, buildAddon } from "../src/learning/tensor/addon.js";
@@ -36,13 +36,13 @@ function copyGrammars(): void {
   }
 }
 
-/** A few bundles start much faster than a hundred modules. */
+/** A few bundles start much faster than a hundred modules. A scan has its own, which are fewer still. */
 async function bundle(): Promise<void> {
-  const workers = filesUnder("src")
-    .filter((path) => path.endsWith(".worker.ts"))
-    .map((path) => ({ in: path, out: basename(path, ".ts") }));
-  await build({
-    entryPoints: [{ in: "src/index.ts", out: "index" }, { in: "src/cli/launch.ts", out: "cli" }, ...workers],
+  const workers = filesUnder("src").filter((path) => path.endsWith(".worker.ts"));
+  const ofScan = ["src/cli/scan-main.ts", ...workers.filter((path) => path.includes("pipeline"))];
+  const others = ["src/index.ts", ...workers.filter((path) => !ofScan.includes(path))];
+  const named = (path: string): { in: string; out: string } => ({ in: path, out: basename(path, ".ts") });
+  const options: BuildOptions = {
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -51,6 +51,12 @@ async function bundle(): Promise<void> {
     platform: "node",
     target: "node20",
     packages: "external",
+  };
+  await build({ ...options, entryPoints: ofScan.map(named) });
+  await build({
+    ...options,
+    entryPoints: [{ in: "src/cli/launch.ts", out: "cli" }, ...others.map(named)],
+    external: ["./scan-main.js"],
   });
   chmodSync("dist/cli.js", 0o755);
 }

@@ -5,4 +5,5 @@ const limit = addressSpaceLimit();
 const isFitted = process.execArgv.some((option) => option.startsWith("--wasm-max-mem-pages"));
 
 if (Number.isFinite(limit) && !isFitted) (await import("./relaunch.js")).relaunchWithin(limit);
+else if (process.argv[2] === "scan") await import("./scan-main.js");
 else await import("./main.js");
