@@ -22,9 +22,9 @@ import { runFunction } from "./run-function.js";
  */
 const LONGEST_FOLLOWED: readonly number[] = [Infinity, 1200, 450, 300, 200, 150, 120, 120, 100, 100];
 
-const MOST_LEDGER_BYTES = 192 * 2 ** 20;
-/** In tokens: of the functions whose instructions are kept for a run at another depth. */
-const MOST_LOWERED = 500_000;
+/** For each token that the project may keep: bytes of results, and tokens whose instructions wait for another run. */
+const LEDGER_BYTES = 48;
+const LOWERED_TOKENS = 1 / 8;
 
 /** The depths at which the same callees would be followed. */
 interface Depths {
@@ -66,7 +66,8 @@ export class Analysis {
 
   hazardsIn(path: string, isWanted?: FunctionFilter): AnalysedFile {
     const { project, library, archive } = this;
-    if (project.makeRoom(this.pass.ledger.weight > MOST_LEDGER_BYTES)) this.pass = new Pass(project, library, archive);
+    if (project.makeRoom(this.pass.ledger.weight > LEDGER_BYTES * project.mostTokens))
+      this.pass = new Pass(project, library, archive);
     const { pass } = this;
     const { routines, language, uncovered } = pass.ledger.listingOf(path);
     const reportOf = (routine: Routine): Report => pass.analyse(routine, 0).result.report;
@@ -111,7 +112,7 @@ export class Analysis {
 class Pass {
   readonly ledger: Ledger;
   private readonly analysed = new Map<Routine, Analysed[]>();
-  private readonly lowered = new Recent<Lowered>(MOST_LOWERED, ({ size }) => size);
+  private readonly lowered: Recent<Lowered>;
 
   constructor(
     private readonly project: Project,
@@ -119,6 +120,7 @@ class Pass {
     archive: Archive,
   ) {
     this.ledger = new Ledger(project, archive);
+    this.lowered = new Recent(LOWERED_TOKENS * project.mostTokens, ({ size }) => size);
   }
 
   analyse(routine: Routine, depth: number): Analysed {

@@ -192,9 +192,14 @@ export class Project {
     return unit.functions[ordinal];
   }
 
+  /** How much it keeps in memory. Its users size their own stores by this. */
+  get mostTokens(): number {
+    return this.inputs.shelf.mostTokens;
+  }
+
   /** Starts afresh if it has grown too large, or is told that its user has. Returns whether it did. */
   makeRoom(isFull = false): boolean {
-    if (!isFull && this.workspace.weight <= this.inputs.shelf.mostTokens) return false;
+    if (!isFull && this.workspace.weight <= this.mostTokens) return false;
     this.workspace = new Workspace(this.inputs);
     return true;
   }

@@ -5,6 +5,10 @@ import type { Dialect } from "./macros.js";
 import { Source } from "./source.js";
 import type { Tree } from "./tree.js";
 
+const MOST_TOKENS = 2_000_000;
+const TOKENS_OF_ALL_THREADS = 4_000_000;
+/** Holds the headers of a file of the Linux kernel, and those of its callees. */
+const FEWEST_TOKENS = 1_000_000;
 const MOST_INDEX_BYTES = 256 * 2 ** 20;
 
 function bytesOf({ keys, includes, stored, bases }: FileIndex): number {
@@ -17,8 +21,13 @@ export class Shelf {
   private readonly indexes = new Recent<FileIndex>(MOST_INDEX_BYTES, bytesOf);
 
   /** A token takes about 170 bytes, with what is worked out from it. A project holds as many again, mostly the same ones. */
-  constructor(readonly mostTokens: number = 3_000_000) {
+  constructor(readonly mostTokens: number = MOST_TOKENS) {
     this.sources = new Recent(mostTokens, ({ weight }) => weight);
+  }
+
+  /** For one of so many threads. */
+  static among(threads: number): Shelf {
+    return new Shelf(Math.max(FEWEST_TOKENS, Math.min(MOST_TOKENS, TOKENS_OF_ALL_THREADS / threads)));
   }
 
   sourceOf(tree: Tree, path: string, dialect: Dialect): Source {

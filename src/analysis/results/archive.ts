@@ -9,9 +9,9 @@ export interface Store {
   close(): void;
 }
 
-const MOST_BYTES = 64 * 2 ** 20;
+const MOST_BYTES = 32 * 2 ** 20;
 /** Pages that are not saved cannot be dropped from memory, and other threads do not see them. */
-const MOST_UNSAVED_BYTES = 24 * 2 ** 20;
+const MOST_UNSAVED_BYTES = 16 * 2 ** 20;
 
 function bytesOf({ functions, texts }: Page): number {
   let bytes = 500 + 100 * texts.length;

@@ -74,9 +74,9 @@ export class CProject implements TracedProject {
   }
 
   static from({ bytes, ...tables }: SharedCProject, description: Omit<Description, "flags">): CProject {
-    const { root, files, stamps, texts, cache, flags } = JSON.parse(Buffer.from(bytes).toString());
+    const { root, files, stamps, texts, cache, flags, mostTokens } = JSON.parse(Buffer.from(bytes).toString());
     const own: Files = { root, index: { ...tables, files }, stamps: new Map(stamps), texts: new Map(texts), cache };
-    return new CProject(own, { ...description, flags }, new Shelf());
+    return new CProject(own, { ...description, flags }, new Shelf(mostTokens));
   }
 
   share(): SharedCProject {
@@ -89,6 +89,7 @@ export class CProject implements TracedProject {
       texts: [...texts],
       cache,
       flags: this.description.flags,
+      mostTokens: this.shelf.mostTokens,
     });
     const bytes = Buffer.from(new SharedArrayBuffer(Buffer.byteLength(json)));
     bytes.write(json);

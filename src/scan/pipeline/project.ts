@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { Shelf as CShelf } from "../../analysis/project/shelf.js";
+import { defaultThreads } from "../../base/pool.js";
 import { isJava, type SourceKind } from "../../code/source/files.js";
 import { MAX_FILE_BYTES } from "../../code/source/limits.js";
 import { listProject, type SourceFile } from "../files/discover.js";
@@ -149,7 +150,7 @@ async function openC(
   description: Description,
   options: ProjectOptions,
 ): Promise<CProject> {
-  const shelf = new CShelf();
+  const shelf = CShelf.among(options.jobs ?? defaultThreads());
   const entries = await indexAll(
     [...new Set([...listed, ...furtherHeaders(root, listed, description.flags)])],
     {
