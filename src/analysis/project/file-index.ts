@@ -11,7 +11,7 @@ import { Uses } from "./uses.js";
 export interface FileIndex {
   readonly path: string;
   readonly dialect: Dialect;
-  readonly keys: Int32Array;
+  readonly keys: Float64Array;
   /** Changes with all but the functions' bodies. Empty for a header, whose whole text counts. */
   readonly outline: string;
   /** Each with its first quote or angle bracket. */
@@ -32,10 +32,18 @@ function splitsWithinLimits(source: Source): Split[] {
   }
 }
 
+/** A set would box each of them. */
+function distinct(keys: readonly number[]): number[] {
+  const sorted = new Float64Array(keys).sort();
+  const kept: number[] = [];
+  for (let at = 0; at < sorted.length; at++) if (at === 0 || sorted[at] !== sorted[at - 1]) kept.push(sorted[at]);
+  return kept;
+}
+
 export function indexSource(source: Source): FileIndex {
   const { path, dialect, directives } = source;
-  const keys = new Set<number>();
-  const add = (kind: Kind, name: string): void => void keys.add(keyOf(kind, name));
+  const keys: number[] = [];
+  const add = (kind: Kind, name: string): void => void keys.push(keyOf(kind, name));
   const uses = new Uses(dialect);
   const bases = new Set<string>();
   for (const [name, definitions] of directives.definitions) {
@@ -72,7 +80,7 @@ export function indexSource(source: Source): FileIndex {
   return {
     path,
     dialect,
-    keys: new Int32Array([...keys, ...calls]),
+    keys: new Float64Array(distinct(keys).concat(calls)),
     outline: isHeader(path) ? "" : outlineOf(source),
     includes: [...includes].join("\n"),
     stored: [...uses.stored].join("\n"),

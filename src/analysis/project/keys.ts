@@ -25,9 +25,21 @@ const KINDS = [
 
 export type Kind = (typeof KINDS)[number];
 
-/** FNV-1a. Two names may share a key, so what is found by one is only a candidate. */
+/** The low 32 bits of a key are kept in the index, and those above choose its bucket. */
+export const KEPT: number = 2 ** 32;
+export const MOST_BUCKETS: number = 2 ** 21;
+
+/**
+ * 53 bits, of two hashes like FNV-1a. With 32, one lookup in 500 would make a scan of Linux read a file in vain. Two
+ * names may still share a key, so what is found by one is only a candidate.
+ */
 export function keyOf(kind: Kind, name: string): number {
-  let hash = Math.imul(KINDS.indexOf(kind) + 1, 0x9e3779b1) ^ 0x811c9dc5;
-  for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
-  return hash ^ (hash >>> 15);
+  let low = Math.imul(KINDS.indexOf(kind) + 1, 0x9e3779b1) ^ 0x811c9dc5;
+  let high = low;
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    low = Math.imul(low ^ code, 0x01000193);
+    high = Math.imul(high ^ (high >>> 13) ^ code, 0x5bd1e995);
+  }
+  return ((high ^ (high >>> 15)) & (MOST_BUCKETS - 1)) * KEPT + (low >>> 0);
 }

@@ -28,7 +28,7 @@ export function preludeOf(dialect: Dialect, further: string): FileUnit {
   return memo(units, `${dialect} ${further}`, () => {
     const path = PRELUDE_PATH;
     const index = linkIndex([
-      { path, dialect, keys: new Int32Array(), outline: "", includes: "", stored: "", bases: "" },
+      { path, dialect, keys: new Float64Array(), outline: "", includes: "", stored: "", bases: "" },
     ]);
     return new Workspace({
       tree: treeOf({ [path]: preludeTextOf(dialect, further) }),

@@ -200,7 +200,7 @@ export class Project {
   /** Starts afresh if it has grown too large, or is told that its user has. Returns whether it did. */
   makeRoom(isFull = false): boolean {
     if (!isFull && this.workspace.weight <= this.mostTokens) return false;
-    this.workspace = new Workspace(this.inputs);
+    this.workspace = this.workspace.successor();
     return true;
   }
 

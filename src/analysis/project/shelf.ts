@@ -5,14 +5,18 @@ import type { Dialect } from "./macros.js";
 import { Source } from "./source.js";
 import type { Tree } from "./tree.js";
 
-const MOST_TOKENS = 2_000_000;
-const TOKENS_OF_ALL_THREADS = 4_000_000;
-/** Holds the headers of a file of the Linux kernel, and those of its callees. */
-const FEWEST_TOKENS = 1_000_000;
+const MOST_TOKENS = 3_000_000;
+const TOKENS_OF_ALL_THREADS = 6_000_000;
+/** The headers of one file of the Linux kernel, and of its callees, take two thirds of this. */
+const FEWEST_TOKENS = 1_500_000;
 const MOST_INDEX_BYTES = 256 * 2 ** 20;
 
 function bytesOf({ keys, includes, stored, bases }: FileIndex): number {
   return keys.byteLength + includes.length + stored.length + bases.length + 500;
+}
+
+function keyOf(tree: Tree, path: string, dialect: Dialect): string {
+  return `${dialect} ${tree.stamp(path)} ${path}`;
 }
 
 /** Lexed and indexed files, by stamp. Successive projects can share one. What it holds affects only time and memory. */
@@ -31,10 +35,13 @@ export class Shelf {
   }
 
   sourceOf(tree: Tree, path: string, dialect: Dialect): Source {
-    const key = `${dialect} ${tree.stamp(path)} ${path}`;
-    return (
-      this.sources.get(key) ?? this.sources.set(key, new Source(path, dialect, lex(tree.read(path) ?? "", dialect)))
-    );
+    const known = this.sources.get(keyOf(tree, path, dialect));
+    return known ?? this.keep(tree, new Source(path, dialect, lex(tree.read(path) ?? "", dialect)));
+  }
+
+  /** As the one that was used last. */
+  keep(tree: Tree, source: Source): Source {
+    return this.sources.set(keyOf(tree, source.path, source.dialect), source);
   }
 
   indexOf(tree: Tree, path: string): FileIndex {
@@ -42,6 +49,6 @@ export class Shelf {
     const known = this.indexes.get(key);
     if (known) return known;
     const source = Source.detect(path, tree.read(path) ?? "");
-    return this.indexes.set(key, indexSource(this.sources.set(`${source.dialect} ${key}`, source)));
+    return this.indexes.set(key, indexSource(this.keep(tree, source)));
   }
 }

@@ -8,6 +8,7 @@ import type { Configuration, Settings } from "./configuration.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Dialect } from "./macros.js";
 import { memo } from "./memo.js";
+import { isHeader } from "./paths.js";
 import type { Recorder } from "./recorder.js";
 import type { Shelf } from "./shelf.js";
 import type { Source } from "./source.js";
@@ -65,6 +66,13 @@ export class Workspace {
   constructor(private readonly inputs: Inputs) {
     this.catalogue = inputs.catalogue;
     this.recorder = inputs.recorder;
+  }
+
+  /** An empty one in its place. The headers were read first, so the shelf would drop them first, yet all files need them. */
+  successor(): Workspace {
+    const { shelf, tree } = this.inputs;
+    for (const source of this.sources.values()) if (isHeader(source.path)) shelf.keep(tree, source);
+    return new Workspace(this.inputs);
   }
 
   record(lookup: Lookup, name: string): void {

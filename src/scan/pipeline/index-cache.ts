@@ -92,7 +92,7 @@ function mapValues(entry: object, change: (value: unknown) => unknown): object {
 /** For JSON: each array of keys becomes a list of its one text in base64. */
 function packed(entry: object): object {
   return mapValues(entry, (value) =>
-    value instanceof Int32Array
+    value instanceof Float64Array
       ? [Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("base64")]
       : value,
   );
@@ -100,6 +100,6 @@ function packed(entry: object): object {
 
 function unpacked(entry: object): object {
   return mapValues(entry, (value) =>
-    Array.isArray(value) ? new Int32Array(new Uint8Array(Buffer.from(value[0], "base64")).buffer) : value,
+    Array.isArray(value) ? new Float64Array(new Uint8Array(Buffer.from(value[0], "base64")).buffer) : value,
   );
 }
