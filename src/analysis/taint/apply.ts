@@ -19,7 +19,16 @@ import { type Run, STATICS } from "./run.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
 import { concatenated } from "./texts.js";
-import { bothProofs, NO_PROOFS, type Proofs, proofsOf, UNKNOWN, type Value } from "./values.js";
+import {
+  bothProofs,
+  eitherPlaces,
+  NO_PLACES,
+  NO_PROOFS,
+  type Proofs,
+  proofsOf,
+  UNKNOWN,
+  type Value,
+} from "./values.js";
 
 const SHARED: WeakMap<object, Map<Place, object>> = new WeakMap();
 
@@ -32,6 +41,7 @@ export function staticHolder(run: Run, id: string): Value {
 /** Reads a summary's places and labels in the caller's terms, as things stood before the call. */
 class Translation {
   private readonly values: Map<Place, Value> = new Map();
+  private readonly wholes: Map<Place, readonly Label[]> = new Map();
   private readonly passing: Step;
   private readonly returning: Step;
 
@@ -59,6 +69,11 @@ class Translation {
     return value;
   }
 
+  private wholeAt(place: Place): readonly Label[] {
+    if (!this.wholes.has(place)) this.wholes.set(place, whole(this.state, this.valueAt(place)));
+    return this.wholes.get(place) as readonly Label[];
+  }
+
   /** The same at each run of the call, so that a loop settles. */
   private madeFor(place: Place): Place {
     const { at } = this.run;
@@ -76,7 +91,7 @@ class Translation {
       const facts = this.state.proofs.get(origin);
       return [facts ? withFacts(changed(label, { origin, trail }), facts) : changed(label, { origin, trail })];
     }
-    return whole(this.state, actual).map((own) =>
+    return this.wholeAt(label.origin).map((own) =>
       own.kind === "unsafe"
         ? own
         : changed(withFacts(own, forCallers(label)), {
@@ -108,10 +123,8 @@ class Translation {
       falseAt: value.test.falseAt,
     };
     const { text, number, name, isLiteral } = isGiven ? this.valueAt(place) : value;
-    const places =
-      value.places.length === 1
-        ? this.valueAt(place).places
-        : [...new Set(value.places.flatMap((each) => this.valueAt(each).places))];
+    let places = NO_PLACES;
+    for (const each of value.places) places = eitherPlaces(places, this.valueAt(each).places);
     return { places, labels, text, number, name, isLiteral, test, isWeak: value.isWeak };
   }
 
@@ -125,9 +138,8 @@ class Translation {
     let all = NO_PROOFS;
     for (const [origin, { lacks, cleared }] of proofs) {
       if (!origin.isInput) continue;
-      const actual = this.valueAt(origin);
       const facts = forCallers({ lacks, cleared: cleared & ~IN_FOLDER });
-      all = bothProofs(all, proofsOf(whole(this.state, actual), facts));
+      all = bothProofs(all, proofsOf(this.wholeAt(origin), facts));
     }
     return all;
   }

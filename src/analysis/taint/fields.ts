@@ -3,6 +3,7 @@ import type { Field, Global } from "../ir/instructions.js";
 import { definitionsIn, type JavaDefinition } from "../ir/java/definitions.js";
 import { declarationOf } from "../ir/java/lower-names.js";
 import type { FoundField } from "../ir/java/members.js";
+import { isString } from "../ir/java/types.js";
 import type { JavaLibrary } from "../library/java/library.js";
 import { annotationsOf } from "../project/java/annotations.js";
 import { changed, labelOf, NO_LABELS, united } from "./labels.js";
@@ -49,7 +50,7 @@ function isAt({ parent, step }: Place, field: Field | Global): boolean {
 export function initialOf(
   field: Field | Global,
   library: JavaLibrary,
-  mayFill: (writer: JavaDefinition) => boolean,
+  mayFill: (writer: JavaDefinition, isText: boolean) => boolean,
   summaryOf: (definition: JavaDefinition) => Summary | undefined,
 ): Value | undefined {
   const found = declarationOf(field);
@@ -71,7 +72,7 @@ export function initialOf(
     isClosed(found) &&
     (!all[0].method || syntax.modifiers.words.includes("final"));
   const values = all.flatMap((writer) => {
-    const writes = isConstant || mayFill(writer) ? (summaryOf(writer)?.writes ?? []) : [];
+    const writes = isConstant || mayFill(writer, isString(found.type)) ? (summaryOf(writer)?.writes ?? []) : [];
     return writes.flatMap(([place, value]) => (isAt(place, field) ? value : []));
   });
   let labels = NO_LABELS;

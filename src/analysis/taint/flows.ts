@@ -116,7 +116,12 @@ export class Flows {
           const summaryOf = (writer: JavaDefinition): Summary | undefined => follow(writer, undefined, 2);
           fields.set(
             field,
-            initialOf(field, classpath.libraries, (writer) => survey.fills(writer), summaryOf),
+            initialOf(
+              field,
+              classpath.libraries,
+              (writer, isText) => survey.fills(writer) || (isText && survey.isExposed(writer)),
+              summaryOf,
+            ),
           );
         }
         return fields.get(field);

@@ -53,7 +53,9 @@ export const STORED: number = NORMALISED << 5;
 export const NO_FACTS: Facts = { lacks: 0, cleared: 0 };
 export const HARMLESS: Facts = { lacks: EVERYTHING, cleared: ALL_HARMS };
 export const NO_LABELS: readonly Label[] = [];
-const MOST_LABELS = 24;
+const MOST_LABELS = 12;
+/** A label that has taken more guesses could never be reported. */
+const MOST_DOUBT = 2;
 
 export function harmsOf(harms: "all" | readonly string[]): number {
   if (harms === "all") return ALL_HARMS;
@@ -142,10 +144,21 @@ export function covers(a: Label, b: Label): boolean {
 
 /** Gives `kept` itself if `added` has nothing new. Past the limit, what is known to be input, and nearest, stays. */
 export function united(kept: readonly Label[], added: readonly Label[]): readonly Label[] {
-  if (kept.length === 0 && added.length <= 1) return added.length === 0 ? kept : added;
-  let all = kept;
+  if (added.length === 0 || added === kept) return kept;
+  if (kept.length === 0 && added.length === 1 && added[0].doubt <= MOST_DOUBT) return added;
+  let all = kept as Label[];
   for (const label of added) {
-    if (!all.some((other) => covers(other, label))) all = [...all.filter((other) => !covers(label, other)), label];
+    if (label.doubt > MOST_DOUBT) continue;
+    let [isCovered, replaces] = [false, false];
+    for (let at = 0; at < all.length && !isCovered; at++) {
+      if (all[at].origin !== label.origin) continue;
+      isCovered = covers(all[at], label);
+      replaces ||= covers(label, all[at]);
+    }
+    if (isCovered) continue;
+    if (replaces) all = all.filter((other) => !covers(label, other));
+    else if (all === kept) all = kept.slice();
+    all.push(label);
   }
   if (all.length <= MOST_LABELS) return all;
   const first = all.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, MOST_LABELS);

@@ -1,6 +1,7 @@
 /** What a glance at a function's instructions shows. Most functions have nothing to do with input, and are never run. */
 import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
 import { LibraryMethod } from "../library/java/method.js";
+import type { Harm } from "../library/java/rows.js";
 import type { World } from "./run.js";
 
 export interface Outline {
@@ -12,14 +13,31 @@ export interface Outline {
   readonly isSuspect: boolean;
   /** It calls a sink that even a plain parameter should not reach. */
   readonly isExposed: boolean;
+  /** It calls a sink that a library's caller should not reach. */
+  readonly harms: boolean;
   readonly callees: readonly Callee[];
   /** The callees that may be given a literal. */
   readonly givenLiterals: readonly Callee[];
   readonly fields: readonly (Field | Global)[];
 }
 
+const GRAVE: readonly Harm[] = [
+  "command",
+  "sql",
+  "nosql",
+  "path",
+  "ldap",
+  "xpath",
+  "code",
+  "object",
+  "xml",
+  "reflection",
+  "request",
+];
+
 export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" | "isHostile">): Outline {
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
+  let harms = false;
   let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
     if (instruction.op === "load" && instruction.type.kind !== "integer") {
@@ -40,6 +58,7 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
     for (const { source, unsafe, sinks = {} } of callee.rows) {
       produces ||= (source !== undefined && world.isHostile(source)) || Boolean(unsafe);
       takesSecret ||= "secret" in sinks || "iv" in sinks;
+      harms ||= GRAVE.some((harm) => harm in sinks);
       isExposed ||= "sql" in sinks || "xml" in sinks;
     }
     isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));
@@ -47,6 +66,7 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
   const all = [...callees];
   return {
     produces,
+    harms,
     takesSecret,
     isSuspect,
     isExposed,

@@ -28,10 +28,11 @@ export interface Summary {
   readonly isCut: boolean;
 }
 
+const DEEPEST_WRITE = 4;
 const MOST_NEEDS = 64;
-const MOST_WRITES = 64;
+const MOST_WRITES = 32;
 /** Of values with no label, which serve only as constants and as aliases. */
-const MOST_PLAIN_WRITES = 24;
+const MOST_PLAIN_WRITES = 16;
 
 export function summarise(
   exit: State | undefined,
@@ -88,6 +89,7 @@ function rootOf(place: Place): Place {
 function reachable({ memory }: State, result: Value): [Place, Value][] {
   const byRoot = new Map<Place, [Place, Value][]>();
   for (const entry of memory) {
+    if (entry[0].depth > DEEPEST_WRITE) continue;
     const root = rootOf(entry[0]);
     if (byRoot.has(root)) byRoot.get(root)?.push(entry);
     else byRoot.set(root, [entry]);

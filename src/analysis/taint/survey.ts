@@ -17,6 +17,7 @@ export type Threat = "remote" | "local" | "library";
 export const FARTHEST_SOURCE: number = 6;
 const LONGEST_GETTER = 60;
 const FARTHEST_SECRET = 2;
+const FARTHEST_HARM = 4;
 /** Of the functions whose instructions are kept. */
 const MOST_KEPT_TOKENS = 1_500_000;
 
@@ -43,7 +44,7 @@ export class Survey {
   private readonly entries: Memo<Entry> = new WeakMap();
   /** By distance. */
   private readonly producers: Memo<boolean>[] = [];
-  private readonly keepers: Memo<boolean>[] = [];
+  private readonly sinks: Record<"takesSecret" | "harms", Memo<boolean>[]> = { takesSecret: [], harms: [] };
   private readonly filled: WeakMap<Field | Global, Recorded<boolean>>[] = [];
 
   constructor(
@@ -90,12 +91,15 @@ export class Survey {
 
   isWorthRunning(definition: JavaDefinition): boolean {
     const { isSuspect, givenLiterals, takesSecret } = this.outlineOf(definition);
+    // A library's every method has input, also in its fields.
+    const mayHarm = (): boolean => this.reaches("harms", definition, FARTHEST_HARM);
     return (
       isSuspect ||
       takesSecret ||
-      this.inputsOf(definition).inputs.some(Boolean) ||
+      this.inputsOf(definition).inputs.some((kind) => kind && (kind !== "library" || mayHarm())) ||
       this.produces(definition, FARTHEST_SOURCE) ||
-      bodiesOf(givenLiterals).some((body) => this.takesSecret(body))
+      bodiesOf(givenLiterals).some((body) => this.takesSecret(body)) ||
+      (this.isHostile("library") && mayHarm() && !definition.isStatic)
     );
   }
 
@@ -121,17 +125,27 @@ export class Survey {
   fills(writer: JavaDefinition, distance: number = 2): boolean {
     const { inputs } = this.entryOf(writer);
     return (
-      inputs.some((kind) => kind && this.isHostile(kind === "parameter" ? "library" : kind)) ||
-      this.produces(writer, distance)
+      inputs.some((kind) => kind && kind !== "parameter" && this.isHostile(kind)) || this.produces(writer, distance)
     );
   }
 
+  /** Whether a library's caller may give it what it stores. */
+  isExposed(writer: JavaDefinition): boolean {
+    return this.isHostile("library") && this.entryOf(writer).inputs.includes("parameter");
+  }
+
   /** Whether it matters that it is given a literal. */
-  takesSecret(definition: JavaDefinition, distance: number = FARTHEST_SECRET): boolean {
-    this.keepers[distance] ??= new WeakMap();
-    return this.recorder.remember(this.keepers[distance], definition, () => {
-      const { takesSecret = false, callees = [] } = withinLimits(() => this.outlineOf(definition)) ?? {};
-      return takesSecret || (distance > 0 && bodiesOf(callees).some((body) => this.takesSecret(body, distance - 1)));
+  takesSecret(definition: JavaDefinition): boolean {
+    return this.reaches("takesSecret", definition, FARTHEST_SECRET);
+  }
+
+  /** Whether it, or a callee within so many calls, has a sink of this sort. */
+  private reaches(sort: "takesSecret" | "harms", definition: JavaDefinition, distance: number): boolean {
+    this.sinks[sort][distance] ??= new WeakMap();
+    return this.recorder.remember(this.sinks[sort][distance], definition, () => {
+      const outline = withinLimits(() => this.outlineOf(definition));
+      if (!outline || outline[sort] || distance === 0) return outline?.[sort] ?? false;
+      return bodiesOf(outline.callees).some((body) => this.reaches(sort, body, distance - 1));
     });
   }
 

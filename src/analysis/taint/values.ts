@@ -31,8 +31,8 @@ export interface Value {
   readonly isWeak?: boolean;
 }
 
-const NO_PLACES: readonly Place[] = [];
-const MOST_PLACES = 6;
+export const NO_PLACES: readonly Place[] = [];
+const MOST_PLACES = 4;
 export const NO_PROOFS: Proofs = new Map();
 export const UNKNOWN: Value = { places: NO_PLACES, labels: NO_LABELS };
 
@@ -102,11 +102,17 @@ function eitherTest(a: Value, b: Value): Test | undefined {
   return ifTrue === one.ifTrue && ifFalse === one.ifFalse ? a.test : { ifTrue, ifFalse, falseAt: one.falseAt };
 }
 
+export function eitherPlaces(a: readonly Place[], b: readonly Place[]): readonly Place[] {
+  if (a.length === 0 && b.length <= MOST_PLACES) return b.length === 0 ? a : b;
+  let all = a;
+  for (const place of b) if (all.length < MOST_PLACES && !all.includes(place)) all = [...all, place];
+  return all;
+}
+
 /** Gives `a` itself if `b` adds nothing to it. */
 export function join(a: Value, b: Value): Value {
   if (a === b) return a;
-  const added = b.places.filter((place) => !a.places.includes(place));
-  const places = added.length === 0 || a.places.length >= MOST_PLACES ? a.places : [...a.places, ...added];
+  const places = eitherPlaces(a.places, b.places);
   const labels = united(a.labels, b.labels);
   // A null has no text to disagree with.
   const text = isNull(a) ? b.text : isNull(b) ? a.text : eitherText(a.text, b.text);
