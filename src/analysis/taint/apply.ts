@@ -35,7 +35,7 @@ const SHARED: WeakMap<object, Map<Place, object>> = new WeakMap();
 /** The holder of a static field, whose one member is the field. */
 export function staticHolder(run: Run, id: string): Value {
   const place = run.staticPlace(id);
-  return { places: [place], labels: run.subject.labelled & STATICS ? [labelOf(place)] : NO_LABELS };
+  return { places: [place], labels: (run.subject.context?.labelled ?? 0) & STATICS ? [labelOf(place)] : NO_LABELS };
 }
 
 /** Reads a summary's places and labels in the caller's terms, as things stood before the call. */

@@ -21,7 +21,7 @@ export interface Ending {
 }
 
 function stateAtStart(run: Run): State {
-  const { procedure, entry, name: own } = run.subject;
+  const { procedure, entry, context, name: own } = run.subject;
   const variables: (Value | undefined)[] = Array(run.slotCount).fill(undefined);
   for (let at = 0; at < procedure.parameters; at++) {
     const [place, kind] = [new Place(at), entry?.inputs[at]];
@@ -34,10 +34,13 @@ function stateAtStart(run: Run): State {
           ? "comes from the command line"
           : `is whatever a caller of \`${own}\` gives`;
     const labels =
-      !kind && !(run.subject.labelled & bitOf(at))
+      !kind && !((context?.labelled ?? 0) & bitOf(at))
         ? NO_LABELS
         : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
-    variables[run.slots[at]] = { places: [place], labels };
+    const constant = context?.constants[at];
+    const known = typeof constant === "string" ? { text: constant } : { number: constant };
+    variables[run.slots[at]] =
+      constant === undefined ? { places: [place], labels } : { places: [place], labels: NO_LABELS, ...known };
   }
   const state = new State(variables);
   for (const { parameter, field, pattern } of entry?.constraints ?? []) {

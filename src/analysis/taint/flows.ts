@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Hazard } from "../hazard.js";
 import type { Callee, Field, Global } from "../ir/instructions.js";
 import { calleeOf, DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
@@ -9,7 +10,7 @@ import { explore } from "./explore.js";
 import { initialOf } from "./fields.js";
 import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
 import { type Recorded, Recorder } from "./recorder.js";
-import { type Labelled, Run, STATICS, WEAK, type World } from "./run.js";
+import { type Context, type Labelled, Run, STATICS, WEAK, type World } from "./run.js";
 import { type Summary, summarise } from "./summary.js";
 import { FARTHEST_SOURCE, Survey, type Threat, withinLimits } from "./survey.js";
 import type { Value } from "./values.js";
@@ -30,10 +31,19 @@ export interface Analysed {
   readonly summary: Summary | undefined;
   readonly hazards: readonly Hazard[];
   readonly isCut: boolean;
-  readonly labelled: Labelled | undefined;
+  readonly context: Context | undefined;
   /** The depths to which its calls could be followed with this result. */
   readonly least: number;
   readonly most: number;
+}
+
+/** Texts are many, so only a short function that tests or sends something by one is run anew for each. */
+function mattering(body: JavaDefinition, constants: Context["constants"]): Context["constants"] {
+  const usesText = (): boolean =>
+    body.size <= LONGEST_WRAPPER &&
+    ["matches", "compile", "setContentType", "startsWith"].some((name) => body.mentions(name));
+  const kept = constants.map((each) => (typeof each === "string" && !usesText() ? undefined : each));
+  return kept.some((each) => each !== undefined) ? kept : [];
 }
 
 export class Flows {
@@ -61,28 +71,42 @@ export class Flows {
       : { hazards: [], isCut: false };
   }
 
-  /** With nothing `labelled` by a caller, it is run as an entry, for its own hazards. */
-  private analyse(definition: JavaDefinition, labelled: Labelled | undefined, depth: number): Analysed {
-    const all = this.analysed.get(definition) ?? [];
-    let known = all.find(({ value }) => value.labelled === labelled && value.least <= depth && depth <= value.most);
-    if (!known) {
-      known = this.recorder.record(() => this.run(definition, labelled, depth));
-      this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), known]);
-    }
-    return this.recorder.use(known);
+  /** With no `context`, it is run as an entry, for its own hazards. */
+  private analyse(definition: JavaDefinition, context: Context | undefined, depth: number): Analysed {
+    const isSame = ({ value: { context: other, least, most } }: Recorded<Analysed>): boolean =>
+      least <= depth &&
+      depth <= most &&
+      other?.labelled === context?.labelled &&
+      isDeepStrictEqual(other?.constants, context?.constants);
+    const known = this.analysed.get(definition)?.find(isSame);
+    if (known) return this.recorder.use(known);
+    const recorded = this.recorder.record(() => this.run(definition, context, depth));
+    this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), recorded]);
+    return recorded.value;
   }
 
-  private run(definition: JavaDefinition, labelled: Labelled | undefined, depth: number): Analysed {
-    const isEntry = labelled === undefined;
+  private run(definition: JavaDefinition, context: Context | undefined, depth: number): Analysed {
+    const isEntry = context === undefined;
     let [least, most] = [0, Infinity];
-    const follow = (body: JavaDefinition, given: Labelled | undefined, wanted: number): Summary | undefined => {
+    const follow = (
+      body: JavaDefinition,
+      given: Labelled | undefined,
+      wanted: number,
+      constants: Context["constants"] = [],
+    ): Summary | undefined => {
       const needed = LONGEST_FOLLOWED.findIndex((longest) => body.size <= longest);
       if (depth < needed) {
         most = Math.min(most, needed - 1);
         return undefined;
       }
       const deepest = body.size > LONGEST_WRAPPER ? Math.min(wanted, DEEPEST_BELOW_WORK) : wanted;
-      const inner = withinLimits(() => this.analyse(body, given, Math.min(depth - 1, deepest)));
+      const inner = withinLimits(() =>
+        this.analyse(
+          body,
+          given === undefined ? given : { labelled: given, constants: mattering(body, constants) },
+          Math.min(depth - 1, deepest),
+        ),
+      );
       least = Math.max(least, needed, (inner?.least ?? depth - 1) + 1);
       if ((inner?.most ?? depth - 1) < deepest) most = Math.min(most, (inner?.most ?? depth - 1) + 1);
       return inner?.summary;
@@ -94,7 +118,7 @@ export class Flows {
       rules: this.rules,
       classpath,
       isHostile: (kind) => survey.isHostile(kind),
-      summaryOf: (callee, given, literals) => {
+      summaryOf: (callee, { labelled: given, constants }, literals) => {
         if (!(callee instanceof DeclaredCallee)) return undefined;
         const body = callee.definition();
         const provider = !body && given ? providerOf(callee.method, classpath) : undefined;
@@ -106,7 +130,7 @@ export class Flows {
             ? this.recorder.remember(this.mappers, callee, () => mapperSummary(callee.method, classpath))
             : undefined;
         const spelt = literals && survey.takesSecret(body) ? literals : 0;
-        if (given && !(given & WEAK)) return follow(body, given | spelt, DEEPEST);
+        if (given && !(given & WEAK)) return follow(body, given | spelt, DEEPEST, constants);
         if (given || spelt) return follow(body, given | spelt | WEAK, DEEPEST_WEAK);
         if (survey.gives(body, FARTHEST_SOURCE)) return follow(body, 0, FARTHEST_SOURCE);
         return body.size <= LONGEST_PLAIN ? follow(body, 0, 1) : undefined;
@@ -130,13 +154,10 @@ export class Flows {
     const { name, owners, path, method } = definition;
     const site = { line: method?.syntax.line ?? definition.startLine, column: 1 };
     const entry = isEntry ? survey.inputsOf(definition) : undefined;
-    const run = new Run(
-      { procedure: survey.procedureOf(definition), name, owners, path, site, entry, labelled: labelled ?? 0 },
-      world,
-    );
+    const run = new Run({ procedure: survey.procedureOf(definition), name, owners, path, site, entry, context }, world);
     const { state, result } = explore(run);
     const isPublic = !isEntry && method?.has("public") && survey.entryOf(definition).inputs.includes("parameter");
     const summary = summarise(state, result, run.needs, run.isCut, Boolean(isPublic));
-    return { summary, hazards: run.hazards(), isCut: run.isCut, labelled, least, most };
+    return { summary, hazards: run.hazards(), isCut: run.isCut, context, least, most };
   }
 }

@@ -23,14 +23,22 @@ export function bitOf(parameter: number): Labelled {
   return 1 << Math.min(parameter, 19);
 }
 
+/** What a function is told of a call. It is summarised once for each. */
+export interface Context {
+  /** No other inputs are followed. */
+  readonly labelled: Labelled;
+  /** By parameter: a truth value, a null or a text that the caller spells out. */
+  readonly constants: readonly (number | string | undefined)[];
+}
+
 /** What a run may ask about the code around its function. */
 export interface World {
   readonly checkers: readonly FlowChecker[];
   readonly rules: ReadonlyMap<Harm, readonly FlowRule[]>;
   readonly classpath: JavaClasspath;
   isHostile(kind: Kind): boolean;
-  /** For a call with these arguments labelled, and these spelt out. Undefined if it is not followed. */
-  summaryOf(callee: Callee, labelled: Labelled, literals: Labelled): Summary | undefined;
+  /** `literals` are the arguments that the source spells out. Undefined if it is not followed. */
+  summaryOf(callee: Callee, context: Context, literals: Labelled): Summary | undefined;
   /** What the rest of the project may have left in a field. */
   initialOf(field: Field | Global): Value | undefined;
 }
@@ -44,8 +52,7 @@ export interface Subject {
   readonly site: Site;
   /** Present when it is run for its own hazards. Otherwise it is run for its callers, and its inputs are theirs. */
   readonly entry?: Entry;
-  /** Which of those inputs have a label. No others are followed. */
-  readonly labelled: Labelled;
+  readonly context?: Context;
 }
 
 interface Found {
@@ -145,7 +152,7 @@ export class Run {
         const steps = stepsOf(label.trail);
         const source = rule.isOnePerSource ? `${steps[0].path} ${steps[0].line} ${steps[0].message}` : undefined;
         const setting = stepsOf(through?.trail).slice(0, harm === "html" ? 0 : 1);
-        const doubt = label.doubt + (label.cleared & STORED ? 2 : 0);
+        const doubt = label.doubt + (label.cleared & STORED && rule.isOnePerSource ? 2 : 0);
         this.report({ rule, evidence, doubt, steps: [...steps, ...setting, said(sink, rule)] }, source);
       }
     }

@@ -77,7 +77,7 @@ export class Survey {
 
   /** With only the inputs that count in this scan. */
   inputsOf(definition: JavaDefinition): Entry {
-    const { inputs, result } = this.entryOf(definition);
+    const { inputs, ...rest } = this.entryOf(definition);
     const plain = this.isHostile("library")
       ? "library"
       : this.outlineOf(definition).isExposed
@@ -85,7 +85,7 @@ export class Survey {
         : undefined;
     return {
       inputs: inputs.map((kind) => (kind === "parameter" ? plain : kind && this.isHostile(kind) ? kind : undefined)),
-      result,
+      ...rest,
     };
   }
 

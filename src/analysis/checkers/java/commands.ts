@@ -42,7 +42,8 @@ const CODE: FlowRule = {
   does: "evaluates it, or loads what it names",
   evidence: INPUT,
   isOnePerSource: true,
-  canHarm: (label) => mayHold(label, "({:?;'\"`"),
+  // A JNDI name that starts with `java:` is looked up in the program itself.
+  canHarm: (label) => mayHold(label, "({:?;'\"`") && !label.before.startsWith("java:"),
   examples: {
     flawed: handling("engine.eval(v);", "ScriptEngine engine"),
     safe: handling(`if (Set.of("total()", "mean()").contains(v)) engine.eval(v);`, "ScriptEngine engine"),
@@ -75,9 +76,16 @@ const REGEX: FlowRule = {
   cwe: 1333,
   harms: ["regex"],
   does: "uses it as a regular expression",
-  evidence: { ...INPUT, remote: 0.6, library: 0.3 },
+  evidence: {
+    remote: 0.55,
+    local: 0.3,
+    library: 0.3,
+    /** Another class compiles it, which mostly offers patterns on purpose. */
+    distant: 0.35,
+  },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "(*{"),
+  evidenceOf: ({ kind }, _, { subject }, sink) => (kind === "remote" && sink.path !== subject.path ? "distant" : kind),
   examples: { flawed: handling("Pattern.compile(v);"), safe: handling("Pattern.compile(Pattern.quote(v));") },
 };
 

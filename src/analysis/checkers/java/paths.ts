@@ -66,7 +66,7 @@ export const paths: FlowChecker = {
       whole(state, path).length > 0 ||
       (!run.subject.procedure.blocks.some(
         ({ exit }) =>
-          exit.op === "throw" && exit.site.line > run.at.site.line && exit.site.line <= run.at.site.line + NEAR,
+          exit.op === "throw" && exit.site.line >= run.at.site.line && exit.site.line <= run.at.site.line + NEAR,
       ) &&
         run.subject.procedure.returns?.bits !== 1)
     )

@@ -63,7 +63,12 @@ function fitOf(actual: Type, formal: Type, libraries: Libraries): number {
   const [from, to] = [unboxed(actual), unboxed(formal)];
   if (isPrimitive(to)) return from.name === to.name ? 2 : widens(from.name, to.name) ? 3 : -1;
   if (isSubtype(actual, formal.name, libraries)) return 3;
-  return formal.declared || isFinal(formal) || (isFinal(actual) && !formal.name.startsWith("java.")) ? -1 : 0.5;
+  const isKnown =
+    [actual, formal].every(({ name }) => name.startsWith("java.") && libraries.classNamed(name)) &&
+    !/able$/.test(formal.name);
+  return formal.declared || isKnown || isFinal(formal) || (isFinal(actual) && !formal.name.startsWith("java."))
+    ? -1
+    : 0.5;
 }
 
 function widens(from: string, to: string): boolean {

@@ -19,6 +19,8 @@ export interface Entry {
   readonly constraints?: readonly Constraint[];
 }
 
+/** A framework sends what these hold. */
+const WRAPPER = /\.((Response|Http)Entity|Mono|Uni|Callable|DeferredResult|CompletableFuture|CompletionStage)$/;
 const TEXT = /^java\.lang\.(String|CharSequence|StringBuilder|StringBuffer)$/;
 
 /** By its name, an application's own annotation takes a parameter from the request. */
@@ -56,8 +58,8 @@ function declarationsOf(method: MethodSymbol): MethodSymbol[] {
 }
 
 function resultOf({ returns }: MethodSymbol, annotations: readonly Annotation[], handler: string): Entry["result"] {
-  const isEntity = /(Response|Entity)$/.test(returns.name) && !returns.declared;
-  const body = returns.parameters.length === 1 && !returns.declared ? returns.parameters[0] : returns;
+  const isEntity = /\.(Response|(Response|Http)Entity)$/.test(returns.name) && !returns.declared;
+  const body = returns.parameters.length === 1 && WRAPPER.test(returns.name) ? returns.parameters[0] : returns;
   const isBody = handler === "body" || isEntity || annotations.some(({ row }) => row?.body);
   if (handler === "none") return undefined;
   if (!isBody || /View$/.test(returns.name))
@@ -65,7 +67,7 @@ function resultOf({ returns }: MethodSymbol, annotations: readonly Annotation[],
   const types = annotations
     .map(({ row, textsOf }) => (row?.produces ? textsOf(row.produces) : []))
     .find(({ length }) => length > 0);
-  const isText = TEXT.test(body.name) && !returns.name.startsWith("java.util.") && returns.dimensions === 0;
+  const isText = TEXT.test(body.name) && returns.dimensions === 0;
   if (types) return types.some((type) => /html|svg|\*\/\*/i.test(type)) && (isText || isEntity) ? "page" : undefined;
   return isText ? "negotiated" : undefined;
 }

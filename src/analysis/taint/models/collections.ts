@@ -1,6 +1,6 @@
 /** Arrays, collections, maps, streams and `Optional`. A short list is followed element by element, and a map by key. */
 import { generalised, stepTo } from "../evaluate.js";
-import { isMark, NO_LABELS, united } from "../labels.js";
+import { isMark, NO_LABELS, STORED, united } from "../labels.js";
 import { elementsAt, select, store, storedAt, whole } from "../memory.js";
 import { ANY_ELEMENT, CONTENT, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "../places.js";
 import type { State } from "../state.js";
@@ -10,6 +10,7 @@ import {
   joinAll,
   NO_PROOFS,
   numberValue,
+  proofsOf,
   testValue,
   UNKNOWN,
   type Value,
@@ -75,7 +76,15 @@ function isIndexed({ call }: Modelled): boolean {
 
 function get({ state, given: [holder, key = UNKNOWN] }: Modelled): Value {
   const element = select(state, holder, stepTo(key));
-  return withLabels(element, united(element.labels, key.labels.filter(isMark)));
+  const found = withLabels(element, united(element.labels, key.labels.filter(isMark)));
+  // A key that a table of the program's has is one of a few.
+  const isTable = key.labels.length > 0 && !found.test && whole(state, holder).length === 0;
+  return isTable
+    ? {
+        ...found,
+        test: { ifTrue: proofsOf(key.labels, { lacks: 0, cleared: STORED }), ifFalse: NO_PROOFS, falseAt: 0 },
+      }
+    : found;
 }
 
 function put(modelled: Modelled, isWeak: boolean): Value {

@@ -1,0 +1,107 @@
+/** A call: what its callees are told of it, and what is assumed of one that is not followed. */
+import type { Call, Callee, Operand } from "../ir/instructions.js";
+import { DeclaredCallee } from "../ir/java/definitions.js";
+import { LibraryMethod } from "../library/java/method.js";
+import { apply } from "./apply.js";
+import { evaluate } from "./evaluate.js";
+import { changed, isMark, type Kind, type Label, NO_LABELS, STORED, united } from "./labels.js";
+import { useLibrary } from "./library-calls.js";
+import { reachesLabel, whole } from "./memory.js";
+import { bitOf, type Context, type Labelled, type Run, STATICS, WEAK } from "./run.js";
+import type { State } from "./state.js";
+import { isConstant } from "./texts.js";
+import { join, NO_PROOFS, proofsOf, type Value, withLabels } from "./values.js";
+
+const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "local", "library"]);
+/** As Spring Data and MyBatis mappers name their queries. */
+const LOOKUP = /^(find|select|get|query|load|exists)\w*By[A-Z]/;
+
+function bitsOf(given: readonly Value[], has: (value: Value) => boolean | undefined): Labelled {
+  return given.reduce((bits, value, at) => (has(value) ? bits | bitOf(at) : bits), 0);
+}
+
+function contextOf(run: Run, state: State, given: readonly Value[], { arguments: typed }: Call): Context {
+  const own = run.subject.context?.labelled ?? 0;
+  const statics: Value = { places: [...run.staticPlaces()], labels: NO_LABELS };
+  const inherited = reachesLabel(state, statics, Boolean) ? STATICS : own & STATICS;
+  const marked = bitsOf(given, (value) => reachesLabel(state, value, Boolean)) | inherited;
+  const isInput = ({ kind }: Label): boolean => (kind ? INPUTS.has(kind) : !(own & WEAK));
+  const isStrong =
+    marked !== 0 &&
+    ((own & (STATICS | WEAK)) === STATICS || [...given, statics].some((value) => reachesLabel(state, value, isInput)));
+  if (!isStrong) return { labelled: marked && marked | WEAK, constants: [] };
+  const constants = given.map(({ number, text, labels }, at) => {
+    const { kind, bits } = typed[at].type;
+    return isConstant(text) && labels.length === 0 && given[at].isLiteral
+      ? text
+      : bits === 1 || kind === "pointer"
+        ? number
+        : undefined;
+  });
+  return { labelled: marked, constants };
+}
+
+/** Gives the result, or undefined if the call does not return. */
+export function call(run: Run, state: State, instruction: Call): Value | undefined {
+  const { callee } = instruction.callee as Operand & { op: "function" };
+  const given = instruction.arguments.map(({ value, isHarmless }) => {
+    const own = evaluate(run, state, value);
+    return isHarmless && own.labels.length > 0 ? withLabels(own, own.labels.filter(isMark)) : own;
+  });
+  if (callee instanceof LibraryMethod) return useLibrary(run, state, callee, instruction, given);
+  const context = contextOf(run, state, given, instruction);
+  const { labelled } = context;
+  const literals = bitsOf(given, ({ isLiteral, number }) => isLiteral && number === undefined);
+  if (run.subject.entry && labelled && callee instanceof DeclaredCallee) {
+    const { parameters } = callee.method.syntax;
+    for (const [at, value] of given.slice(given.length - parameters.length).entries())
+      for (const checker of value.labels.length > 0 ? run.world.checkers : [])
+        checker.onName?.(run, state, parameters[at].name, value);
+  }
+  const targets = instruction.dispatch?.targets() ?? [];
+  const hasBody = targets.length > 0 || callee.definition() !== undefined;
+  const [first, ...others] = targets.length > 0 ? targets : [callee];
+  const unfollowed = (): Value =>
+    hasBody ? guessed(run, state, labelled ? given : []) : lookedUp(run, state, callee, given);
+  const enter = (target: Callee, within: State): Value | undefined => {
+    const summary = run.world.summaryOf(target, context, literals);
+    run.isCut ||= labelled !== 0 && !(labelled & WEAK) && (summary ? summary.isCut : hasBody);
+    return summary ? apply(run, within, summary, given, target.name) : unfollowed();
+  };
+  const outcomes = others.flatMap((target) => {
+    const forked = state.fork();
+    const result = enter(target, forked);
+    return result ? { forked, result } : [];
+  });
+  let result = enter(first, state);
+  for (const outcome of outcomes) {
+    state.absorb(outcome.forked);
+    result = result ? join(result, outcome.result) : outcome.result;
+  }
+  // A class outside the project may replace the method, and one that is unsupported is meant to be replaced.
+  if (instruction.dispatch && result) result = { ...result, number: undefined, isLiteral: false };
+  else if (instruction.dispatch && [first, ...others].some(isUnsupported)) result = unfollowed();
+  return result && result.places.length === 0 && result.number === undefined
+    ? { ...result, places: [run.newPlace()] }
+    : result;
+}
+
+function isUnsupported(callee: Callee): boolean {
+  const body = callee instanceof DeclaredCallee ? callee.definition() : undefined;
+  return ["UnsupportedOperationException", "NotImplementedException"].some((name) => body?.mentions(name));
+}
+
+/** The result of a body that is not followed may hold what it was given. */
+function guessed(run: Run, state: State, given: readonly Value[]): Value {
+  const labels = given.flatMap((value) => whole(state, value)).filter(({ kind }) => kind !== "unsafe");
+  const origin = `(${run.at.site.line}:${run.at.site.column}`;
+  const doubted = labels.map((label) => changed(label, { origin: label.origin.child(origin), doubt: label.doubt + 2 }));
+  return { places: [run.newPlace()], labels: united(NO_LABELS, doubted) };
+}
+
+/** An interface with no body gives data of its own. If it finds a record, it was given a stored name. */
+function lookedUp(run: Run, state: State, { name }: Callee, given: readonly Value[]): Value {
+  const keys = LOOKUP.test(name) ? given.slice(1).flatMap((value) => whole(state, value)) : [];
+  const test = { ifTrue: proofsOf(keys, { lacks: 0, cleared: STORED }), ifFalse: NO_PROOFS, falseAt: 0 };
+  return { places: [run.newPlace()], labels: NO_LABELS, test: keys.length > 0 ? test : undefined };
+}
