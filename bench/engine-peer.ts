@@ -14,9 +14,18 @@ export interface Peer {
 // By default glibc hands large freed blocks back to the system, and PyTorch then pays for page faults at every step.
 const KEEP_MEMORY = { MALLOC_MMAP_THRESHOLD_: String(2 ** 25), MALLOC_TRIM_THRESHOLD_: String(2 ** 31) };
 
-export function startPeer(): Peer {
+/** Holds PyTorch and its libraries to the instructions of a processor without AVX-512. */
+export const ONLY_AVX2: NodeJS.ProcessEnv = {
+  ATEN_CPU_CAPABILITY: "avx2",
+  MKL_ENABLE_INSTRUCTIONS: "AVX2",
+  ONEDNN_MAX_CPU_ISA: "AVX2",
+};
+
+export function startPeer(settings: NodeJS.ProcessEnv = {}): Peer {
   const python = process.env.PYTHON || "python3";
-  const child = spawn(python, [packagePath("bench", "engine_peer.py")], { env: { ...KEEP_MEMORY, ...process.env } });
+  const child = spawn(python, [packagePath("bench", "engine_peer.py")], {
+    env: { ...KEEP_MEMORY, ...process.env, ...settings },
+  });
   let complaint = "";
   child.stderr.on("data", (text) => {
     complaint = String(text).trim().split("\n").at(-1) ?? "";

@@ -1,13 +1,17 @@
 // The networks and graphs that the engine's benchmark runs. bench/engine_peer.py builds the same networks.
 import { Random } from "../src/base/random.js";
+import type { Output } from "../src/learning/detectors/detector.js";
 import {
   availableBackends,
+  type Backend,
   binaryCrossEntropy,
+  type Edges,
   Embedding,
   Engine,
   GatedGraph,
   Linear,
   messageLinks,
+  type Offsets,
   ParameterStore,
   segmentMean,
   type Tensor,
@@ -34,6 +38,8 @@ export interface Graphs {
   readonly to: number[];
   readonly labels: number[];
 }
+
+export const WIDE: Workload = { width: 200, steps: 6, terms: 100, termsPerNode: 1, graphs: 32, spread: 20 };
 
 /** Batches take turns, so that shapes change at every step. */
 export const BATCHES: number = 8;
@@ -73,6 +79,7 @@ export function graphsOf(workload: Workload, batch: number, hand: readonly numbe
 
 export interface Setup {
   readonly workload: Workload;
+  /** By name, for the threads, which only a processor's back ends have. */
   readonly backend: string;
   readonly threads: number;
 }
@@ -90,9 +97,9 @@ export class Network implements Replica<Task, Float32Array> {
   private readonly head: Linear;
   private readonly batches: Graphs[][];
 
-  constructor({ workload, backend, threads }: Setup) {
+  constructor({ workload, backend: name, threads }: Setup, backend?: Backend) {
     const { width, steps, terms } = workload;
-    const engine = new Engine({ backend: availableBackends().find(({ name }) => name === backend) });
+    const engine = new Engine({ backend: backend ?? availableBackends().find((one) => one.name === name) });
     this.store = new ParameterStore(engine, { seed: 1 });
     this.embedding = new Embedding(this.store, "terms", terms, width);
     this.gated = new GatedGraph(this.store, "gated", { width, steps, weightsPerStep: true });
@@ -124,9 +131,21 @@ export class Network implements Replica<Task, Float32Array> {
     });
   }
 
+  embed(ids: ArrayLike<number>, offsets: Offsets): Tensor {
+    return this.embedding.bag({ ids, offsets });
+  }
+
+  forward({ from, to, offsets }: Edges & { offsets: Offsets }, x: Tensor, mask?: Tensor): Output {
+    const states = this.gated.apply(x, messageLinks(x.engine, x.rows, { from, to }), mask);
+    return { states, logits: this.head.apply(segmentMean(states, offsets)) };
+  }
+
+  /** Returns once a GPU has finished its work. */
+  settle(): void {
+    this.head.weight.peek();
+  }
+
   private logits(graphs: Graphs, mask?: Tensor): Tensor {
-    const x = this.embedding.bag({ ids: graphs.terms, offsets: graphs.termOffsets });
-    const states = this.gated.apply(x, messageLinks(x.engine, x.rows, graphs), mask);
-    return this.head.apply(segmentMean(states, graphs.offsets));
+    return this.forward(graphs, this.embed(graphs.terms, graphs.termOffsets), mask).logits;
   }
 }

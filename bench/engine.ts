@@ -1,149 +1,80 @@
 // Times the numeric engine beside PyTorch Geometric, on the same weights and inputs.
-import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
+import { messageOf } from "../src/base/errors.js";
 import { packagePath } from "../src/base/package.js";
-import { Adam, availableBackends, type Parameter, type ParameterStore } from "../src/learning/tensor/index.js";
-import { ReplicaGroup } from "../src/learning/training/replicas.js";
-import { type Arrays, disagreement, encodeArrays, type Peer, startPeer } from "./engine-peer.js";
-import { BATCHES, graphsOf, handsOf, Network, type Setup, type Workload } from "./engine-work.js";
+import { availableBackends, type Backend, backendOn } from "../src/learning/tensor/index.js";
+import { benchExplainer } from "./engine-explainer.js";
+import { ONLY_AVX2, type Peer, startPeer } from "./engine-peer.js";
+import { benchRow, type Row, WORKER } from "./engine-steps.js";
+import { WIDE, type Workload } from "./engine-work.js";
 
-interface Row {
-  readonly title: string;
-  readonly workload: Workload;
-  readonly threads: number;
-  readonly explaining: boolean;
-  /** Steps in one timed turn. */
-  readonly repeats: number;
-  readonly targets: { readonly native?: number; readonly wasm?: number };
-}
-
-/** One back end, ready to run a row. */
-interface Runner {
-  readonly backend: string;
-  readonly store: ParameterStore;
-  /** Outputs and gradients on the first batch. */
-  readonly results: Arrays;
-  step(batch: number): unknown;
-  close(): unknown;
-}
-
-const WIDE: Workload = { width: 200, steps: 6, terms: 100, termsPerNode: 1, graphs: 32, spread: 20 };
 const NARROW: Workload = { width: 32, steps: 3, terms: 20_000, termsPerNode: 12, graphs: 64, spread: 20 };
-const ONE_GRAPH: Workload = { ...WIDE, graphs: 1, spread: 0 };
+const AVX2 = "native AVX2";
 
-function trainingRows(title: string, workload: Workload, repeats: number, targets: Row["targets"]): Row[] {
-  return [1, 2].map((threads) => ({ title, workload, threads, explaining: false, repeats, targets }));
-}
+const STEP: Row = { title: "training step, width 200", workload: WIDE, threads: 1, repeats: 1 };
+const NARROW_STEP: Row = { title: "training step, width 32", workload: NARROW, threads: 1, repeats: 8 };
+const GRADIENT: Row = {
+  title: "edge-mask gradient",
+  workload: { ...WIDE, graphs: 1, spread: 0 },
+  threads: 1,
+  repeats: 20,
+  explaining: true,
+};
 
-const ROWS: readonly Row[] = [
-  ...trainingRows("training step, width 200", WIDE, 1, { native: 1.5, wasm: 0.55 }),
-  ...trainingRows("training step, width 32", NARROW, 8, {}),
-  {
-    title: "edge-mask gradient",
-    workload: ONE_GRAPH,
-    threads: 1,
-    explaining: true,
-    repeats: 20,
-    targets: { native: 2 },
-  },
+const ON_PROCESSOR: readonly Row[] = [
+  ...[1, 2].map((threads) => ({ ...STEP, threads, targets: { "native AVX-512": 1.5, [AVX2]: 1.4, wasm: 0.55 } })),
+  ...[1, 2].map((threads) => ({ ...NARROW_STEP, threads })),
+  { ...GRADIENT, targets: { "native AVX-512": 2 } },
 ];
 
-const WARM_UP_TURNS = 2;
-const TURNS = 25;
-const TOLERANCE = 1e-4;
-const RATE = 1e-4;
-/** OpenMP's threads spin for up to 200 ms after their work, which would take a core from the next turn. */
-const SPIN_MS = 220;
-const WORKER = packagePath("build", "engine.worker.js");
-
-function arraysOf(store: ParameterStore, read: (parameter: Parameter) => Float32Array): Arrays {
-  return Object.fromEntries([...store.parameters].map(([name, parameter]) => [name, read(parameter)]));
+async function withPeer(settings: NodeJS.ProcessEnv, work: (peer: Peer) => Promise<void>): Promise<void> {
+  const peer = startPeer(settings);
+  await work(peer).finally(peer.close);
 }
 
-async function startRunner(row: Row, backend: string): Promise<Runner> {
-  const setup: Setup = { workload: row.workload, backend, threads: row.threads };
-  const network = new Network(setup);
-  const { store } = network;
-  if (row.explaining) {
-    return { backend, store, results: network.explain(0), step: (batch) => network.explain(batch), close: () => {} };
-  }
-  const adam = new Adam(store, { rate: RATE });
-  const replicas = await ReplicaGroup.start(network, row.threads, WORKER, setup);
-  const learn = (batch: number): Promise<Float32Array[]> =>
-    replicas.learn(Array.from({ length: row.threads }, (_, part) => ({ batch, part })));
-  const logits = Float32Array.from((await learn(0)).flatMap((part) => [...part]));
-  const results = { logits, ...arraysOf(store, (parameter) => store.gradientOf(parameter).read()) };
-  store.zeroGradients();
-  return {
-    backend,
-    store,
-    results,
-    step: (batch) => learn(batch).then(() => adam.step()),
-    close: () => replicas.close(),
-  };
+async function printHeading(peer: Peer, device: string, note: string = ""): Promise<void> {
+  console.log(`\nPeer: ${await peer.ask<string>("use", { device })}${note}\n`);
+  console.log("| Work | Threads | Back end | Ours, ms | Peer, ms | Times as fast | Target | Disagreement |");
+  console.log("|---|--:|---|--:|--:|--:|---|--:|");
 }
 
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
-
-/** Milliseconds a step for the peer and then each runner. They take turns, so other load falls on all alike. */
-async function race({ repeats, threads }: Row, peer: Peer, runners: readonly Runner[]): Promise<number[]> {
-  const times: number[][] = [[], ...runners.map(() => [])];
-  for (let turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
-    const batches = Array.from({ length: repeats }, (_, at) => (turn * repeats + at) % BATCHES);
-    times[0].push(await peer.ask<number>("time", { batches }));
-    if (threads > 1) await sleep(SPIN_MS);
-    for (const [index, runner] of runners.entries()) {
-      const start = performance.now();
-      for (const batch of batches) await runner.step(batch);
-      times[index + 1].push(performance.now() - start);
-    }
-  }
-  return times.map((each) => median(each.slice(WARM_UP_TURNS)) / repeats);
-}
-
-async function benchRow(row: Row, peer: Peer, backends: readonly string[]): Promise<void> {
-  const { title, workload, threads, explaining, targets } = row;
-  const runners = await Promise.all(backends.map((backend) => startRunner(row, backend)));
-  try {
-    const weights = encodeArrays(arraysOf(runners[0].store, (parameter) => parameter.read()));
-    const batches = Array.from({ length: BATCHES }, (_, batch) =>
-      graphsOf(workload, batch, handsOf(workload, batch, threads).flat()),
-    );
-    const options = { workload, weights, batches, threads, explaining, rate: RATE };
-    const expected = await peer.ask<Record<string, string>>("load", options);
-    const gaps = runners.map(({ backend, results }) => {
-      const gap = disagreement(results, expected);
-      if (!(gap <= TOLERANCE)) throw new Error(`${title}: ${backend} differs from the peer by ${gap}`);
-      return gap;
+/** Prints a Markdown table for the processor's back ends. AVX2 has its own, with the peer held to AVX2 as well. */
+export async function benchProcessor(): Promise<void> {
+  // Worker threads cannot load TypeScript.
+  const entryPoints = [packagePath("bench", "engine.worker.ts")];
+  await build({ entryPoints, outfile: WORKER, bundle: true, format: "esm", platform: "node" });
+  for (const isAvx2 of [false, true]) {
+    const backends = availableBackends().filter(({ name }) => (name === AVX2) === isAvx2);
+    if (backends.length === 0) continue;
+    await withPeer(isAvx2 ? ONLY_AVX2 : {}, async (peer) => {
+      await printHeading(peer, "cpu", isAvx2 ? ", held to AVX2" : "");
+      for (const row of ON_PROCESSOR) await benchRow(row, peer, backends);
     });
-    const [theirs, ...ours] = await race(row, peer, runners);
-    for (const [at, backend] of backends.entries()) {
-      const speed = theirs / ours[at];
-      const target = backend === "wasm" ? targets.wasm : targets.native;
-      const verdict = target ? `${target}, ${speed >= target ? "met" : "MISSED"}` : "none";
-      const figures = [ours[at].toFixed(1), theirs.toFixed(1), speed.toFixed(2), verdict, gaps[at].toExponential(0)];
-      console.log(`| ${[title, threads, backend, ...figures].join(" | ")} |`);
-    }
-  } finally {
-    await Promise.all(runners.map((runner) => runner.close()));
   }
 }
 
-/** Prints a Markdown table for the fastest back end and for wasm. */
-export async function benchEngine(): Promise<void> {
-  const peer = startPeer();
+/** Prints a Markdown table for the GPU, or why there is none. */
+export async function benchGpu(): Promise<void> {
+  let backend: Backend;
   try {
-    // Worker threads cannot load TypeScript.
-    const entryPoints = [packagePath("bench", "engine.worker.ts")];
-    await build({ entryPoints, outfile: WORKER, bundle: true, format: "esm", platform: "node" });
-    console.log(`Peer: ${await peer.ask<string>("version")}\n`);
-    console.log("| Work | Threads | Back end | Ours, ms | Peer, ms | Times as fast | Target | Disagreement |");
-    console.log("|---|--:|---|--:|--:|--:|---|--:|");
-    const backends = [...new Set([availableBackends()[0].name, "wasm"])];
-    for (const row of ROWS) await benchRow(row, peer, backends);
-  } finally {
-    peer.close();
+    backend = await backendOn("gpu");
+  } catch (error) {
+    return console.log(`\n${messageOf(error)}`);
   }
+  const rows: Row[] = [
+    { ...STEP, repeats: 8, targets: { [backend.name]: 2 } },
+    { ...STEP, title: `${STEP.title}, 128 graphs`, workload: { ...WIDE, graphs: 128 }, repeats: 8 },
+    NARROW_STEP,
+    GRADIENT,
+  ];
+  await withPeer({}, async (peer) => {
+    await printHeading(peer, "cuda");
+    for (const row of rows) await benchRow(row, peer, [backend]);
+    await benchExplainer(peer, backend);
+  });
+}
+
+export async function benchEngine(): Promise<void> {
+  await benchProcessor();
+  await benchGpu();
 }

@@ -3,4 +3,4 @@ export { adam, sumSquares } from "./adam";
 export { activate, activateGradient, addBlock, dropout, fill, multiply } from "./elementwise";
 export { gemm } from "./gemm";
 export { gru, gruGradient } from "./gru";
-export { gatherScatter, linkDots } from "./sparse";
+export { gatherScatter, linkDots, windowMax } from "./sparse";

@@ -328,6 +328,24 @@ static void linkDots(double *call) {
   }
 }
 
+static void windowMax(double *call) {
+  float *out = AT(0);
+  const float *x = AT(1);
+  const uint32_t *starts = AT(3), *ends = AT(4);
+  const size_t width = call[2], windows = call[5];
+  for (size_t window = 0; window < windows; window++, out += width) {
+    const float *first = x + starts[window] * width, *end = x + ends[window] * width;
+    for (size_t at = 0; at < width; at += LANES) {
+      Lanes best = first < end ? load(first + at) : splat(0);
+      for (const float *row = first + width; row < end; row += width) {
+        const Lanes value = load(row + at);
+        best = choose((value > best) | (value != value), value, best);
+      }
+      put(out + at, best, width - at);
+    }
+  }
+}
+
 // The GRU. Several short loops overlap their iterations better than one long chain of dependent steps.
 
 enum { GATE_BLOCK = 256 };
@@ -433,7 +451,7 @@ static void adam(double *call) {
 const Kernel TARGET[] = {
     KERNEL(gemm),    KERNEL(fill),          KERNEL(addBlock), KERNEL(multiply), KERNEL(activate),    KERNEL(activateGradient),
     KERNEL(dropout), KERNEL(gatherScatter), KERNEL(linkDots), KERNEL(gru),      KERNEL(gruGradient), KERNEL(sumSquares),
-    KERNEL(adam),    {NULL, NULL},
+    KERNEL(adam),    KERNEL(windowMax),     {NULL, NULL},
 };
 
 #else

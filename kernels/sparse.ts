@@ -40,3 +40,16 @@ export function linkDots(
     store<f32>(out + link, load<f32>(out + link) + weight * sumLanes(sum));
   }
 }
+
+export function windowMax(out: usize, x: usize, width: usize, starts: usize, ends: usize, windows: usize): void {
+  const bytes = width * 4;
+  for (let window: usize = 0; window < windows; window++, out += bytes) {
+    const first = x + load<u32>(starts + window * 4) * bytes;
+    const end = x + load<u32>(ends + window * 4) * bytes;
+    for (let at: usize = 0; at < bytes; at += 16) {
+      let best = first < end ? v128.load(first + at) : f32x4.splat(0);
+      for (let row = first + bytes; row < end; row += bytes) best = f32x4.max(best, v128.load(row + at));
+      put(out + at, best, bytes - at);
+    }
+  }
+}

@@ -6,7 +6,15 @@ import { PRESETS } from "../learning/explainers/settings.js";
 import type { ExplainOptions } from "../scan/explain/explain.js";
 import type { ExplainResult } from "../scan/explain/types.js";
 import { cacheFolder } from "./cache.js";
-import { addBuildOptions, type BuildFlags, buildOptionsOf, libraryOption, rootOption, wholeNumber } from "./options.js";
+import {
+  addBuildOptions,
+  type BuildFlags,
+  buildOptionsOf,
+  deviceOption,
+  libraryOption,
+  rootOption,
+  wholeNumber,
+} from "./options.js";
 import { wantsColour, writeMessage, writeResult } from "./output.js";
 import { withProgress } from "./progress.js";
 import { threatsOption } from "./threats.js";
@@ -49,6 +57,7 @@ export function registerExplain(program: Command): void {
     .addOption(threatsOption());
   addBuildOptions(command)
     .addOption(presetOption())
+    .addOption(deviceOption())
     .option("--walks <n>", "how many of GNN-LRP's walks to list (default: 3)", wholeNumber)
     .option("--seed <n>", "for the methods that draw at random (default: 0)", wholeNumber)
     .action(runExplain);

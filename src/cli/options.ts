@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Device } from "../learning/tensor/index.js";
 import type { BuildOptions } from "../scan/types.js";
 
 /** Commander calls these with an option's text. */
@@ -26,6 +27,13 @@ export const fraction: OptionParser<number> = numberParser("a number from 0 to 1
 
 export function rootOption(): Option {
   return new Option("--root <folder>", "where to look for callees and constants (default: the git repository)");
+}
+
+export function deviceOption(): Option {
+  const devices: Device[] = ["cpu", "gpu"];
+  return new Option("--device <device>", "where networks run; gpu needs the package webgpu (default: cpu)").choices(
+    devices,
+  );
 }
 
 const more = (value: string, values: string[] = []): string[] => [...values, value];

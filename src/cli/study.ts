@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { parseShard, type Shard } from "../base/shard.js";
+import type { DeviceOptions } from "../learning/tensor/index.js";
 import type { PresetName, StudySettings } from "../research/study/presets.js";
 import { cacheFolder } from "./cache.js";
-import { fraction, positiveInteger, wholeNumber } from "./options.js";
+import { deviceOption, fraction, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";
 import { withStages } from "./stages.js";
 
-interface StudyFlags extends Partial<StudySettings> {
+interface StudyFlags extends Partial<StudySettings>, DeviceOptions {
   readonly output?: string;
   readonly preset: PresetName;
   readonly detectors?: string[];
@@ -59,6 +60,7 @@ export function registerStudy(program: Command): void {
     .option("--train-only", "stop once the models are trained")
     .option("--shard <i/n>", "do one of n parts; a last run without it merges them", parseShard)
     .option("--jobs <n>", "the most threads to use (default: one per core, up to 8)", positiveInteger)
+    .addOption(deviceOption())
     .option("--no-cache", "neither read nor keep graphs in the cache")
     .action(runStudy);
 }

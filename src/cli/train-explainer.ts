@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { TrainExplainerOptions } from "../learning/training/train-explainer.js";
 import { presetOption } from "./explain.js";
-import { positiveInteger, wholeNumber } from "./options.js";
+import { deviceOption, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage, writeResult } from "./output.js";
 
 export function registerTrainExplainer(program: Command): void {
@@ -13,6 +13,7 @@ export function registerTrainExplainer(program: Command): void {
     .option("--functions <n>", "the most functions to train on (default: 400)", positiveInteger)
     .addOption(presetOption())
     .option("--seed <n>", "decides the sample, the first weights and the noise (default: 0)", wholeNumber)
+    .addOption(deviceOption())
     .action(runTrainExplainer);
 }
 

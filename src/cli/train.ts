@@ -1,14 +1,15 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { DETECTOR_NAMES } from "../learning/detectors/registry.js";
+import type { DeviceOptions } from "../learning/tensor/index.js";
 import type { TrainingCounts } from "../learning/training/train.js";
 import { cacheFolder } from "./cache.js";
-import { positiveInteger } from "./options.js";
+import { deviceOption, positiveInteger } from "./options.js";
 import { writeMessage } from "./output.js";
 import type { SettingFlags } from "./settings.js";
 import { statusLine } from "./status.js";
 
-interface TrainFlags extends SettingFlags {
+interface TrainFlags extends SettingFlags, DeviceOptions {
   readonly detector?: string;
   readonly from?: string;
   readonly output: string;
@@ -26,12 +27,13 @@ export function registerTrain(program: Command): Command {
     .requiredOption("--output <file>", "the model file to write")
     .option("--config <file>", "a JSON object of settings, which options override")
     .option("--jobs <n>", "the threads to use (default: one per core, up to 8)", positiveInteger)
+    .addOption(deviceOption())
     .option("--no-cache", "neither read nor keep graphs in the cache")
     .action(runTrain);
 }
 
 async function runTrain(paths: string[], given: TrainFlags): Promise<void> {
-  const { detector, from, output, jobs, cache, ...flags } = given;
+  const { detector, from, output, jobs, device, cache, ...flags } = given;
   if (/\.jsonl(\.gz)?$/i.test(output)) throw new UserError(`cannot write ${output}: it has the name of a data set`);
   const [{ train }, { settingsFrom }] = await Promise.all([
     import("../learning/training/train.js"),
@@ -48,6 +50,7 @@ async function runTrain(paths: string[], given: TrainFlags): Promise<void> {
     from,
     output,
     jobs,
+    device,
     settings: await settingsFrom(flags),
     cache: cacheFolder(cache),
     onRows: (done) => status.show(`building graphs: ${done} rows`),

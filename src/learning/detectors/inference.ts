@@ -16,11 +16,12 @@ export interface Assessment {
 const NODES_PER_BATCH = 1024;
 
 export function assessEncoded(engine: Engine, network: Network, functions: readonly Encoded[]): Assessment[] {
-  return runsOf(functions, ({ statementOf }) => statementOf.length, NODES_PER_BATCH).flatMap((run) =>
+  const most = engine.nodesPerPass(NODES_PER_BATCH);
+  return runsOf(functions, ({ statementOf }) => statementOf.length, most).flatMap((run) =>
     engine.scope(() => {
       const batch = batchOf(run);
       const output = network.forward(batch, network.embed(batch));
-      const [logits, nodeLogits] = [output.logits.view(), output.nodeLogits?.view()];
+      const [logits, nodeLogits] = [output.logits.peek(), output.nodeLogits?.peek()];
       return run.map((encoded, index) => {
         const own = nodeLogits?.slice(batch.offsets[index], batch.offsets[index + 1]);
         return { score: logistic(logits[index]), weights: own && sharesOf(encoded, own), nodeLogits: own };

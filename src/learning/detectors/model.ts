@@ -3,7 +3,7 @@ import type { FunctionGraph } from "../../code/graph/types.js";
 import type { Language } from "../../code/source/syntax.js";
 import type { Encoded, Encoder } from "../features/encoded.js";
 import { Vocabulary } from "../features/vocabulary.js";
-import { Engine, ParameterStore } from "../tensor/index.js";
+import { type Backend, backendOn, type DeviceOptions, Engine, ParameterStore } from "../tensor/index.js";
 import type { Network } from "./detector.js";
 import { encoderNamed } from "./encoders.js";
 import { type Assessment, assessEncoded } from "./inference.js";
@@ -35,20 +35,25 @@ export interface NetworkModel extends Model {
 }
 
 /** Opens a bundled model by its name, or a model file. Loading a model runs no code from it. */
-export async function loadModel(nameOrPath: string): Promise<NetworkModel> {
+export async function loadModel(nameOrPath: string, { device }: DeviceOptions = {}): Promise<NetworkModel> {
   const file = readModel(nameOrPath);
+  const backend = await backendOn(device);
   try {
-    return { ...(await openModel(file, file.checksum)), path: file.path };
+    return { ...(await openModel(file, file.checksum, backend)), path: file.path };
   } catch (error) {
     throw error instanceof UserError ? new UserError(`cannot use the model ${file.path}: ${messageOf(error)}`) : error;
   }
 }
 
-export async function openModel({ description, tensors }: ModelFile, hash: string): Promise<NetworkModel> {
+export async function openModel(
+  { description, tensors }: ModelFile,
+  hash: string,
+  backend?: Backend,
+): Promise<NetworkModel> {
   const detector = await detectorNamed(description.detector);
   const settings = resolveSettings(detector.settings, description.settings, detector.name);
   const encoder = encoderNamed(detector, description.features, settings);
-  const engine = new Engine();
+  const engine = new Engine({ backend });
   const vocabulary = new Vocabulary(unpackTerms(description.vocabulary));
   const network = detector.build(new ParameterStore(engine, { weights: tensors }), settings, vocabulary);
   return {

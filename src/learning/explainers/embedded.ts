@@ -4,7 +4,11 @@ import type { Encoded } from "../features/encoded.js";
 import type { Engine, Tensor } from "../tensor/index.js";
 
 /** Enough to keep the kernels busy, and few enough to stay in the processor's cache. */
-export const NODES_PER_PASS: number = 512;
+const NODES_PER_PASS = 512;
+
+export function nodesPerPass({ engine }: NetworkModel): number {
+  return engine.nodesPerPass(NODES_PER_PASS);
+}
 
 /** A batch with its node features, which many passes can then share. */
 export interface Embedded {

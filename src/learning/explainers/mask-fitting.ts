@@ -1,7 +1,7 @@
 import type { NetworkModel } from "../detectors/model.js";
 import { runsOf } from "../features/batch.js";
 import { gate, gatherRows, segmentIds, type Tensor } from "../tensor/index.js";
-import { embed, featuresOf, NODES_PER_PASS, splitByEdges } from "./embedded.js";
+import { embed, featuresOf, nodesPerPass, splitByEdges } from "./embedded.js";
 import type { Subject } from "./explainer.js";
 import type { LearnedMask } from "./masks.js";
 
@@ -20,8 +20,8 @@ export interface Fitting {
 
 /** Optimises each function's masks against the frozen model, several functions to a pass. */
 export function fitMasks(model: NetworkModel, subjects: readonly Subject[], fitting: Fitting): Masks[] {
-  return runsOf(subjects, ({ encoded }) => encoded.statementOf.length, NODES_PER_PASS).flatMap((run) =>
-    fitRun(model, run, fitting),
+  return runsOf(subjects, ({ encoded }) => encoded.statementOf.length, nodesPerPass(model)).flatMap((run) =>
+    model.engine.scope(() => fitRun(model, run, fitting)),
   );
 }
 
@@ -34,6 +34,7 @@ function fitRun(model: NetworkModel, subjects: readonly Subject[], fitting: Fitt
   const { batch, columns } = embedded;
   const masks = subjects.map((subject) => fitting.start(subject, columns));
   const featureMasks = masks.flatMap(({ features }) => features ?? []);
+  const whole = featuresOf(engine, embedded);
   const owners = segmentIds(batch.offsets);
   for (let step = 0; step < fitting.steps; step++) {
     engine.record({}, (tape) => {
@@ -52,7 +53,6 @@ function fitRun(model: NetworkModel, subjects: readonly Subject[], fitting: Fitt
         masks.map(({ edges }) => edges),
       );
       const featureMask = featureMasks.length > 0 ? watched(masks.length, columns, featureMasks) : undefined;
-      const whole = featuresOf(engine, embedded);
       const { logits } = network.forward(
         batch,
         featureMask ? gate(whole, gatherRows(featureMask, owners)) : whole,
@@ -62,7 +62,7 @@ function fitRun(model: NetworkModel, subjects: readonly Subject[], fitting: Fitt
       if (!tape.wants(logits)) return;
       tape.backward(
         logits,
-        logits.view().map((logit, index) => fitting.slope(logit, subjects[index])),
+        logits.peek().map((logit, index) => fitting.slope(logit, subjects[index])),
       );
       const byEdge = splitByEdges(tape.gradient(edgeMask), batch);
       const byColumn = featureMask && tape.gradient(featureMask);

@@ -1,8 +1,8 @@
 import type { NetworkModel } from "../detectors/model.js";
 import { batchOf, runsOf } from "../features/batch.js";
 import type { Encoded } from "../features/encoded.js";
-import { logistic } from "../tensor/index.js";
-import { embed, NODES_PER_PASS } from "./embedded.js";
+import { logistic, variantsOf } from "../tensor/index.js";
+import { embed, featuresOf, nodesPerPass } from "./embedded.js";
 
 /** Scores variants of one function from 0 to 1, in batches. It embeds the function once. */
 export interface Occluder {
@@ -17,6 +17,9 @@ interface Variant {
   readonly zeroed: Iterable<number>;
 }
 
+/** A recorded pass keeps all its values, so a larger function could need much more memory than a plain one. */
+const MOST_RECORDED_NODES = 16_384;
+
 export function occluderOf(model: NetworkModel, encoded: Encoded): Occluder {
   const { engine, network } = model;
   const { columns, values } = embed(model, [encoded]);
@@ -26,7 +29,7 @@ export function occluderOf(model: NetworkModel, encoded: Encoded): Occluder {
     nodesOf[statement].push(node);
   }
   const scoresOf = (variants: readonly Variant[]): number[] =>
-    runsOf(variants, () => encoded.statementOf.length, NODES_PER_PASS).flatMap((run) =>
+    runsOf(variants, () => encoded.statementOf.length, nodesPerPass(model)).flatMap((run) =>
       engine.scope(() => {
         const batch = batchOf(run.map(({ form }) => form));
         const features = engine.empty(batch.nodes, columns);
@@ -46,6 +49,31 @@ export function occluderOf(model: NetworkModel, encoded: Encoded): Occluder {
     withoutStatements: (sets) => scoresOf(sets.map((zeroed) => ({ form: encoded, zeroed }))),
     withoutEdges: (sets) => scoresOf(sets.map((edges) => ({ form: deleteEdges(encoded, new Set(edges)), zeroed: [] }))),
   };
+}
+
+/**
+ * Gives `work` a faster `withoutStatements`, for many sets that differ little: it has the same scores, and computes
+ * only the nodes that a difference reaches. That takes a network whose operations all say which rows they read.
+ */
+export function withSharedPasses<Result>(
+  model: NetworkModel,
+  encoded: Encoded,
+  work: (withoutStatements: Occluder["withoutStatements"]) => Result,
+): Result {
+  const { engine, network } = model;
+  const shared = (): { result: Result } | undefined =>
+    engine.record({}, (tape) => {
+      const embedded = embed(model, [encoded]);
+      const input = tape.watch(featuresOf(engine, embedded));
+      const output = network.forward(embedded.batch, input).logits;
+      const forms = tape.rowForms();
+      return engine.scope(() => {
+        const logitsOf = forms && variantsOf({ input, output, forms, groups: encoded.statementOf });
+        return logitsOf && { result: work((sets) => Array.from(logitsOf(sets), logistic)) };
+      });
+    });
+  const done = encoded.statementOf.length <= MOST_RECORDED_NODES ? shared() : undefined;
+  return done ? done.result : work(occluderOf(model, encoded).withoutStatements);
 }
 
 function deleteEdges(encoded: Encoded, edges: ReadonlySet<number>): Encoded {

@@ -13,6 +13,8 @@ export interface AdamOptions {
   decoupled?: boolean;
   /** Scales the gradients down when their joint norm exceeds this. */
   clipNorm?: number;
+  /** The stretch of the store's flat blocks to change, if not all of them. */
+  part?: { readonly start: number; readonly end: number };
 }
 
 export interface AdamState {
@@ -22,27 +24,25 @@ export interface AdamState {
   squares: Float32Array;
 }
 
-/** A whole store, or a stretch of one. */
-export type Trainable = Pick<
-  ParameterStore,
-  "engine" | "size" | "values" | "gradients" | "reserveGradients" | "zeroGradients"
->;
-
 export class Adam {
   rate: number;
   private steps: number = 0;
+  private readonly start: number;
+  private readonly size: number;
   private readonly means: Tensor;
   private readonly squares: Tensor;
 
   /** Create it once the store has all its parameters. */
   constructor(
-    private readonly store: Trainable,
+    private readonly store: ParameterStore,
     private readonly options: AdamOptions,
   ) {
     this.rate = options.rate;
+    const { start, end } = options.part ?? { start: 0, end: store.size };
+    [this.start, this.size] = [start, end - start];
     store.reserveGradients();
-    this.means = store.engine.zeros(1, store.size);
-    this.squares = store.engine.zeros(1, store.size);
+    this.means = store.engine.zeros(1, this.size);
+    this.squares = store.engine.zeros(1, this.size);
   }
 
   /**
@@ -51,16 +51,18 @@ export class Adam {
    */
   step(scale: number = 1): number {
     const { beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8, weightDecay = 0, decoupled, clipNorm } = this.options;
-    const { engine, size, values, gradients } = this.store;
-    const norm = Math.abs(scale) * Math.sqrt(engine.kernels.sumSquares(gradients.byteOffset, size));
+    const { store, size } = this;
+    const { engine } = store;
+    const [values, gradients] = [store, store.reserveGradients()].map(({ address }) => address + this.start * 4);
+    const norm = Math.abs(scale) * Math.sqrt(engine.kernels.sumSquares(gradients, size));
     if (Number.isFinite(norm)) {
       this.steps++;
       const clip = clipNorm !== undefined && norm > clipNorm ? clipNorm / norm : 1;
       // Both bias corrections are folded into the step size and epsilon.
       const correction = Math.sqrt(1 - beta2 ** this.steps);
       engine.kernels.adam(
-        values.byteOffset,
-        gradients.byteOffset,
+        values,
+        gradients,
         this.means.address,
         this.squares.address,
         size,
@@ -73,7 +75,7 @@ export class Adam {
         epsilon * correction,
       );
     }
-    this.store.zeroGradients();
+    store.zeroGradients();
     return norm;
   }
 
@@ -82,7 +84,7 @@ export class Adam {
   }
 
   restore(state: AdamState): void {
-    if (state.means.length !== this.store.size || state.squares.length !== this.store.size) {
+    if (state.means.length !== this.size || state.squares.length !== this.size) {
       throw new UserError("The optimiser's saved state belongs to a model of another size");
     }
     this.steps = state.steps;

@@ -1,6 +1,6 @@
 import { outOfAddressSpace } from "../../base/address-space.js";
 import { UserError } from "../../base/errors.js";
-import { type Address, MAXIMUM_PAGES, PAGE_BYTES, RESERVED_BYTES } from "./kernels.js";
+import { type Address, MAXIMUM_PAGES, type Mirror, PAGE_BYTES, RESERVED_BYTES } from "./kernels.js";
 
 const ALIGNMENT = 64;
 /** Kernels may read this far past the last block. */
@@ -36,6 +36,8 @@ export function paddedCount(count: number): number {
 /** A stack allocator over one WebAssembly memory. */
 export class Arena {
   readonly memory: WebAssembly.Memory;
+  /** Set before the first allocation, if at all. */
+  mirror: Mirror | undefined;
   private buffer: ArrayBufferLike;
   private readonly limitPages: number;
   private top: Address = RESERVED_BYTES;
@@ -61,6 +63,7 @@ export class Arena {
     if (!Number.isInteger(count) || count < 0) throw new RangeError(`Cannot allocate ${count} elements`);
     const end = this.top + paddedCount(count) * 4;
     if (end + SLACK > this.buffer.byteLength) this.grow(end + SLACK);
+    this.mirror?.allocated(this.top, count);
     const block = new Block(this.top, this.current);
     this.top = end;
     return block;
@@ -77,14 +80,18 @@ export class Arena {
       inner.open = false;
       this.current = current;
       this.top = top;
+      this.mirror?.freed(top);
     }
   }
 
-  floats(address: Address, count: number): Float32Array {
+  /** With a mirror, a view is good only until a kernel next uses its block. */
+  floats(address: Address, count: number, mayChange: boolean = true): Float32Array {
+    this.mirror?.toHost(address, count, mayChange);
     return new Float32Array(this.buffer, address, count);
   }
 
   indices(address: Address, count: number): Uint32Array {
+    this.mirror?.toHost(address, count, true);
     return new Uint32Array(this.buffer, address, count);
   }
 

@@ -5,7 +5,7 @@ import { Tape, type TapeOptions } from "./tape.js";
 import { expectLength, Tensor } from "./tensor.js";
 
 export interface EngineOptions {
-  /** The fastest available, by default. */
+  /** The processor's fastest, by default. */
   backend?: Backend;
   /** Just under 4 GB, by default and at most. */
   limitBytes?: number;
@@ -20,8 +20,15 @@ export class Engine {
 
   constructor(options: EngineOptions = {}) {
     this.backend = options.backend ?? availableBackends()[0];
-    this.arena = new Arena(options.limitBytes);
+    const limits = [options.limitBytes, this.backend.limitBytes].filter((bytes) => bytes !== undefined);
+    this.arena = new Arena(Math.min(...limits));
     this.kernels = this.backend.createKernels(this.arena.memory);
+    this.arena.mirror = this.kernels.mirror;
+  }
+
+  /** How many nodes to put in one pass, given the number that suits a processor's cache. */
+  nodesPerPass(onProcessor: number): number {
+    return Math.max(onProcessor, this.backend.nodesPerPass ?? 0);
   }
 
   /** Runs `work` with no tape, then frees its tensors. */
@@ -40,6 +47,7 @@ export class Engine {
     if (this.tape) return work();
     const { address, rows, columns } = this.arena.scope(() => {
       const result = work();
+      this.arena.mirror?.toDevice(result.address, result.size);
       return { address: result.address, rows: result.rows, columns: result.columns };
     });
     // The result is moving down or from outside the scope, so a forward copy never overwrites what it has yet to read.

@@ -17,6 +17,8 @@ export type Activation = (typeof Activation)[keyof typeof Activation];
  * the arithmetic for one row must not depend on the row's position or on the number of rows.
  */
 export interface Kernels {
+  /** Present when the kernels work on a copy of the memory. */
+  readonly mirror?: Mirror;
   /**
    * C (m x n) = start + A (m x k) B (k x n), where start is C when accumulating, else the row `bias`, else zero.
    * A transposed operand is stored as k x m or n x k.
@@ -73,6 +75,27 @@ export interface Kernels {
     weights: Address,
     count: number,
   ): void;
+  /**
+   * Row w of out = each column's maximum over the rows of x from starts[w] up to ends[w], or zero if there are none.
+   * A NaN wins. Neither starts nor ends may fall from one window to the next.
+   */
+  windowMax(out: Address, x: Address, width: number, starts: Address, ends: Address, windows: number): void;
+  /**
+   * dx += dy at the elements of x that equal their window's maximum y, shared evenly in a tie. `shares` is working
+   * space of y's size. Only kernels with a mirror need it, to spare copying x and dx.
+   */
+  windowMaxGradient?(
+    dx: Address,
+    shares: Address,
+    dy: Address,
+    x: Address,
+    y: Address,
+    rows: number,
+    width: number,
+    starts: Address,
+    ends: Address,
+    windows: number,
+  ): void;
   /** The next GRU state from the two projections, each rows x (3 width) in the order reset, update, candidate. */
   gru(out: Address, input: Address, hidden: Address, state: Address, rows: number, width: number): void;
   /** Recomputes the gates, overwrites dInput and dHidden, and adds to dState. */
@@ -108,8 +131,22 @@ export interface Kernels {
   ): void;
 }
 
+/** A copy of an engine's memory on a device. The arena tells it of each block, and of each access by the host. */
+export interface Mirror {
+  allocated(start: Address, count: number): void;
+  /** All blocks from `top` up are gone. */
+  freed(top: Address): void;
+  /** Brings the host's copy of these elements up to date. */
+  toHost(address: Address, count: number, mayChange: boolean): void;
+  toDevice(address: Address, count: number): void;
+}
+
 export interface Backend {
   readonly name: string;
+  /** The most memory that an engine can have, where that is less than usual. */
+  readonly limitBytes?: number;
+  /** How many nodes a pass needs to keep the device busy, where that is more than a processor's cache holds. */
+  readonly nodesPerPass?: number;
   /**
    * Kernels over this memory. It is shared, so it grows in place: its base address never moves and views of it stay
    * valid. A back end may take another's kernels and replace only some of them.

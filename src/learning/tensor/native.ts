@@ -8,7 +8,7 @@ import { mayCompile } from "./compiling.js";
 import type { Backend, Kernels } from "./kernels.js";
 
 /** One instruction set's kernels. Each reads its arguments from the start of memory, and leaves its result there. */
-type Table = Record<keyof Kernels, (call: Float64Array) => void>;
+type Table = Record<string, (call: Float64Array) => void>;
 
 export interface NativeSupport {
   /** One for each instruction set that this processor has, fastest first. */

@@ -2,6 +2,7 @@ import { UserError } from "../../base/errors.js";
 import { Random } from "../../base/random.js";
 import { type Block, paddedCount } from "./arena.js";
 import type { Engine } from "./engine.js";
+import type { Address } from "./kernels.js";
 import type { StoredTensor } from "./safetensors.js";
 import { expectLength, Tensor } from "./tensor.js";
 
@@ -76,7 +77,11 @@ export class ParameterStore {
     return parameter;
   }
 
-  /** Every parameter, in place. The view stays valid, and can be posted to another thread without a copy. */
+  get address(): Address {
+    return this.start.address;
+  }
+
+  /** Every parameter, in place. On a processor the view stays valid, and can be posted to another thread. */
   get values(): Float32Array {
     return this.engine.arena.floats(this.start.address, this.size);
   }
@@ -96,11 +101,11 @@ export class ParameterStore {
     const { arena, kernels } = this.engine;
     const { address } = this.reserveGradients();
     arena.scope(() => {
-      const piece = arena.floats(arena.allocate(CACHED_FLOATS).address, CACHED_FLOATS);
+      const piece = arena.allocate(CACHED_FLOATS).address;
       for (let at = 0; at < this.size; at += CACHED_FLOATS) {
         const part = others.subarray(at, at + CACHED_FLOATS);
-        piece.set(part);
-        kernels.addBlock(address + at * 4, 0, piece.byteOffset, 0, 1, part.length, 1, true);
+        arena.floats(piece, CACHED_FLOATS).set(part);
+        kernels.addBlock(address + at * 4, 0, piece, 0, 1, part.length, 1, true);
       }
     });
   }
@@ -108,7 +113,11 @@ export class ParameterStore {
   /** Gradients get their memory on first use, so inference never pays for it. */
   reserveGradients(): Block {
     if (!this.gradientBlock?.live) {
-      this.gradientBlock = this.engine.arena.allocate(this.size);
+      const { arena } = this.engine;
+      const start = arena.allocate(0);
+      // A block each, side by side, so that a GPU can work on several at once.
+      for (const { size } of this.parameters.values()) arena.allocate(paddedCount(size));
+      this.gradientBlock = start;
       this.zeroGradients();
     }
     return this.gradientBlock;

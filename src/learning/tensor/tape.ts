@@ -1,6 +1,7 @@
 import type { Random } from "../../base/random.js";
 import type { Engine } from "./engine.js";
 import { Parameter, type ParameterStore } from "./parameters.js";
+import type { RowForm } from "./row-form.js";
 import { expectLength, expectShape, Tensor } from "./tensor.js";
 import type { Tracer } from "./tracer.js";
 
@@ -31,6 +32,7 @@ export class Tape {
   private readonly steps: { output: Tensor; backward: Backward }[] = [];
   private readonly tracked = new Set<Tensor>();
   private readonly multipliers = new Map<Tensor, Tensor>();
+  private readonly forms = new Map<Tensor, RowForm>();
   private readonly uses = new Map<Tensor, number>();
   // DeepLIFT pairs the tensors of its two runs by the order in which they were made.
   private readonly made: Tensor[] = [];
@@ -97,9 +99,23 @@ export class Tape {
 
   /** Each element's share of the output: relevance (LRP), contribution (DeepLIFT) or gradient times input. */
   attribution(tensor: Tensor): Float32Array {
-    const values = tensor.view();
-    const base = this.rule === "deeplift" ? this.referenceOf(tensor).view() : undefined;
+    const values = tensor.peek();
+    const base = this.rule === "deeplift" ? this.referenceOf(tensor).peek() : undefined;
     return this.gradient(tensor).map((multiplier, at) => multiplier * (values[at] - (base ? base[at] : 0)));
+  }
+
+  /**
+   * The form of each tensor that was computed from a watched one. Undefined if one has none, or if the run chose by its
+   * values, since another input might then take other operations.
+   */
+  rowForms(): ReadonlyMap<Tensor, RowForm> | undefined {
+    const forms = new Map<Tensor, RowForm>();
+    for (const { output } of this.steps) {
+      const form = this.forms.get(output);
+      if (!form) return undefined;
+      forms.set(output, form);
+    }
+    return this.choices.length === 0 ? forms : undefined;
   }
 
   // The rest is for writing operations.
@@ -120,6 +136,10 @@ export class Tape {
     if (this.replay || !inputs.some((input) => input && this.wants(input))) return;
     this.tracked.add(output);
     this.steps.push({ output, backward });
+  }
+
+  describe(output: Tensor, form: RowForm): void {
+    this.forms.set(output, form);
   }
 
   wants(tensor: Tensor): boolean {

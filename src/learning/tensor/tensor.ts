@@ -23,20 +23,25 @@ export class Tensor {
     return `${this.rows} x ${this.columns}`;
   }
 
-  /** The values in place, for reading or writing until the tensor's scope ends. */
+  /** The values in place, for reading or writing until the tensor's scope ends or, on a GPU, until its next use. */
   view(): Float32Array {
     return this.engine.arena.floats(this.address, this.size);
   }
 
+  /** The same for reading only, which spares a GPU from having them sent back. */
+  peek(): Readonly<Float32Array> {
+    return this.engine.arena.floats(this.address, this.size, false);
+  }
+
   /** A copy of the values, which outlives the scope. */
   read(): Float32Array {
-    return this.view().slice();
+    return this.peek().slice();
   }
 
   /** The value of a 1 x 1 tensor. */
   item(): number {
     expectShape("item", this, 1, 1);
-    return this.view()[0];
+    return this.peek()[0];
   }
 }
 

@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import { Random } from "../../base/random.js";
 import type { TrainingSettings } from "../detectors/settings.js";
 import { join } from "../features/terms.js";
-import { Adam, type ParameterStore, type Trainable } from "../tensor/index.js";
+import { Adam, type AdamOptions, type ParameterStore } from "../tensor/index.js";
 import type { EpochRecord } from "./checkpoint.js";
 import type { StageHooks } from "./stage.js";
 
@@ -36,7 +36,8 @@ export async function fitProblem<Item>(hooks: StageHooks, problem: FitProblem<It
   const { store, settings } = problem;
   const { resumed } = hooks;
   const { rate, weightDecay, clipNorm } = settings;
-  const adam = new Adam(trainedPartOf(problem), {
+  const adam = new Adam(store, {
+    part: trainedPartOf(problem),
     rate,
     weightDecay,
     decoupled: problem.decoupledDecay,
@@ -82,17 +83,9 @@ export async function fitProblem<Item>(hooks: StageHooks, problem: FitProblem<It
 }
 
 /** The optimiser sees only this stretch of the store, so that not even weight decay touches the rest. */
-function trainedPartOf({ store, trains }: Pick<FitProblem<unknown>, "store" | "trains">): Trainable {
+function trainedPartOf({ store, trains }: Pick<FitProblem<unknown>, "store" | "trains">): AdamOptions["part"] {
   const all = [...store.parameters.values()];
   const [first, last] = [all.findIndex(({ name }) => trains(name)), all.findLastIndex(({ name }) => trains(name))];
-  const placeOf = (at: number): number => (at < all.length ? (all[at].address - all[0].address) / 4 : store.size);
-  const [start, end] = [placeOf(first), placeOf(last + 1)];
-  return {
-    engine: store.engine,
-    size: end - start,
-    values: store.values.subarray(start, end),
-    gradients: store.gradients.subarray(start, end),
-    reserveGradients: () => store.reserveGradients(),
-    zeroGradients: () => store.zeroGradients(),
-  };
+  const placeOf = (at: number): number => (at < all.length ? (all[at].address - store.address) / 4 : store.size);
+  return { start: placeOf(first), end: placeOf(last + 1) };
 }

@@ -5,7 +5,7 @@ import { detectorNamed } from "../detectors/registry.js";
 import type { TrainingSettings } from "../detectors/settings.js";
 import { batchOf, runsOf } from "../features/batch.js";
 import { Vocabulary } from "../features/vocabulary.js";
-import { Engine, ParameterStore } from "../tensor/index.js";
+import { backendOn, type DeviceOptions, Engine, ParameterStore } from "../tensor/index.js";
 import type { Corpus } from "./corpus/corpus.js";
 import type { Prediction } from "./measures.js";
 import type { Objective, Unit } from "./objective.js";
@@ -14,7 +14,7 @@ import { predict } from "./predict.js";
 import type { Replica } from "./replicas.js";
 
 /** All that a thread needs to build its copy of the network. */
-export interface LearnerSetup {
+export interface LearnerSetup extends DeviceOptions {
   readonly detector: string;
   readonly settings: TrainingSettings;
   readonly terms: Int32Array;
@@ -42,9 +42,9 @@ export class Learner implements Replica<Task, Outcome> {
     private readonly corpus: Corpus,
   ) {}
 
-  static async create({ detector: name, settings, terms }: LearnerSetup, corpus: Corpus): Promise<Learner> {
+  static async create({ detector: name, settings, terms, device }: LearnerSetup, corpus: Corpus): Promise<Learner> {
     const detector = await detectorNamed(name);
-    const store = new ParameterStore(new Engine(), { seed: settings.seed });
+    const store = new ParameterStore(new Engine({ backend: await backendOn(device) }), { seed: settings.seed });
     const network = detector.build(store, settings, new Vocabulary(terms));
     return new Learner(store, network, objectiveFor(name), settings, corpus);
   }
@@ -64,7 +64,7 @@ export class Learner implements Replica<Task, Outcome> {
     const { store, corpus } = this;
     const network = this.network.firstStage ?? this.network;
     let total = 0;
-    for (const units of runsOf(all, (unit) => this.nodesIn(unit), NODES_PER_PASS)) {
+    for (const units of runsOf(all, (unit) => this.nodesIn(unit), store.engine.nodesPerPass(NODES_PER_PASS))) {
       const indices = units.flat();
       const entries = indices.map((index) => corpus.entries[index]);
       const examples = indices.map((index) => corpus.example(index));

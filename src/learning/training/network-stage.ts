@@ -6,6 +6,10 @@ import type { Unit } from "./objective.js";
 import { deal, type ReplicaGroup } from "./replicas.js";
 import { NETWORK_STAGE, type Run, type Stage } from "./stage.js";
 
+/** With a fixed split, a batch has a part for each so many nodes, up to this many parts. */
+const NODES_PER_PART = 128;
+export const MOST_PARTS: number = 8;
+
 /** Scores functions on all threads. With `firstStage`, it is by the part of the network that this stage trains. */
 export async function predictAll(
   replicas: ReplicaGroup<Task, Outcome>,
@@ -20,7 +24,8 @@ export async function predictAll(
 }
 
 /** Fits the graph network to its detector's objective, with each step's batch split across the threads. */
-export function networkProblem({ corpus, training, validation, settings, learner, replicas }: Run): FitProblem<Unit> {
+export function networkProblem(run: Run): FitProblem<Unit> {
+  const { corpus, training, validation, settings, learner, replicas, fixedSplit } = run;
   const { store, objective } = learner;
   return {
     store,
@@ -29,8 +34,10 @@ export function networkProblem({ corpus, training, validation, settings, learner
     trains: (name) => objective.trains?.(name) ?? true,
     plan: objective.planner(corpus, training, settings),
     async learn(batch, seed) {
-      const tasks = deal(batch, (unit) => learner.nodesIn(unit), replicas.size).map(
-        (hand, thread): Task => ({ kind: "learn", units: hand, seed: join(seed, thread) }),
+      const bySize = Math.ceil(learner.nodesIn(batch.flat()) / NODES_PER_PART);
+      const parts = fixedSplit ? Math.min(MOST_PARTS, bySize) : replicas.size;
+      const tasks = deal(batch, (unit) => learner.nodesIn(unit), parts).map(
+        (hand, part): Task => ({ kind: "learn", units: hand, seed: join(seed, part) }),
       );
       return (await replicas.learn(tasks)).reduce((sum, { loss }) => sum + loss, 0);
     },

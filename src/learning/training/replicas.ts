@@ -29,6 +29,9 @@ async function replyOf<Result>(worker: Worker): Promise<Result> {
  * order, so a run repeats exactly for a given number of threads.
  */
 export class ReplicaGroup<Task, Result> {
+  /** The sum of the gradients of the tasks that ran in earlier rounds. */
+  private earlier: Float32Array | undefined;
+
   private constructor(
     private readonly leader: Replica<Task, Result>,
     private readonly members: readonly Member[],
@@ -68,10 +71,25 @@ export class ReplicaGroup<Task, Result> {
     return Promise.all([own(), ...replies]);
   }
 
-  /** Runs the tasks, and leaves the sum of all their gradients in the leader's store. */
+  /**
+   * Runs any number of tasks, and leaves the sum of all their gradients in the leader's store. Each task's start from
+   * zero and are added in the tasks' order, so the sum is the same on any number of threads.
+   */
   async learn(tasks: readonly Task[]): Promise<Result[]> {
-    const results = await this.run(tasks);
-    for (const { gradients } of this.members.slice(0, tasks.length - 1)) this.leader.store.addGradients(gradients);
+    const { store } = this.leader;
+    const results: Result[] = [];
+    for (let first = 0; first < tasks.length; first += this.size) {
+      const round = tasks.slice(first, first + this.size);
+      const terms = this.members.slice(0, round.length - 1).map(({ gradients }) => gradients);
+      if (first > 0) {
+        this.earlier ??= new Float32Array(store.size);
+        this.earlier.set(store.gradients);
+        terms.unshift(this.earlier);
+        store.zeroGradients();
+      }
+      results.push(...(await this.run(round)));
+      for (const gradients of terms) store.addGradients(gradients);
+    }
     return results;
   }
 

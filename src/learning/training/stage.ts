@@ -14,6 +14,8 @@ export interface Run<Values extends TrainingSettings = TrainingSettings> {
   readonly settings: Values;
   readonly learner: Learner;
   readonly replicas: ReplicaGroup<Task, Outcome>;
+  /** Whether a batch is split by its size, and not by the number of threads. */
+  readonly fixedSplit?: boolean;
 }
 
 /** How a stage resumes, saves and reports. */

@@ -7,6 +7,7 @@ import { languageOf } from "../../data/rows.js";
 import { loadModel, type NetworkModel } from "../detectors/model.js";
 import { type PgTrainingOptions, trainPgExplainer } from "../explainers/pgexplainer/train.js";
 import { pgPathOf, savePgWeights } from "../explainers/pgexplainer/weights.js";
+import type { DeviceOptions } from "../tensor/index.js";
 import { graphOfCode } from "./corpus/examples.js";
 
 const DEFAULT_FUNCTIONS = 400;
@@ -15,7 +16,7 @@ const MOST_STATEMENTS = 100;
 /** Of so many functions drawn, the one that the model scores highest is trained on. */
 const DRAWN_PER_KEPT = 3;
 
-export interface TrainExplainerOptions extends PgTrainingOptions {
+export interface TrainExplainerOptions extends PgTrainingOptions, DeviceOptions {
   /** A bundled model's name or a model file. */
   readonly model: string;
   /** The most functions to train on. */
@@ -28,7 +29,7 @@ export async function trainExplainer(
   options: TrainExplainerOptions,
 ): Promise<{ readonly path: string; readonly functions: number }> {
   const { functions: most = DEFAULT_FUNCTIONS, seed = 0 } = options;
-  const model = await loadModel(options.model);
+  const model = await loadModel(options.model, options);
   const path = pgPathOf(model.path as string);
   checkWritable(path);
   const graphs = likeliest(model, await drawVulnerable(data, most * DRAWN_PER_KEPT, new Random(seed)), most);

@@ -12,6 +12,7 @@ import { resolveSettings, type Settings, type TrainingSettings } from "../detect
 import { TermCounter, Vocabulary } from "../features/vocabulary.js";
 import { groupBy } from "../metrics/groups.js";
 import { thresholdForShare } from "../metrics/thresholds.js";
+import { backendOn, type DeviceOptions } from "../tensor/index.js";
 import { checkSameRun, type EpochRecord, type RunIdentity, readCheckpoint, writeCheckpoint } from "./checkpoint.js";
 import type { Corpus } from "./corpus/corpus.js";
 import { type Entry, HASH_LENGTH } from "./corpus/examples.js";
@@ -20,13 +21,13 @@ import { canPickEpoch, readBase, tuningSettings, tuningStage } from "./fine-tuni
 import { bestOf } from "./fit.js";
 import { Learner, type LearnerSetup } from "./learner.js";
 import type { Prediction } from "./measures.js";
-import { predictAll } from "./network-stage.js";
+import { MOST_PARTS, predictAll } from "./network-stage.js";
 import { objectiveFor } from "./objectives.js";
 import { stagesFor } from "./recipes.js";
 import { ReplicaGroup } from "./replicas.js";
 import { NETWORK_STAGE, runStages, type StageEvents } from "./stage.js";
 
-export interface TrainOptions extends CorpusOptions, StageEvents {
+export interface TrainOptions extends CorpusOptions, DeviceOptions, StageEvents {
   /** `lens` by default. */
   readonly detector?: string;
   /** A lens model to fine-tune, by name or path. It gives the first weights, the settings and the vocabulary. */
@@ -35,6 +36,8 @@ export interface TrainOptions extends CorpusOptions, StageEvents {
   readonly output: string;
   /** Those left out have the detector's defaults. */
   readonly settings?: Partial<Settings>;
+  /** Splits each batch by its size, so that the weights do not depend on `jobs`. It is a little slower. */
+  readonly fixedSplit?: boolean;
   /** Called once the functions are chosen, before the first step. */
   readonly onStart?: (counts: TrainingCounts) => void;
 }
@@ -69,7 +72,7 @@ const FEWEST_FOR_THRESHOLD = 100;
 
 /** Trains on the data sets' `train` rows, stops early on their `valid` rows, and never looks at the rest. */
 export async function train(paths: readonly string[], options: TrainOptions): Promise<TrainResult> {
-  const { output, jobs = defaultThreads() } = options;
+  const { output, device, jobs = defaultThreads() } = options;
   const base = options.from === undefined ? undefined : await readBase(options.from, options.detector);
   const detector = await detectorNamed(options.detector ?? "lens");
   const given = options.settings ?? {};
@@ -78,6 +81,8 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   const checkpointPath = `${output}.checkpoint`;
   checkWritable(output);
   checkWritable(checkpointPath);
+  // Before the graphs are built, so that a missing GPU is found at once.
+  await backendOn(device);
 
   const stored = readCheckpoint(checkpointPath);
   const features = base?.description.features ?? featuresOf(detector, settings, stored?.identity);
@@ -102,12 +107,15 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
     const resumed = stored?.checkpoint;
     options.onStart?.({ ...counts, resumedStage: resumed?.stage, resumedEpochs: resumed?.history.length });
 
-    const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths };
+    const setup: LearnerSetup = { detector: detector.name, settings, terms, corpusPaths: corpus.paths, device };
     const learner = await Learner.create(setup, corpus);
     if (base) learner.store.load(base.tensors);
-    const replicas = await ReplicaGroup.start(learner, jobs, packagePath("dist", "learner.worker.js"), setup);
+    // A GPU is best used by one thread with whole batches.
+    const fixedSplit = options.fixedSplit && device !== "gpu";
+    const threads = device === "gpu" ? 1 : fixedSplit ? Math.min(jobs, MOST_PARTS) : jobs;
+    const replicas = await ReplicaGroup.start(learner, threads, packagePath("dist", "learner.worker.js"), setup);
     try {
-      const run = { corpus, training, validation, vocabulary, settings, learner, replicas };
+      const run = { corpus, training, validation, vocabulary, settings, learner, replicas, fixedSplit };
       const histories = await runStages(base ? [tuningStage] : stages, run, {
         ...options,
         resumed,

@@ -69,7 +69,8 @@ export const tripletStage: Stage<RevealSettings> = {
 
 function pointsOf({ corpus, learner }: Run, indices: readonly number[]): Point[] {
   const network = learner.network as RevealNetwork;
-  return runsOf(indices, (index) => corpus.entries[index].nodes, ROWS_AT_ONCE).flatMap((some) => {
+  const most = learner.store.engine.nodesPerPass(ROWS_AT_ONCE);
+  return runsOf(indices, (index) => corpus.entries[index].nodes, most).flatMap((some) => {
     const batch = batchOf(some.map((index) => corpus.example(index).encoded as PropertyGraph));
     const sums = learner.store.engine.scope(() => network.summarise(batch, network.embed(batch)).sums.read());
     const width = sums.length / some.length;

@@ -72,7 +72,7 @@ export async function detectorFactors(
   settings: SyntaxSettings,
   run: PartRun,
 ): Promise<DetectorFactors> {
-  const models = await Promise.all(DETECTOR_NAMES.map(loadModel));
+  const models = await Promise.all(DETECTOR_NAMES.map((name) => loadModel(name)));
   run.claim(Object.fromEntries(models.map(({ name, hash }) => [`${name} model`, hash])));
   const byCwe = new Map<string, Attribution[][]>();
   const leftOut: LeftOut[] = [];

@@ -98,10 +98,10 @@ function checkTrained({ output, settings }: Training, detector: Detector, data: 
 }
 
 /** The same architecture and vocabulary with every weight drawn afresh, as before training. */
-export async function randomised({ description, hash }: NetworkModel, seed: number): Promise<NetworkModel> {
+export async function randomised({ description, hash, engine }: NetworkModel, seed: number): Promise<NetworkModel> {
   const detector = await detectorNamed(description.detector);
   const store = new ParameterStore(new Engine(), { seed });
   const settings = resolveSettings(detector.settings, description.settings, detector.name);
   detector.build(store, settings, new Vocabulary(unpackTerms(description.vocabulary)));
-  return openModel({ description, tensors: store.save() }, `${hash} randomised by ${seed}`);
+  return openModel({ description, tensors: store.save() }, `${hash} randomised by ${seed}`, engine.backend);
 }

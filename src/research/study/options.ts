@@ -7,6 +7,7 @@ import type { Settings } from "../../learning/detectors/settings.js";
 import type { Explainer } from "../../learning/explainers/explainer.js";
 import { BASELINES, EXPLAINER_NAMES, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
+import type { DeviceOptions } from "../../learning/tensor/index.js";
 import { byDetector } from "./models.js";
 import { NAME, NAME_RULE, type OutsideWork } from "./outside-file.js";
 import type { PresetName, StudySettings } from "./presets.js";
@@ -16,7 +17,7 @@ export interface OwnExplainer extends Explainer {
   readonly version?: string | number;
 }
 
-export interface StudyOptions {
+export interface StudyOptions extends DeviceOptions {
   /** The folder for the models, the work done so far and the results. */
   readonly output: string;
   /** `standard` by default. */

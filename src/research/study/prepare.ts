@@ -29,9 +29,11 @@ export async function prepareDetector(run: StudyRun, detectors: readonly string[
   const pairs: ModelPair[] = [];
   for (const name of detectors) pairs.push(await planModels(name, choices));
   const untrained = pairs.flatMap(({ trainings }) => trainings).filter((one) => !existsSync(one.output));
+  // On a GPU the models take turns, and threads only build their graphs.
+  const shares = options.device === "gpu" ? untrained.map(() => run.jobs) : threadShares(run.jobs, untrained.length);
   await runTasks(
     "training detectors",
-    untrained.map((one) => ({ kind: "train", ...one })),
+    untrained.map((one, at) => ({ kind: "train", ...one, jobs: shares[at] })),
   );
 
   const prepared: PreparedDetector[] = [];
@@ -49,6 +51,11 @@ export async function prepareDetector(run: StudyRun, detectors: readonly string[
     journal.claim(`PGExplainer of the ${role} ${detector}`, { weights: digestOf(readFileSync(pgWeights[role])) });
   }
   return prepared;
+}
+
+/** Each model's threads: one, and an even share of those that would otherwise be idle. */
+export function threadShares(threads: number, models: number): number[] {
+  return Array.from({ length: models }, (_, at) => Math.max(1, Math.ceil((threads - at) / models)));
 }
 
 /** The journal's key for a detector's work. What another analysis gave is done again, so that no figure mixes two. */

@@ -14,5 +14,6 @@ export interface StudyRun {
   readonly dataset: Dataset;
   readonly roster: Roster;
   readonly journal: Journal;
+  readonly jobs: number;
   readonly runTasks: RunTasks;
 }

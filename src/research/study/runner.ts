@@ -11,7 +11,7 @@ export type RunTasks = <Kind extends Task>(
   onOutcome?: (task: Kind, outcome: Outcome) => void,
 ) => Promise<void>;
 
-/** Spreads tasks over threads. Those that need a user's own code stay on the calling one, where that code lives. */
+/** Spreads tasks over threads. Those that need a user's own code or the GPU stay on the calling one, which has it. */
 export function taskRunner(
   context: TaskContext,
   ownExplainers: readonly Explainer[],
@@ -19,6 +19,7 @@ export function taskRunner(
   onProgress: (progress: Progress) => void,
 ): RunTasks {
   const isLocal = (task: Task): boolean =>
+    context.device === "gpu" ||
     !DETECTOR_NAMES.includes(task.detector) ||
     (task.kind === "explain" && ownExplainers.some(({ name }) => name === task.requests[0].explainer));
 

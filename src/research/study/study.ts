@@ -9,6 +9,7 @@ import {
   type ExplainerSettings,
   settingsOf,
 } from "../../learning/explainers/settings.js";
+import { backendOn } from "../../learning/tensor/index.js";
 import { cohortsOf, type Screening } from "./cohorts.js";
 import { explainAll, participantsOf } from "./explain.js";
 import { stampOf } from "./export.js";
@@ -89,14 +90,20 @@ async function begin(
   options: StudyOptions,
   outside: ReadonlyMap<string, OutsideWork>,
 ): Promise<StudyRun> {
-  const { output, preset = "standard", cache, jobs = defaultThreads(), onProgress = () => {} } = options;
+  const { output, preset = "standard", cache, device, jobs = defaultThreads(), onProgress = () => {} } = options;
   const settings = studySettings(preset, options.settings);
   const roster = await rosterOf(options, outside);
+  await backendOn(device);
   const journal = await Journal.open(output, "study");
   journal.claim("study", { data: dataset.hash, preset, seed: settings.seed });
   const explainerOptions = { preset, seed: settings.seed, settings: options.explainerSettings };
-  const runTasks = taskRunner({ data, cache, settings, explainerOptions }, roster.ownExplainers, jobs, onProgress);
-  return { options, preset, settings, explainerOptions, dataset, roster, journal, runTasks };
+  const runTasks = taskRunner(
+    { data, cache, device, settings, explainerOptions },
+    roster.ownExplainers,
+    jobs,
+    onProgress,
+  );
+  return { options, preset, settings, explainerOptions, dataset, roster, journal, jobs, runTasks };
 }
 
 function explainerSettingsOf({ roster, explainerOptions }: StudyRun): Partial<ExplainerSettings> {

@@ -7,6 +7,7 @@ import { trainPgExplainer } from "../../learning/explainers/pgexplainer/train.js
 import { loadPgWeights, savePgWeights } from "../../learning/explainers/pgexplainer/weights.js";
 import { explainerNamed } from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
+import type { DeviceOptions } from "../../learning/tensor/index.js";
 import { train } from "../../learning/training/train.js";
 import type { Screening } from "./cohorts.js";
 import { type ExplainerSetup, examine } from "./examine.js";
@@ -37,7 +38,7 @@ export interface Request {
 
 /** What one thread does at a time. Each is plain data, and gives the same result on any thread. */
 export type Task =
-  | ({ readonly kind: "train" } & Training)
+  | ({ readonly kind: "train"; readonly jobs: number } & Training)
   | ({ readonly kind: "train-pg"; readonly role: ModelRole } & DetectorFiles)
   | ({ readonly kind: "screen"; readonly split: TestSplit } & DetectorFiles)
   | ({
@@ -49,7 +50,7 @@ export type Task =
 /** A screening, or the trials for each request. Training leaves a file instead. */
 export type Outcome = Screening | Trials[] | undefined;
 
-export interface TaskContext {
+export interface TaskContext extends DeviceOptions {
   readonly data: string;
   readonly cache?: string;
   readonly settings: StudySettings;
@@ -101,13 +102,18 @@ export class TaskExecutor {
     }
   }
 
-  private async train({ detector, settings, output }: Training, say: (text: string) => void): Promise<undefined> {
+  private async train(
+    { detector, settings, output, jobs }: Training & { jobs: number },
+    say: (text: string) => void,
+  ): Promise<undefined> {
     await train([this.context.data], {
       detector,
       settings,
       output,
-      // Weights depend on the number of threads, so threads take a model each.
-      jobs: 1,
+      // A user's own detector lives on this thread alone.
+      jobs: DETECTOR_NAMES.includes(detector) ? jobs : 1,
+      fixedSplit: true,
+      device: this.context.device,
       // The cache knows an encoder only by its name, and a user's own may still be changing.
       cache: DETECTOR_NAMES.includes(detector) ? this.context.cache : undefined,
       onRows: (done) => say(`graphs of ${done} rows`),
@@ -133,7 +139,7 @@ export class TaskExecutor {
       (role === "randomised"
         ? // Not the seed itself, which would give the weights that training began from.
           await randomised(await this.model(equipment, "base"), seedFor(this.context.settings.seed, role))
-        : await loadModel(equipment[role]));
+        : await loadModel(equipment[role], this.context));
     this.models.set(role, model);
     return model;
   }

@@ -10,6 +10,7 @@ import { loadModel, type NetworkModel } from "../../learning/detectors/model.js"
 import type { Explainer } from "../../learning/explainers/explainer.js";
 import { defaultExplainerOf, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
+import type { DeviceOptions } from "../../learning/tensor/index.js";
 import { discover } from "../files/discover.js";
 import { describeAlone } from "../pipeline/description.js";
 import { Codebase, openCodebase } from "../pipeline/project.js";
@@ -17,11 +18,12 @@ import type { ProjectOptions } from "../types.js";
 import { agreementOf } from "./agreement.js";
 import { type Origin, verdictsIn } from "./findings.js";
 import { methodResultOf } from "./method-result.js";
+import { explainTogether } from "./together.js";
 import type { ExplainedFunction, ExplainResult } from "./types.js";
 
 const DEFAULT_WALKS = 3;
 
-export interface ExplainOptions extends ExplainerOptions, ProjectOptions {
+export interface ExplainOptions extends ExplainerOptions, ProjectOptions, DeviceOptions {
   /** Only functions of this name, which may be qualified. */
   readonly function?: string;
   /** A bundled model's name, a model file or a loaded model. "lens" by default. */
@@ -65,8 +67,8 @@ export async function explainSource(
   return explainParsed(origin, await parseSource(text, language), await modelOf(options), options);
 }
 
-async function modelOf({ model = "lens" }: ExplainOptions): Promise<NetworkModel> {
-  return typeof model === "string" ? loadModel(model) : model;
+async function modelOf({ model = "lens", device }: ExplainOptions): Promise<NetworkModel> {
+  return typeof model === "string" ? loadModel(model, { device }) : model;
 }
 
 async function explainParsed(
@@ -79,7 +81,10 @@ async function explainParsed(
   const verdictOn = await verdictsIn(origin, parsed, model);
   const sources = functionsNamed(path, parsed.functions, options.function);
   const { onProgress } = options;
-  const { explainers, unavailable } = await chooseExplainers(model, options);
+  const { explainers: chosen, unavailable } = await chooseExplainers(model, options);
+  const explainers = model.engine.backend.nodesPerPass
+    ? chosen.map((one) => explainTogether(one, model, sources))
+    : chosen;
   const functions: ExplainedFunction[] = [];
   const skipped = parsed.skipped.map(({ name, line, reason }) => ({ name, line, reason }));
   for (const [done, source] of sources.entries()) {

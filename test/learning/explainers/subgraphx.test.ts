@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { Random } from "../../../src/base/random.js";
-import { occluderOf } from "../../../src/learning/explainers/occlusion.js";
+import { occluderOf, withSharedPasses } from "../../../src/learning/explainers/occlusion.js";
 import { PRESETS } from "../../../src/learning/explainers/settings.js";
 import { subgraphX } from "../../../src/learning/explainers/subgraphx/explainer.js";
 import { searchSubgraphs } from "../../../src/learning/explainers/subgraphx/search.js";
@@ -81,6 +81,28 @@ describe("Shapley values", () => {
       near([1 / 2, 1 / 3]),
     );
   });
+});
+
+test.each([
+  ["lens", true],
+  ["devign", true],
+  ["reveal", true],
+  ["ivdetect", false],
+  ["deepwukong", false],
+] as const)("on %s, shared passes give the plain scores bit for bit (shared: %s)", async (name, isShared) => {
+  const { model } = await randomModel(name, 3, { width: 72, ...(name === "lens" && { steps: 1 }) });
+  const { graph, encoded } = await subjectOf(model, `void f(int n) {${"g(0); if (h(1)) n = 2;".repeat(14)}}`);
+  const random = new Random(1);
+  const sets = Array.from({ length: 30 }, (_, at) =>
+    graph.nodes.map(({ id }) => id).filter(() => random.below(30) < at),
+  );
+  const expected = occluderOf(model, encoded).withoutStatements(sets);
+  expect(new Set(expected).size).toBeGreaterThan(20);
+  const passes = vi.spyOn(model.network, "forward");
+  withSharedPasses(model, encoded, (scoresOf) => {
+    expect([...scoresOf(sets.slice(0, 20)), ...scoresOf(sets)]).toEqual([...expected.slice(0, 20), ...expected]);
+  });
+  expect(passes.mock.calls.length === 1).toBe(isShared);
 });
 
 test("on any graph and budget, the search keeps to the budget and ends in a small connected subgraph", () => {

@@ -11,6 +11,7 @@ import { statementGraph } from "../../../src/learning/features/statement-graph.j
 import { TermCounter } from "../../../src/learning/features/vocabulary.js";
 import {
   add,
+  type Backend,
   Engine,
   gate,
   linear,
@@ -56,13 +57,13 @@ export async function subjectOf({ encoder }: NetworkModel, code: string) {
   return { graph, encoded: encoder.encode(graph) };
 }
 
-export async function randomModel(name: Architecture, seed = 3, changes: object = {}) {
+export async function randomModel(name: Architecture, seed = 3, changes: object = {}, backend?: Backend) {
   const detector = await detectorNamed(name);
   const settings = resolveSettings(detector.settings, { ...ARCHITECTURES[name], ...changes }, name);
   const encoder = detector.encoder(settings);
   const counter = new TermCounter();
   counter.addGroup([encoder.encode(await graphOf(SAMPLE)).terms, encoder.encode(await graphOf(TINY)).terms]);
-  const engine = new Engine();
+  const engine = new Engine({ backend });
   const store = new ParameterStore(engine, { seed });
   const model = modelOf(
     name,

@@ -34,7 +34,7 @@ const shapes = fc.record({
   seed: fc.noShrink(fc.integer()),
 });
 
-onEachBackend("attention", (engine) => {
+onEachBackend("attention", (engine, runs) => {
   test("matches its definition, with and without a window", () => {
     const property = fc.property(shapes, ({ rows, heads, headWidth, window, seed }) =>
       engine.scope(() => {
@@ -47,7 +47,7 @@ onEachBackend("attention", (engine) => {
         expectClose(globalWeights, expected.globalWeights);
       }),
     );
-    fc.assert(property, { numRuns: 25 });
+    fc.assert(property, { numRuns: runs(25) });
   });
 
   test("has gradients that match finite differences", () => {
@@ -74,7 +74,7 @@ onEachBackend("attention", (engine) => {
         expectClose([dot(gradient, direction)], [(ahead - behind) / (2 * step)], 1e-3);
       }
     });
-    fc.assert(property, { numRuns: 25 });
+    fc.assert(property, { numRuns: runs(25) });
   });
 
   test("stays finite when scores are huge", () =>

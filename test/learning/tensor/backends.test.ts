@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { packagePath } from "../../../src/base/package.js";
 import * as t from "../../../src/learning/tensor/index.js";
 import { nativeSupport } from "../../../src/learning/tensor/native.js";
+import { onGpu } from "../../support/gpu.js";
 import { expectClose, randomEdges, seeded } from "./support.js";
 
 const NODES = 75;
@@ -28,12 +29,15 @@ function trainOnce(backend: t.Backend, width: number) {
   return [...results, [adam.step()], store.values];
 }
 
-const pairs = nativeSupport().backends.flatMap((backend) => [7, 32, 101].map((width) => ({ backend, width })));
+function agreesWithWasm(backend: t.Backend) {
+  test.each([7, 32, 101])(`${backend.name} agrees with wasm within rounding at width %d`, (width) => {
+    const expected = trainOnce(t.wasmBackend, width);
+    for (const [at, values] of trainOnce(backend, width).entries()) expectClose(values, expected[at], 1e-5);
+  });
+}
 
-test.each(pairs)("$backend.name agrees with wasm within rounding at width $width", ({ backend, width }) => {
-  const expected = trainOnce(t.wasmBackend, width);
-  for (const [at, values] of trainOnce(backend, width).entries()) expectClose(values, expected[at], 1e-5);
-});
+for (const backend of nativeSupport().backends) agreesWithWasm(backend);
+onGpu("a training step", agreesWithWasm);
 
 test("Node's --no-addons selects wasm", () => {
   const env = { ...process.env, NODE_OPTIONS: "--no-addons" };

@@ -40,7 +40,7 @@ onEachBackend("the engine", ({ backend }) => {
     expect(second.store.values).toEqual(first.store.values);
   });
 
-  test("addresses above 2 GB work", () => {
+  test.runIf((backend.limitBytes ?? Infinity) > 2 ** 31.1)("addresses above 2 GB work", () => {
     const engine = new t.Engine({ backend });
     engine.arena.allocate(2 ** 29);
     const [high, low] = [smallModel(engine), smallModel()];

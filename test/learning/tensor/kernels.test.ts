@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import * as t from "../../../src/learning/tensor/index.js";
 import { expectClose, onEachBackend, randomTensor, seeded, sum } from "./support.js";
 
-onEachBackend("kernels", (engine) => {
+onEachBackend("kernels", (engine, runs) => {
   const small = fc.integer({ min: 0, max: 21 });
   const beyondABlock = fc.integer({ min: 310, max: 800 });
   const sizes = fc.oneof(
@@ -33,7 +33,7 @@ onEachBackend("kernels", (engine) => {
         expectClose(tensors[3].view(), expected, 1e-4);
       }),
     );
-    fc.assert(property, { numRuns: 200 });
+    fc.assert(property, { numRuns: runs(200) });
   });
 
   test.each([

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import * as t from "../../../src/learning/tensor/index.js";
 import { expectClose, noise, onEachBackend, randomEdges, randomTensor, seeded } from "./support.js";
 
-onEachBackend("layers", (engine) => {
+onEachBackend("layers", (engine, runs) => {
   const newStore = () => new t.ParameterStore(engine, { seed: 5 });
   const column = (...values: number[]) => engine.tensor(values.length, 1, values);
 
@@ -149,6 +149,6 @@ onEachBackend("layers", (engine) => {
         expect(engine.record({ train: store }, () => score(graphs))).toEqual(together);
       }),
     );
-    fc.assert(property, { numRuns: 40 });
+    fc.assert(property, { numRuns: runs(40) });
   });
 });

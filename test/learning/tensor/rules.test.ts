@@ -25,10 +25,11 @@ function sequences(Cell: typeof t.Gru | typeof t.Lstm, reverse: boolean): Case {
   };
 }
 
-function gatedGraph(weightsPerStep: boolean): Case {
+function gatedGraph(weightsPerStep: boolean, edgeTypes = 2): Case {
   return ({ store, rows, width, edges, bias }) => {
-    const layer = new t.GatedGraph(store, "gated", { width: width + 1, steps: 3, edgeTypes: 2, weightsPerStep, bias });
-    return (x, _, mask) => layer.apply(x, t.messageLinks(x.engine, rows, edges), mask);
+    const layer = new t.GatedGraph(store, "gated", { width: width + 1, steps: 3, edgeTypes, weightsPerStep, bias });
+    const typed = { ...edges, types: edgeTypes > 1 ? edges.types : undefined, typeCount: edgeTypes };
+    return (x, _, mask) => layer.apply(x, t.messageLinks(x.engine, rows, typed), mask);
   };
 }
 
@@ -77,6 +78,7 @@ const CONSERVING: Record<string, Case> = {
   "LSTM over reversed sequences": sequences(t.Lstm, true),
   "gated graph": gatedGraph(false),
   "gated graph with weights per step": gatedGraph(true),
+  "gated graph with one edge type, which training folds": gatedGraph(false, 1),
   gcn: ({ store, rows, width, edges, bias }) => {
     const layer = new t.Gcn(store, "gcn", width, 5, { bias });
     return (x, _, mask) => layer.apply(x, t.gcnLinks(x.engine, rows, edges), mask);
@@ -132,13 +134,13 @@ function spaced(random: Random, count: number): Float32Array {
   );
 }
 
-onEachBackend("backward rules", (engine) => {
+onEachBackend("backward rules", (engine, runs) => {
   function forRandomSizes(make: Case, bias: boolean, check: (trial: ReturnType<typeof prepare>) => void) {
     const size = fc.integer({ min: 1, max: 11 });
     const property = fc.property(size, size, fc.noShrink(fc.integer()), (rows, width, seed) =>
       engine.scope(() => check(prepare(make, bias, rows, width, seed))),
     );
-    fc.assert(property, { numRuns: 25 });
+    fc.assert(property, { numRuns: runs(25) });
   }
 
   function prepare(make: Case, bias: boolean, rows: number, width: number, seed: number) {
@@ -173,17 +175,18 @@ onEachBackend("backward rules", (engine) => {
           tape.backward(output, seedFor(output));
           return [x, y, mask, ...store.parameters.values()].map((tensor) => tape.gradient(tensor));
         });
-        const variables = [...values, maskValues, ...[...store.parameters.values()].map((each) => each.view())];
-        for (const [which, variable] of variables.entries()) {
-          const [start, direction, step] = [variable.slice(), noise(random, variable.length), 1e-3];
+        const inputs = [...values, maskValues].map((each) => ({ view: () => each }));
+        for (const [which, variable] of [...inputs, ...store.parameters.values()].entries()) {
+          const start = variable.view().slice();
+          const [direction, step] = [noise(random, start.length), 1e-3];
           const [ahead, behind] = [step, -step].map((distance) => {
-            variable.set(start.map((value, at) => value + distance * direction[at]));
+            variable.view().set(start.map((value, at) => value + distance * direction[at]));
             return engine.record({ random: seeded(1) }, (tape) => {
               const { output } = run(tape, values);
               return dot(output.view(), seedFor(output));
             });
           });
-          variable.set(start);
+          variable.view().set(start);
           expectClose([dot(gradients[which], direction)], [(ahead - behind) / (2 * step)], 3e-3);
         }
       }),

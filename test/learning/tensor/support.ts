@@ -1,10 +1,14 @@
 import { describe, expect } from "vitest";
 import { Random } from "../../../src/base/random.js";
 import { availableBackends, type Edges, Engine, type Tensor } from "../../../src/learning/tensor/index.js";
+import { onGpu } from "../../support/gpu.js";
 
-/** Repeats a suite on every back end that works here. */
-export function onEachBackend(title: string, suite: (engine: Engine) => void): void {
-  describe.each(availableBackends())(`${title} on $name`, (backend) => suite(new Engine({ backend })));
+/** Repeats a suite on every back end that works here. A property runs less often on a GPU, which may be software. */
+export function onEachBackend(title: string, suite: (engine: Engine, runs: (usual: number) => number) => void): void {
+  describe.each(availableBackends())(`${title} on $name`, (backend) =>
+    suite(new Engine({ backend }), (usual) => usual),
+  );
+  onGpu(title, (backend) => suite(new Engine({ backend }), (usual) => Math.ceil(usual / 8)));
 }
 
 export function noise(random: Random, count: number): Float32Array {

@@ -59,6 +59,14 @@ test("threads share a step's work without changing it", async () => {
   expect(await lossesOn(3)).toEqual((await lossesOn(1)).map((loss) => expect.closeTo(loss, 4)));
 });
 
+test("with a fixed split the weights are the same on any number of threads", async () => {
+  const { run } = setUp();
+  const options = { settings: { ...QUICK, batch: 64, epochs: 2 }, fixedSplit: true };
+  const alone = await run("alone", options);
+  expect(alone.equals(await run("shared", { ...options, jobs: 3 }))).toBe(true);
+  expect(alone.equals(await run("whole", { ...options, fixedSplit: false }))).toBe(false);
+});
+
 test("a killed run resumes and ends as an unbroken one", async () => {
   const { root, run } = setUp();
   await expect(run("broken", stopAfterEpoch(2))).rejects.toThrow("killed");

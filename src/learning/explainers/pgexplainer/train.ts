@@ -4,7 +4,7 @@ import type { NetworkModel } from "../../detectors/model.js";
 import { runsOf } from "../../features/batch.js";
 import type { Encoded } from "../../features/encoded.js";
 import { Adam, binaryCrossEntropy, logistic, ParameterStore, type Tensor } from "../../tensor/index.js";
-import { type Embedded, embed, featuresOf, NODES_PER_PASS, splitByEdges } from "../embedded.js";
+import { type Embedded, embed, featuresOf, nodesPerPass, splitByEdges } from "../embedded.js";
 import { penaltySlope } from "../masks.js";
 import { type ExplainerOptions, type PgTrainingSettings, settingsOf } from "../settings.js";
 import { EdgeScorer } from "./edge-scorer.js";
@@ -35,7 +35,7 @@ export function trainPgExplainer(
   const random = new Random(seed);
   const usable = random.shuffle(functions.filter(({ from }) => from.length > 0));
   if (usable.length === 0) throw new UserError("PGExplainer needs a function with an edge to train on");
-  const runs = runsOf(usable, ({ statementOf }) => statementOf.length, Math.min(batchNodes, NODES_PER_PASS)).map(
+  const runs = runsOf(usable, ({ statementOf }) => statementOf.length, Math.min(batchNodes, nodesPerPass(model))).map(
     (run) => observe(model, run, settings),
   );
   return engine.scope(() => {
@@ -68,7 +68,7 @@ function observe(model: NetworkModel, functions: readonly Encoded[], { target }:
   const embedded = embed(model, functions);
   return engine.scope(() => {
     const { states, logits } = network.forward(embedded.batch, featuresOf(engine, embedded));
-    const targets = logits.view().map((logit) => Number(target === "vulnerable" || logit >= 0));
+    const targets = logits.peek().map((logit) => Number(target === "vulnerable" || logit >= 0));
     return { ...embedded, width: states.columns, states: states.read(), targets };
   });
 }
@@ -82,7 +82,7 @@ function sampleMask(
   random: Random,
   settings: PgTrainingSettings,
 ): { loss: number; slopes: Float32Array } {
-  const values = logits.view().map((logit) => {
+  const values = logits.peek().map((logit) => {
     const noise = random.next();
     return logistic((logit + Math.log(noise / (1 - noise))) / temperature);
   });

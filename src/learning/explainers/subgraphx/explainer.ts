@@ -1,39 +1,42 @@
-import { type Explainer, explanationOf } from "../explainer.js";
-import { occluderOf } from "../occlusion.js";
+import { type Explainer, type Explanation, explanationOf, type Subject } from "../explainer.js";
+import { withSharedPasses } from "../occlusion.js";
 import { randomFor } from "../seeds.js";
 import type { SubgraphXSettings } from "../settings.js";
 import { searchSubgraphs } from "./search.js";
 import { searchGraphOf } from "./search-graph.js";
-import { randomOrders, shapleyValues } from "./shapley.js";
+import { type Payoff, randomOrders, shapleyValues } from "./shapley.js";
 
 /** From "On Explainability of Graph Neural Networks via Subgraph Explorations". */
 export function subgraphX(settings: SubgraphXSettings, seed: number = 0): Explainer {
   return {
     name: "subgraphx",
-    explain(model, { graph, encoded }) {
-      const size = graph.nodes.length;
-      const searchGraph = searchGraphOf(encoded, size);
-      const orders = randomOrders(size, settings.samples, randomFor(graph, seed));
-      const valuesOf = shapleyValues(
-        searchGraph,
-        occluderOf(model, encoded).withoutStatements,
-        orders,
-        settings.radius - 1,
-      );
-      const { path, candidates, budgetHit, informative } = searchSubgraphs(searchGraph, valuesOf, settings);
-      const search = { candidates, budgetHit };
-      if (candidates > 0 && !informative) return { search };
-
-      // A statement ranks by how long it survived, and within the answer by its own Shapley value.
-      const scores = new Float32Array(size);
-      for (const [depth, statements] of path.entries()) for (const statement of statements) scores[statement] = depth;
-      const subgraph = path[path.length - 1];
-      const own = valuesOf(subgraph.map((statement) => [statement]));
-      for (const [at, statement] of subgraph.entries()) {
-        scores[statement] += 1 + own.filter((value) => value < own[at]).length;
-      }
-      const note = budgetHit ? `the search was held to its budget of ${settings.candidates} subgraphs` : undefined;
-      return { ...explanationOf(scores, note), subgraph, search };
-    },
+    explain: (model, subject) =>
+      withSharedPasses(model, subject.encoded, (payoff) => explainBy(payoff, subject, settings, seed)),
   };
+}
+
+function explainBy(
+  payoff: Payoff,
+  { graph, encoded }: Subject,
+  settings: SubgraphXSettings,
+  seed: number,
+): Explanation {
+  const size = graph.nodes.length;
+  const searchGraph = searchGraphOf(encoded, size);
+  const orders = randomOrders(size, settings.samples, randomFor(graph, seed));
+  const valuesOf = shapleyValues(searchGraph, payoff, orders, settings.radius - 1);
+  const { path, candidates, budgetHit, informative } = searchSubgraphs(searchGraph, valuesOf, settings);
+  const search = { candidates, budgetHit };
+  if (candidates > 0 && !informative) return { search };
+
+  // A statement ranks by how long it survived, and within the answer by its own Shapley value.
+  const scores = new Float32Array(size);
+  for (const [depth, statements] of path.entries()) for (const statement of statements) scores[statement] = depth;
+  const subgraph = path[path.length - 1];
+  const own = valuesOf(subgraph.map((statement) => [statement]));
+  for (const [at, statement] of subgraph.entries()) {
+    scores[statement] += 1 + own.filter((value) => value < own[at]).length;
+  }
+  const note = budgetHit ? `the search was held to its budget of ${settings.candidates} subgraphs` : undefined;
+  return { ...explanationOf(scores, note), subgraph, search };
 }

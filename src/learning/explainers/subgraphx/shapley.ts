@@ -34,27 +34,30 @@ export function shapleyValues(
   hops: number,
 ): (subgraphs: readonly (readonly number[])[]) => number[] {
   const known = new Map<string, number>();
+  const bits = new Array<number>((searchGraph.neighbours.length + 15) >> 4);
   return (subgraphs) => {
     if (known.size > MOST_REMEMBERED) known.clear();
     const wanted = new Map<string, readonly number[]>();
     const ask = (absent: readonly number[]): string => {
-      const bits = Buffer.alloc((searchGraph.neighbours.length + 7) >> 3);
-      for (const statement of absent) bits[statement >> 3] |= 1 << (statement & 7);
-      const key = bits.toString("latin1");
+      bits.fill(0);
+      for (const statement of absent) bits[statement >> 4] |= 1 << (statement & 15);
+      const key = String.fromCharCode.apply(null, bits);
       if (!known.has(key)) wanted.set(key, absent);
       return key;
     };
-    const comparisons = subgraphs.map((subgraph) => {
-      const players = around(searchGraph, subgraph, hops);
-      return orders.map(({ turns, own }) => {
-        const later = players.filter((player) => turns[player] > own);
-        return [ask(later), ask([...later, ...subgraph])];
-      });
+    const players = subgraphs.map((subgraph) => around(searchGraph, subgraph, hops));
+    // Coalitions that differ little are asked for one after another, since a payoff can share their work.
+    const comparisons = orders.map(({ turns, own }) => {
+      const later = players.map((all) => all.filter((player) => turns[player] > own));
+      return [later.map(ask), later.map((absent, at) => ask(absent.concat(subgraphs[at])))];
     });
     const scores = payoff([...wanted.values()]);
     for (const [at, key] of [...wanted.keys()].entries()) known.set(key, scores[at]);
-    const gainOf = ([present, absent]: string[]): number =>
-      (known.get(present) as number) - (known.get(absent) as number);
-    return comparisons.map((pairs) => pairs.reduce((sum, pair) => sum + gainOf(pair), 0) / orders.length);
+    const worthOf = (key: string): number => known.get(key) as number;
+    return subgraphs.map(
+      (_, at) =>
+        comparisons.reduce((sum, [present, absent]) => sum + (worthOf(present[at]) - worthOf(absent[at])), 0) /
+        orders.length,
+    );
   };
 }

@@ -48,7 +48,7 @@ export class TopKPool {
   /** The induced subgraphs, and in `kept` the input row of each output row. */
   apply({ values, offsets, edges, mask }: GraphStates): GraphStates & { kept: number[] } {
     const projections = linear(values, this.direction);
-    const decide = (): { kept: number[]; offsets: number[] } => bestRows(projections.view(), offsets, this.ratio);
+    const decide = (): { kept: number[]; offsets: number[] } => bestRows(projections.peek(), offsets, this.ratio);
     const chosen = values.engine.tape?.choose(decide) ?? decide();
     const { kept } = chosen;
     values.engine.tape?.options.tracer?.keep(kept);
@@ -77,7 +77,7 @@ export class TopKPool {
 }
 
 /** The best ceil(ratio n) rows of each segment. The earlier row wins a tie. */
-function bestRows(scores: Float32Array, offsets: Offsets, ratio: number): { kept: number[]; offsets: number[] } {
+function bestRows(scores: ArrayLike<number>, offsets: Offsets, ratio: number): { kept: number[]; offsets: number[] } {
   const chosen = { kept: [] as number[], offsets: [0] };
   const count = segmentCount(offsets, scores.length);
   const rows = range(scores.length);

@@ -96,7 +96,7 @@ class HeadRows {
 
 /** Turns each query's scores into weights, in place: a softmax over the keys that it sees, and zero for the rest. */
 function softmaxTile(engine: Engine, address: Address, { queries, keys, keyCount, window }: Tile): void {
-  const scores = engine.arena.floats(address, queries.count * keyCount);
+  let scores = engine.arena.floats(address, queries.count * keyCount);
   // A query sees column 0, and the columns within `reach` of its own.
   const reach = window ?? keyCount;
   const firstOwn = window === undefined ? 0 : 1 + queries.start - keys[1].start;
@@ -109,6 +109,7 @@ function softmaxTile(engine: Engine, address: Address, { queries, keys, keyCount
     for (let at = from; at < to; at++) scores[at] -= largest;
   }
   engine.kernels.activate(Activation.exp, address, address, scores.length);
+  scores = engine.arena.floats(address, scores.length);
   for (let row = 0, base = 0; row < queries.count; row++, base += keyCount) {
     const from = base + Math.max(1, firstOwn + row - reach);
     const to = base + Math.min(keyCount, firstOwn + row + reach + 1);
@@ -144,20 +145,16 @@ export function attend(q: Tensor, k: Tensor, v: Tensor, offsets: Offsets, option
   const tiles = planTiles(offsets, rows, options);
   const mostKeys = tiles.reduce((most, tile) => Math.max(most, tile.keyCount), 0);
   const mostScores = tiles.reduce((most, tile) => Math.max(most, tile.queries.count * tile.keyCount), 0);
-  const allScores = tiles.reduce((sum, tile) => sum + heads * tile.queries.count * tile.keyCount, 0);
   const [queryRows, keyRows] = [new HeadRows(engine, TILE_QUERIES, width), new HeadRows(engine, mostKeys, width)];
   const temperature = 1 / Math.sqrt(width);
   // The backward pass needs every tile's weights. Without one, the tiles take turns in the same space.
-  const keepsWeights = engine.tape !== undefined;
-  const stored = arena.allocate(keepsWeights ? allScores : mostScores).address;
+  const shared = engine.tape ? undefined : arena.allocate(mostScores);
+  const stored = tiles.map(({ queries, keyCount }) =>
+    Array.from({ length: heads }, () => (shared ?? arena.allocate(queries.count * keyCount)).address),
+  );
   const eachTile = (work: (tile: Tile, head: number, weights: Address) => void): void => {
-    let weights = stored;
-    for (const tile of tiles) {
-      for (let head = 0; head < heads; head++) {
-        work(tile, head, weights);
-        if (keepsWeights) weights += tile.queries.count * tile.keyCount * 4;
-      }
-    }
+    for (const [at, tile] of tiles.entries())
+      for (let head = 0; head < heads; head++) work(tile, head, stored[at][head]);
   };
 
   const y = engine.zeros(q.rows, columns);

@@ -1,6 +1,8 @@
 // Operations that copy, scale and add rectangles. They are linear, so one backward rule serves for all three.
+import type { LinkList, RowForm } from "../row-form.js";
 import { recorded } from "../tape.js";
 import { expectShape, type Tensor } from "../tensor.js";
+import { range } from "./links.js";
 
 /** A rectangle of `source` and its place in the result. Offsets count elements. */
 interface Piece {
@@ -23,7 +25,7 @@ function flat(source: Tensor, changes: Partial<Piece> = {}): Piece {
   return whole(source, { rows: 1, columns: source.size, ...changes });
 }
 
-function assemble(rows: number, columns: number, pieces: readonly Piece[]): Tensor {
+function assemble(rows: number, columns: number, pieces: readonly Piece[], form?: RowForm): Tensor {
   const { engine } = pieces[0].source;
   const { kernels } = engine;
   const y = engine.empty(rows, columns);
@@ -39,6 +41,7 @@ function assemble(rows: number, columns: number, pieces: readonly Piece[]): Tens
       overlaps,
     );
   }
+  if (form) engine.tape?.describe(y, form);
   return recorded(
     y,
     pieces.map((piece) => piece.source),
@@ -63,7 +66,8 @@ function assemble(rows: number, columns: number, pieces: readonly Piece[]): Tens
 /** a + factor b. */
 export function add(a: Tensor, b: Tensor, factor: number = 1): Tensor {
   expectShape("add", b, a.rows, a.columns);
-  return assemble(a.rows, a.columns, [flat(a), flat(b, { factor, overlaps: true })]);
+  const form: RowForm = { inputs: [a, b], apply: (first, second) => add(first, second, factor) };
+  return assemble(a.rows, a.columns, [flat(a), flat(b, { factor, overlaps: true })], form);
 }
 
 export function subtract(a: Tensor, b: Tensor): Tensor {
@@ -71,7 +75,7 @@ export function subtract(a: Tensor, b: Tensor): Tensor {
 }
 
 export function scale(x: Tensor, factor: number): Tensor {
-  return assemble(x.rows, x.columns, [flat(x, { factor })]);
+  return assemble(x.rows, x.columns, [flat(x, { factor })], { inputs: [x], apply: (some) => scale(some, factor) });
 }
 
 /** The same values, row by row, in another shape. */
@@ -87,7 +91,7 @@ export function concatColumns(parts: readonly Tensor[]): Tensor {
     columns += part.columns;
     return whole(part, { to: columns - part.columns });
   });
-  return assemble(parts[0].rows, columns, pieces);
+  return assemble(parts[0].rows, columns, pieces, { inputs: parts, apply: (...some) => concatColumns(some) });
 }
 
 export function concatRows(parts: readonly Tensor[]): Tensor {
@@ -97,7 +101,12 @@ export function concatRows(parts: readonly Tensor[]): Tensor {
     rows += part.rows;
     return flat(part, { to: (rows - part.rows) * part.columns });
   });
-  return assemble(rows, parts[0].columns, pieces);
+  const linksFrom = (at: number): LinkList => {
+    const sources = range(parts[at].rows);
+    const first = parts.slice(0, at).reduce((sum, part) => sum + part.rows, 0);
+    return { inputRows: sources.length, outputRows: rows, sources, targets: sources.map((row) => first + row) };
+  };
+  return assemble(rows, parts[0].columns, pieces, { inputs: parts, linksFrom });
 }
 
 function expectRange(start: number, end: number, length: number): void {
@@ -109,7 +118,8 @@ function expectRange(start: number, end: number, length: number): void {
 /** The columns from `start` up to, and not including, `end`. */
 export function sliceColumns(x: Tensor, start: number, end: number): Tensor {
   expectRange(start, end, x.columns);
-  return assemble(x.rows, end - start, [whole(x, { from: start, columns: end - start })]);
+  const form: RowForm = { inputs: [x], apply: (some) => sliceColumns(some, start, end) };
+  return assemble(x.rows, end - start, [whole(x, { from: start, columns: end - start })], form);
 }
 
 export function sliceRows(x: Tensor, start: number, end: number): Tensor {

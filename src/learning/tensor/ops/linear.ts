@@ -14,6 +14,9 @@ export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
   const y = engine.empty(rows, outputs);
   kernels.gemm(y.address, x.address, weight.address, rows, outputs, inputs, false, false, bias?.address ?? 0, false);
   const gamma = engine.tape?.nextGamma(weight) ?? 0;
+  if (engine.tape && !engine.tape.wants(weight) && !(bias && engine.tape.wants(bias))) {
+    engine.tape.describe(y, { inputs: [x], apply: (some) => linear(some, weight, bias) });
+  }
 
   return recorded(y, [x, weight, bias], (dy, tape) => {
     if (gamma > 0) return gammaRule(tape, gamma, x, weight, bias, y, dy);
@@ -44,15 +47,15 @@ function gammaRule(
 ): void {
   const { engine } = x;
   const dx = tape.sink(x).view();
-  const absorbed = bias && tape.wants(bias) ? { sink: tape.sink(bias).view(), values: bias.view() } : undefined;
+  const absorbed = bias && tape.wants(bias) ? { sink: tape.sink(bias).view(), values: bias.peek() } : undefined;
   engine.scope(() => {
     const { kernels } = engine;
-    const magnitude = (of: Tensor): Tensor => engine.tensor(of.rows, of.columns, of.view().map(Math.abs));
+    const magnitude = (of: Tensor): Tensor => engine.tensor(of.rows, of.columns, of.peek().map(Math.abs));
     const weightSizes = magnitude(weight);
     const termSizes = linear(magnitude(x), weightSizes, bias && magnitude(bias)).view();
-    const outputs = y.view();
+    const outputs = y.peek();
     const half = gamma / 2;
-    const shares = dy.view().map((multiplier, at) => {
+    const shares = dy.peek().map((multiplier, at) => {
       const size = Math.abs(outputs[at]);
       return size === 0 ? 0 : (multiplier * size) / ((1 + half) * size + half * termSizes[at]);
     });
@@ -71,7 +74,7 @@ function gammaRule(
       shares.map((share, at) => share * Math.sign(outputs[at])),
       weightSizes,
     );
-    const inputs = x.view();
+    const inputs = x.peek();
     for (let at = 0; at < dx.length; at++) dx[at] += (1 + half) * plain[at] + half * Math.sign(inputs[at]) * boost[at];
   });
 }

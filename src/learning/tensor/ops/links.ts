@@ -1,19 +1,8 @@
 import type { Block } from "../arena.js";
 import type { Engine } from "../engine.js";
+import type { LinkList } from "../row-form.js";
 import { recorded, type Tape } from "../tape.js";
 import { expectLength, expectShape, type Tensor } from "../tensor.js";
-
-export interface LinkList {
-  inputRows: number;
-  outputRows: number;
-  /** Link i adds weights[i] (1 by default) times input row sources[i] to output row targets[i]. */
-  sources: ArrayLike<number>;
-  targets: ArrayLike<number>;
-  weights?: ArrayLike<number>;
-  /** An output row may be several input rows wide, and then link i adds to part number slots[i] of it. */
-  slotCount?: number;
-  slots?: ArrayLike<number>;
-}
 
 /** Kernels do not check indices, so every one is checked on its way in. */
 export function checkedIndex(what: string, index: number, bound: number): number {
@@ -32,7 +21,11 @@ export class Links {
   readonly targets: Block;
   readonly weights: Block | undefined;
 
-  constructor(engine: Engine, { inputRows, outputRows, sources, targets, weights, slots, slotCount = 1 }: LinkList) {
+  constructor(
+    engine: Engine,
+    readonly list: LinkList,
+  ) {
+    const { inputRows, outputRows, sources, targets, weights, slots, slotCount = 1 } = list;
     const { arena } = engine;
     const count = sources.length;
     expectLength("link targets", targets, count);
@@ -78,6 +71,7 @@ export function propagate(x: Tensor, links: Links, mask?: Tensor): Tensor {
   }
   const y = engine.zeros(links.outputRows, links.slotCount * width);
   kernels.gatherScatter(y.address, x.address, width, targets, sources, weights, count);
+  if (!mask) engine.tape?.describe(y, { inputs: [x], linksFrom: () => links.list });
 
   return recorded(y, [x, mask], (dy, tape) => {
     if (tape.wants(x)) kernels.gatherScatter(tape.sink(x).address, dy.address, width, sources, targets, weights, count);

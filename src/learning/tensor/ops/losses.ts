@@ -19,7 +19,7 @@ export function binaryCrossEntropy(logits: Tensor, targets: ArrayLike<number>, w
   expectLength("targets", targets, logits.size);
   if (weights) expectLength("loss weights", weights, logits.size);
   let total = 0;
-  const gradient = logits.view().map((logit, at) => {
+  const gradient = logits.peek().map((logit, at) => {
     const weight = weights ? weights[at] : 1;
     total += weight * (Math.max(logit, 0) - logit * targets[at] + Math.log1p(Math.exp(-Math.abs(logit))));
     return weight * (logistic(logit) - targets[at]);

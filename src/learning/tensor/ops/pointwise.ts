@@ -16,19 +16,21 @@ interface Curve {
  * LRP passes relevance through unchanged, which is the multiplier f(x) / x. DeepLIFT's multiplier is the slope
  * of the chord between the two runs.
  */
-function pointwise(x: Tensor, { value, slope, kernel }: Curve): Tensor {
+function pointwise(x: Tensor, curve: Curve): Tensor {
+  const { value, slope, kernel } = curve;
   const { kernels } = x.engine;
   const y = x.engine.empty(x.rows, x.columns);
-  if (kernel === undefined) y.view().set(x.view().map(value));
+  if (kernel === undefined) y.view().set(x.peek().map(value));
   else kernels.activate(kernel, y.address, x.address, x.size);
+  x.engine.tape?.describe(y, { inputs: [x], apply: (some) => pointwise(some, curve) });
 
   return recorded(y, [x], (dy, tape) => {
     if (tape.rule === "gradient" && kernel !== undefined) {
       kernels.activateGradient(kernel, tape.sink(x).address, dy.address, y.address, x.size);
       return;
     }
-    const [dx, upstream, inputs] = [tape.sink(x).view(), dy.view(), x.view()];
-    const bases = tape.rule === "deeplift" ? tape.referenceOf(x).view() : undefined;
+    const [dx, upstream, inputs] = [tape.sink(x).view(), dy.peek(), x.peek()];
+    const bases = tape.rule === "deeplift" ? tape.referenceOf(x).peek() : undefined;
     for (let at = 0; at < dx.length; at++) {
       const input = inputs[at];
       const run = bases ? input - bases[at] : input;

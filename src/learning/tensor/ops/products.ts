@@ -8,6 +8,7 @@ function product(a: Tensor, b: Tensor, shareOfA: number): Tensor {
   const { kernels } = a.engine;
   const y = a.engine.empty(a.rows, a.columns);
   kernels.multiply(y.address, a.address, b.address, y.size, 1, false);
+  a.engine.tape?.describe(y, { inputs: [a, b], apply: multiply });
 
   return recorded(y, [a, b], (dy, tape) => {
     const send = (factor: Tensor, other: Tensor, share: number): void => {

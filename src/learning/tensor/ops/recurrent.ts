@@ -20,10 +20,14 @@ export function gruCell(x: Tensor, state: Tensor, weights: CellWeights): Tensor 
   const hidden = linear(state, weights.hiddenWeight, weights.hiddenBias);
   expectShape("gruCell", input, rows, 3 * width);
   expectShape("gruCell", hidden, rows, 3 * width);
-  if (engine.tape && engine.tape.rule !== "gradient") return unfusedGru(input, hidden, state);
+  return (engine.tape && engine.tape.rule !== "gradient" ? unfusedGru : fusedGru)(input, hidden, state);
+}
 
+function fusedGru(input: Tensor, hidden: Tensor, state: Tensor): Tensor {
+  const { engine, rows, columns: width } = state;
   const y = engine.empty(rows, width);
   engine.kernels.gru(y.address, input.address, hidden.address, state.address, rows, width);
+  engine.tape?.describe(y, { inputs: [input, hidden, state], apply: fusedGru });
   return recorded(y, [input, hidden], (dy, tape) => {
     // Nothing else reads the two projections, so their gradients can be overwritten.
     const [dInput, dHidden, dState] = [tape.sink(input, false), tape.sink(hidden, false), tape.sink(state)];

@@ -2,7 +2,7 @@ import { recorded } from "../tape.js";
 import type { Tensor } from "../tensor.js";
 import { subtract } from "./blocks.js";
 import { gatherRows, Links, propagate, range } from "./links.js";
-import { windowMax } from "./maximum.js";
+import { windowMax, windowsOf } from "./maximum.js";
 import { exp } from "./pointwise.js";
 
 /** Splits rows into runs, such as a batch's graphs: segment s is rows offsets[s] up to offsets[s + 1]. */
@@ -56,8 +56,7 @@ export function segmentMean(x: Tensor, offsets: Offsets): Tensor {
 
 export function segmentMax(x: Tensor, offsets: Offsets): Tensor {
   segmentCount(offsets, x.rows);
-  const bounds = Int32Array.from(offsets);
-  return windowMax(x, { starts: bounds.subarray(0, -1), ends: bounds.subarray(1) });
+  return windowMax(x, windowsOf(offsets));
 }
 
 /** The logarithm of exp's mean slope between two points. */
@@ -75,7 +74,7 @@ function logChord(a: number, b: number): number {
 export function segmentLogSumExp(x: Tensor, offsets: Offsets): Tensor {
   const width = x.columns;
   const y = x.engine.zeros(segmentCount(offsets, x.rows), width);
-  const [inputs, outputs] = [x.view(), y.view()];
+  const [inputs, outputs] = [x.peek(), y.view()];
   const firstOf = (out: number): number => offsets[Math.floor(out / width)] * width + (out % width);
   const endOf = (out: number): number => offsets[Math.floor(out / width) + 1] * width;
   for (let out = 0; out < y.size; out++) {
@@ -87,11 +86,16 @@ export function segmentLogSumExp(x: Tensor, offsets: Offsets): Tensor {
     for (let at = first; at < end; at += width) sum += Math.exp(inputs[at] - largest);
     outputs[out] = largest + Math.log(sum);
   }
+  x.engine.tape?.describe(y, {
+    inputs: [x],
+    linksFrom: () => ({ inputRows: x.rows, outputRows: y.rows, sources: range(x.rows), targets: segmentIds(offsets) }),
+    reduce: segmentLogSumExp,
+  });
 
   return recorded(y, [x], (dy, tape) => {
-    const [dx, upstream] = [tape.sink(x).view(), dy.view()];
-    const baseInputs = tape.rule === "deeplift" ? tape.referenceOf(x).view() : inputs;
-    const baseOutputs = tape.rule === "deeplift" ? tape.referenceOf(y).view() : outputs;
+    const [dx, upstream] = [tape.sink(x).view(), dy.peek()];
+    const baseInputs = tape.rule === "deeplift" ? tape.referenceOf(x).peek() : inputs;
+    const baseOutputs = tape.rule === "deeplift" ? tape.referenceOf(y).peek() : outputs;
     for (let out = 0; out < y.size; out++) {
       const total = logChord(outputs[out], baseOutputs[out]);
       for (let at = firstOf(out), end = endOf(out); at < end; at += width) {
