@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { globbySync } from "globby";
 import { expect, test } from "vitest";
 import { CHECKERS } from "../src/analysis/checkers/index.js";
+import { JAVA_CHECKERS } from "../src/analysis/checkers/java/index.js";
 import { DEFAULT_THRESHOLD } from "../src/analysis/hazard.js";
 import { makeTree } from "./support/tree.js";
 
@@ -55,14 +56,17 @@ test("a missing file or heading is found, and code and web addresses are left al
   expect(brokenLinks(resolve(folder, "a.md"))).toEqual(["c.md", "p.png", "b/c.md#comment", "#bottom"]);
 });
 
-test("the rules page has every C and C++ rule, with its CWE and the evidence that is on and off by default", () => {
+test.each([
+  ["rules.md", CHECKERS],
+  ["java-rules.md", JAVA_CHECKERS],
+])("%s has every rule, with its CWE and the evidence that is on and off by default", (page, checkers) => {
   const namesIn = (cell: string) => [...cell.matchAll(/`([^`]+)`/g)].map(([, name]) => name).sort();
-  const rows = proseOf(resolve(root, "docs/reference/rules.md")).matchAll(/^\| `(\S+)` +\|(.*)\|.*\|(.*)\|(.*)\|$/gm);
+  const rows = proseOf(resolve(root, `docs/reference/${page}`)).matchAll(/^\| `(\S+)` +\|(.*)\|.*\|(.*)\|(.*)\|$/gm);
   const listed = [...rows].map(([, id, cwes, on, off]) => [
     id,
     { cwes: cwes.split(",").map(Number), on: namesIn(on), off: namesIn(off) },
   ]);
-  const defined = CHECKERS.flatMap(({ rules }) => rules).map(({ id, cwe, evidence }) => {
+  const defined = checkers.flatMap(({ rules }) => rules).map(({ id, cwe, evidence }) => {
     const kinds = Object.keys(evidence).sort();
     const on = kinds.filter((kind) => evidence[kind] >= DEFAULT_THRESHOLD);
     return [id, { cwes: expect.arrayContaining([cwe]), on, off: kinds.filter((kind) => !on.includes(kind)) }];
