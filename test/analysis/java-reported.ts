@@ -1,18 +1,9 @@
-import { expect } from "vitest";
-import { DEFAULT_THRESHOLD } from "../../src/analysis/hazard.js";
-import { indexJavaFile, JavaAnalysis } from "../../src/analysis/java.js";
+import { hazardsIn, reportedIn } from "./java/helpers.js";
 
-export function hazardsOfMembers(members: string) {
-  const text = `class A { ${members} }`;
-  const tree = { paths: ["A.java"], read: () => text, stamp: () => "" };
-  const { functions, skipped } = new JavaAnalysis(tree, [indexJavaFile("A.java", text)]).hazardsIn("A.java");
-  expect(skipped).toEqual([]);
-  return functions.flatMap(({ hazards }) => hazards);
-}
+const classOf = (members: string) => ({ "A.java": `class A { ${members} }` });
+
+export const hazardsOfMembers = (members: string) => hazardsIn(classOf(members));
 
 /** The findings in a class with these members, each as its rule and evidence. */
-export function reported(members: string) {
-  return hazardsOfMembers(members).flatMap(({ rule, evidence, score }) =>
-    score >= DEFAULT_THRESHOLD ? `${rule} ${evidence}` : [],
-  );
-}
+export const reported = (members: string) =>
+  reportedIn(classOf(members)).map(({ rule, evidence }) => `${rule} ${evidence}`);
