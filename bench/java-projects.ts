@@ -1,7 +1,7 @@
 // What the Java benchmarks share: their lists, and scans of a repository as it was at a commit.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { isJavaProjectFile } from "../src/analysis/java.js";
 import { UserError } from "../src/base/errors.js";
 import { Repository } from "../src/base/git.js";
@@ -58,12 +58,13 @@ export async function scanCommit(
   const clone = names.map((name) => join(repositories, name)).find(existsSync);
   if (!clone) throw new UserError(`${repositories} has no clone of ${repo}`);
   const repository = await Repository.open(clone);
+  const start = part === "." ? "" : `${part}/`;
+  const isWanted = (path: string): boolean =>
+    path.startsWith(start)
+      ? isJavaProjectFile(path)
+      : basename(path) === "pom.xml" && start.startsWith(path.slice(0, -"pom.xml".length));
   const entries = (await repository.tree(commit)).filter(
-    ({ path }) =>
-      !path.split("/").includes("..") &&
-      (path.startsWith(`${part}/`)
-        ? isJavaProjectFile(path)
-        : /(^|\/)pom\.xml$/.test(path) && part.startsWith(path.slice(0, -"pom.xml".length))),
+    ({ path, kind }) => kind === "file" && !path.split("/").includes("..") && isWanted(path),
   );
   const contents = await repository.blobs(
     entries.map(({ id }) => id),
