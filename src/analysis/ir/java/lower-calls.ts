@@ -104,7 +104,9 @@ export function lowerCall(builder: Builder, { target, name, given: spelt, at }: 
   if (lambda && target?.is === "name") {
     let result = NOTHING;
     builder.scoped(() => {
-      // Within itself the name means nothing yet.
+      // A field's lambda sees none of the locals. Within itself the name means nothing yet.
+      for (const [local, { type }] of builder.variables.has(target.name) ? [] : builder.variables)
+        if (type !== UNKNOWN) builder.variables.delete(local);
       builder.declare(target.name, UNKNOWN);
       result = lowerBody(builder, lambda, (place) => call.given[place] ?? NOTHING, true);
     });
