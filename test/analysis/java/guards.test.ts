@@ -64,6 +64,7 @@ describe("a test of a text", () => {
       "a validator that throws": `check(v); RUN --- void check(String s) { if (!s.matches("\\\\w+")) [[log("bad")|throw new IllegalArgumentException()]]; }`,
       "a validator whose exception is swallowed": `try { check(v); } catch (RuntimeException e) { [[log("bad")|throw e]]; } RUN --- void check(String s) { if (!s.matches("\\\\w+")) throw new IllegalArgumentException(); }`,
       "a validator whose answer is ignored": `[[ok(v);|if (ok(v))]] RUN --- boolean ok(String s) { return s.matches("\\\\w+"); }`,
+      "a validator given its pattern": `if (fits(v, "[[.*|\\\\w+]]")) RUN --- boolean fits(String s, String p) { return s.matches(p); }`,
       "a helper that always throws": `if (!v.matches("\\\\w+")) fail(); RUN --- void fail() { [[|throw new IllegalStateException();]] }`,
       "a sanitiser's body, not its name": `v = sanitize(v); RUN --- String sanitize(String s) { return s == null ? "" : [[s.trim()|s.replaceAll("\\\\W", "")]]; }`,
       "an escaper for another language": `v = [[org.owasp.encoder.Encode.forHtmlContent(v)|java.util.HexFormat.of().formatHex(v.getBytes())]]; RUN`,
@@ -75,6 +76,10 @@ describe("a test of a text", () => {
     "sql-injection",
     {
       "of a form's getter": `@PostMapping void f(F f) throws Exception { if (f.[[getB|getA]]().matches("\\\\w+")) db.execute("SELECT " + f.getA()); } @Data static class F { String a, b; }`,
+
+      "by a constraint, when the form is validated": `@PostMapping void f([[|@javax.validation.Valid]] @RequestBody F f) throws Exception { db.execute("SELECT " + f.getA()); } @Data static class F { @javax.validation.constraints.Pattern(regexp = "\\\\w+") String a; }`,
+      "by a constraint whose errors the handler takes": `@PostMapping void f(@javax.validation.Valid F f[[, org.springframework.validation.BindingResult errors|]]) throws Exception { db.execute("SELECT " + f.a); } static class F { @javax.validation.constraints.Pattern(regexp = "\\\\w+") String a; }`,
+      "by a route's pattern": `@GetMapping("/b/{id[[|:\\\\d+]]}") void f(@PathVariable String id) throws Exception { db.execute("SELECT " + id); }`,
       "in a form's own method": `@PostMapping void f(F f) throws Exception { f.check(); db.execute("SELECT " + f.a); } static class F { String a, b; void check() { if (![[b|a]].matches("\\\\w+")) throw new IllegalStateException(); } }`,
     },
     controller,

@@ -100,6 +100,7 @@ describe("calls", () => {
     "a builder filled by a helper": `StringBuilder q = new StringBuilder("SELECT 1"); where(q, v); db.execute(q.toString()); --- void where(StringBuilder q, String s) { q.append(" WHERE a = ").append([[s|"?"]]); }`,
     "a source in a helper": `db.execute(read(request)); --- static String read(HttpServletRequest r) { return r.[[getHeader("a")|getMethod()]]; }`,
     "ten layers": `m0([[v|"x"]]); --- ${Array.from({ length: 10 }, (_, n) => `void m${n}(String s) throws Exception { m${n + 1}(s); }`).join(" ")} void m10(String s) ${RUN}`,
+    "a flag that the caller sets": `go(v, [[true|false]]); --- void go(String s, boolean isRaw) throws Exception { if (isRaw) db.execute(s); }`,
     "toString in a concatenation": `db.execute("SELECT " + new A(v)); --- class A { String s; A(String s) { this.s = s; } public String toString() { return [[s|"a"]]; } }`,
     "a controller, a service's interface and a repository": {
       "shop/web/Page.java": file(
@@ -135,6 +136,7 @@ describe("fields", () => {
     "beans in a list": `List<B> all = new ArrayList<>(); B x = new B(); all.add(x); x.setA(v); for (B y : all) db.execute(y.[[getA|getB]]()); --- ${BEAN}`,
     "a bean made by a helper": `db.execute(parse(request).[[getA|getB]]()); --- B parse(HttpServletRequest r) { B x = new B(); x.setA(r.getParameter("a")); return x; } ${BEAN}`,
     "a bean copied by Spring": `B x = new B(), y = new B(); x.setA(v); org.springframework.beans.BeanUtils.copyProperties(x, y); db.execute(y.[[getA|getB]]()); --- ${BEAN}`,
+    "a static field that another request reads": `last = [[v|"x"]]; --- static String last; void go() throws Exception { db.execute(last); }`,
     "a thread's local": `NAME.set([[v|"x"]]); go(); --- static final ThreadLocal<String> NAME = new ThreadLocal<>(); void go() throws Exception { db.execute(NAME.get()); }`,
     "the outer object's field": `name = [[v|"x"]]; new Inner().go(); --- String name; class Inner { void go() throws Exception { db.execute(Page.this.name); } }`,
     "a record": `var r = new R(v, "x"); db.execute(r.[[a|b]]()); --- record R(String a, String b) {}`,

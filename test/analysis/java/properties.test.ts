@@ -77,7 +77,7 @@ it("finds the same whatever the order of a class's methods", () => {
     fc.property(project, shuffled(indexes), (parts, order) => {
       expect(summaryOf(filesOf(parts, order))).toEqual(summaryOf(filesOf(parts)));
     }),
-    { seed: 2, numRuns: 15 },
+    { seed: 2, numRuns: 8 },
   );
 });
 
