@@ -176,6 +176,11 @@ describe("a failed allocation", () => {
     expectTwins("unchecked-null-result", `${wrapper} int *f(size_t n) { int *p = get(n); *p = 1; return p; }`);
   });
 
+  it("is to be tested everywhere in firmware", () => {
+    const system = repeated(5, (at) => `void t${at}(struct t *t) { t->lock = xSemaphoreCreateMutex(); }`);
+    expect(evidenceIn(`${careless}\n${system}`, "")).toEqual(new Array(10).fill("allocation"));
+  });
+
   it("makes a leak only in a project that survives it", () => {
     const text = `int f(void) { ${NEW} char *q = malloc(8); if (!q) return -1; free(p); free(q); return 0; }`;
     expect([evidenceIn(careful, text), evidenceIn(careless, text)]).toEqual([["inconsistent"], []]);

@@ -7,7 +7,7 @@ import type { Origin, Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Exit, Instruction } from "../ir/instructions.js";
 import { hasBranchedSince, hasCalledHandler, hasGoneRound, hasSkippedAssignment } from "./guesses.js";
-import { hasPolicy, ignoresFailureOf, isLeftUntested } from "./policy.js";
+import { hasPolicy, ignoresFailureOf, isFirmware, isLeftUntested } from "./policy.js";
 
 const NULL_DEREFERENCE: Rule = {
   id: "null-dereference",
@@ -184,7 +184,9 @@ class Nulls implements Hooks {
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual)
       evidence =
-        canFail(run) || !(run.procedure.isMethod || hasPolicy(run.world, name)) ? "allocation" : "unreportable";
+        canFail(run) || isFirmware(run.world) || !(run.procedure.isMethod || hasPolicy(run.world, name))
+          ? "allocation"
+          : "unreportable";
     else if (failure === "null" && !isUnusual) evidence = "documented";
     // A lookup finds nothing only for some arguments, and its caller mostly knows that these are none of them.
     else if (isUsual && failure !== "search") evidence = "convention";

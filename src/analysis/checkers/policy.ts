@@ -8,6 +8,22 @@ const ALLOCATORS: readonly string[] = ["malloc", "calloc", "realloc", "strdup"];
 /** This many calls with no test are no longer slips. */
 const MANY = 10;
 
+/** Calls of FreeRTOS, ESP-IDF, Zephyr and RT-Thread. */
+const FIRMWARE_CALLS: readonly string[] = [
+  "pvPortMalloc",
+  "xSemaphoreCreateMutex",
+  "xQueueCreate",
+  "heap_caps_malloc",
+  "k_malloc",
+  "rt_malloc",
+];
+
+/** On a microcontroller the heap is small and does run out, whatever the code's habit. */
+export function isFirmware(world: World): boolean {
+  const { tested, untested } = countsOf(world, FIRMWARE_CALLS);
+  return tested + untested >= MANY / 2;
+}
+
 /** Whether so many of these functions' callers leave the result untested that the project means it. */
 export function isLeftUntested(world: World, callees: readonly string[]): boolean {
   const { tested, untested } = countsOf(world, callees);
@@ -18,7 +34,8 @@ export function isLeftUntested(world: World, callees: readonly string[]): boolea
 export function ignoresFailureOf(world: World, allocator: string): boolean {
   const { tested, untested } = world.conventionOf(allocator);
   const isMostlyTested = tested >= MANY / 2 && tested >= 3 * untested;
-  return isLeftUntested(world, [allocator]) || (!isMostlyTested && isLeftUntested(world, ALLOCATORS));
+  const isUntested = isLeftUntested(world, [allocator]) || (!isMostlyTested && isLeftUntested(world, ALLOCATORS));
+  return isUntested && !isFirmware(world);
 }
 
 /** Whether a path needs a failed allocation that its project does not mean to survive. */
