@@ -48,6 +48,25 @@ describe("a resource is not taken for lost", () => {
         report(); free(p); }`,
     ],
     [
+      "when a callee whose answer is ignored keeps it unless it has it already",
+      `int add(struct l *l, char *p) { if (l->has(l)) return 0; [[|l->last = p;]] return l->size(l) + 1; }
+      void f(struct l *l) { char *p = malloc(8); if (p) add(l, p); }`,
+    ],
+    ["when it is resized to nothing", "void f(char *p) { realloc(p, [[8|0]]); }"],
+    [
+      "when its address goes to a release before that of its count",
+      `int f(int bad) { char **v; int n; if (names(&v, &n) < 0) return -1;
+        if (bad) { [[|names_destroy(&v, &n);]] return -1; }
+        run(1); names_destroy(&v, &n); return 0; }
+      void g(void) { char **v; names(&v, 0); free(v); }`,
+    ],
+    [
+      "when success leaves it with the same unknown code",
+      `int f(int bad) { ${NEW} if (insert(p) == 7) { free(p); return -1; }
+        if (bad) return -1;
+        run(1); [[free(p);|]] return 0; }`,
+    ],
+    [
       "where it equals a constant for none",
       `int f(int bad) { struct n *p = tree_open(); if (p == NO_TREE) return -1; [[if (bad) return -1;|]] walk(1); tree_close(p); return 0; }`,
     ],
@@ -177,7 +196,10 @@ describe("a failed allocation", () => {
   });
 
   it("is to be tested everywhere in firmware", () => {
-    const system = repeated(5, (at) => `void t${at}(struct t *t) { t->lock = xSemaphoreCreateMutex(); }`);
+    const system = repeated(
+      5,
+      (at) => `void t${at}(struct t *t) { t->lock = xSemaphoreCreateMutex(); if (!t->lock) abort(); }`,
+    );
     expect(evidenceIn(`${careless}\n${system}`, "")).toEqual(new Array(10).fill("allocation"));
   });
 
@@ -297,6 +319,32 @@ describe("a release", () => {
       [[|e = first;]] return e->n; }`;
     expectTwins("use-after-free", text);
   });
+
+  it.each([
+    [
+      "of a lock by a macro that has just taken it is not a second",
+      "double-lock",
+      `pthread_mutex_t m;
+      #define LOG() do { [[|if (weak()) pthread_mutex_lock(&m);]] if (weak()) pthread_mutex_unlock(&m); } while (0)
+      void f(void) { LOG();
+      LOG(); }`,
+    ],
+    [
+      "of a lock may be left to a cleanup handler",
+      "double-lock",
+      "void f(pthread_mutex_t *m) { pthread_mutex_lock(m); [[|pthread_cleanup_push(unlock, m);]] pthread_mutex_lock(m); }",
+    ],
+    [
+      "of a predefined handle can be repeated",
+      "double-free",
+      "void f(HKEY k) { RegCloseKey([[k|HKEY_CURRENT_USER]]); RegCloseKey([[k|HKEY_CURRENT_USER]]); }",
+    ],
+    [
+      "may come before the pointer's removal from a list",
+      "use-after-free",
+      "void f(char *p) { free(p); [[list_append|list_remove]](p); }",
+    ],
+  ])("%s", (_, rule, text) => expectTwins(rule, text));
 
   it("of a lock that was taken twice is not counted", () => {
     const text = `void take(pthread_mutex_t *m) { pthread_mutex_lock(m); }

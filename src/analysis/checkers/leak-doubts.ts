@@ -52,7 +52,7 @@ export function isToldOfFailure(run: Run, state: State, value: Term, resource: R
     !resource.loans.some(({ role }) => role === "makes") &&
     (call.type.kind === "pointer" || outputs.size === 0 || !value.isPointer);
   // A function may succeed with nothing to do, where a count is zero.
-  const isRefused = hasFailed || hasOperand(test, ({ op }) => op === "<=");
+  const isRefused = hasFailed || hasOperand(test, ({ op }) => op === "<=" || op === ">");
   if (isRefused && (!isResult || hasOperand(test, ({ op }) => op === "constant"))) answers.add(call.to);
   const isAnswer = (operand: Operand): boolean => operand.op === "register" && answers.has(operand.register);
   const all = run.flow.order.flatMap((block) => run.procedure.blocks[block].instructions);

@@ -130,9 +130,13 @@ class Leaks implements Hooks {
     const tidy = this.tidySitesOf(outcomes.filter(hasFailed), lost);
     // What the usual way out loses too is one flaw, if it is any.
     const longest = Math.max(...outcomes.filter((one) => !hasFailed(one)).map(({ state }) => state.progress));
-    for (const [outcome, , { acquired }] of lost)
-      if (outcome.state.progress === longest && !hasFailed(outcome) && !kept.has(acquired?.site as Site))
-        tidy.delete(acquired?.site as Site);
+    const neverKept = new Set(
+      lost
+        .filter(([one]) => one.state.progress === longest && !hasFailed(one))
+        .map(([, , { acquired }]) => acquired?.site as Site)
+        .filter((site) => !kept.has(site)),
+    );
+    for (const site of neverKept) tidy.delete(site);
     const best = new Map<string, Report & { state: State }>();
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
@@ -142,11 +146,16 @@ class Leaks implements Hooks {
         !reachedFrom(outcome.state, [term]).has(holder);
       if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
+      // A block of no bytes is what `realloc` leaves when it is used to free.
+      if (resource.size && knownValueOf(outcome.state, resource.size) === 0) continue;
       // What is opened after a standard stream was closed takes its place.
       if (!evidence || (resource.kind === "descriptor" && this.closesStandardStream)) continue;
       const report = { ...this.reportOf(outcome, term, resource, evidence), state: outcome.state };
       report.doubt = (report.doubt ?? 0) + this.guessesFor(outcome, term, resource, hasFailed(outcome));
       const site = resource.acquired?.site as Site;
+      // If success leaves it with unknown code too, that code has mostly taken it over.
+      if (evidence === "lent" && neverKept.has(site) && resource.loans.some(({ role }) => role === "uses"))
+        report.doubt++;
       // Where the function cleans up after some failures, each way out that does not is a mistake of its own.
       const line = `${site.line} ${tidy.has(site) ? outcome.exit.site.line : ""}`;
       const other = best.get(line);

@@ -61,6 +61,9 @@ const MISMATCHED_FREE: Rule = {
   },
 };
 
+/** What takes a pointer out of a collection only compares it. */
+const COMPARES = /(?:^|[:_.>])(?:remove|erase)(?:_?(?:all|one))?$/i;
+
 function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
   function doubtOf({ value, subject }: Event, released: Note | undefined): number {
@@ -173,7 +176,9 @@ function start(run: Run): Hooks {
   return {
     on: {
       dereference,
-      pass: (state, event) => use(state, event, "passed"),
+      pass(state, event) {
+        if (!COMPARES.test(event.actor ?? "")) use(state, event, "passed");
+      },
       drop,
       release,
     },

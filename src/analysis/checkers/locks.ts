@@ -42,17 +42,23 @@ function isArgument(run: Run, state: State, lock: Term): boolean {
 }
 
 function start(run: Run): Hooks {
+  const macroLines = new Set<number>();
+  /** The lines at which a macro both takes and releases a lock. Its tests go together. */
+  const balanced = new Set<number | undefined>();
   return {
     on: {
       lock(state, { value, subject, actor }) {
+        if (run.at.site.macro) macroLines.add(run.at.site.line);
         const { status, acquired } = state.resources.get(value) ?? {};
-        if (status !== "held" || acquired?.site === run.at.site) return;
+        if (status !== "held" || acquired?.site === run.at.site || balanced.has(acquired?.site.line)) return;
         const harm = (): string => `${actor} takes ${subject()} again while it is held.`;
         run.report(state, { rule: TWICE, evidence: acquired?.inner ? "nested" : "taken", causes: [acquired], harm });
       },
       unlock(state, { value, subject, actor }) {
+        if (run.at.site.macro && macroLines.has(run.at.site.line)) balanced.add(run.at.site.line);
         const { status, released } = state.resources.get(value) ?? {};
         if (status !== "released" || released?.site === run.at.site) return;
+        if (balanced.has(run.at.site.line)) return;
         // A callee that releases a lock of its own has mostly taken it first, under another name.
         const isCallees = released?.inner !== undefined && !isArgument(run, state, value);
         run.report(state, {
@@ -67,7 +73,7 @@ function start(run: Run): Hooks {
       const hasFailed = failureTest(outcomes);
       for (const outcome of outcomes) {
         for (const [lock, { kind, status, acquired }] of outcome.state.resources) {
-          if (kind !== "lock" || status !== "held" || !acquired) continue;
+          if (kind !== "lock" || status !== "held" || !acquired || balanced.has(acquired.site.line)) continue;
           const others = outcomes.filter(({ state }) => state.resources.get(lock)?.status === "released");
           const isKeptOnSuccess = outcomes.some(
             (other) => !hasFailed(other) && other.state.resources.get(lock)?.status === "held",

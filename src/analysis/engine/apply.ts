@@ -60,7 +60,7 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
       const isFilled = isAddressOfScalar(value) || (value.kind === "parameter" && !values.some(isFormat));
       handOver(invocation, next, value, result, !isFilled);
     }
-    const isIgnored = isChosen && !each.isSuccess && invocation.call.to === undefined;
+    const isIgnored = isChosen && invocation.call.to === undefined && (!each.isSuccess || keepsLess(each, cases));
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
@@ -68,6 +68,17 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     markLeftUnset(invocation, next, each.isSuccess);
     return next;
   });
+}
+
+/** Whether another case takes over an argument that this one leaves with the caller. */
+function keepsLess(each: Case, cases: readonly Case[]): boolean {
+  const keptBy = ({ transfers, stores }: Case): number[] =>
+    [
+      ...transfers.flatMap(({ status, value }) => (status === "borrowed" ? [] : value)),
+      ...stores.map(([, value]) => value),
+    ].flatMap((value) => (value.kind === "parameter" ? value.index : []));
+  const own = keptBy(each);
+  return cases.some((other) => other !== each && keptBy(other).some((index) => !own.includes(index)));
 }
 
 /** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */

@@ -10,7 +10,7 @@ import { havoc, overwrite, store } from "./memory.js";
 
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf, knownValueOf } from "./ranges.js";
-import { acquire, release, setLock } from "./resources.js";
+import { acquire, giveUpLock, release, setLock } from "./resources.js";
 import { rangeWith, type State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
 import { type Origin, rootOf, type Taint, type Term } from "./terms.js";
@@ -71,6 +71,7 @@ export function callLibrary(invocation: Invocation, state: State, row: Row): Sta
   if (modelled) return modelled;
 
   for (const at of each(row.keeps)) {
+    giveUpLock(invocation, state, values[at]);
     for (const root of reachedFrom(state, [values[at]])) {
       escapeValue(state, root);
       if (root.kind === "local") change(run, state, root);

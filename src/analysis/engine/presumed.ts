@@ -83,14 +83,16 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
   const pointers = [...values.keys()].filter(
     (at) => call.arguments[at].type.kind !== "integer" && values[at].kind !== "number",
   );
+  const meantBy = (value: Term): Term => (value.kind === "local" && state.cells.get(value)) || value;
   // A length that came with a block goes with it too.
   for (const value of values)
     if (state.resources.get(value)?.isPresumed && !value.isPointer && value !== values[pointers[0]])
       escapeValue(state, value);
   // A context or a length may follow what is released.
-  const index = pointers.findLast((at) => state.resources.get(values[at])?.status === "held") ?? pointers.at(-1) ?? -1;
+  const index =
+    pointers.findLast((at) => state.resources.get(meantBy(values[at]))?.status === "held") ?? pointers.at(-1) ?? -1;
   if (index < 0) return undefined;
-  const value = (values[index].kind === "local" && state.cells.get(values[index])) || values[index];
+  const value = meantBy(values[index]);
   if (rootOf(value).kind === "local" || value.kind === "field") return value;
   run.emit(state, { kind: "disown", value, subject: subjectOf(invocation, index), actor: name });
   return value;

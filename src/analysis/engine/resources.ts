@@ -51,7 +51,7 @@ export function release(
   const { least, most } = intervalOf(state, root);
   if (most < 0 || (what.kind !== "descriptor" && (root.kind === "number" || (least === 0 && most === 0)))) return;
   run.emit(state, { kind: "release", value, detail: what.family, subject, actor: name });
-  if (isNamed(root) || root.kind === "undefined" || root.kind === "number") return;
+  if (isNamed(root) || root.kind === "undefined" || root.kind === "number" || root.kind === "constant") return;
   const resource = state.resources.get(root);
   // A member that is released is its object only if it stands first.
   if (value.kind === "field" && !resource?.acquired) {
@@ -86,6 +86,12 @@ export function release(
       released,
     }),
   );
+}
+
+/** Whoever keeps the address of a held lock, as a cleanup handler does, may release it. */
+export function giveUpLock(invocation: Invocation, state: State, address: Term): void {
+  const isHeld = state.resources.keys().some((lock) => lock.name === "lock" && lock.left === address.stable);
+  if (isHeld) setLock(invocation, state, address, "escaped", () => "");
 }
 
 /** A lock goes by its address, whatever calls come between. */
