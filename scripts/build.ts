@@ -52,7 +52,8 @@ async function bundle(): Promise<void> {
     target: "node20",
     packages: "external",
   };
-  await build({ ...options, entryPoints: ofScan.map(named) });
+  // Imported by every entry, all that a scan always needs falls into one chunk.
+  await build({ ...options, entryPoints: ofScan.map(named), inject: ["./src/scan/scan.ts"] });
   await build({
     ...options,
     entryPoints: [{ in: "src/cli/launch.ts", out: "cli" }, ...others.map(named)],

@@ -12,7 +12,7 @@ export interface StoredRun {
   readonly lookups: readonly number[];
   readonly time: number;
   readonly report: string;
-  /** For a function with arms: where the stretches that its report names must still end. */
+  /** For a function with arms and hazards: where the stretches that its report names must still end. */
   readonly pins: readonly (readonly [path: string, stretch: number, endLine: number])[];
   /** Of its summary, once a caller has asked for that. Empty if it is unknown code to its callers. */
   digest?: string;

@@ -74,7 +74,8 @@ export class Routine implements Definition {
     const { ledger } = sheet;
     const report = encode(outcome.report, path, ledger);
     if (!report.isWhole) throw new Error("a checker's facts are not plain data");
-    const pins = new Map((this.stored.hasArms ? report.stretches : []).map((stretch) => [`${stretch}`, stretch]));
+    const isPinned = this.stored.hasArms && "hazards" in outcome.report && outcome.report.hazards.length > 0;
+    const pins = new Map((isPinned ? report.stretches : []).map((stretch) => [`${stretch}`, stretch]));
     const run: StoredRun = {
       told: outcome.told.map(({ callee, digest }) => sheet.placeOfTold(callee, digest)),
       lookups: Array.from(outcome.lookups, (key) => sheet.placeOfLookup(key)),
