@@ -1,7 +1,6 @@
 // Scores `scan` on OWASP Benchmark, on Juliet's held-out families, or on ordinary code.
 //   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]
 // For Juliet: [--split train,valid] [--cwe 121,122] [--sample CASES_OF_EACH_CWE] [--list]
-// The model `facts` is Java's analysis alone.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";

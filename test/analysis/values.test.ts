@@ -294,6 +294,10 @@ describe("sound code that was once reported", () => {
       "a vector that is set by its parts",
       "typedef float four __attribute__((vector_size(16))); float f(void) { four v; v[0] = 1; return v[0]; }",
     ],
+    [
+      "a hash of many rounds, each of which uses the last twice",
+      `int seen[4]; int f(const unsigned char *p) { unsigned h = p[0] << 8 | p[1]; ${"h = h << 9 | h >> 23; ".repeat(64)} return seen[h]; }`,
+    ],
     ["the editor that a user has chosen", 'void f(void) { char *e = getenv("EDITOR"); if (e) system(e); }'],
   ])("%s", (_, code) => expect(rulesIn(code)).toEqual([]));
 });

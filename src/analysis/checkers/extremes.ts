@@ -22,25 +22,36 @@ export interface Excess {
 /** A string's length is bounded below this only by the array that holds it. */
 const LONGEST_ARRAY = 2 ** 20;
 
+/** What is made of more, as a hash is, is not known to take any value. */
+const MOST_PARTS = 32;
+
 /** The values inside a conversion, a product or a mask, which tests of them also bound. */
 export function partsOf(atom: Term): Term[] {
-  if (atom.kind !== "operation" || atom.name === "length") return [atom];
-  return [atom, ...[atom.left, atom.right].flatMap((part) => (part ? atomsOf(part).flatMap(partsOf) : []))];
+  const parts = new Set([atom]);
+  for (const { kind, name, left, right } of parts) {
+    if (kind !== "operation" || name === "length" || parts.size > MOST_PARTS) continue;
+    for (const operand of [left, right]) for (const part of operand ? atomsOf(operand) : []) parts.add(part);
+  }
+  return [...parts];
 }
 
 /** Whether outside data can take an atom to its upper end, or its lower. */
 export function isFree(state: State, atom: Term, isUpward: boolean): boolean {
   // Text that is too short mostly fails some comparison first.
   if (!atom.taint || atom.isPointer || (!isUpward && atom.name === "length")) return false;
-  return partsOf(atom).every((part) => {
-    // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
-    if (part.kind === "operation" && part.taint && part.right && part.name !== "length" && part.name !== "*") {
-      const isJoined = part.name === "|";
-      if (part.right.kind !== "number" && !(part.right.taint && part.left?.taint) && !isJoined) return false;
-    }
-    const { isCapped, isFloored } = state.ranges.get(part) ?? ANY;
-    return !(isUpward ? isCapped : isFloored);
-  });
+  const parts = partsOf(atom);
+  return (
+    parts.length <= MOST_PARTS &&
+    parts.every((part) => {
+      // A mask, a divisor or a shift that is not known bounds it in a way that is not known.
+      if (part.kind === "operation" && part.taint && part.right && part.name !== "length" && part.name !== "*") {
+        const isJoined = part.name === "|";
+        if (part.right.kind !== "number" && !(part.right.taint && part.left?.taint) && !isJoined) return false;
+      }
+      const { isCapped, isFloored } = state.ranges.get(part) ?? ANY;
+      return !(isUpward ? isCapped : isFloored);
+    })
+  );
 }
 
 /** What a sum of lengths is at least, whatever the path has tested. */

@@ -118,7 +118,7 @@ export function call(run: Run, state: State, at: Call): State[] {
         });
       }
       const { dispatch } = at;
-      const agreement = !callee && dispatch && run.once(dispatch, () => agreementOf(run, dispatch) ?? false);
+      const agreement = !callee && dispatch && run.once(dispatch, () => agreementOf(run, at, dispatch) ?? false);
       callUnknown(invocation, state);
       if (agreement) enactAgreement(invocation, state, agreement);
     }

@@ -66,7 +66,10 @@ function shared(a: Transfer | undefined, b: Transfer | undefined): Transfer | un
 }
 
 /** It stops at the first target that leaves nothing to agree on, so most calls read one body or none. */
-export function agreementOf({ world }: Run, dispatch: Dispatch): Agreement | undefined {
+export function agreementOf({ world }: Run, call: Call, dispatch: Dispatch): Agreement | undefined {
+  // A method that answers with a number or an object, or only reads, is none of these.
+  const isQuery = call.type.kind === "integer" || call.into !== undefined || call.arguments[0]?.isReadOnly;
+  if (dispatch.inClass && call.type.kind !== "pointer" && isQuery) return undefined;
   let agreed: Agreement | undefined;
   for (const target of dispatch.targets()) {
     const behaviour = (target.definition()?.size ?? Infinity) <= LONGEST_TARGET ? world.behaviourOf(target) : undefined;
