@@ -1,3 +1,4 @@
+import { attempt } from "../../base/cache-sweep.js";
 import { firstWhere } from "../../base/search.js";
 import { declarationOf, definitionOf } from "../ir/c/definitions.js";
 import type { Declaration } from "../ir/c/unit.js";
@@ -82,7 +83,9 @@ export class Ledger implements Ruler {
       const sheet = this.sheetFor(path, configuration);
       const spelling = sheet.page.configurations[configuration];
       const find = (): Declaration => this.project.functionAt(path, spelling, Number(ordinal));
-      return spelling === undefined ? undefined : this.enter(id, path, sheet, find);
+      // A file may change after it was indexed, or an edit may take it past a limit.
+      const isFound = spelling !== undefined && (id in sheet.page.functions || attempt(find));
+      return isFound ? this.enter(id, path, sheet, find) : undefined;
     });
   }
 
