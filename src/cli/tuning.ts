@@ -2,6 +2,9 @@ import { createRequire } from "node:module";
 
 const SMALL_SCAN_BYTES = 256 * 1024;
 const LARGE_SCAN_BYTES = 8 * 2 ** 20;
+/** A few files of a huge project can take this much memory, through their headers and callees. */
+const MUCH_MEMORY_BYTES = 768 * 2 ** 20;
+const MEMORY_CHECK_MILLISECONDS = 1000;
 
 /** Optimising the grammar's lexer takes longer than a small scan, and Node waits for it before it exits. */
 const FOR_SMALL_SCANS = "--wasm-tiering-budget=500000000";
@@ -31,6 +34,13 @@ export function tuneForScan(bytes: number): void {
   const v8: typeof import("node:v8") = createRequire(import.meta.url)("node:v8");
   if (bytes < SMALL_SCAN_BYTES) v8.setFlagsFromString(FOR_SMALL_SCANS);
   if (bytes > LARGE_SCAN_BYTES) v8.setFlagsFromString(FOR_LARGE_SCANS);
+  else {
+    const check = setInterval(() => {
+      if (process.memoryUsage.rss() < MUCH_MEMORY_BYTES) return;
+      v8.setFlagsFromString(FOR_LARGE_SCANS);
+      clearInterval(check);
+    }, MEMORY_CHECK_MILLISECONDS).unref();
+  }
   const later = LATER_OPTIMISING[process.versions.v8.split(".", 2).join(".")];
   if (later) v8.setFlagsFromString(`${CHEAPER_OPTIMISING} ${later} ${YOUNG_HEAP}`);
 }
