@@ -4,7 +4,7 @@ import type { FunctionFilter } from "./analysis.js";
 import { inspect, JAVA_CHECKERS } from "./checkers/java/index.js";
 import { Values } from "./checkers/java/values.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
-import { definitionsIn } from "./ir/java/definitions.js";
+import { definitionsIn, type JavaDefinition } from "./ir/java/definitions.js";
 import { JavaLibrary } from "./library/java/library.js";
 import type { LibraryFile } from "./library/schema.js";
 import { JavaClasspath, STRUCTURE } from "./project/java/classpath.js";
@@ -12,6 +12,7 @@ import type { JavaFileIndex } from "./project/java/file-index.js";
 import type { Tree } from "./project/tree.js";
 import { Flows } from "./taint/flows.js";
 import { addKeys } from "./taint/recorder.js";
+import { DOUBT } from "./taint/run.js";
 import type { Threat } from "./taint/survey.js";
 
 export { indexJavaFile, isJavaProjectFile, type JavaFileIndex } from "./project/java/file-index.js";
@@ -23,6 +24,8 @@ export interface JavaOptions {
 }
 
 const libraries: WeakMap<readonly LibraryFile[], JavaLibrary> = new WeakMap();
+/** In files. Fewer may be only the part of a project that is in sight. */
+const SMALLEST_PROJECT = 50;
 const NO_FILES: readonly LibraryFile[] = [];
 
 /** Finds the hazards in a project's Java files and pages. A function's do not depend on what else has been analysed. */
@@ -54,6 +57,21 @@ export class JavaAnalysis {
     return this.classpath.answerStamp(key);
   }
 
+  /** A helper that nothing in its project calls may be dead code, which counts as a guess against its hazards. */
+  private isUnused({ name, isStatic, method, owner }: JavaDefinition): boolean {
+    const isHelper =
+      isStatic &&
+      name !== "main" &&
+      method?.syntax.modifiers.annotations.length === 0 &&
+      owner.file.syntax.package !== "";
+    return (
+      isHelper &&
+      !this.flows.survey.isHostile("library") &&
+      this.classpath.size >= SMALLEST_PROJECT &&
+      this.classpath.filesCalling(name).length === 0
+    );
+  }
+
   private analyse(path: string, isWanted?: FunctionFilter): FileHazards {
     const file = this.classpath.fileAt(path);
     const functions: FunctionHazards[] = [];
@@ -67,7 +85,11 @@ export class JavaAnalysis {
         const run = results.flatMap((result) => result.hazards);
         const hazards = [...run, ...inspect(definition, this.classpath, run)];
         const isCut = results.some((result) => result.isCut);
-        const ordered = hazards.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
+        const weighed =
+          hazards.length > 0 && this.isUnused(definition)
+            ? hazards.map((each) => ({ ...each, score: each.score * DOUBT }))
+            : hazards;
+        const ordered = weighed.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
         // An initialiser counts as a function only when there is something to say of it.
         if (method || isPartial || hazards.length > 0)
           functions.push({ name, owners, startLine, endLine, isPartial, isCut, hazards: ordered });

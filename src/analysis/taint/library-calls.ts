@@ -190,10 +190,14 @@ function flowed(run: Run, state: State, { method, given, rest }: Use, row: JavaR
     );
   }
   const [only] = sources.length === 1 ? sources : [];
-  const isLiteral = sources.length > 0 && sources.every((value) => value.isLiteral && state.isUntouched(value));
+  // A library's constant, such as a codec, adds nothing to the literals that it is given.
+  const parts = only?.name !== undefined && only === given[0] && !method.isListed ? rest : sources;
+  const isLiteral = parts.length > 0 && parts.every((value) => value.isLiteral && state.isUntouched(value));
   // What is written to a wrapper reaches what it wraps.
   const wrapped =
-    row.value === "same" && method.member === "new" && sources[0]?.text === undefined ? (sources[0]?.places ?? []) : [];
+    row.value === "same" && method.member === "new" && !row.sinks && sources[0]?.text === undefined
+      ? (sources[0]?.places ?? [])
+      : [];
   return {
     places: wrapped.length > 0 ? wrapped : [place],
     labels,

@@ -63,7 +63,7 @@ interface Found {
 
 /** In tokens of the usual effort. */
 const EFFORT_PER_BLOCK = 50;
-const DOUBT = 0.6;
+export const DOUBT: number = 0.6;
 const SETTINGS: ReadonlySet<Harm> = new Set(["object", "xml"]);
 
 /** The analysis of one function: what its blocks share. */

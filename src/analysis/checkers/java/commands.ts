@@ -59,10 +59,19 @@ const REFLECTION: FlowRule = {
     ...INPUT,
     /** A fixed start limits it to one package, or to methods such as getters. */
     prefixed: 0.3,
+    /** Another class finds a method by it, as a router does. */
+    method: 0.35,
   },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "a"),
-  evidenceOf: ({ kind, before }) => (before !== "" && kind !== undefined && kind in INPUT ? "prefixed" : kind),
+  evidenceOf: ({ kind, before }, _, { subject }, sink) =>
+    kind === undefined || !(kind in INPUT)
+      ? kind
+      : before !== ""
+        ? "prefixed"
+        : /\.(get|find)\w*(Method|Virtual|Special)/.test(sink.message) && sink.path !== subject.path
+          ? "method"
+          : kind,
   examples: {
     flawed: handling("Class.forName(v).getConstructor().newInstance();"),
     safe: handling(

@@ -1,5 +1,6 @@
 /** Passwords, keys and IVs that the source spells out. */
 import type { Hazard, Step } from "../../hazard.js";
+import { constantOfField, fieldAround } from "../../ir/java/constants.js";
 import type { JavaDefinition } from "../../ir/java/definitions.js";
 import { textOf } from "../../ir/java/tokens.js";
 import type { FlowRule } from "../../taint/checker.js";
@@ -183,11 +184,33 @@ function inspectString(spot: Spot): Hazard[] {
   ];
 }
 
+/** A password is compared with a constant of the class that is named as one. */
+function inspectConstant(spot: Spot): Hazard[] {
+  const { owner } = spot.definition;
+  const name = spot.tokens.text(spot.at);
+  const compared = nameCompared(spot);
+  const field =
+    compared !== undefined && isPassword(compared) && isPassword(name) ? fieldAround(name, owner) : undefined;
+  const text = field && constantOfField(field);
+  if (!field || typeof text !== "string" || PLACEHOLDER.test(text) || NO_SECRET.test(text)) return [];
+  const { path, tokens } = field.owner.file;
+  const declared = {
+    path,
+    line: tokens.tokens[field.syntax.at].line,
+    message: `\`${name}\` is written in the source.`,
+  };
+  // A text that looks like a secret is already reported where it is named.
+  const evidence = looksSecret(text) ? undefined : "compared";
+  return evidence ? [hazardAt(spot, CREDENTIAL, evidence, `\`${compared}\` is compared with it.`, [declared])] : [];
+}
+
 function inspect(definition: JavaDefinition): Hazard[] {
   const { tokens } = definition.owner.file.tokens;
   const hazards: Hazard[] = [];
   for (let at = definition.span.first; at <= definition.span.last; at++)
     if (tokens[at].kind === "string") hazards.push(...inspectString(new Spot(definition, at)));
+    else if (COMPARISONS.has(tokens[at].text) && tokens[at - 1].text === ".")
+      hazards.push(...[at - 2, at + 2].flatMap((side) => inspectConstant(new Spot(definition, side))));
   return hazards;
 }
 

@@ -12,7 +12,7 @@ const WEAK_HASH: Rule = {
     /** It hashes a password. */
     password: 0.7,
     /** It hashes a secret, or makes a token. */
-    secret: 0.45,
+    secret: 0.5,
     /** It signs a message, mostly as another party's API prescribes. */
     signature: 0.4,
     /** Nothing says what it is for: the method is not public, and has no caller. */

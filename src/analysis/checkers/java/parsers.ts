@@ -11,12 +11,14 @@ const ENTITIES: FlowRule = {
   does: "parses it, with external entities allowed",
   evidence: {
     ...INPUT,
-    response: 0.6,
-    /** A public method makes the parser, and gives it a parameter. */
+
+    /** A public method that no other file calls makes the parser, and gives it a parameter. */
     parameter: 0.5,
   },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "<"),
+  evidenceOf: ({ kind }, _, { subject: { name, path }, world }) =>
+    kind !== "parameter" || world.classpath.filesCalling(name).every((caller) => caller === path) ? kind : undefined,
   examples: {
     flawed: handling(`${FACTORY}\n  ${PARSE}`),
     safe: handling(

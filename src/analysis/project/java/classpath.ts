@@ -48,6 +48,10 @@ export class JavaClasspath implements Classpath {
     }
   }
 
+  get size(): number {
+    return this.index.length;
+  }
+
   use(path: string): void {
     this.recorder(path);
   }

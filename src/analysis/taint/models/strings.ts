@@ -89,7 +89,7 @@ function replacing(lackedAfter: (target: string, replacement: string) => number)
     if (!replacement) return undefined;
     const [from, to] = [target.text, replacement.text];
     const lacks = isConstant(from) && isConstant(to) ? lackedAfter(from, to) : 0;
-    const restores = isConstant(to) && maskOf(to) & SLASH && from !== undefined && !/^[\\/[\]+{},\d]*$/.test(from);
+    const restores = (to === "/" || to === "../") && from !== undefined && !/^[\\/[\]+{},\d]*$/.test(from);
     const own = whole(state, subject).map((label) =>
       withFacts(restores ? derived(state, label, `${DECODED}replace`) : label, { lacks, cleared: 0 }),
     );
@@ -191,6 +191,10 @@ export const STRINGS: Readonly<Record<string, Model>> = {
         withFacts(changed(label, { lacks: label.lacks & (label.lacks & SLASH ? -1 : ~ABSOLUTE) }), facts),
       ),
     };
+  },
+  afterLast: (modelled) => {
+    const [subject] = modelled.given;
+    return STRINGS.substring({ ...modelled, given: [subject, STRINGS.lastIndexOf(modelled) as Value] });
   },
   /** Its result is named for what a text cut there lacks. */
   lastIndexOf: (modelled) => {

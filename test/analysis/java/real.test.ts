@@ -1,0 +1,83 @@
+/** Idioms of real applications that look like flaws, each beside the nearest thing that is one. */
+import { describe, expect, it } from "vitest";
+import { file, rulesIn, servlet, twins } from "./helpers.js";
+
+describe("a caller's constant", () => {
+  twins("sql-injection", {
+    "a flag":
+      "go(v, [[true|false]]); --- void go(String s, boolean isRaw) throws Exception { if (isRaw) db.execute(s); }",
+    "a null": 'go(v, [["x"|null]]); --- void go(String s, String o) throws Exception { if (o != null) db.execute(s); }',
+    "a pattern":
+      'if (fits(v, "[[.*|\\\\w+]]")) db.execute("SELECT \'" + v); --- boolean fits(String s, String p) { return s.matches(p); }',
+  });
+});
+
+describe("a path", () => {
+  twins("path-traversal", {
+    "by which a record was found": `[[|if (files.findByName(v) == null) return;]] new File("/srv", v).delete();
+      --- Files files; interface Files { Object findByName(String name); void clear(); }`,
+    "that is a key of the program's table": `[[|if (KNOWN.get(v) == null) return;]] new File("/srv", v).delete();
+      --- static final Map<String, Integer> KNOWN = new HashMap<>();`,
+    "of which only the extension is input": `import org.apache.commons.lang3.StringUtils;
+      new File("/srv/a." + [[v|StringUtils.substringAfterLast(v, ".")]]).delete();`,
+    "given to the overload that takes a map": `open([[new File(v)|Map.of("a", v)]]);
+      --- void open(File f) { f.delete(); } void open(Map<String, String>... all) {}`,
+  });
+  twins("loose-folder-test", {
+    "tested loosely by a helper, which is the one finding": `File f = new File("/srv", v); check(new File("/srv"), f); f.delete();
+      --- void check(File d, File f) throws IOException {
+        if (!f.getCanonicalPath().startsWith(d.getCanonicalPath()[[| + "/"]])) throw new IOException();
+      }`,
+  });
+});
+
+describe("an address", () => {
+  twins("request-forgery", {
+    "with input only in its query": 'new URL([[v|base + "&a=" + v]]).openStream(); --- String base;',
+  });
+  twins("open-redirect", { "that is the request's own": "response.sendRedirect([[v|request.getRequestURI()]]);" });
+  twins("code-injection", {
+    "in the program's own JNDI context": 'new javax.naming.InitialContext().lookup([[|"java:comp/env/" + ]]v);',
+  });
+});
+
+describe("a page", () => {
+  twins("cross-site-scripting", {
+    "whose escaper adds tags of its own":
+      'response.getWriter().print(v[[|.replace("<", "&lt;")]].replace("\\n", "<br/>"));',
+  });
+});
+
+describe("reflection", () => {
+  twins("unsafe-reflection", {
+    "that only routes": {
+      "Page.java": servlet("new Router().route(v);"),
+      "Router.java": file(
+        "class Router { void route(String s) throws Exception { [[Class.forName|getClass().getMethod]](s); } }",
+      ),
+    },
+  });
+});
+
+describe("a secret", () => {
+  twins("hard-coded-credential", {
+    "in a constant that a password is compared with": `String password = v; if (PASSWORD.equals(password)) response.flushBuffer();
+      --- static final String PASSWORD = [["admin"|System.getenv("A")]];`,
+  });
+});
+
+describe("a helper that nothing calls", () => {
+  const others = Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`C${at}.java`, file(`class C${at} {}`)]));
+  const helper = file(`class Pages { static void echo(HttpServletRequest q, HttpServletResponse r) throws Exception {
+    r.getWriter().print(q.getParameter("a")); } }`);
+
+  it("is doubted in a whole project", () => {
+    expect(rulesIn({ ...others, "Pages.java": helper })).toEqual([]);
+  });
+
+  it("is not once it is called, nor in a few files", () => {
+    const caller = servlet("Pages.echo(request, response);");
+    expect(rulesIn({ ...others, "Pages.java": helper, "Page.java": caller })).toEqual(["cross-site-scripting"]);
+    expect(rulesIn({ "Pages.java": helper })).toEqual(["cross-site-scripting"]);
+  });
+});
