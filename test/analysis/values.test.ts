@@ -49,6 +49,14 @@ describe("a value in a container", () => {
   ]);
 });
 
+it("takes a loop over pairs to know that they are whole", () => {
+  const sum = (step: number) =>
+    rulesIn({
+      "a.cpp": `int f(std::vector<int> &v) { int s = 0; for (size_t i = 0; i < v.size(); i += ${step}) s += v[i + 1]; return s; }`,
+    });
+  expect([sum(1), sum(2)]).toEqual([["container-index"], []]);
+});
+
 describe("a virtual call", () => {
   const classes = `struct Sink { virtual void put(char *p) const = 0; };
     struct Shell : Sink { void put(char *p) const { system(p); } };
@@ -167,6 +175,13 @@ describe("values", () => {
     );
   });
 
+  it("are missing from a variable that is given to be read", () => {
+    expectEvidence(
+      "shown",
+      "struct id { int n; }; void get(struct id *), put(const struct id *); void f(void) { struct id a; [[|get(&a);]] put(&a); }",
+    );
+  });
+
   it("are missing from the rest of an array that is set in part", () => {
     expectEvidence(
       "set in part",
@@ -189,11 +204,6 @@ describe("flaws that maintainers have fixed", () => {
        void f(void) { struct reply r; r.status = 1; [[|r.handle = 0;]] put(&r, sizeof r); }`,
     ],
     [
-      "an unset variable that is given to be read",
-      "uninitialised-value",
-      "struct id { int n; }; void get(struct id *), put(const struct id *); void f(void) { struct id a; [[|get(&a);]] put(&a); }",
-    ],
-    [
       "bits that are added to an unset element",
       "uninitialised-value",
       "void put(void *); void f(void) { struct { char d[4]; } s; s.d[0] = 1; [[|s.d[1] = 0;]] s.d[1] |= 4; put(&s); }",
@@ -207,12 +217,6 @@ describe("flaws that maintainers have fixed", () => {
       "a text that is always too long",
       "out-of-bounds-write",
       'void f(unsigned a, unsigned b) { char s[ [[17|40]] ]; sprintf(s, "%8.8x-%8.8x", a, b); puts(s); }',
-    ],
-    [
-      "a length that is put together from bytes",
-      "out-of-bounds-write",
-      `unsigned get(const unsigned char *p) { return p[0] << 8 | p[1]; }
-       void f(const unsigned char *p) { char b[64]; [[|if (get(p) > 64) return;]] memcpy(b, p + 2, get(p)); }`,
     ],
     [
       "a divisor that is tested too late",
@@ -296,7 +300,11 @@ describe("sound code that was once reported", () => {
     ],
     [
       "a hash of many rounds, each of which uses the last twice",
-      `int seen[4]; int f(const unsigned char *p) { unsigned h = p[0] << 8 | p[1]; ${"h = h << 9 | h >> 23; ".repeat(64)} return seen[h]; }`,
+      `int seen[4]; int f(const unsigned char *p) { unsigned h = ntohs(*p); ${"h = h << 9 | h >> 23; ".repeat(64)} return seen[h]; }`,
+    ],
+    [
+      "elements that a macro which is not in sight sets",
+      "int f(void) { int r[2]; cpu_id(0, r[0], r[1]); return r[1]; }",
     ],
     ["the editor that a user has chosen", 'void f(void) { char *e = getenv("EDITOR"); if (e) system(e); }'],
   ])("%s", (_, code) => expect(rulesIn(code)).toEqual([]));

@@ -141,6 +141,9 @@ function evidenceOf(
   // A test that a container is not empty promises no more, and a string's terminator may end a scan.
   if (evidence === "off by one" && (value.kind === "number" || actor?.startsWith("std::string::")))
     return { evidence: "loose test" };
+  // A loop that takes several elements at a time knows that they come in such groups.
+  if (evidence === "off by one" && value.atoms.some(({ step }, at) => step > 0 && value.factors[at] > 1))
+    return { evidence: "loose test" };
   if (evidence !== "certain" && evidence !== "implied") return { evidence };
   const ranges = (past ? [past.core, ...atomsOf(past)] : []).map((term) => state.ranges.get(term));
   const test = ranges.map((range) => range?.mostTest ?? range?.leastTest).find(Boolean);

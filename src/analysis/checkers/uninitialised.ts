@@ -30,7 +30,7 @@ const UNINITIALISED: Rule = {
     /** A struct is sent or given whole, with a member that has not been set. */
     member: 0.55,
     /** A variable that nothing has written is given to a function that can only read it. */
-    shown: 0.55,
+    shown: 0.3,
     conditional: 0.25,
   },
   examples: {
@@ -100,9 +100,7 @@ function start(run: Run): Hooks {
     const causes = [site && { site, time: epoch, say: () => `${subject()} is made with no content.` }];
     const isSkipped =
       hasSkippedAssignment(run, state, subject(), epoch) || (reaches.has(value) && mayHaveSkippedLoop(run, state));
-    // An array mostly goes with a count, which may be zero.
-    const isCounted = event.kind === "show" && value.isArray;
-    const doubt = isSkipped || isLent || isCounted || (event.size && event.size.kind !== "number") ? 2 : 0;
+    const doubt = isSkipped || isLent || (event.size && event.size.kind !== "number") ? 2 : 0;
     const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
     run.report(state, {
       rule: UNINITIALISED,
@@ -120,7 +118,8 @@ function start(run: Run): Hooks {
       return state.cells.keysWithin(address).length + state.backings.keysWithin(address).length > 0;
     };
     const members = run.procedure.locals[value.value].members ?? [];
-    const unset = members.find((member) => member.size && !member.isInUnion && !isSet(member));
+    // The system ignores the filler of a socket's address.
+    const unset = members.find((one) => one.size && !one.isInUnion && one.name !== "sin_zero" && !isSet(one));
     if (!unset || !members.some(isSet)) return;
     const harm = (): string =>
       `${actor} is given all of ${value.name || subject()}, whose ${unset.name} has not been set.`;

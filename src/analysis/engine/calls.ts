@@ -84,8 +84,10 @@ export function call(run: Run, state: State, at: Call): State[] {
         detail: row?.frees === index ? "release" : "argument",
         subject: spell(run, at.arguments[index].value),
       });
-    else
+    else {
       for (const [slot, held] of state.registers.entries()) if (held === value) state.registers[slot] = values[index];
+      if (value.left) havoc(state, value.left, run.time);
+    }
   }
   if (state.isOver) return [];
   state.progress++;

@@ -1,7 +1,6 @@
 import { type Arithmetic, type Comparison, type Operand, type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
 import { compare, compute, convert } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
-import { noteDecoding } from "./decoding.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { leastOf, mostOf, type Term, type Terms, usedAsPointer } from "./terms.js";
@@ -119,7 +118,6 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
           });
       }
       const value = compute(terms, state, operand.op as Arithmetic, left, right, operand.type);
-      if (operand.op === "|") noteDecoding(run, value, spell(run, operand));
       const isConstant = left.kind === "number" && right.kind === "number";
       if (operand.type.kind !== "integer" || !"+-*".includes(operand.op)) return value;
       if (operand.op !== "-" && isGiven(run, value)) tellRange(run, state, value, operand.type, operand);

@@ -2,7 +2,6 @@ import { type Arithmetic, type Comparison, LONG } from "../ir/instructions.js";
 import { compare, compute, convert, FLOAT, floatOf, magnitudeOf, wrap } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Invocation } from "./calls.js";
-import { noteDecoding } from "./decoding.js";
 import { globalTerm, stringTerm } from "./evaluate.js";
 import { load } from "./memory.js";
 import type { Run } from "./run.js";
@@ -196,10 +195,8 @@ export class Import {
     if (name === "mixed") return mixed(terms, left, right);
     if (name in NEGATION) return compare(terms, name as Comparison, left, right, LONG);
     if (name.startsWith("float ")) return compare(terms, name.slice("float ".length) as Comparison, left, right, FLOAT);
-    if (!ARITHMETIC.has(name)) return terms.operation(name, left, right, type);
-    const value = compute(terms, state, name as Arithmetic, left, right, type);
-    if (name === "|") noteDecoding(this.invocation.run, value, () => this.invocation.name);
-    return value;
+    if (ARITHMETIC.has(name)) return compute(terms, state, name as Arithmetic, left, right, type);
+    return terms.operation(name, left, right, type);
   }
 
   private symbolOf(shape: Extract<Shape, { kind: "symbol" }>): Term {
