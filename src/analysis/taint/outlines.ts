@@ -3,6 +3,7 @@ import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import type { Harm } from "../library/java/rows.js";
 import type { World } from "./run.js";
+import { isMarkup } from "./texts.js";
 
 export interface Outline {
   /** It may give its callers something labelled. */
@@ -37,7 +38,7 @@ const GRAVE: readonly Harm[] = [
 
 export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" | "isHostile">): Outline {
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
-  let harms = false;
+  let [harms, hasMarkup] = [false, false];
   let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
     if (instruction.op === "load" && instruction.type.kind !== "integer") {
@@ -49,6 +50,9 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
       instruction.op === "call"
         ? instruction.arguments.some(({ value }) => value.op === "string")
         : instruction.op === "set" && instruction.value.op === "string";
+    hasMarkup ||=
+      instruction.op === "call" &&
+      instruction.arguments.some(({ value }) => value.op === "string" && isMarkup(value.text));
     if (instruction.op !== "call" || instruction.callee.op !== "function") continue;
     const { callee } = instruction.callee;
     if (!(callee instanceof LibraryMethod)) {
@@ -58,7 +62,7 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
     for (const { source, unsafe, sinks = {} } of callee.rows) {
       produces ||= (source !== undefined && world.isHostile(source)) || Boolean(unsafe);
       takesSecret ||= "secret" in sinks || "iv" in sinks;
-      harms ||= GRAVE.some((harm) => harm in sinks);
+      harms ||= GRAVE.some((harm) => harm in sinks) || (hasMarkup && "html" in sinks);
       isExposed ||= "sql" in sinks || "xml" in sinks;
     }
     isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));

@@ -10,6 +10,7 @@ import { whole } from "./memory.js";
 import { Place } from "./places.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
+import { isMarkup } from "./texts.js";
 import type { Value } from "./values.js";
 
 /** A bit for each parameter, the object first. The last ones share one, and `STATICS` stands for all static fields. */
@@ -123,7 +124,10 @@ export class Run {
     const sink = this.step(actor);
     if (state.isUntouched(value)) this.reachLiteral(harm, value, sink);
     for (const label of whole(state, value)) {
+      // What is written among a page's tags goes into a page, whatever the writer is.
       if (!through) this.reach(state, { harm, label, through, sink });
+      else if (harm === "html" && isMarkup(label.before) && through.labels.every(({ kind }) => kind !== "unsafe"))
+        this.reach(state, { harm, label, through: undefined, sink });
       else for (const unsafe of whole(state, through)) this.reach(state, { harm, label, through: unsafe, sink });
     }
   }

@@ -34,6 +34,13 @@ export function openQuoteOf(before: string): string | undefined {
   return /(?:^|[\s=(,>:+[\ue000])(['"])[^'"]*$/.exec(before.replace(/(?<=^|[\s=(,>:+[])('[^']*'|"[^"]*")/g, "0"))?.[1];
 }
 
+const MARKUP = /<(a|b|br|body|div|form|h[1-6]|img|input|li|link|option|p|pre|script|span|td|th|textarea|title)[\s>/]/i;
+
+/** Whether a text has the tags of a page. */
+export function isMarkup(text: string): boolean {
+  return text.includes("<") && MARKUP.test(text);
+}
+
 /** Whether what follows can no longer choose a URL's host. */
 export function fixesHost(before: string): boolean {
   const rest = before.replace(/^\s*([a-z][a-z0-9+.:-]*|\ue000):\/\/|^\/\//i, "");
@@ -48,7 +55,10 @@ export function contextOf(before: string): string {
   let context = contexts.get(before);
   if (context === undefined) {
     if (contexts.size > MOST_CONTEXTS) contexts.clear();
-    context = before === "" ? "" : `${openQuoteOf(before)} ${fixesHost(before)} ${before.includes(NEXT_ELEMENT)}`;
+    context =
+      before === ""
+        ? ""
+        : `${openQuoteOf(before)} ${fixesHost(before)} ${before.includes(NEXT_ELEMENT)} ${isMarkup(before)}`;
     contexts.set(before, context);
   }
   return context;

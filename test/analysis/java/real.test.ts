@@ -43,6 +43,7 @@ describe("an address", () => {
 
 describe("a page", () => {
   twins("cross-site-scripting", {
+    "written by a writer that is not in sight": `w.write([["<td>"|"name: "]] + v); --- Writer w;`,
     "whose escaper adds tags of its own":
       'response.getWriter().print(v[[|.replace("<", "&lt;")]].replace("\\n", "<br/>"));',
   });
