@@ -99,6 +99,7 @@ export function readSourceNow(path: string): string {
 
 export async function parseFile(path: string): Promise<ParsedSource & { readonly text: string }> {
   const language = languageOfPath(path);
+  if (kindOfPath(path) === "jsp") throw new UserError("a JSP page has no graph; scan gives its findings");
   if (!language) throw new UserError("not a C, C++ or Java file");
   const text = await readSource(path);
   const { parseSource } = await import("./parse.js");

@@ -74,6 +74,7 @@ test("a page has findings with no graph, in every format", async () => {
     const { status, stdout } = runCli(["scan", ".", "--format", format], root);
     expect([status, stdout]).toEqual([1, expect.stringContaining("hello.jsp")]);
   }
+  await expect(explain(join(root, "web/hello.jsp"))).rejects.toThrow(/a JSP page has no graph/);
   const alone = await scan([root, makeTree({ "a.c": "" })], { model: fakeModel });
   expect(alone.skipped).toMatchObject([{ reason: expect.stringContaining("JSP") }]);
 });
