@@ -56,7 +56,8 @@ export const tuningStage: Stage = {
       async learn(batch, seed) {
         const loss = await problem.learn(batch, seed);
         // Without weight decay, Adam never moves a weight that has had no gradient.
-        for (const gradients of held) gradients.fill(0);
+        const { gradients } = run.learner.store;
+        for (const [start, end] of held) gradients.fill(0, start, end);
         return loss;
       },
       merit: canPickEpoch(run.corpus, run.validation) ? problem.merit : () => undefined,
@@ -64,8 +65,11 @@ export const tuningStage: Stage = {
   },
 };
 
-/** Views of the gradients of the hazards' head, and of each row of terms that a hazard in the data reads. */
-function hazardGradients({ corpus, training, vocabulary, learner: { store } }: Run): Float32Array[] {
+/**
+ * Where the store has the gradients of the hazards' head, and of each row of terms that a hazard in the data reads.
+ * Places, since on a GPU a view lasts only until the next step.
+ */
+function hazardGradients({ corpus, training, vocabulary, learner: { store } }: Run): [start: number, end: number][] {
   const [table, head] = ["terms.table", "hazard.weight"].map((name) => {
     const parameter = store.parameters.get(name);
     if (!parameter) throw new Error(`lens has no parameter named ${name}`);
@@ -77,5 +81,10 @@ function hazardGradients({ corpus, training, vocabulary, learner: { store } }: R
     for (const term of terms.subarray(keptFrom)) rows.add(vocabulary.idOf(term));
   }
   const width = table.columns;
-  return [head.view(), ...Array.from(rows, (row) => table.view().subarray(row * width, (row + 1) * width))];
+  const views = [head.view(), ...Array.from(rows, (row) => table.view().subarray(row * width, (row + 1) * width))];
+  const { byteOffset: origin } = store.gradients;
+  return views.map(({ byteOffset, length }) => {
+    const start = (byteOffset - origin) / Float32Array.BYTES_PER_ELEMENT;
+    return [start, start + length];
+  });
 }
