@@ -33,7 +33,8 @@ const PATH: FlowRule = {
     // A library's caller is meant to choose its files. Only a name that goes under a folder should stay there.
     if (kind === undefined || !(kind in PATH.evidence) || (kind === "library" && before === "")) return undefined;
     if (kind === "response") return kind;
-    return cleared & NEARLY_CONTAINED ? "loose prefix" : harm === "probe" ? "probe" : kind;
+    if (cleared & NEARLY_CONTAINED) return harm === "probe" ? undefined : "loose prefix";
+    return harm === "probe" ? "probe" : kind;
   },
   examples: {
     flawed: handling("Files.delete(folder.resolve(v));", "Path folder"),
