@@ -31,10 +31,7 @@ export class Schedule {
     const number = Math.max(this.earliest, after + 1);
     const teams = Math.min(Math.ceil(threads / THREADS), SHADERS[shader].loops ? MOST_LOOPING_TEAMS : Infinity);
     this.waves[number - this.first] ??= [];
-    const wave = this.waves[number - this.first];
-    // A product's workgroups take the longest, so they start first.
-    if (shader === "product") wave.unshift({ shader, teams, values });
-    else wave.push({ shader, teams, values });
+    this.waves[number - this.first].push({ shader, teams, values });
     this.commands++;
     return number;
   }
@@ -51,6 +48,9 @@ export class Schedule {
     let at = place;
     for (const [number, wave] of this.waves.entries()) {
       let total = 0;
+      // A product's workgroups take the longest, so they start first. Otherwise any order is right, and the reverse
+      // makes a missed dependence show even on a software driver, which runs workgroups one by one.
+      wave.reverse().sort((a, b) => Number(b.shader === "product") - Number(a.shader === "product"));
       for (const { shader, teams, values } of wave) {
         feed[at] = total;
         feed[at + 1] = teams;
