@@ -26,6 +26,8 @@ const DEEPEST_WEAK = 3;
 const LONGEST_FOLLOWED: readonly number[] = [-1, 300, 600, 1500, Infinity];
 /** A callee that has nothing to do with input is followed only if it is this short, for the constants that it gives. */
 const LONGEST_PLAIN = 120;
+/** Past so many functions, their summaries are dropped, and made again as they are needed. */
+const MOST_SUMMARISED = 3000;
 
 export interface Analysed {
   readonly summary: Summary | undefined;
@@ -51,7 +53,7 @@ export class Flows {
   private readonly rules: Map<Harm, FlowRule[]> = new Map();
   readonly survey: Survey;
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
-  private readonly analysed: WeakMap<JavaDefinition, Recorded<Analysed>[]> = new WeakMap();
+  private readonly analysed: Map<JavaDefinition, Recorded<Analysed>[]> = new Map();
 
   constructor(
     private readonly classpath: JavaClasspath,
@@ -66,8 +68,9 @@ export class Flows {
 
   /** Throws a `LimitError` for a function that is past a limit. */
   hazardsOf(definition: JavaDefinition): Pick<Analysed, "hazards" | "isCut"> {
+    if (this.analysed.size > MOST_SUMMARISED) this.analysed.clear();
     return this.survey.isWorthRunning(definition)
-      ? this.analyse(definition, undefined, DEEPEST)
+      ? this.run(definition, undefined, DEEPEST)
       : { hazards: [], isCut: false };
   }
 

@@ -19,7 +19,7 @@ const LONGEST_GETTER = 60;
 const FARTHEST_SECRET = 2;
 const FARTHEST_HARM = 4;
 /** Of the functions whose instructions are kept. */
-const MOST_KEPT_TOKENS = 1_500_000;
+const MOST_KEPT_TOKENS = 500_000;
 
 type Memo<Value> = WeakMap<JavaDefinition, Recorded<Value>>;
 

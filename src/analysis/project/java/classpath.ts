@@ -11,7 +11,7 @@ import { type JavaFileIndex, tokensIn } from "./file-index.js";
 import { isAtLeast } from "./versions.js";
 
 /** A token takes about a hundred bytes. */
-const MOST_KEPT_TOKENS = 1_500_000;
+const MOST_KEPT_TOKENS = 800_000;
 const MOST_IMPLEMENTERS = 16;
 const CALLED = "called ";
 /** The answer to this lookup changes when a class, a supertype, a file or a library's version comes or goes. */
