@@ -5,6 +5,7 @@ import {
   forCallers,
   IN_FOLDER,
   isMark,
+  JOINED,
   type Label,
   labelOf,
   NO_LABELS,
@@ -18,7 +19,7 @@ import { CONTENT, ELEMENT, LENGTH, type Place } from "./places.js";
 import { type Run, STATICS } from "./run.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
-import { concatenated } from "./texts.js";
+import { concatenated, NEXT_ELEMENT } from "./texts.js";
 import {
   bothProofs,
   eitherPlaces,
@@ -95,7 +96,10 @@ class Translation {
       own.kind === "unsafe"
         ? own
         : changed(withFacts(own, forCallers(label)), {
-            before: label.before === "" ? own.before : concatenated(label.before, own.before),
+            before: concatenated(
+              label.before,
+              label.cleared & JOINED ? own.before.replaceAll(NEXT_ELEMENT, "") : own.before,
+            ),
             doubt: own.doubt + label.doubt,
             trail: label.trail || !isReturned ? through(own.trail, this.passing, label.trail) : own.trail,
           }),

@@ -1,5 +1,5 @@
 import type { Arithmetic, Comparison, Operand } from "../ir/instructions.js";
-import { ABSOLUTE, lackedUnless } from "./characters.js";
+import { ABSOLUTE, lackedUnless, maskOf } from "./characters.js";
 import { changed, HARMLESS, united } from "./labels.js";
 import { ANY_ELEMENT, ELEMENT } from "./places.js";
 import type { Run } from "./run.js";
@@ -95,6 +95,11 @@ export function evaluate(run: Run, state: State, operand: Operand): Value {
   const { number } = other;
   if (number === undefined) return UNKNOWN;
   const holds = (at: number): boolean => Boolean(other === right ? operation(at, number) : operation(number, at));
+  if (operand.op === "==" && number > 0) {
+    for (const { origin } of value.labels)
+      if (origin.step.startsWith(CHARACTER))
+        run.sought.set(origin.root, (run.sought.get(origin.root) ?? 0) | maskOf(String.fromCharCode(number)));
+  }
   if (operand.type.kind !== "pointer") return compared(value, holds);
   // A callee that gives null for bad text has not shown that there was none.
   const {

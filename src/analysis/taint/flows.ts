@@ -6,6 +6,7 @@ import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import { append } from "../project/memo.js";
 import type { FlowChecker, FlowRule } from "./checker.js";
+import { escaped } from "./escapers.js";
 import { explore } from "./explore.js";
 import { initialOf } from "./fields.js";
 import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
@@ -160,7 +161,13 @@ export class Flows {
     const run = new Run({ procedure: survey.procedureOf(definition), name, owners, path, site, entry, context }, world);
     const { state, result } = explore(run);
     const isPublic = !isEntry && method?.has("public") && survey.entryOf(definition).inputs.includes("parameter");
-    const summary = summarise(state, result, run.needs, run.isCut, Boolean(isPublic));
+    const summary = summarise(
+      state,
+      result && escaped(run, definition, result),
+      run.needs,
+      run.isCut,
+      Boolean(isPublic),
+    );
     return { summary, hazards: run.hazards(), isCut: run.isCut, context, least, most };
   }
 }

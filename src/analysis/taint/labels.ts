@@ -50,6 +50,9 @@ export const EXPOSED: number = NORMALISED << 4;
 /** A record has been found by it, so it is most likely a stored name. That counts as a guess against it. */
 export const STORED: number = NORMALISED << 5;
 
+/** It stands for all the elements of a list, appended in their order. */
+export const JOINED: number = NORMALISED << 6;
+
 export const NO_FACTS: Facts = { lacks: 0, cleared: 0 };
 export const HARMLESS: Facts = { lacks: EVERYTHING, cleared: ALL_HARMS };
 export const NO_LABELS: readonly Label[] = [];
@@ -95,7 +98,7 @@ export function provenOf(label: Label, facts: Facts): Facts {
 
 /** For a function's callers. Its loose test of a folder is a finding of its own, and not one for each of them. */
 export function forCallers({ lacks, cleared }: Facts): Facts {
-  return { lacks, cleared: cleared & NEARLY_CONTAINED ? cleared | PATHS : cleared };
+  return { lacks, cleared: (cleared & NEARLY_CONTAINED ? cleared | PATHS : cleared) & ~JOINED };
 }
 
 export function withFacts(label: Label, facts: Facts): Label {

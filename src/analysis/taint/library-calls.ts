@@ -2,6 +2,8 @@
 import type { Call } from "../ir/instructions.js";
 import type { LibraryMethod } from "../library/java/method.js";
 import type { Harm, JavaRow, Source, Subject } from "../library/java/rows.js";
+import { PARAMETER } from "../project/java/file-index.js";
+import { isPage } from "../project/java/pages.js";
 import { secure } from "./apply.js";
 import { lacking, maskOf } from "./characters.js";
 import type { Use } from "./checker.js";
@@ -45,6 +47,9 @@ const GIVES: Readonly<Record<Source, string>> = {
   decoded: "local input",
   random: "predictable random numbers",
 };
+/** What reflection says of a class holds none of its objects' data. */
+const METADATA =
+  /^(get|find)\w*(Descriptor|DeclaredField|DeclaredMethod|Annotation|BeanInfo|Class|PropertyType)(e?s)?$/;
 const EVERYTHING_GIVEN: Subject = ["this", "0+"];
 const conditions: Map<string, RegExp> = new Map();
 
@@ -139,6 +144,16 @@ export function useLibrary(
   return validated(state, use, result);
 }
 
+/** A page that no request can name mostly gets its parameters from the page that includes it. */
+function isPassedByPage({ subject: { path }, world }: Run, name: string | undefined): boolean {
+  return (
+    isConstant(name) &&
+    isPage(path) &&
+    path.includes("WEB-INF/") &&
+    world.classpath.filesCalling(PARAMETER + name).length > 0
+  );
+}
+
 /** The labels that the call itself brings in. */
 function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, origin: Place): readonly Label[] {
   const { source, unsafe, trusts } = row;
@@ -151,7 +166,8 @@ function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, ori
       run.step(`\`${method.name}\` gives ${GIVES[source]}.`),
     );
     const facts = state.proofs.get(origin);
-    labels.push(withFacts(facts ? withFacts(label, facts) : label, factsOf(row)));
+    const own = withFacts(facts ? withFacts(label, facts) : label, factsOf(row));
+    labels.push(isPassedByPage(run, rest[0]?.text) ? changed(own, { doubt: 2 }) : own);
   }
   const step = unsafe && run.step(`\`${method.name}\` leaves it with unsafe settings.`);
   if (step) labels.push(labelOf(origin, "unsafe", step, unsafe === true ? "" : unsafe));
@@ -163,7 +179,9 @@ function flowed(run: Run, state: State, { method, given, rest }: Use, row: JavaR
   const at = (subject: Subject | undefined): number[] => method.placesOf(subject, given.length);
   const filled = row.mutates ? at("this") : at(row.into);
   const isSpent =
-    row.value === "clean" || (filled.length === 0 && (row.sinks !== undefined || row.source !== undefined));
+    row.value === "clean" ||
+    (!method.isListed && METADATA.test(method.member)) ||
+    (filled.length === 0 && (row.sinks !== undefined || row.source !== undefined));
   const stated = row.from ?? (isSpent ? [] : filled.length > 0 || !method.hasObject ? EVERYTHING_GIVEN : "this");
   const sources = at(stated)
     .filter((each) => !filled.includes(each))

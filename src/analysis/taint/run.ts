@@ -7,7 +7,7 @@ import type { Entry } from "../project/java/entries.js";
 import type { FlowChecker, FlowRule, Report } from "./checker.js";
 import { covers, EXPOSED, harmsOf, type Kind, type Label, STORED, stepsOf } from "./labels.js";
 import { whole } from "./memory.js";
-import { Place } from "./places.js";
+import { Place, type Root } from "./places.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
 import { isMarkup } from "./texts.js";
@@ -65,6 +65,8 @@ interface Found {
 /** In tokens of the usual effort. */
 const EFFORT_PER_BLOCK = 50;
 export const DOUBT: number = 0.6;
+/** Further sinks of one rule behind one call mostly repeat these, as the arms of a `switch` do, and are doubted. */
+const MOST_SINKS = 3;
 const SETTINGS: ReadonlySet<Harm> = new Set(["object", "xml"]);
 
 /** The analysis of one function: what its blocks share. */
@@ -76,6 +78,8 @@ export class Run {
   readonly slotCount: number;
   readonly effort: Effort;
   readonly needs: Need[] = [];
+  /** By parameter: the characters that the function looks for in it, one by one. */
+  readonly sought: Map<Root, number> = new Map();
   /** What is being run. */
   at: { readonly site: Site };
   isCut = false;
@@ -178,12 +182,16 @@ export class Run {
   /** Of several reports of one flaw, the likeliest and then the first is kept. */
   hazards(): Hazard[] {
     const seen = new Set<unknown>();
+    const behind = new Map<string, number>();
     return this.found
       .toSorted((a, b) => b.hazard.score - a.hazard.score)
       .flatMap(({ hazard, keys }) => {
         const isNew = !keys.some((key) => seen.has(key));
         for (const key of keys) seen.add(key);
-        return isNew ? hazard : [];
+        if (!isNew) return [];
+        const call = `${hazard.rule} ${hazard.line} ${hazard.column}`;
+        behind.set(call, (behind.get(call) ?? 0) + 1);
+        return (behind.get(call) as number) > MOST_SINKS ? { ...hazard, score: hazard.score * DOUBT ** 2 } : hazard;
       });
   }
 

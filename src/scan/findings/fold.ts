@@ -7,7 +7,13 @@ interface Copy {
   readonly path: string;
   readonly isAtHarm: boolean;
   readonly score: number;
+  /** In Java: its rule, and the line that does the harm. */
+  readonly harm: string | undefined;
 }
+
+/** Every endpoint of an application may call one flawed helper with input of its own. */
+const MOST_SOURCES = 3;
+const IN_JAVA = /\.(java|jsp[fx]?)$/i;
 
 /** None for a finding of the model's, which has no cause and no harm. */
 function flawOf({ rule, steps }: Finding): string | undefined {
@@ -22,6 +28,18 @@ function compareCopies(a: Copy, b: Copy): number {
   return Number(b.isAtHarm) - Number(a.isAtHarm) || b.score - a.score || compareText(a.path, b.path);
 }
 
+/** The flaws that end where enough surer ones do. */
+function repeatsIn(best: ReadonlyMap<string | undefined, Copy>): Set<string | undefined> {
+  const counts = new Map<string, number>();
+  const ordered = [...best].sort(([one = "", a], [other = "", b]) => compareCopies(a, b) || compareText(one, other));
+  const repeats = ordered.filter(([, { harm }]) => {
+    if (harm === undefined) return false;
+    counts.set(harm, (counts.get(harm) ?? 0) + 1);
+    return (counts.get(harm) as number) > MOST_SOURCES;
+  });
+  return new Set(repeats.map(([flaw]) => flaw));
+}
+
 /**
  * Leaves each flaw in one file: the one that does the harm, or else that of the surest finding. Takes what it drops
  * out of the `summary`. Hidden findings take no part, so a known flaw never hides a new caller's.
@@ -31,13 +49,17 @@ export function folded(functions: readonly ScannedFunction[], summary: ScanSumma
   for (const { path, findings } of functions) {
     for (const finding of findings) {
       const flaw = flawOf(finding);
-      const copy = { path, isAtHarm: finding.steps.at(-1)?.path === path, score: finding.score };
+      const last = finding.steps.at(-1);
+ const harm = last && IN_JAVA.test(path) ? `${finding.rule} ${last.line} ${resolve(last.path)}` : undefined;
+ const copy = { path, isAtHarm: last?.path === path, score: finding.score, harm };
       if (flaw && compareCopies(copy, best.get(flaw) ?? copy) <= 0) best.set(flaw, copy);
     }
   }
-  return functions.map((listed) => {
+  const repeated = repeatsIn(best);
+ return functions.map((listed) => {
     const findings = listed.findings.filter((finding) => {
-      const isKept = (best.get(flawOf(finding)) ?? listed).path === listed.path;
+      const flaw = flawOf(finding);
+ const isKept = (best.get(flaw) ?? listed).path === listed.path && !repeated.has(flaw);
       if (!isKept) summary.severities[finding.severity]--;
       return isKept;
     });

@@ -1,6 +1,6 @@
 /** Idioms of real applications that look like flaws, each beside the nearest thing that is one. */
 import { describe, expect, it } from "vitest";
-import { file, rulesIn, servlet, twins } from "./helpers.js";
+import { controller, file, hazardsIn, rulesIn, servlet, twins } from "./helpers.js";
 
 describe("a caller's constant", () => {
   twins("sql-injection", {
@@ -20,6 +20,8 @@ describe("a path", () => {
       --- static final Map<String, Integer> KNOWN = new HashMap<>();`,
     "of which only the extension is input": `import org.apache.commons.lang3.StringUtils;
       new File("/srv/a." + [[v|StringUtils.substringAfterLast(v, ".")]]).delete();`,
+    "joined to its folder by a helper": `new File(join([["", |"/srv", "/", ]]v.replace("..", ""))).delete();
+      --- static String join(Object... all) { StringBuilder b = new StringBuilder(); for (Object o : all) b.append(o); return b.toString(); }`,
     "given to the overload that takes a map": `open([[new File(v)|Map.of("a", v)]]);
       --- void open(File f) { f.delete(); } void open(Map<String, String>... all) {}`,
   });
@@ -43,9 +45,42 @@ describe("an address", () => {
 
 describe("a page", () => {
   twins("cross-site-scripting", {
+    "whose escaper copies whole runs": `response.getWriter().print(quick(v));
+      --- static String quick(String s) {
+        StringBuilder b = new StringBuilder(); int last = 0;
+        for (int i = 0; i < s.length(); i++) {
+          char c = s.charAt(i);
+          if (c == '&' || c == [['"'|'<']]) { b.append(s, last, i).append("&#" + 1 + ";"); last = i + 1; }
+        }
+        return last == 0 ? s : b.append(s.substring(last)).toString();
+      }`,
+    "under WEB-INF, given its parameter by another": {
+      "WEB-INF/part.jsp": `<p>\${param.id}</p>`,
+      "main.jsp": '<jsp:include page="WEB-INF/part.jsp"><jsp:param name="[[other|id]]" value="1"/></jsp:include>',
+    },
     "written by a writer that is not in sight": `w.write([["<td>"|"name: "]] + v); --- Writer w;`,
     "whose escaper adds tags of its own":
       'response.getWriter().print(v[[|.replace("<", "&lt;")]].replace("\\n", "<br/>"));',
+  });
+});
+
+describe("what only seems to be input", () => {
+  twins("sql-injection", {
+    "a class's description": 'db.execute("SELECT " + Beans.[[getProperty|getPropertyDescriptors]](v)[0]);',
+    "an argument that the project resolves itself": {
+      "Page.java": controller("@GetMapping void f(Store s) throws Exception { db.execute(s.name); }"),
+      "Store.java": file("class Store { String name; }"),
+      "Resolver.java": file(`import org.springframework.web.method.support.*;
+        class Resolver implements HandlerMethodArgumentResolver {
+          public boolean supportsParameter(Object p) { return p.equals([[Page|Store]].class); }
+        }`),
+    },
+  });
+
+  it("doubts the sinks behind one call after the third", () => {
+    const sinks = Array.from({ length: 5 }, (_, at) => `db.execute("SELECT ${at}, " + s);`).join("\n");
+    const page = servlet(`go(v); --- void go(String s) throws Exception { ${sinks} }`);
+    expect([rulesIn(page).length, hazardsIn(page).length]).toEqual([3, 5]);
   });
 });
 

@@ -1,7 +1,7 @@
 /** Which of a method's parameters come from outside, and what becomes of its result. */
-import type { JavaDefinition } from "../../ir/java/definitions.js";
+import { definitionsIn, type JavaDefinition } from "../../ir/java/definitions.js";
 import { outsideOf, overrides } from "../../ir/java/members.js";
-import type { MethodSymbol } from "../../ir/java/symbols.js";
+import type { ClassSymbol, MethodSymbol } from "../../ir/java/symbols.js";
 import { isPrimitive, simpleName, type Type, unboxed } from "../../ir/java/types.js";
 import type { JavaLibrary } from "../../library/java/library.js";
 import type { Source } from "../../library/java/rows.js";
@@ -34,9 +34,19 @@ function canHoldText(type: Type, library: JavaLibrary): boolean {
   return !isHolder || type.parameters.some((each) => canHoldText(each, library));
 }
 
+/** The project makes such an argument itself, mostly from the session or the database. */
+function hasResolver({ syntax, file }: ClassSymbol): boolean {
+  const resolvers = file.classpath.implementersOf(
+    "org.springframework.web.method.support.HandlerMethodArgumentResolver",
+  );
+  return resolvers
+    .flatMap(definitionsIn)
+    .some((each) => each.name === "supportsParameter" && each.mentions(syntax.name));
+}
+
 /** A framework fills texts, collections and the project's beans from the request, and gives other types itself. */
 function isBound({ name, declared }: Type, library: JavaLibrary): boolean {
-  if (declared) return declared.syntax.kind !== "interface";
+  if (declared) return declared.syntax.kind !== "interface" && !hasResolver(declared);
   const listed = library.classOf(name);
   if (listed)
     return (

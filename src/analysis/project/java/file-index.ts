@@ -23,6 +23,10 @@ export interface JavaFileIndex {
   readonly isEmpty: boolean;
 }
 
+/** Among a page's `calls`, it starts the name of a parameter that the page gives to one that it includes. */
+export const PARAMETER = "param:";
+const PASSED = /:param\s+name\s*=\s*["']([\w.-]+)/g;
+
 export function isJavaProjectFile(path: string): boolean {
   return /\.(java|properties|xml)$/i.test(path) || isPage(path);
 }
@@ -63,7 +67,9 @@ export function indexJavaFile(path: string, text: string): JavaFileIndex {
   return {
     path,
     classes: classes.flatMap((each) => (each.name ? listed(own && `${own}.`, each) : [])),
-    calls: callsIn(run),
+    calls:
+      callsIn(run) +
+      (isPage(path) ? Array.from(text.matchAll(PASSED), ([, name]) => `${PARAMETER}${name} `).join("") : ""),
     isEmpty: false,
   };
 }

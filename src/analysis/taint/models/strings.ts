@@ -1,10 +1,10 @@
 /** Making one text of others. */
 import { ABSOLUTE, DOTS, lackedWithout, lacking, maskOf, SLASH } from "../characters.js";
 import { CHARACTER } from "../evaluate.js";
-import { changed, IN_FOLDER, isMark, type Label, NO_LABELS, united, withFacts, withStep } from "../labels.js";
+import { changed, IN_FOLDER, isMark, JOINED, type Label, NO_LABELS, united, withFacts, withStep } from "../labels.js";
 import { derived, elementsAt, select, store, textOf, whole } from "../memory.js";
 import { lackedAfterReplacing } from "../patterns.js";
-import { CONTENT, DECODED } from "../places.js";
+import { ANY_ELEMENT, CONTENT, DECODED } from "../places.js";
 import type { State } from "../state.js";
 import { concatenated, isConstant, UNSEEN } from "../texts.js";
 import { joinAll, numberValue, textValue, UNKNOWN, type Value } from "../values.js";
@@ -68,6 +68,14 @@ function format(modelled: Modelled): Value | undefined {
   return concatenation(state, [...parts, textValue(template.text.slice(from))]);
 }
 
+/** A caller knows what stands before each element of its list. */
+function inOrder(label: Label): Label {
+  const { kind, origin, cleared } = label;
+  return kind || origin.step !== ANY_ELEMENT
+    ? label
+    : changed(label, { origin: origin.parent, cleared: cleared | JOINED });
+}
+
 function append(modelled: Modelled): Value {
   const { run, state } = modelled;
   const [builder, ...parts] = spelt(modelled);
@@ -76,7 +84,7 @@ function append(modelled: Modelled): Value {
     ...part,
     text: textOf(state, part),
     places: [],
-    labels: whole(state, part).map((label) => withStep(label, note)),
+    labels: whole(state, part).map((label) => withStep(inOrder(label), note)),
   }));
   store(state, builder, CONTENT, concatenation(state, [builder, ...added]));
   return builder;
@@ -87,7 +95,8 @@ function replacing(lackedAfter: (target: string, replacement: string) => number)
     const { state } = modelled;
     const [subject, target, replacement] = spelt(modelled);
     if (!replacement) return undefined;
-    const [from, to] = [target.text, replacement.text];
+    // What takes the place of dangerous text is harmless, unless it is input.
+    const [from, to] = [target.text, replacement.text ?? (replacement.labels.length === 0 ? "" : undefined)];
     const lacks = isConstant(from) && isConstant(to) ? lackedAfter(from, to) : 0;
     const restores = (to === "/" || to === "../") && from !== undefined && !/^[\\/[\]+{},\d]*$/.test(from);
     const own = whole(state, subject).map((label) =>
