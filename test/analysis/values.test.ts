@@ -191,18 +191,23 @@ describe("values", () => {
 });
 
 describe("flaws that maintainers have fixed", () => {
+  it.each([
+    [
+      "copied",
+      (set) =>
+        `void done(int); void f(int n) { int ok; if (n) { ok = 0; goto out; } ${set && "ok = 1;"} out: done(ok); }`,
+    ],
+    [
+      "member",
+      (set) => `struct reply { char status; short handle; }; void put(const void *, int);
+       void f(void) { struct reply r; r.status = 1; ${set && "r.handle = 0;"} put(&r, sizeof r); }`,
+    ],
+  ])("an unset value that is given away is a hazard as %s, though not by default", (evidence, program) => {
+    expect(hazardsIn(program("")).map((hazard) => hazard.evidence)).toEqual([evidence]);
+    expect([rulesIn(program("")), hazardsIn(program("set"))]).toEqual([[], []]);
+  });
+
   twinsIn("a.c", [
-    [
-      "an unset argument",
-      "uninitialised-value",
-      "void done(int); void f(int n) { int ok; if (n) { ok = 0; goto out; } [[|ok = 1;]] out: done(ok); }",
-    ],
-    [
-      "a struct that is given whole with a member unset",
-      "uninitialised-value",
-      `struct reply { char status; short handle; }; void put(const void *, int);
-       void f(void) { struct reply r; r.status = 1; [[|r.handle = 0;]] put(&r, sizeof r); }`,
-    ],
     [
       "bits that are added to an unset element",
       "uninitialised-value",

@@ -20,7 +20,7 @@ const UNINITIALISED: Rule = {
     /** A pointer that is released or reached through, or a value that is returned or decides a branch. */
     used: 0.65,
     /** It is passed to a function. */
-    copied: 0.55,
+    copied: 0.45,
     /** It is stored, and may never be looked at. */
     stored: 0.4,
     /** A buffer that nothing has written is read or sent. */
@@ -28,7 +28,7 @@ const UNINITIALISED: Rule = {
     /** An element is read that lies past all that the array's stores can reach. */
     "set in part": 0.45,
     /** A struct is sent or given whole, with a member that has not been set. */
-    member: 0.55,
+    member: 0.4,
     /** A variable that nothing has written is given to a function that can only read it. */
     shown: 0.3,
     conditional: 0.25,
