@@ -14,7 +14,7 @@ import { join, NO_PROOFS, proofsOf, type Value, withLabels } from "./values.js";
 
 const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "local", "library"]);
 /** As Spring Data and MyBatis mappers name their queries. */
-const LOOKUP = /^(find|select|get|query|load|exists)\w*By[A-Z]/;
+const LOOKUP = /^(find|select|get|query|load|exists)\w*By(?!Name$)[A-Z]|^(find|select)\w*ByName$/;
 
 function bitsOf(given: readonly Value[], has: (value: Value) => boolean | undefined): Labelled {
   return given.reduce((bits, value, at) => (has(value) ? bits | bitOf(at) : bits), 0);
@@ -48,7 +48,10 @@ export function call(run: Run, state: State, instruction: Call): Value | undefin
     const own = evaluate(run, state, value);
     return isHarmless && own.labels.length > 0 ? withLabels(own, own.labels.filter(isMark)) : own;
   });
-  if (callee instanceof LibraryMethod) return useLibrary(run, state, callee, instruction, given);
+  if (callee instanceof LibraryMethod) {
+    const result = useLibrary(run, state, callee, instruction, given);
+    return result && callee.hasObject && !result.test ? lookedUp(state, callee.member, given, result) : result;
+  }
   const context = contextOf(run, state, given, instruction);
   const { labelled } = context;
   const literals = bitsOf(given, ({ isLiteral, number }) => isLiteral && number === undefined);
@@ -62,7 +65,7 @@ export function call(run: Run, state: State, instruction: Call): Value | undefin
   const hasBody = targets.length > 0 || callee.definition() !== undefined;
   const [first, ...others] = targets.length > 0 ? targets : [callee];
   const unfollowed = (): Value =>
-    hasBody ? guessed(run, state, labelled ? given : []) : lookedUp(run, state, callee, given);
+    hasBody ? guessed(run, state, labelled ? given : []) : lookedUp(state, callee.name, given, guessed(run, state, []));
   const enter = (target: Callee, within: State): Value | undefined => {
     const summary = run.world.summaryOf(target, context, literals);
     run.isCut ||= labelled !== 0 && !(labelled & WEAK) && (summary ? summary.isCut : hasBody);
@@ -91,7 +94,7 @@ function isUnsupported(callee: Callee): boolean {
   return ["UnsupportedOperationException", "NotImplementedException"].some((name) => body?.mentions(name));
 }
 
-/** The result of a body that is not followed may hold what it was given. */
+/** The result of a body that is not followed may hold what it was given. An interface with no body gives its own data. */
 function guessed(run: Run, state: State, given: readonly Value[]): Value {
   const labels = given.flatMap((value) => whole(state, value)).filter(({ kind }) => kind !== "unsafe");
   const origin = `(${run.at.site.line}:${run.at.site.column}`;
@@ -99,9 +102,9 @@ function guessed(run: Run, state: State, given: readonly Value[]): Value {
   return { places: [run.newPlace()], labels: united(NO_LABELS, doubted) };
 }
 
-/** An interface with no body gives data of its own. If it finds a record, it was given a stored name. */
-function lookedUp(run: Run, state: State, { name }: Callee, given: readonly Value[]): Value {
+/** If a repository finds a record, it was given a stored name. */
+function lookedUp(state: State, name: string, given: readonly Value[], result: Value): Value {
   const keys = LOOKUP.test(name) ? given.slice(1).flatMap((value) => whole(state, value)) : [];
   const test = { ifTrue: proofsOf(keys, { lacks: 0, cleared: STORED }), ifFalse: NO_PROOFS, falseAt: 0 };
-  return { places: [run.newPlace()], labels: NO_LABELS, test: keys.length > 0 ? test : undefined };
+  return keys.length > 0 ? { ...result, test } : result;
 }

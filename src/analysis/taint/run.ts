@@ -5,7 +5,8 @@ import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import type { Entry } from "../project/java/entries.js";
 import type { FlowChecker, FlowRule, Report } from "./checker.js";
-import { covers, EXPOSED, harmsOf, type Kind, type Label, STORED, stepsOf } from "./labels.js";
+import { doubtOf } from "./doubts.js";
+import { covers, EXPOSED, harmsOf, type Kind, type Label, stepsOf } from "./labels.js";
 import { whole } from "./memory.js";
 import { Place, type Root } from "./places.js";
 import type { State } from "./state.js";
@@ -160,7 +161,7 @@ export class Run {
         const steps = stepsOf(label.trail);
         const source = rule.isOnePerSource ? `${steps[0].path} ${steps[0].line} ${steps[0].message}` : undefined;
         const setting = stepsOf(through?.trail).slice(0, harm === "html" ? 0 : 1);
-        const doubt = label.doubt + (label.cleared & STORED && rule.isOnePerSource ? 2 : 0);
+        const doubt = doubtOf(label, harm, steps, this.subject.entry);
         this.report({ rule, evidence, doubt, steps: [...steps, ...setting, said(sink, rule)] }, source);
       }
     }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Cache, cacheKey } from "../../base/cache.js";
+import { UserError } from "../../base/errors.js";
 import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob } from "../../base/pool.js";
 import { buildStamps } from "../../base/stamps.js";
@@ -64,7 +65,10 @@ export async function indexAll<Entry extends { readonly path: string }>(
       entries.push(file);
       options.onIndex?.(entries.length, states.size);
     },
-    onCrash: () => {},
+    // Without its declarations, other files would get wrong findings.
+ onCrash: ({ path }, reason) => {
+ throw new UserError(`${path} could not be indexed: ${reason}. Scan with --jobs 1, or have .gitignore name it.`);
+ },
   });
   cache?.set(
     key,

@@ -20,6 +20,15 @@ describe("a path", () => {
       --- static final Map<String, Integer> KNOWN = new HashMap<>();`,
     "of which only the extension is input": `import org.apache.commons.lang3.StringUtils;
       new File("/srv/a." + [[v|StringUtils.substringAfterLast(v, ".")]]).delete();`,
+    "tested for dots and an unseen separator": `if (v.contains([["."|".."]] + sep)) return; new File("/srv", v).delete(); --- String sep;`,
+    "by which an outside repository found a record": `[[|if (files.selectByPrimaryKey(v) == null) return;]] new File("/srv", v).delete(); --- FileMapper files;`,
+    "that has come a long way through several files": {
+      "Page.java": servlet(
+        `String a = v;\n${"[[|a = a.trim();\n]]".repeat(6)} new File(Second.tidy(First.tidy(a))).delete();`,
+      ),
+      "First.java": file("class First { static String tidy(String s) { return s; } }"),
+      "Second.java": file("class Second { static String tidy(String s) { return s; } }"),
+    },
     "joined to its folder by a helper": `new File(join([["", |"/srv", "/", ]]v.replace("..", ""))).delete();
       --- static String join(Object... all) { StringBuilder b = new StringBuilder(); for (Object o : all) b.append(o); return b.toString(); }`,
     "given to the overload that takes a map": `open([[new File(v)|Map.of("a", v)]]);
@@ -67,6 +76,16 @@ describe("a page", () => {
 describe("what only seems to be input", () => {
   twins("sql-injection", {
     "a class's description": 'db.execute("SELECT " + Beans.[[getProperty|getPropertyDescriptors]](v)[0]);',
+    "an administrator's whole query": {
+      "Page.java": controller(
+        `[[|@PreAuthorize("hasRole('ADMIN')")]] @GetMapping void f(String q) throws Exception { db.execute(q); }`,
+      ),
+    },
+    "a handler's input that an aspect checks": {
+      "Page.java": controller(
+        "[[@Logged|@SqlChecked]] @GetMapping void f(String q) throws Exception { db.execute(q); }",
+      ),
+    },
     "an argument that the project resolves itself": {
       "Page.java": controller("@GetMapping void f(Store s) throws Exception { db.execute(s.name); }"),
       "Store.java": file("class Store { String name; }"),

@@ -102,7 +102,7 @@ const SESSION: FlowRule = {
   does: "keeps it in the session",
   evidence: { remote: 0.55 },
   isOnePerSource: true,
-  canHarm: (label) => mayHold(label, "a"),
+  canHarm: (label) => label.before === "" && mayHold(label, "a"),
   examples: {
     flawed: handling(`request.getSession().setAttribute("role", v);`),
     safe: handling(`if (Set.of("reader", "guest").contains(v)) request.getSession().setAttribute("role", v);`),

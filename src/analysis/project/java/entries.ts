@@ -16,11 +16,17 @@ export interface Entry {
   readonly inputs: readonly (Input | undefined)[];
   /** What becomes of a handler's result: the body of a `page`, one that a browser may have `negotiated`, or a `view`. */
   readonly result?: "page" | "negotiated" | "view";
+  /** An annotation or a call of its own asks for that role. */
+  readonly isForAdministrators?: boolean;
+  /** An annotation of the project's has its input checked elsewhere. */
+  readonly isValidatedByAspect?: boolean;
   readonly constraints?: readonly Constraint[];
 }
 
 /** A framework sends what these hold. */
 const WRAPPER = /\.((Response|Http)Entity|Mono|Uni|Callable|DeferredResult|CompletableFuture|CompletionStage)$/;
+const ROLES = /(PreAuthorize|Secured|RolesAllowed|RequiresRoles|SaCheckRole)$/;
+const ADMINISTRATOR = /^(check|assert|require|ensure)(Is)?Admin\w*$|^"?(ROLE_)?ADMIN"?$/;
 const TEXT = /^java\.lang\.(String|CharSequence|StringBuilder|StringBuffer)$/;
 
 /** By its name, an application's own annotation takes a parameter from the request. */
@@ -82,7 +88,22 @@ function resultOf({ returns }: MethodSymbol, annotations: readonly Annotation[],
   return isText ? "negotiated" : undefined;
 }
 
-export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibrary): Entry {
+function asksForAdministrator({ owner, span, method }: JavaDefinition): boolean {
+  const { tokens } = owner.file.tokens;
+  const guards = [...(method?.syntax.modifiers.annotations ?? []), ...owner.syntax.modifiers.annotations].filter(
+    ({ name }) => ROLES.test(name),
+  );
+  const stated = guards
+    .flatMap(({ values }) => Object.values(values))
+    .flatMap(({ first, last }) => tokens.slice(first, last + 1));
+  return (
+    stated.some(({ text }) => /admin/i.test(text)) ||
+    tokens.slice(span.first, span.last).some(({ text }) => ADMINISTRATOR.test(text))
+  );
+}
+
+export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry {
+  const { method, isStatic } = definition;
   if (!method) return { inputs: [] };
   const { owner, parameters, syntax } = method;
   const declarations = declarationsOf(method);
@@ -128,6 +149,10 @@ export function entryOf({ method, isStatic }: JavaDefinition, library: JavaLibra
   return {
     constraints: handler && constraintsOf(method, declarations, [...own, ...around], library),
     inputs: isStatic ? inputs : [undefined, ...inputs],
+    isForAdministrators: handler && asksForAdministrator(definition),
+    isValidatedByAspect: own.some(
+      ({ row, name }) => !row && /(Sql|SQL|Xss|XSS|Inject)\w*(Valid|Check|Filter)|Saniti[sz]/.test(simpleName(name)),
+    ),
     result: handler && resultOf(method, [...own, ...around], handler),
   };
 }

@@ -1,6 +1,6 @@
 /** Arrays, collections, maps, streams and `Optional`. A short list is followed element by element, and a map by key. */
 import { generalised, stepTo } from "../evaluate.js";
-import { isMark, NO_LABELS, STORED, united } from "../labels.js";
+import { NO_LABELS, STORED } from "../labels.js";
 import { elementsAt, select, store, storedAt, whole } from "../memory.js";
 import { ANY_ELEMENT, CONTENT, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "../places.js";
 import type { State } from "../state.js";
@@ -14,7 +14,6 @@ import {
   testValue,
   UNKNOWN,
   type Value,
-  withLabels,
 } from "../values.js";
 import type { Model, Modelled } from "./model.js";
 
@@ -75,8 +74,8 @@ function isIndexed({ call }: Modelled): boolean {
 }
 
 function get({ state, given: [holder, key = UNKNOWN] }: Modelled): Value {
-  const element = select(state, holder, stepTo(key));
-  const found = withLabels(element, united(element.labels, key.labels.filter(isMark)));
+  const found = select(state, holder, stepTo(key));
+
   // A key that a table of the program's has is one of a few.
   const isTable = key.labels.length > 0 && !found.test && whole(state, holder).length === 0;
   return isTable

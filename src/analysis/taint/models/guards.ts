@@ -94,7 +94,7 @@ function contains(modelled: Modelled, falseAt: number): Value {
   const { state } = modelled;
   const [subject, sought = UNKNOWN] = spelt(modelled);
   const labels = whole(state, subject);
-  const absent = proofsOf(labels, lacks(isConstant(sought.text) ? lackedWithout(sought.text) : 0));
+  const absent = proofsOf(labels, lacks(lackedWithout((sought.text ?? UNSEEN).replace(`..${UNSEEN}`, "../"))));
   return testValue(
     isConstant(subject.text)
       ? proofsOf(whole(state, sought), lacks(lackedIfMatching(`[${subject.text.replace(/\W/g, "\\$&")}]*`)))
