@@ -435,3 +435,12 @@ describe("the steps", () => {
     expect(stepsIn({ "a.cpp": text }).slice(1, 3)).toEqual(["The test h is true.", "The test h < k is true."]);
   });
 });
+
+it("doubts a leak at a failed precondition, but not in another macro's return", () => {
+  expectTwins(
+    "memory-leak",
+    `#define bail_unless(x) if (!(x)) return -1
+     #define return_val_if_fail(x) if (!(x)) return -1
+     int f(int ok) { char *p = malloc(8); [[bail_unless|return_val_if_fail]](ok); free(p); return 0; }`,
+  );
+});

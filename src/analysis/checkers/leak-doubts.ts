@@ -3,7 +3,7 @@ import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import type { Note, Trail } from "../engine/witness.js";
-import type { Exit, Instruction, Operand } from "../ir/instructions.js";
+import type { Exit, Instruction, Operand, Site } from "../ir/instructions.js";
 import { failedAllocationOf } from "./policy.js";
 
 /** Signs that a resource which seems lost was never made, or has an owner that was not followed. */
@@ -96,4 +96,9 @@ export function isFromPool({ describer }: Run, { site }: Note): boolean {
 /** A loop that releases an array's elements is not followed to each of them. */
 export function isInArray({ flow }: Run, { cells }: State, resource: Term): boolean {
   return flow.hasLoop && [...cells].some(([address, held]) => held === resource && rootOf(address).isArray);
+}
+
+/** A macro such as GLib's `g_return_if_fail` leaves only where the program has a bug of another kind. */
+export function isFailedPrecondition({ macro }: Site): boolean {
+  return macro !== undefined && /_if_(fail|reached)$|assert/i.test(macro);
 }

@@ -10,7 +10,14 @@ import { rootOf, type Term } from "../engine/terms.js";
 import { type Note, type Trail, trailUntil } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
 import { hasTurned, isFailedTest } from "./guesses.js";
-import { hasFailedToResize, isFromPool, isInArray, isToldOfFailure, needsNullArgument } from "./leak-doubts.js";
+import {
+  hasFailedToResize,
+  isFailedPrecondition,
+  isFromPool,
+  isInArray,
+  isToldOfFailure,
+  needsNullArgument,
+} from "./leak-doubts.js";
 import { needsIgnoredFailure } from "./policy.js";
 
 const EVIDENCE = {
@@ -170,6 +177,7 @@ class Leaks implements Hooks {
     const acquired = resource.acquired as Note;
     return [
       isFailedTest(run, exit.site, hasFailed),
+      isFailedPrecondition(exit.site),
       isToldOfFailure(run, state, term, resource, hasFailed || resource.lost !== undefined),
       isInArray(run, state, term),
       !hasFailed && !this.releases.has(acquired.site) && needsNullArgument(state, acquired),
