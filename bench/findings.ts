@@ -1,4 +1,5 @@
 import { scan } from "../src/scan/scan.js";
+import type { ScanOptions } from "../src/scan/types.js";
 
 export interface Found {
   readonly path: string;
@@ -7,15 +8,9 @@ export interface Found {
   readonly cwe: number;
 }
 
-/** What a scan finds with a model. */
-export async function findingsOf(
-  paths: readonly string[],
-  root: string,
-  model: string,
-  cache?: string,
-  threshold?: number,
-): Promise<Found[]> {
-  const { functions } = await scan(paths, { root, model, cache, threshold });
+/** What a scan finds. */
+export async function findingsOf(paths: readonly string[], options: ScanOptions): Promise<Found[]> {
+  const { functions } = await scan(paths, options);
   return functions.flatMap(({ path, name, findings }) =>
     findings.map(({ cwe }) => ({ path, name, cwe: Number(cwe?.slice(4) ?? 0) })),
   );

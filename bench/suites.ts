@@ -1,5 +1,5 @@
 // Scores `scan` on OWASP Benchmark, on Juliet's held-out families, or on ordinary code.
-//   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]
+//   npx tsx bench/suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE] [--threats LIST]
 // For Juliet: [--split train,valid] [--cwe 121,122] [--sample CASES_OF_EACH_CWE] [--list]
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -12,6 +12,7 @@ import { julietSplit } from "../src/data/import/suites/index.js";
 import { bootstrap } from "../src/learning/metrics/bootstrap.js";
 import { groupBy } from "../src/learning/metrics/groups.js";
 import { mean } from "../src/learning/metrics/mean.js";
+import { threatsOf } from "../src/scan/files/threats.js";
 import { scan } from "../src/scan/scan.js";
 import { type Found, findingsOf } from "./findings.js";
 
@@ -57,7 +58,7 @@ function report(title: string, outcomes: readonly Outcome[]): void {
 }
 
 async function owasp(tree: string, model: string): Promise<void> {
-  const found = groupBy(await findingsOf([tree], tree, model, cacheFolder(true), threshold), ({ path }) =>
+  const found = groupBy(await findingsOf([tree], { ...options, root: tree, model }), ({ path }) =>
     basename(path, ".java"),
   );
   const rows = readFileSync(join(tree, "expectedresults-1.2.csv"), "utf8").trim().split(/\r?\n/).slice(1);
@@ -94,10 +95,7 @@ async function juliet(tree: string, model: string): Promise<void> {
     sample === undefined ? own : new Random(1).shuffle(own).slice(0, sample),
   );
   const files = chosen.flat().map((path) => join(tree, path));
-  const found = groupBy(
-    await findingsOf(files, tree, model, cacheFolder(true), threshold),
-    ({ path }) => caseOf(path)?.id,
-  );
+  const found = groupBy(await findingsOf(files, { ...options, root: tree, model }), ({ path }) => caseOf(path)?.id);
   const cases = chosen.flatMap(([path]) => caseOf(path) ?? []);
   const isOfSide = ({ name, path }: Found, isReal: boolean): boolean =>
     (isReal ? /bad/i : /good/i).test(name + caseOf(path)?.part);
@@ -115,7 +113,7 @@ async function juliet(tree: string, model: string): Promise<void> {
 
 async function rate(tree: string, model: string): Promise<void> {
   const flagged = new Set(
-    (await findingsOf([tree], tree, model, cacheFolder(true), threshold)).map(({ path, name }) => `${path} ${name}`),
+    (await findingsOf([tree], { ...options, root: tree, model })).map(({ path, name }) => `${path} ${name}`),
   );
   const { summary } = await scan([tree], { root: tree, cache: cacheFolder(true) });
   console.log(`${model}: ${flagged.size} names among ${summary.functions} functions`);
@@ -125,6 +123,7 @@ const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: {
     threshold: { type: "string" },
+    threats: { type: "string" },
     split: { type: "string", default: "test" },
     cwe: { type: "string" },
     sample: { type: "string" },
@@ -132,10 +131,15 @@ const { positionals, values } = parseArgs({
   },
 });
 const [suite, tree, ...models] = positionals;
-const threshold = values.threshold === undefined ? undefined : fraction(values.threshold);
+const options = {
+  cache: cacheFolder(true),
+  threshold: values.threshold === undefined ? undefined : fraction(values.threshold),
+  threats: values.threats === undefined ? undefined : threatsOf(nameList(values.threats)),
+};
 const splits = nameList(values.split);
 const cwes = values.cwe === undefined ? undefined : nameList(values.cwe).map(positiveInteger);
 const sample = values.sample === undefined ? undefined : positiveInteger(values.sample);
 const run = new Map(Object.entries({ owasp, juliet, rate })).get(suite);
-if (!run || !tree) throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE]");
+if (!run || !tree)
+  throw new Error("usage: suites.ts owasp|juliet|rate TREE [MODEL...] [--threshold SCORE] [--threats LIST]");
 for (const model of models.length > 0 ? models : ["lens"]) await run(tree, model);
