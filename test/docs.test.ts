@@ -66,10 +66,12 @@ test.each([
     id,
     { cwes: cwes.split(",").map(Number), on: namesIn(on), off: namesIn(off) },
   ]);
-  const defined = checkers.flatMap(({ rules }) => rules).map(({ id, cwe, evidence }) => {
-    const kinds = Object.keys(evidence).sort();
-    const on = kinds.filter((kind) => evidence[kind] >= DEFAULT_THRESHOLD);
-    return [id, { cwes: expect.arrayContaining([cwe]), on, off: kinds.filter((kind) => !on.includes(kind)) }];
-  });
+  const defined = checkers
+    .flatMap(({ rules }) => rules)
+    .map(({ id, cwe, evidence }) => {
+      const kinds = Object.keys(evidence).sort();
+      const on = kinds.filter((kind) => evidence[kind] >= DEFAULT_THRESHOLD);
+      return [id, { cwes: expect.arrayContaining([cwe]), on, off: kinds.filter((kind) => !on.includes(kind)) }];
+    });
   expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(defined));
 });

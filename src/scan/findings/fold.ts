@@ -50,16 +50,16 @@ export function folded(functions: readonly ScannedFunction[], summary: ScanSumma
     for (const finding of findings) {
       const flaw = flawOf(finding);
       const last = finding.steps.at(-1);
- const harm = last && IN_JAVA.test(path) ? `${finding.rule} ${last.line} ${resolve(last.path)}` : undefined;
- const copy = { path, isAtHarm: last?.path === path, score: finding.score, harm };
+      const harm = last && IN_JAVA.test(path) ? `${finding.rule} ${last.line} ${resolve(last.path)}` : undefined;
+      const copy = { path, isAtHarm: last?.path === path, score: finding.score, harm };
       if (flaw && compareCopies(copy, best.get(flaw) ?? copy) <= 0) best.set(flaw, copy);
     }
   }
   const repeated = repeatsIn(best);
- return functions.map((listed) => {
+  return functions.map((listed) => {
     const findings = listed.findings.filter((finding) => {
       const flaw = flawOf(finding);
- const isKept = (best.get(flaw) ?? listed).path === listed.path && !repeated.has(flaw);
+      const isKept = (best.get(flaw) ?? listed).path === listed.path && !repeated.has(flaw);
       if (!isKept) summary.severities[finding.severity]--;
       return isKept;
     });

@@ -66,9 +66,9 @@ export async function indexAll<Entry extends { readonly path: string }>(
       options.onIndex?.(entries.length, states.size);
     },
     // Without its declarations, other files would get wrong findings.
- onCrash: ({ path }, reason) => {
- throw new UserError(`${path} could not be indexed: ${reason}. Scan with --jobs 1, or have .gitignore name it.`);
- },
+    onCrash: ({ path }, reason) => {
+      throw new UserError(`${path} could not be indexed: ${reason}. Scan with --jobs 1, or have .gitignore name it.`);
+    },
   });
   cache?.set(
     key,

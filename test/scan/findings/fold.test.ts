@@ -53,12 +53,18 @@ test("a known flaw stays hidden whichever caller goes, and hides no new caller",
 });
 
 test("in Java a helper that many endpoints reach is three findings, in a whole scan and in shards", async () => {
-  const helper = "class Db { static java.sql.Statement s; static void run(String q) throws Exception { s.execute(q); } }";
-  const endpoint = (name) => `class ${name} { void f(HttpServletRequest r) throws Exception { Db.run(r.getParameter("a")); } }`;
-  const root = makeTree({ "Db.java": helper, ...Object.fromEntries([..."ABCEFG"].map((name) => [`${name}.java`, endpoint(name)])) });
+  const helper =
+    "class Db { static java.sql.Statement s; static void run(String q) throws Exception { s.execute(q); } }";
+  const endpoint = (name) =>
+    `class ${name} { void f(HttpServletRequest r) throws Exception { Db.run(r.getParameter("a")); } }`;
+  const root = makeTree({
+    "Db.java": helper,
+    ...Object.fromEntries([..."ABCEFG"].map((name) => [`${name}.java`, endpoint(name)])),
+  });
   const whole = await scan([root]);
   expect(placesOf(whole)).toEqual(["A.java:1", "B.java:1", "C.java:1"]);
   const paths: string[] = [];
-  for (const index of [1, 2]) paths.push(join(makeTree({ "s.json": json(await scan([root], { shard: { index, count: 2 } })) }), "s.json"));
+  for (const index of [1, 2])
+    paths.push(join(makeTree({ "s.json": json(await scan([root], { shard: { index, count: 2 } })) }), "s.json"));
   expect(json(mergeShards(paths))).toBe(json(whole));
 });
