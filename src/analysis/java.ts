@@ -75,7 +75,11 @@ export class JavaAnalysis {
   private analyse(path: string, isWanted?: FunctionFilter): FileHazards {
     const file = this.classpath.fileAt(path);
     const functions: FunctionHazards[] = [];
-    const skipped = file.syntax.unread.map((line) => ({ name: "a declaration", line, reason: "it does not parse" }));
+    const skipped = [...new Set(file.syntax.unread)].map((line) => ({
+      name: "a declaration",
+      line,
+      reason: "it does not parse",
+    }));
     for (const definition of file.allClasses().flatMap(definitionsIn)) {
       if (isWanted && !isWanted(definition)) continue;
       const { name, owners, startLine, endLine, method } = definition;

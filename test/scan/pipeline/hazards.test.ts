@@ -101,10 +101,10 @@ test("an internal error skips its function alone, which its caller takes as unkn
 test("functions that macros rule out are counted, and those past the configurations tried are skipped", async () => {
   const ruledOut = await scanSource(`#define OFF 0\n#if OFF\n${SHELL}#endif\n${QUIET}`, "c");
   expect(ruledOut).toMatchObject({ summary: { functions: 1, inactive: 1, flagged: 0 }, skipped: [] });
-  const arms = lines(12, (at) => `#${at ? "elif" : "if"} KIND == ${at}\nvoid f${at}(void) {}`);
+  const arms = lines(140, (at) => `#${at ? "elif" : "if"} KIND == ${at}\nvoid f${at}(void) {}`);
   const { summary, skipped } = await scanSource(`${arms}\n#endif\n`, "c");
   expect(skipped[0].reason).toMatch(/more configurations/);
-  expect(summary.functions + skipped.length).toBe(12);
+  expect(summary.functions + skipped.length).toBe(140);
 });
 
 test("a header, and a file outside the root, are analysed within the project", async () => {

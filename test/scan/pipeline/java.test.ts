@@ -129,7 +129,8 @@ test("threads give the report of one thread", () => {
   const report = (jobs) =>
     runCli(["scan", ".", "--jobs", jobs, "--threats", "local", "--no-cache", "--format", "json"], root).stdout;
   const plain = report("1");
-  expect(placesOf(JSON.parse(plain))).toHaveLength(9);
+  // Seven pages reach one query, and three of those are kept, beside the JSP page and the tool.
+  expect(placesOf(JSON.parse(plain))).toHaveLength(5);
   expect(report("2")).toBe(plain);
 });
 
