@@ -44,6 +44,14 @@ describe.each([
   it(`has ${rule}, and its twin has no hazard`, () => {
     expect([found(name), found(`${name}Fixed`)]).toEqual([[rule], []]);
   });
+
+  it("is found beside a call of another class's method of the same name", () => {
+    const files = {
+      [`${name}.java`]: readFileSync(packagePath("examples", "java", `${name}.java`), "utf8"),
+      "Other.java": "class Other { void f(Index index) { index.search(1, null); index.titles(null); } }",
+    };
+    expect(reportedIn(files).map(({ rule }) => rule)).toEqual([rule]);
+  });
 });
 
 describe.each(JAVA_CHECKERS.flatMap(({ rules }) => rules))("the rule $id", ({ id, evidence, examples }) => {

@@ -17,8 +17,10 @@ const ENTITIES: FlowRule = {
   },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "<"),
-  evidenceOf: ({ kind }, _, { subject: { name, path }, world }) =>
-    kind !== "parameter" || world.classpath.filesCalling(name).every((caller) => caller === path) ? kind : undefined,
+  evidenceOf: ({ kind }, _, { subject, world }) =>
+    kind !== "parameter" || world.classpath.callersOf(subject).every((caller) => caller === subject.path)
+      ? kind
+      : undefined,
   examples: {
     flawed: handling(`${FACTORY}\n  ${PARSE}`),
     safe: handling(

@@ -22,7 +22,7 @@ const SQL: FlowRule = {
   },
   canHarm: changesQuery,
   evidenceOf: ({ kind, before }, _, { subject, world }) =>
-    kind !== "parameter" || (openQuoteOf(before) === "'" && world.classpath.filesCalling(subject.name).length === 0)
+    kind !== "parameter" || (openQuoteOf(before) === "'" && world.classpath.callersOf(subject).length === 0)
       ? kind
       : undefined,
   examples: {

@@ -129,6 +129,19 @@ export class JavaClasspath implements Classpath {
     return this.index.flatMap(({ path, calls }) => (calls.includes(` ${name} `) ? path : [])).sort();
   }
 
+  /** The files that may call a method. A final class with no supertype is taken to be called only where it is named. */
+  callersOf({ name, owners, path }: { name: string; owners: readonly string[]; path: string }): string[] {
+    const paths = this.filesCalling(name);
+    const owner = this.fileAt(path)
+      .allClasses()
+      .find((each) => each.owners.join() === owners.join());
+    if (!owner?.syntax.modifiers.words.includes("final") || owner.supertypes.length > 0) return paths;
+    return paths.filter((caller) => {
+      this.use(caller);
+      return this.tokensOf(caller).tokens.some(({ text }) => text === owner.syntax.name);
+    });
+  }
+
   /** `release` is an artifact and its version, with a space between. */
   hasReached(release: string): boolean {
     const [artifact, version] = release.split(" ");
