@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { CHECKERS } from "../../src/analysis/checkers/index.js";
 import { hazardsIn } from "./helpers.js";
+import { testExamples } from "./rule-examples.js";
 
 const rules = CHECKERS.flatMap(({ rules, language = "c" }) => rules.map((rule) => ({ ...rule, language })));
 
@@ -9,20 +10,6 @@ it("gives each rule an id of its own", () => {
   expect([...new Set(ids)]).toEqual(ids);
 });
 
-describe.each(rules)("the rule $id", ({ id, evidence, examples, language }) => {
-  const found = (text: string) => hazardsIn({ [`a.${language}`]: text }).filter(({ rule }) => rule === id);
-
-  it("finds the flaw of its example, on evidence that it lists", () => {
-    const hazards = found(examples.flawed);
-    expect(hazards).not.toEqual([]);
-    for (const hazard of hazards) expect(hazard.score).toBeLessThanOrEqual(evidence[hazard.evidence]);
-  });
-
-  it("passes its safe example", () => {
-    expect(found(examples.safe)).toEqual([]);
-  });
-
-  it("weighs its evidence between 0 and 1", () => {
-    expect(Object.entries(evidence).filter(([, weight]) => !(weight > 0 && weight < 1))).toEqual([]);
-  });
+describe.each(rules)("the rule $id", (rule) => {
+  testExamples(rule, (text) => hazardsIn({ [`a.${rule.language}`]: text }));
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { JAVA_CHECKERS } from "../../../src/analysis/checkers/java/index.js";
 import { packagePath } from "../../../src/base/package.js";
+import { testExamples } from "../rule-examples.js";
 import { analysisOf, file, hazardsIn, reportedIn } from "./helpers.js";
 
 const CASES = packagePath("test", "analysis", "java", "cases");
@@ -54,22 +55,8 @@ describe.each([
   });
 });
 
-describe.each(JAVA_CHECKERS.flatMap(({ rules }) => rules))("the rule $id", ({ id, evidence, examples }) => {
-  const found = (text: string) => hazardsIn(text).filter(({ rule }) => rule === id);
-
-  it("finds the flaw of its example, on evidence that it lists", () => {
-    const hazards = found(examples.flawed);
-    expect(hazards).not.toEqual([]);
-    for (const hazard of hazards) expect(hazard.score).toBeLessThanOrEqual(evidence[hazard.evidence]);
-  });
-
-  it("passes its safe example", () => {
-    expect(found(examples.safe)).toEqual([]);
-  });
-
-  it("weighs its evidence between 0 and 1", () => {
-    expect(Object.entries(evidence).filter(([, weight]) => !(weight > 0 && weight < 1))).toEqual([]);
-  });
+describe.each(JAVA_CHECKERS.flatMap(({ rules }) => rules))("the rule $id", (rule) => {
+  testExamples(rule, hazardsIn);
 });
 
 describe("a witness", () => {
