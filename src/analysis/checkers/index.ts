@@ -33,6 +33,11 @@ export const CHECKERS: readonly Checker[] = [
 ];
 
 /** A hazard as the checkers weigh it beside the rest of its file. Facts go by their checker's place. */
-export function revised(hazard: Hazard, own: readonly unknown[], all: (checker: number) => readonly unknown[]): Hazard {
-  return CHECKERS.reduce((last, { revise }, at) => revise?.(last, own[at], () => all(at)) ?? last, hazard);
+export function revised(
+  hazard: Hazard,
+  own: readonly unknown[],
+  all: (checker: number) => readonly unknown[],
+  checkers: readonly Checker[] = CHECKERS,
+): Hazard {
+  return checkers.reduce((last, { revise }, at) => revise?.(last, own[at], () => all(at)) ?? last, hazard);
 }

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { JavaChecker } from "../../analysis/checkers/java/checker.js";
+import type { Checker } from "../../analysis/engine/checker.js";
 import type { Threat } from "../../analysis/java.js";
 import type { LibraryFile } from "../../analysis/library/schema.js";
 import type { Flags } from "../../analysis/project/commands.js";
@@ -7,15 +9,21 @@ import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { spellingErrors } from "../../base/spelling.js";
 import { readCommands, USUAL_COMMANDS } from "../files/compile-commands.js";
-import { readJson } from "../files/json-file.js";
+import { fileWithin, readJson } from "../files/json-file.js";
 import { DEFINITION, MACRO_NAME } from "../files/macro-options.js";
 import { fromFolder } from "../files/root.js";
 import { threatsOf } from "../files/threats.js";
 import { describeIssue } from "../files/validate.js";
 import type { ProjectOptions } from "../types.js";
 
-/** What a user says of a project, beyond its source. Plain data, with no absolute path. */
-export interface Description {
+/** A program's own checkers, which run beside the bundled ones. They cannot cross threads or key a cache. */
+export interface OwnCheckers {
+  readonly checkers?: readonly Checker[];
+  readonly javaCheckers?: readonly JavaChecker[];
+}
+
+/** What a user says of a project, beyond its source. Plain data but for its checkers, with no absolute path. */
+export interface Description extends OwnCheckers {
   readonly libraryFiles: readonly LibraryFile[];
   readonly threats: readonly Threat[];
   readonly flags: Flags & { readonly commands?: Readonly<Record<string, Flags>> };
@@ -59,10 +67,18 @@ export function flagsOf(root: string, options: ProjectOptions): Description["fla
 }
 
 /** For source that lies in no project. */
-export async function describeAlone(options: ProjectOptions): Promise<Description> {
+export async function describeAlone(options: ProjectOptions & OwnCheckers): Promise<Description> {
   return {
     libraryFiles: await readLibraries(options.libraries ?? []),
     threats: threatsOf(options.threats),
     flags: macrosOf(options),
+    checkers: options.checkers,
+    javaCheckers: options.javaCheckers,
   };
+}
+
+export async function describeProject(root: string, options: ProjectOptions, hasC: boolean): Promise<Description> {
+  const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
+  const alone = await describeAlone({ ...options, libraries: [...own, ...(options.libraries ?? [])] });
+  return { ...alone, flags: hasC ? flagsOf(root, options) : {} };
 }
