@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors.js";
 import { LimitError } from "../code/source/limits.js";
 import type { FunctionFilter } from "./analysis.js";
+import type { JavaChecker } from "./checkers/java/checker.js";
 import { inspect, JAVA_CHECKERS } from "./checkers/java/index.js";
 import { Values } from "./checkers/java/values.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
@@ -21,6 +22,8 @@ export type { Threat };
 export interface JavaOptions {
   readonly libraryFiles?: readonly LibraryFile[];
   readonly threats?: readonly Threat[];
+  /** Beside the bundled ones. */
+  readonly javaCheckers?: readonly JavaChecker[];
 }
 
 const libraries: WeakMap<readonly LibraryFile[], JavaLibrary> = new WeakMap();
@@ -31,18 +34,20 @@ const NO_FILES: readonly LibraryFile[] = [];
 /** Finds the hazards in a project's Java files and pages. A function's do not depend on what else has been analysed. */
 export class JavaAnalysis {
   private readonly classpath: JavaClasspath;
+  private readonly checkers: readonly JavaChecker[];
   private readonly flows: Flows;
   private readonly values: Values;
 
   constructor(
     tree: Tree,
     files: readonly JavaFileIndex[],
-    { libraryFiles = NO_FILES, threats = [] }: JavaOptions = {},
+    { libraryFiles = NO_FILES, threats = [], javaCheckers = [] }: JavaOptions = {},
   ) {
     const own = libraryFiles.length === 0 ? NO_FILES : libraryFiles;
     if (!libraries.has(own)) libraries.set(own, new JavaLibrary(own));
     this.classpath = new JavaClasspath(tree, files, libraries.get(own) as JavaLibrary);
-    this.flows = new Flows(this.classpath, JAVA_CHECKERS, threats);
+    this.checkers = [...JAVA_CHECKERS, ...javaCheckers];
+    this.flows = new Flows(this.classpath, this.checkers, threats);
     this.values = new Values(this.flows);
   }
 
@@ -87,7 +92,7 @@ export class JavaAnalysis {
         const { isPartial } = this.flows.survey.procedureOf(definition);
         const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
         const run = results.flatMap((result) => result.hazards);
-        const hazards = [...run, ...inspect(definition, this.classpath, run)];
+        const hazards = [...run, ...inspect(definition, this.classpath, run, this.checkers)];
         const isCut = results.some((result) => result.isCut);
         const weighed =
           hazards.length > 0 && this.isUnused(definition)

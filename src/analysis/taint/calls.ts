@@ -43,11 +43,17 @@ function contextOf(run: Run, state: State, given: readonly Value[], { arguments:
 
 /** Gives the result, or undefined if the call does not return. */
 export function call(run: Run, state: State, instruction: Call): Value | undefined {
-  const { callee } = instruction.callee as Operand & { op: "function" };
   const given = instruction.arguments.map(({ value, isHarmless }) => {
     const own = evaluate(run, state, value);
     return isHarmless && own.labels.length > 0 ? withLabels(own, own.labels.filter(isMark)) : own;
   });
+  const result = callWith(run, state, instruction, given);
+  for (const watcher of run.world.watchers) watcher.onCall?.(run, state, instruction, given, result);
+  return result;
+}
+
+function callWith(run: Run, state: State, instruction: Call, given: readonly Value[]): Value | undefined {
+  const { callee } = instruction.callee as Operand & { op: "function" };
   if (callee instanceof LibraryMethod) {
     const result = useLibrary(run, state, callee, instruction, given);
     return result && callee.hasObject && !result.test ? lookedUp(state, callee.member, given, result) : result;

@@ -1,10 +1,12 @@
 import type { Rule } from "../engine/checker.js";
 import type { Step } from "../hazard.js";
+import type { Call } from "../ir/instructions.js";
 import type { LibraryMethod } from "../library/java/method.js";
 import type { Harm, JavaRow } from "../library/java/rows.js";
 import type { Label } from "./labels.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
+import type { Need } from "./summary.js";
 import type { Value } from "./values.js";
 
 /** A rule of what must not reach a sink. */
@@ -50,4 +52,13 @@ export interface FlowChecker {
   /** A value is given to a variable, a field or a parameter of this name. */
   onName?(run: Run, state: State, name: string, value: Value): void;
   onReturn?(run: Run, state: State, value: Value): void;
+  readonly watcher?: Watcher;
+}
+
+/** It sees callees too, while they are summarised. */
+export interface Watcher {
+  /** After any call. One that does not return has no result. */
+  onCall?(run: Run, state: State, call: Call, given: readonly Value[], result: Value | undefined): void;
+  /** A label is at a sink, and has not yet been judged. */
+  onReach?(run: Run, state: State, need: Need): void;
 }

@@ -5,7 +5,7 @@ import { calleeOf, DeclaredCallee, type JavaDefinition } from "../ir/java/defini
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import { append } from "../project/memo.js";
-import type { FlowChecker, FlowRule } from "./checker.js";
+import type { FlowChecker, FlowRule, Watcher } from "./checker.js";
 import { escaped } from "./escapers.js";
 import { explore } from "./explore.js";
 import { initialOf } from "./fields.js";
@@ -52,6 +52,7 @@ function mattering(body: JavaDefinition, constants: Context["constants"]): Conte
 export class Flows {
   readonly recorder: Recorder;
   private readonly rules: Map<Harm, FlowRule[]> = new Map();
+  private readonly watchers: readonly Watcher[];
   readonly survey: Survey;
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
   private readonly analysed: Map<JavaDefinition, Recorded<Analysed>[]> = new Map();
@@ -61,6 +62,7 @@ export class Flows {
     readonly checkers: readonly FlowChecker[],
     threats: readonly Threat[],
   ) {
+    this.watchers = checkers.flatMap(({ watcher }) => watcher ?? []);
     this.recorder = new Recorder(classpath);
     this.survey = new Survey(classpath.libraries, checkers, threats, this.recorder);
     for (const rule of checkers.flatMap(({ rules }) => rules))
@@ -119,6 +121,7 @@ export class Flows {
     const { classpath, survey } = this;
     const world: World = {
       checkers: this.checkers,
+      watchers: this.watchers,
       rules: this.rules,
       classpath,
       isHostile: (kind) => survey.isHostile(kind),

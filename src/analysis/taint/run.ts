@@ -4,7 +4,7 @@ import type { Callee, Field, Global, Procedure, Site } from "../ir/instructions.
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import type { Entry } from "../project/java/entries.js";
-import type { FlowChecker, FlowRule, Report } from "./checker.js";
+import type { FlowChecker, FlowRule, Report, Watcher } from "./checker.js";
 import { doubtOf } from "./doubts.js";
 import { covers, EXPOSED, harmsOf, type Kind, type Label, stepsOf } from "./labels.js";
 import { whole } from "./memory.js";
@@ -36,6 +36,7 @@ export interface Context {
 /** What a run may ask about the code around its function. */
 export interface World {
   readonly checkers: readonly FlowChecker[];
+  readonly watchers: readonly Watcher[];
   readonly rules: ReadonlyMap<Harm, readonly FlowRule[]>;
   readonly classpath: JavaClasspath;
   isHostile(kind: Kind): boolean;
@@ -145,6 +146,7 @@ export class Run {
   }
 
   reach(state: State, need: Need): void {
+    for (const watcher of this.world.watchers) watcher.onReach?.(this, state, need);
     const { harm, label, through, sink } = need;
     if (label.kind === "unsafe" || label.cleared & harmsOf([harm])) return;
     // A parser that is secured only on some paths is open on the others.

@@ -16,7 +16,7 @@ export interface JavaEntry {
   readonly index?: JavaFileIndex;
 }
 
-export type JavaSettings = Pick<Description, "libraryFiles" | "threats">;
+export type JavaSettings = Pick<Description, "libraryFiles" | "threats" | "javaCheckers">;
 
 /** Marks the lookup of a file that a finding quotes. */
 const QUOTED = "\0";

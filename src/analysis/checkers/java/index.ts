@@ -41,9 +41,16 @@ export const JAVA_CHECKERS: readonly JavaChecker[] = [
 const NEAR = 3;
 
 /** What shows in how a function is written, but for what running it has `found`. */
-export function inspect(definition: JavaDefinition, classpath: JavaClasspath, found: readonly Hazard[]): Hazard[] {
-  return JAVA_CHECKERS.flatMap((checker) => checker.inspect?.(definition, classpath) ?? []).filter(
-    ({ rule, line, score }) =>
-      !found.some((other) => other.rule === rule && Math.abs(other.line - line) <= NEAR && other.score >= score),
-  );
+export function inspect(
+  definition: JavaDefinition,
+  classpath: JavaClasspath,
+  found: readonly Hazard[],
+  checkers: readonly JavaChecker[],
+): Hazard[] {
+  return checkers
+    .flatMap((checker) => checker.inspect?.(definition, classpath) ?? [])
+    .filter(
+      ({ rule, line, score }) =>
+        !found.some((other) => other.rule === rule && Math.abs(other.line - line) <= NEAR && other.score >= score),
+    );
 }
