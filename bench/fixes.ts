@@ -12,6 +12,7 @@ import { groupBy } from "../src/learning/metrics/groups.js";
 import { summaryAsLines, tallyTable } from "../src/report/replay/text.js";
 import type { Failure, Outcome, ReplayedFix } from "../src/scan/replay/outcome.js";
 import { summaryOf, tallyOf } from "../src/scan/replay/summary.js";
+import { cloneOf } from "./repositories.js";
 
 interface Flags {
   readonly split?: string[];
@@ -73,16 +74,16 @@ function earlierRows(): ReplayedFix[] {
 }
 
 async function toolFor(repo: string, scratch: string): Promise<Tool> {
-  const flat = repo.replace("/", "+");
-  const clone = [join(flat, "repo"), flat, repo, repo.replace(/.*\//, "")]
-    .map((name) => join(folder, name))
-    .find(existsSync);
+  const clone = cloneOf(folder, repo);
   if (!clone) return async () => ({ outcome: "missing", problem: `${folder} has no clone of ${repo}` });
   const repository = await Repository.open(clone);
   const changedOnly = flags.changed ?? false;
   if (flags.tool === "cppcheck") {
     const { Cppcheck } = await import("./fixes-cppcheck.js");
-    const cppcheck = new Cppcheck(repository, join(scratch, flat), { seconds: flags.seconds, changedOnly });
+    const cppcheck = new Cppcheck(repository, join(scratch, repo.replace("/", "+")), {
+      seconds: flags.seconds,
+      changedOnly,
+    });
     return (fix) =>
       cppcheck.replay(fix).catch((error) => {
         if (error instanceof UserError) return { outcome: "missing", problem: error.message };

@@ -29,6 +29,9 @@ export interface Hazard {
 /** A hazard is reported from this score up, unless the scan sets another. */
 export const DEFAULT_THRESHOLD: number = 0.5;
 
+/** The judge is asked about hazards from this score up. Fainter ones rest on too many guesses to be findings. */
+export const LOOSE_THRESHOLD: number = 0.1;
+
 export interface FunctionHazards {
   readonly name: string;
   readonly owners: readonly string[];

@@ -1,5 +1,7 @@
+import type { Hazard } from "../../analysis/hazard.js";
 import type { ListedFix } from "../../data/mine/fix-list.js";
 import { kindOfCwe } from "../../data/mine/kinds.js";
+import type { PastFile } from "./tracer.js";
 
 export interface ReplayFinding {
   readonly path: string;
@@ -10,6 +12,11 @@ export interface ReplayFinding {
   readonly message: string;
   /** The text of its line, without the indent. */
   readonly code: string;
+}
+
+export function findingIn({ path, codeAt }: PastFile, name: string, hazard: Hazard): ReplayFinding {
+  const { line, rule, cwe, witness } = hazard;
+  return { path, line, function: name, rule, cwe, message: witness.at(-1)?.message ?? rule, code: codeAt(line) };
 }
 
 /** What a fix did to the findings of its kind in the files that it changes. */

@@ -22,11 +22,12 @@ export interface Sides {
   readonly after: Side;
 }
 
+const LACKING = "the repository has no such commit";
 const FULL_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 /** Throws a `UserError` that says what the repository lacks. It starts few processes, as each is slow once memory has filled. */
 export async function sidesOf(repository: Repository, fix: ListedFix): Promise<Sides> {
-  const lacking = new UserError("the repository has no such commit");
+  const lacking = new UserError(LACKING);
   const commit = FULL_ID.test(fix.commit) ? fix.commit : await repository.resolve(fix.commit);
   if (!commit) throw lacking;
   const parent = `${commit}^`;
@@ -52,14 +53,20 @@ export async function sidesOf(repository: Repository, fix: ListedFix): Promise<S
   const unchanged = fix.files && named.find((path) => !nowAt.has(path));
   if (unchanged) throw new UserError(`it does not modify ${unchanged}`);
   if (nowAt.size === 0) throw new UserError("it modifies no source file");
-  const families = [isProjectFile, isJavaProjectFile].filter((isOwn) => [...nowAt.keys()].some(isOwn));
-  const needed = (blobs: Side["blobs"]): Side["blobs"] =>
-    new Map([...blobs].filter(([path]) => families.some((isOwn) => isOwn(path))));
-  return {
-    commit,
-    before: { blobs: needed(olds), paths: [...nowAt.keys()] },
-    after: { blobs: needed(news), paths: [...nowAt.values()] },
-  };
+  return { commit, before: sideOf(olds, [...nowAt.keys()]), after: sideOf(news, [...nowAt.values()]) };
+}
+
+/** The tree of any commit, for the sake of some files. */
+export async function sideAt(repository: Repository, name: string, files: readonly { path: string }[]): Promise<Side> {
+  const commit = await repository.resolve(name);
+  if (!commit) throw new UserError(LACKING);
+  return sideOf(await blobsOf(repository, commit), [...new Set(files.map(({ path }) => path))]);
+}
+
+/** Keeps only the files of the same families of languages as `paths`. */
+function sideOf(blobs: Side["blobs"], paths: readonly string[]): Side {
+  const families = [isProjectFile, isJavaProjectFile].filter((isOwn) => paths.some(isOwn));
+  return { blobs: new Map([...blobs].filter(([path]) => families.some((isOwn) => isOwn(path)))), paths };
 }
 
 async function blobsOf(repository: Repository, commit: string): Promise<Map<string, string>> {
