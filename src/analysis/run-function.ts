@@ -1,4 +1,5 @@
 import { CHECKERS } from "./checkers/index.js";
+import type { Checker } from "./engine/checker.js";
 import { explore } from "./engine/explore.js";
 import { MODELS } from "./engine/models/index.js";
 import { Run, type World } from "./engine/run.js";
@@ -12,6 +13,7 @@ import type { Outcome } from "./results/routine.js";
 
 /** The code around a function. */
 export interface Surroundings extends Pick<World, "library" | "conventionOf"> {
+  readonly checkers?: readonly Checker[];
   /** Nothing for a callee that is not followed. */
   summaryOf(callee: Definition): Summary | undefined;
 }
@@ -58,7 +60,7 @@ export function runFunction(
   procedure: Procedure,
   surroundings: Surroundings,
 ): Pick<Outcome, "summary" | "report"> {
-  const { library, conventionOf } = surroundings;
+  const { library, conventionOf, checkers = CHECKERS } = surroundings;
   const behaviours = new Map<Callee, Behaviour>();
   const find = (callee: Callee): Behaviour => behaviourOf(callee, definition, surroundings);
   const world: World = {
@@ -72,7 +74,7 @@ export function runFunction(
   let isCut = false;
   function runOne(each: Procedure): Summary {
     // A callee's hazards cost little more than its summary, and spare it a second run when its own file is scanned.
-    const run = new Run(each, definition.name, definition.path, world, CHECKERS);
+    const run = new Run(each, definition.name, definition.path, world, checkers);
     const outcomes = explore(run);
     for (const hooks of run.hooks) hooks.onEnd?.(outcomes);
     for (const nested of each.nested) runOne(nested);

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { Shelf as CShelf } from "../../analysis/project/shelf.js";
@@ -7,13 +5,11 @@ import { defaultThreads } from "../../base/pool.js";
 import { isJava, type SourceKind } from "../../code/source/files.js";
 import { MAX_FILE_BYTES } from "../../code/source/limits.js";
 import { listProject, type SourceFile } from "../files/discover.js";
-import { fileWithin } from "../files/json-file.js";
 import { fromFolder, holds, rootChoices } from "../files/root.js";
-import { threatsOf } from "../files/threats.js";
 import type { ProjectOptions, ScanOptions } from "../types.js";
 import { furtherHeaders, indexText, textAt } from "./c-indexing.js";
 import { CProject, type SharedCProject } from "./c-project.js";
-import { type Description, describeAlone, flagsOf, macrosOf, OWN_LIBRARY, readLibraries } from "./description.js";
+import { type Description, describeAlone, describeProject, macrosOf } from "./description.js";
 import { indexAll } from "./index-cache.js";
 import { JavaProject, javaEntryOf } from "./java-project.js";
 import type { Lookups, TracedProject } from "./traced-project.js";
@@ -128,12 +124,7 @@ export async function openCodebase(
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
     const listed = await listProject(root, limit);
     if (!listed) continue;
-    const own = existsSync(join(root, OWN_LIBRARY)) ? [fileWithin(root, OWN_LIBRARY)] : [];
-    const description = described ?? {
-      libraryFiles: await readLibraries([...own, ...(options.libraries ?? [])]),
-      threats: threatsOf(options.threats),
-      flags: hasC ? flagsOf(root, options) : {},
-    };
+    const description = described ?? (await describeProject(root, options, hasC));
     const files = [...new Set([...listed, ...scanned.map(({ real }) => real)])];
     const places = files.map((real) => fromFolder(root, real));
     const [cPlaces, javaPlaces] = [places.filter(isProjectFile), places.filter(isJavaProjectFile)];
