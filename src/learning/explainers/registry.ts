@@ -21,6 +21,9 @@ const EXPLAINERS: ReadonlyMap<string, Loader> = new Map<string, Loader>([
   ["gnn-lrp", async (options) => (await import("./gnn-lrp/explainer.js")).gnnLrp(settingsOf("gnn-lrp", options))],
   ["deeplift", async () => (await import("./deeplift.js")).deepLift],
   ["gradcam", async () => (await import("./gradcam.js")).gradCam],
+  ["integrated-gradients", async () => (await import("./gradients.js")).integratedGradients],
+  ["saliency", async () => (await import("./gradients.js")).saliency],
+  ["occlusion", async () => (await import("./leave-one-out.js")).occlusion],
   [
     "counterfactual",
     async (options) =>

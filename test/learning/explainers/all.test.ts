@@ -17,7 +17,7 @@ import {
   TINY,
 } from "./support.js";
 
-const METHODS = [...PAPER_EXPLAINERS, "counterfactual"];
+const METHODS = [...PAPER_EXPLAINERS, "counterfactual", "integrated-gradients", "saliency", "occlusion"];
 const RENAMED = SAMPLE.replace(/\b([pnbm])\b/g, "other_$1").replaceAll("; ", "; /* c */\r\n\t");
 
 async function quick(name: string, model: NetworkModel) {
@@ -64,7 +64,8 @@ describe.each(Object.keys(ARCHITECTURES) as Architecture[])("on %s", (architectu
   });
 });
 
-test.each(METHODS)("%s recovers a planted cause", async (name) => {
+// Saliency says where a change would matter, which need not be where the cause is.
+test.each(METHODS.filter((name) => name !== "saliency"))("%s recovers a planted cause", async (name) => {
   const model = plantedModel();
   const training = await Promise.all([1, 2, 3, 4].map((at) => subjectOf(model, plantedCode(at, 5 - at, at % 3))));
   const pgWeights = trainPgExplainer(

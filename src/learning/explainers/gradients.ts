@@ -1,0 +1,52 @@
+import type { NetworkModel } from "../detectors/model.js";
+import { batchOf, runsOf } from "../features/batch.js";
+import type { Encoded } from "../features/encoded.js";
+import { type Embedded, embed, nodesPerPass, sumRows } from "./embedded.js";
+import { type Explainer, explanationOf, sumByStatement } from "./explainer.js";
+
+const STEPS = 32;
+
+/** The logit's gradient in one function's features, averaged over copies that are scaled by each of `scales`. */
+function meanGradient(model: NetworkModel, { batch, columns, values }: Embedded, scales: number[]): Float32Array {
+  const { engine, network } = model;
+  const mean = new Float32Array(values.length);
+  for (const run of runsOf(scales, () => batch.nodes, nodesPerPass(model))) {
+    const copies = batchOf(run.map(() => batch.functions[0]));
+    const scaled = new Float32Array(run.length * values.length);
+    for (let at = 0; at < scaled.length; at++)
+      scaled[at] = values[at % values.length] * run[Math.floor(at / values.length)];
+    engine.record({}, (tape) => {
+      const features = tape.watch(engine.tensor(copies.nodes, columns, scaled));
+      tape.backward(network.forward(copies, features).logits);
+      const gradient = tape.gradient(features);
+      for (let at = 0; at < gradient.length; at++) mean[at % values.length] += gradient[at] / scales.length;
+    });
+  }
+  return mean;
+}
+
+/** Each node's features times their mean gradient on the line from zero features, by the midpoint rule. */
+export function integratedByNode(model: NetworkModel, encoded: Encoded, steps: number = STEPS): Float32Array {
+  const embedded = embed(model, [encoded]);
+  const midpoints = Array.from({ length: steps }, (_, step) => (step + 0.5) / steps);
+  const shares = meanGradient(model, embedded, midpoints).map((slope, at) => slope * embedded.values[at]);
+  return sumRows(shares, embedded.columns);
+}
+
+/** From "Axiomatic Attribution for Deep Networks". */
+export const integratedGradients: Explainer = {
+  name: "integrated-gradients",
+  explain: (model, { graph, encoded }) =>
+    explanationOf(sumByStatement(encoded, integratedByNode(model, encoded), graph.nodes.length)),
+};
+
+/** From "Deep Inside Convolutional Networks": the length of the logit's gradient in a statement's features. */
+export const saliency: Explainer = {
+  name: "saliency",
+  explain(model, { graph, encoded }) {
+    const embedded = embed(model, [encoded]);
+    const squares = meanGradient(model, embedded, [1]).map((slope) => slope * slope);
+    const sums = sumByStatement(encoded, sumRows(squares, embedded.columns), graph.nodes.length);
+    return explanationOf(sums.map(Math.sqrt));
+  },
+};
