@@ -13,6 +13,8 @@ export interface Sequence {
 export interface Hunk {
   readonly start: number;
   readonly end: number;
+  /** The range of the new items that took their place. */
+  readonly added: readonly [start: number, end: number];
 }
 
 /** Where two sequences differ, in order. A hunk that could sit in several places takes the cheapest, then the last. */
@@ -21,11 +23,12 @@ export function diffHunks(before: Sequence, after: Sequence): Hunk[] {
   settle(before, removed, gapsWithChanges(added));
   settle(after, added, gapsWithChanges(removed));
 
-  const hasInsertion = gapsWithChanges(added);
   const hunks: Hunk[] = [];
-  for (let start = 0, gap = 0; start <= removed.length; gap++) {
+  for (let start = 0, fresh = 0; start <= removed.length; ) {
     const end = endOfRun(removed, start);
-    if (end > start || hasInsertion.has(gap)) hunks.push({ start, end });
+    const freshEnd = endOfRun(added, fresh);
+    if (end > start || freshEnd > fresh) hunks.push({ start, end, added: [fresh, freshEnd] });
+    fresh = freshEnd + 1;
     start = end + 1;
   }
   return hunks;

@@ -1,9 +1,9 @@
 import { tokensOf } from "../code/graph/code.js";
 import { findNested } from "../code/graph/nested.js";
-import { forwardSlice } from "../code/graph/slice.js";
 import { type FunctionGraph, type GraphNode, isStatement } from "../code/graph/types.js";
 import { childrenOf } from "../code/source/children.js";
 import type { SourceFunction, Syntax, Token } from "../code/source/syntax.js";
+import { type Change, criticalSlice } from "./critical-slice.js";
 import { diffHunks, type Sequence } from "./hunks.js";
 
 /** Where a fix touched a function, as ascending node ids of the side before it. Never the entry or the exit. */
@@ -15,26 +15,38 @@ export interface PatchLabels {
   readonly statements: number[];
   /** The statements that were deleted or changed. */
   readonly deleted: number[];
-  /** The forward slice from `statements`. */
-  readonly slice: number[];
 }
 
 /** Compares statements by their tokens, so layout, comments and braces make no difference. */
-export function patchLabels(before: FunctionGraph, after: FunctionGraph): PatchLabels {
-  const ids = before.nodes.filter(isStatement).map((node) => node.id);
-  const hunks = ids.length > 0 ? diffHunks(statementSequence(before), statementSequence(after)) : [];
-  const deleted = hunks.flatMap(({ start, end }) => ids.slice(start, end));
-  const anchors = hunks
-    .filter(({ start, end }) => start === end)
-    .map(({ start }) => ids[Math.min(start, ids.length - 1)]);
-  const readers = readersOf(before, changedParameters(before.source, after.source));
+function changesOf(before: FunctionGraph, after: FunctionGraph): Change[] {
+  const [ids, newIds] = [before, after].map(({ nodes }) => nodes.filter(isStatement).map((node) => node.id));
+  if (ids.length === 0) return [];
+  return diffHunks(statementSequence(before), statementSequence(after)).map(({ start, end, added }) => {
+    const deleted = ids.slice(start, end);
+    return {
+      at: end > start ? deleted : [ids[Math.min(start, ids.length - 1)]],
+      deleted,
+      added: newIds.slice(...added),
+    };
+  });
+}
 
-  const statementsAmong = (nodes: readonly number[]): number[] => {
-    const members = new Set(nodes);
-    return ids.filter((id) => members.has(id));
+export function patchLabels(before: FunctionGraph, after: FunctionGraph): PatchLabels {
+  const changes = changesOf(before, after);
+  const members = new Set([...changes.flatMap(({ at }) => at), ...changedReaders(before, after)]);
+  return {
+    statements: before.nodes.filter((node) => isStatement(node) && members.has(node.id)).map(({ id }) => id),
+    deleted: changes.flatMap(({ deleted }) => deleted),
   };
-  const statements = statementsAmong([...deleted, ...anchors, ...readers]);
-  return { statements, deleted, slice: statementsAmong(forwardSlice(before, statements)) };
+}
+
+/** The patch statements and the slice on their critical variables, as ascending node ids of the side before. */
+export function patchSlice(before: FunctionGraph, after: FunctionGraph): number[] {
+  return criticalSlice(before, after, changesOf(before, after), changedReaders(before, after));
+}
+
+function changedReaders(before: FunctionGraph, after: FunctionGraph): number[] {
+  return readersOf(before, changedParameters(before.source, after.source));
 }
 
 function spelling(tokens: readonly Token[]): string {

@@ -54,6 +54,8 @@ export interface SingleRow extends RowFacts {
   readonly label: 0 | 1;
   /** Lines of `code`, counting from 1. */
   readonly flawLines?: readonly number[];
+  /** Those where the flaw does its harm. The other `flawLines` are then its cause. */
+  readonly harmLines?: readonly number[];
 }
 
 export type Row = PairRow | SingleRow;
@@ -93,6 +95,7 @@ export const storedSingleSchema = z.object({
   code: z.string(),
   label: z.literal([0, 1]).optional(),
   flawLines: z.array(z.int().positive()).optional(),
+  harmLines: z.array(z.int().positive()).optional(),
 });
 
 export type StoredPair = z.output<typeof storedPairSchema>;

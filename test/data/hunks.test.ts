@@ -27,7 +27,7 @@ it.each([
 it("puts an ambiguous insertion last, unless another place is cheaper", () => {
   expect(hunks("ab", "axab")).toEqual([[1, 1]]);
   expect(diffHunks({ keys: [..."ab"] }, { keys: [..."axab"], cutCosts: [0, 1, 0, 1, 0] })).toEqual([
-    { start: 0, end: 0 },
+    { start: 0, end: 0, added: [0, 2] },
   ]);
 });
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { buildGraph } from "../../src/code/graph/build.js";
 import { parseLoneFunction } from "../../src/code/source/parse.js";
-import { patchLabels } from "../../src/data/patch.js";
+import { patchLabels, patchSlice } from "../../src/data/patch.js";
 
 const graphOf = async (text, language = "c") => buildGraph(await parseLoneFunction(text, language));
 
@@ -15,9 +15,14 @@ async function labelsOf(patch, language = "c") {
       .map((line) => line.trim().replace(/^[-+]\s*/, ""));
   const lines = side("+");
   const before = await graphOf(lines.join("\n"), language);
-  const labels = patchLabels(before, await graphOf(side("-").join("\n"), language));
+  const after = await graphOf(side("-").join("\n"), language);
+  const labels = patchLabels(before, after);
   const textOf = (ids) => ids.map((id) => lines[before.nodes[id].line - 1]);
-  return { statements: textOf(labels.statements), deleted: textOf(labels.deleted), slice: textOf(labels.slice) };
+  return {
+    statements: textOf(labels.statements),
+    deleted: textOf(labels.deleted),
+    slice: textOf(patchSlice(before, after)),
+  };
 }
 
 describe("patch labels", () => {
@@ -33,8 +38,56 @@ describe("patch labels", () => {
     expect(labels).toEqual({
       statements: ["int size = n * 4;"],
       deleted: ["int size = n * 4;"],
-      slice: ["int size = n * 4;", "if (size > 8)", "grow();", "return size;"],
+      slice: ["int size = n * 4;", "if (size > 8)", "return size;"],
     });
+  });
+
+  it("slices on the variables of a new check, until they are overwritten", async () => {
+    const { slice } = await labelsOf(`void f(struct box *box, int n) {
+        trace(n);
+      + if (box->len > n) return;
+        lock();
+        int end = box->len + 1;
+        reset(box->next);
+        put(end);
+        unlock(box);
+        n = 0;
+        trace(n);
+      }`);
+    expect(slice).toEqual(["lock();", "int end = box->len + 1;", "put(end);"]);
+  });
+
+  it("follows a value into what a call may write, as in the paper's example", async () => {
+    const { slice } = await labelsOf(`int f(struct page *page, struct image *image, int y) {
+      - int height = y + image->height;
+      + unsigned height = y + image->height;
+        if (page->striped)
+          resize(page, height);
+        trace(y);
+        compose(page, image);
+        return 0;
+      }`);
+    expect(slice).toEqual(["int height = y + image->height;", "resize(page, height);", "compose(page, image);"]);
+  });
+
+  it("slices on the argument that changed, and not on the others", async () => {
+    const { slice } = await labelsOf(`void f(int fd, int n, int room) {
+      - copy(fd, n);
+      + copy(fd, room);
+        flush(fd);
+        count(n);
+      }`);
+    expect(slice).toEqual(["copy(fd, n);", "count(n);"]);
+  });
+
+  it("takes what a changed test controls, when nothing reads its variables", async () => {
+    const { slice } = await labelsOf(`void f(int n) {
+      - if (n > 8)
+      + if (n >= 8)
+          grow();
+        done();
+      }`);
+    expect(slice).toEqual(["if (n > 8)", "grow();"]);
   });
 
   it("marks the statement after each insertion, and the one before an insertion at the end", async () => {
@@ -122,7 +175,6 @@ describe("patch labels", () => {
     expect(patchLabels(await graphOf(before), await graphOf(after))).toEqual({
       statements: [],
       deleted: [],
-      slice: [],
     });
   });
 

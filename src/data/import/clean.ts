@@ -74,7 +74,7 @@ export function tidy(code: string, language?: Language): Tidied {
   return { text, spelling: words.join(" "), lines, name: words[words.indexOf("(") - 1] };
 }
 
-/** Removes what gives a label away without being code, and moves `flawLines` along. */
+/** Removes what gives a label away without being code, and moves the marked lines along. */
 export function cleanRow(row: StoredRow, options: Pick<PipelineOptions, "keepComments" | "keepImports">): CleanRow {
   const clean = (code: string): Tidied => {
     const tidied = tidy(code, row.language);
@@ -95,6 +95,10 @@ export function cleanRow(row: StoredRow, options: Pick<PipelineOptions, "keepCom
     isEmpty: sides.some((side) => side.spelling === ""),
   };
   if (!("code" in row)) return { ...facts, row: { ...row, ...extras, before: first.text, after: second.text } };
-  const moved = [...new Set(row.flawLines)].flatMap((line) => first.lines.get(line) ?? []).sort((a, b) => a - b);
-  return { ...facts, row: { ...row, ...extras, code: first.text, flawLines: moved.length > 0 ? moved : undefined } };
+  const moved = (lines?: readonly number[]): number[] | undefined => {
+    const kept = [...new Set(lines)].flatMap((line) => first.lines.get(line) ?? []);
+    return kept.length > 0 ? kept.sort((a, b) => a - b) : undefined;
+  };
+  const marks = { flawLines: moved(row.flawLines), harmLines: moved(row.harmLines) };
+  return { ...facts, row: { ...row, ...extras, code: first.text, ...marks } };
 }

@@ -17,6 +17,7 @@ const USUAL_NAMES = {
   cve: ["cve", "CVE ID"],
   cwe: ["cwe", "CWE ID", "CWE IDs", "vul_type"],
   flawLines: ["flawLines"],
+  harmLines: ["harmLines"],
   afterId: ["afterId"],
   role: ["role"],
   source: ["source"],

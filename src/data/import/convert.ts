@@ -30,7 +30,7 @@ export interface TableContext {
 }
 
 type Cell = (field: Field) => unknown;
-type Facts = Omit<StoredSingle, "role" | "code" | "label" | "flawLines">;
+type Facts = Omit<StoredSingle, "role" | "code" | "label" | "flawLines" | "harmLines">;
 
 /** Turns a table's row into one of ours. */
 export function convertRow(row: TableRow, context: TableContext): ReadItem {
@@ -113,6 +113,7 @@ function rowOf(cell: Cell, cells: Cells, facts: Facts, { file, layout }: TableCo
       cell("flawText") !== undefined && stated === 1
         ? findFlawLines(code, cell("flawText"), cell("flawIndex"))
         : lineNumbersOf(cell("flawLines")),
+    harmLines: lineNumbersOf(cell("harmLines")),
   };
 }
 

@@ -21,7 +21,7 @@ export async function* joinPairs(items: AsyncIterable<ReadItem>): AsyncGenerator
     const vulnerable = labelled(waiting, 1);
     const fix = labelled(item, 0);
     if (waiting && vulnerable && fix && vulnerable.split === fix.split && vulnerable.project === fix.project) {
-      const { code, label, role, flawLines, ...facts } = vulnerable;
+      const { code, label, role, flawLines, harmLines, ...facts } = vulnerable;
       yield { at: waiting.at, row: { ...facts, before: code, after: fix.code, afterId: fix.id } };
       waiting = undefined;
     } else {

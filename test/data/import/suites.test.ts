@@ -8,6 +8,7 @@ import { type ImportOptions, importData } from "../../../src/data/import/import.
 import { julietSplit } from "../../../src/data/import/suites/index.js";
 import { literalScrambler } from "../../../src/data/import/suites/literals.js";
 import type { SingleRow } from "../../../src/data/rows.js";
+import { recordsOfRow } from "../../../src/research/export/records.js";
 import { makeTree } from "../../support/tree.js";
 
 async function imported(files: Record<string, string>, options: Partial<ImportOptions> = {}, folder = "") {
@@ -86,16 +87,38 @@ describe("Juliet", () => {
     const facts = { group: FAMILY, split: julietSplit(FAMILY), cwe: ["CWE-134"], path: `CWE134_Format/${FAMILY}_10.c` };
     expect(rows["10.c:bad"]).toMatchObject({ ...facts, label: 1, language: "c" });
     expect(rows["10.c:goodG2B"]).toMatchObject({ ...facts, label: 0 });
-    expect(flawOf(rows["10.c:bad"])).toEqual(["SHOW(data);"]);
+    expect(flawOf(rows["10.c:bad"])).toEqual([expect.stringContaining("getenv"), "SHOW(data);"]);
     expect(rows["10.c:goodG2B"].code).toMatch(/^void name\d+\(\).*"[a-z]{3} %5\.2f\\n"/s);
     for (const row of Object.values(rows)) expect(whole(row)).not.toMatch(LEAK);
+  });
+
+  test.each([
+    [
+      "a double free",
+      "char *data = malloc(8);|trace();|FLAW: free it|!free(data);|if (on())|FLAW: again|!free(data);|done();",
+    ],
+    [
+      "a read from a socket, and the write under a weak test",
+      "char text[8]; int s, n;|FLAW: Read data using a socket|s = socket(1);|!n = recv(s, text, 8);|+int data = atoi(text);|close(s);|FLAW: no upper bound|!if (data >= 0)|{|!buffer[data] = 1;|trace();|}",
+    ],
+    ["an unset variable", "!int data;|trace();|FLAW: Don't initialize data|;|FLAW: use it|{|int i;|!show(data);|}"],
+    ["a leak", "FLAW: allocate|!char * data = malloc(8);|show(data);|INCIDENTAL FLAW: other|trace();|FLAW: no free|;"],
+  ])("keeps the cause and the harm (!) and the path (+) of %s", async (_, listing) => {
+    const lines = listing.split("|");
+    const body = lines.map((line) => (line.includes("FLAW") ? `/* ${line} */` : line.replace(/^[!+]/, "")));
+    const { rows } = await imported({ [`${DIR}/${FAMILY}_01.c`]: `void ${FAMILY}_01_bad()\n{\n${body.join("\n")}\n}` });
+    const [{ graph, code, patch, slice }] = await recordsOfRow(rows["01.c:bad"]);
+    const textOf = (ids) => ids.map((id) => code.split("\n")[graph.nodes[id].line - 1].trim());
+    const marked = (mark) => lines.filter((line) => mark.test(line)).map((line) => line.slice(1));
+    expect(textOf(patch)).toEqual(marked(/^!/));
+    expect(textOf(slice)).toEqual(marked(/^[!+]/));
   });
 
   test("with callees, joins what each row uses, also from one CWE's folder", async () => {
     const { rows } = await imported(C_TREE, { callees: true }, DIR);
     const [, flag] = /^int (\w+) = 1;\n#define SHOW printf$/.exec(rows["10.c:bad"].context ?? "") ?? [];
     expect(rows["10.c:bad"].code).toContain(`if (${flag})`);
-    expect(flawOf(rows["65.c:bad"])).toEqual(["funcPtr(data);"]);
+    expect(flawOf(rows["65.c:bad"])).toEqual([expect.stringContaining("getenv"), "funcPtr(data);"]);
     for (const [row, sink] of [
       [rows["65.c:bad"], "printf(data)"],
       [rows["65.c:goodB2G"], 'printf("%s", data)'],
@@ -112,7 +135,7 @@ describe("Juliet", () => {
     const { rows } = await imported(C_TREE, { keepComments: true, keepImports: true });
     expect(rows["10.c:goodG2B"].code).toMatch(/^\/\* goodG2B uses a fixed string \*\/\nvoid name/);
     expect(rows["10.c:bad"].imports).toBe('#include "std_testcase.h"');
-    expect(flawOf(rows["10.c:bad"])).toEqual(["SHOW(data);"]);
+    expect(flawOf(rows["10.c:bad"])?.at(-1)).toBe("SHOW(data);");
   });
 
   test("drops a body that another family has too", async () => {
@@ -148,7 +171,7 @@ public class ${name}a extends AbstractTestCaseBadOnly {
     expect(bad.context?.replace(/\s+/g, " ")).toMatch(
       /^class (Type\d+) \{ public static int data; \} class Type\d+ \{ public void name\d+\(\) \{ IO\.writeLine\(100 \/ \1\.data\); \} \} class IO \{ public static void writeLine\(int n\) \{ \} \}$/,
     );
-    expect(flawOf(bad)?.[0]).toMatch(/^\(new Type\d+\(\)\)\.name\d+\(\);$/);
+    expect(flawOf(bad)?.[1]).toMatch(/^\(new Type\d+\(\)\)\.name\d+\(\);$/);
     expect(good.code).toMatch(/^public void name/);
     expect(whole(bad) + whole(good)).not.toMatch(LEAK);
   });

@@ -1,6 +1,6 @@
 import type { StoredSingle } from "../../rows.js";
 import { disguiser } from "./disguise.js";
-import { findSink } from "./flaw.js";
+import { findFlaws } from "./flaw.js";
 import type { Declaration, Outline } from "./outline.js";
 import { withoutBlankLines, withoutComments } from "./text.js";
 import type { SuiteOptions } from "./tree.js";
@@ -26,8 +26,8 @@ const RUNNER_NAME = /^(?:main|bad|good(?:G2B|B2G)?\d*)$/;
 /** Such a file holds a flaw of the class as a whole, such as a missing copy constructor. */
 const WHOLE_CLASS_FILE = /_01_(?:bad|good\d+)\.\w+$/;
 const CONSTANT_FUNCTION = /Returns(?:True|False)/;
-/** Marks the sink while lines are removed around it. It is white space to every pattern that reads the code. */
-const SINK_MARK = "\v";
+/** Marks a flawed statement while lines are removed around it. It is white space to every pattern that reads the code. */
+const FLAW_MARK = "\v";
 
 /** Loop counters are among them: `h` and `k` count only in safe code. */
 const TELLING_NAME = String.raw`(?!\w+Exception\b|bad_alloc\b|SC_)\w*?(?:[Gg]ood|[Bb]ad|GOOD|BAD|CWE\d)\w*|[hijko]`;
@@ -74,11 +74,11 @@ function textOf({ kind, text }: Declaration, isJava: boolean): string {
 export function codeOfEntry(
   { name, declaration, file, uses }: Entry,
   { callees, keepComments }: SuiteOptions,
-): Pick<StoredSingle, "code" | "context" | "flawLines"> {
+): Pick<StoredSingle, "code" | "context" | "flawLines" | "harmLines"> {
   const isJava = file.path.endsWith(".java");
   const marked = textOf(declaration, isJava);
-  const sink = name === "bad" ? findSink(marked, uses.declarations) : undefined;
-  const body = sink === undefined ? marked : marked.slice(0, sink) + SINK_MARK + marked.slice(sink);
+  const flaws = name === "bad" ? findFlaws(marked, uses.declarations) : [];
+  const body = [0, ...flaws].map((start, at) => marked.slice(start, flaws[at])).join(FLAW_MARK);
   const used = callees ? uses.context((item) => item.comment + textOf(item, isJava)) : "";
   // The names of these base classes say which labels a case has.
   const plain = used.replace(/ extends AbstractTestCase(Servlet)?\w*/g, (_, servlet) =>
@@ -89,9 +89,10 @@ export function codeOfEntry(
     keepComments ? texts : texts.map((text) => withoutBlankLines(withoutComments(text))),
     uses.types,
   );
+  const flawLines = code.split("\n").flatMap((line, at) => (line.includes(FLAW_MARK) ? [at + 1] : []));
   return {
-    code: code.replace(SINK_MARK, ""),
+    code: code.replaceAll(FLAW_MARK, ""),
     context: context || undefined,
-    flawLines: sink === undefined ? undefined : [code.slice(0, code.indexOf(SINK_MARK)).split("\n").length],
+    ...(flawLines.length > 0 && { flawLines, harmLines: flawLines.slice(-1) }),
   };
 }

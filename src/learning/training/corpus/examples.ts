@@ -7,6 +7,7 @@ import { type FunctionGraph, isStatement } from "../../../code/graph/types.js";
 import { LimitError } from "../../../code/source/limits.js";
 import { parseLoneFunction } from "../../../code/source/parse.js";
 import type { Language, SourceFunction } from "../../../code/source/syntax.js";
+import { flawedStatements } from "../../../data/flaws.js";
 import { patchLabels } from "../../../data/patch.js";
 import { languageOf, type Row, type SingleRole, type Split } from "../../../data/rows.js";
 import type { Encoded, Encoder } from "../../features/encoded.js";
@@ -74,7 +75,7 @@ export async function graphOfCode(
 export async function prepareRow(row: Row, encoder: Encoder): Promise<PreparedFunction[]> {
   if (row.role !== "pair") {
     const graph = await graphOfCode(row.code, languageOf(row), row.context);
-    const flawed = typeof graph === "string" ? [] : statementsOn(graph, row.flawLines ?? []);
+    const flawed = typeof graph === "string" ? [] : flawedStatements(graph, row);
     return [prepare(row, row.role, row.label, graph, flawed, encoder)];
   }
   const before = await graphOfCode(row.before, languageOf(row), row.context);
@@ -91,12 +92,6 @@ export async function prepareRow(row: Row, encoder: Encoder): Promise<PreparedFu
 export function failedRow(row: Row, failure: string): PreparedFunction[] {
   if (row.role !== "pair") return [failed(row, row.role, row.label, failure)];
   return [failed(row, "before", 1, failure), failed(row, "after", 0, failure)];
-}
-
-export function statementsOn(graph: FunctionGraph, lines: readonly number[]): number[] {
-  return graph.nodes
-    .filter((node) => isStatement(node) && lines.some((line) => line >= node.line && line <= node.endLine))
-    .map((node) => node.id);
 }
 
 function factsOf(row: Row): Pick<Entry, "id" | "group" | "split" | "source" | "project" | "cwe" | "teaches"> {
