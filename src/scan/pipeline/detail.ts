@@ -20,6 +20,13 @@ export interface StoredFinding {
   /** A step in another file has that file's path from this one's folder. */
   readonly steps: readonly { readonly path?: string; readonly line: number; readonly message: string }[];
   readonly scoreWithout?: number;
+  readonly assumed?: readonly string[];
+  readonly record?: { readonly read: number; readonly true: number };
+  /** The judge's reasons. Paths are as in `steps`. */
+  readonly explanation?: {
+    readonly by: string;
+    readonly statements: readonly { readonly path?: string; readonly line: number; readonly weight: number }[];
+  };
   /** Names it within its file, without line numbers. */
   readonly anchor: string;
   /** For a traced flaw: hashes of its statement, and of the statements around that. */
