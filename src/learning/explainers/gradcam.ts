@@ -1,23 +1,32 @@
 import type { NetworkModel } from "../detectors/model.js";
 import type { Encoded } from "../features/encoded.js";
+import type { Tape, Tensor } from "../tensor/index.js";
 import { embed, featuresOf, sumRows } from "./embedded.js";
 import { type Explainer, explanationOf, sumByStatement } from "./explainer.js";
 
-/** Each node's final state, weighted by each channel's mean gradient, before the ReLU. */
+/** Each row's values, weighted by each channel's mean gradient. */
+function weighted(tape: Tape, layer: Tensor): Float32Array {
+  const { rows, columns } = layer;
+  const channels = new Float64Array(columns);
+  const gradient = tape.gradient(layer);
+  for (let at = 0; at < gradient.length; at++) channels[at % columns] += gradient[at] / rows;
+  return sumRows(
+    layer.view().map((value, at) => value * channels[at % columns]),
+    columns,
+  );
+}
+
+/** Each node's map before the ReLU, from all that the head reads: its final state, and any features that skip to it. */
 export function activationsByNode(model: NetworkModel, encoded: Encoded): Float32Array {
   const { engine, network } = model;
   const embedded = embed(model, [encoded]);
   return engine.record({}, (tape) => {
-    const { logits, states } = network.forward(embedded.batch, tape.watch(featuresOf(engine, embedded)));
+    const features = tape.watch(featuresOf(engine, embedded));
+    const { logits, states } = network.forward(embedded.batch, features);
+    // The pass ends at the states, so the features get only what comes round them.
     tape.backward(logits, undefined, states);
-    const { rows, columns } = states;
-    const channels = new Float64Array(columns);
-    const gradient = tape.gradient(states);
-    for (let at = 0; at < gradient.length; at++) channels[at % columns] += gradient[at] / rows;
-    return sumRows(
-      states.view().map((value, at) => value * channels[at % columns]),
-      columns,
-    );
+    const skipped = states === features ? [] : weighted(tape, features);
+    return weighted(tape, states).map((value, node) => value + (skipped[node] ?? 0));
   });
 }
 

@@ -1,14 +1,16 @@
 import { describe, expect, test, vi } from "vitest";
 import type { Network } from "../../../src/learning/detectors/detector.js";
 import { HAZARD_START } from "../../../src/learning/detectors/lens.js";
+import { loadModel } from "../../../src/learning/detectors/model.js";
 import { deepLiftByNode } from "../../../src/learning/explainers/deeplift.js";
 import { embed, featuresOf, sumRows } from "../../../src/learning/explainers/embedded.js";
 import { gnnLrp } from "../../../src/learning/explainers/gnn-lrp/explainer.js";
 import { relevanceByLayer, withTrace } from "../../../src/learning/explainers/gnn-lrp/trace.js";
 import { searchWalks } from "../../../src/learning/explainers/gnn-lrp/walks.js";
-import { activationsByNode } from "../../../src/learning/explainers/gradcam.js";
+import { activationsByNode, gradCam } from "../../../src/learning/explainers/gradcam.js";
 import { PRESETS } from "../../../src/learning/explainers/settings.js";
 import type { StatementGraph } from "../../../src/learning/features/statement-graph.js";
+import { rankedIds } from "../../../src/learning/metrics/overlap.js";
 import { Engine, Gcn, gcnLinks, linear, ParameterStore, relu, segmentMax } from "../../../src/learning/tensor/index.js";
 import { Tape } from "../../../src/learning/tensor/tape.js";
 import { idOf } from "../../support/graphs.js";
@@ -167,4 +169,12 @@ describe("on a ReLU network with a maximum", async () => {
       ),
     );
   });
+});
+
+test("GradCAM on lens finds the harm, whose hazard reaches the score round the graph layers", async () => {
+  const model = await loadModel("lens");
+  const code = "void f(int n) { char *p = malloc(8); if (!p) return; trace(n); free(p); n++; free(p); done(n); }";
+  const subject = await subjectOf(model, code);
+  const { scores = [] } = gradCam.explain(model, subject);
+  expect(rankedIds(scores)[0]).toBe(idOf(subject.graph, "n++") + 1);
 });
