@@ -26,10 +26,15 @@ export interface Network<Form extends Encoded = Encoded> {
   readonly firstStage?: Network<Form>;
 }
 
+/** What an explainer may need of a network besides its scores: our own `operations`, `gradients`, or node `states`. */
+export type Insight = "operations" | "gradients" | "states";
+
 /** An architecture. */
 export interface Detector<Values extends TrainingSettings = TrainingSettings, Form extends Encoded = Encoded> {
   readonly name: string;
   readonly settings: SettingTable<Values>;
+  /** Only a detector that runs in another program lacks any. */
+  readonly lacks?: readonly Insight[];
   /** The settings in which its twin, the similar model that explanations' stability is measured on, differs. */
   twin?(settings: Values): Partial<Values>;
   /** The encoder of a new model. */

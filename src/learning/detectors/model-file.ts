@@ -44,8 +44,24 @@ export function unpackTerms(packed: string): Int32Array {
   return new Int32Array(bytes.buffer, 0, Math.floor(bytes.length / 4));
 }
 
+type ReadModel = ModelFile & { readonly path: string; readonly checksum: string };
+
+const LIVE_MODELS: Map<string, ReadModel> = new Map();
+
+/** Gives a name to a model whose weights another program holds. `checksum` stands for those weights. */
+export function registerLiveModel(name: string, model: ModelFile, checksum: string): void {
+  LIVE_MODELS.set(name, { ...model, path: name, checksum });
+}
+
+/** Whether it names a bundled or a running model, and so no file. */
+export function isModelName(name: string): boolean {
+  return DETECTOR_NAMES.includes(name) || LIVE_MODELS.has(name);
+}
+
 /** A bundled model's name always means that model, whatever files lie in the working directory. */
-export function readModel(nameOrPath: string): ModelFile & { readonly path: string; readonly checksum: string } {
+export function readModel(nameOrPath: string): ReadModel {
+  const live = LIVE_MODELS.get(nameOrPath);
+  if (live) return live;
   const bundled = DETECTOR_NAMES.includes(nameOrPath);
   if (!bundled && !existsSync(nameOrPath)) {
     throw new UserError(`there is no model file ${nameOrPath}; the bundled models are ${DETECTOR_NAMES.join(", ")}`);

@@ -1,5 +1,7 @@
 import { UserError } from "../../base/errors.js";
+import type { NetworkModel } from "../detectors/model.js";
 import type { Explainer } from "./explainer.js";
+import { canExplain, checkInsight } from "./needs.js";
 import { type ExplainerOptions, settingsOf } from "./settings.js";
 
 type Loader = (options: ExplainerOptions) => Promise<Explainer>;
@@ -47,15 +49,24 @@ export const PAPER_EXPLAINERS: readonly string[] = [
   "gradcam",
 ];
 
+/** The usual methods for any kind of network. */
+export const GENERAL_EXPLAINERS: readonly string[] = ["integrated-gradients", "saliency", "occlusion"];
+
 /** Those that never look at the model. */
 export const BASELINES: readonly string[] = ["random", "degree", "longest", "slice"];
 
 export async function explainerNamed(name: string, options: ExplainerOptions = {}): Promise<Explainer> {
   const load = EXPLAINERS.get(name);
   if (!load) throw new UserError(`there is no explainer named "${name}"; there are ${EXPLAINER_NAMES.join(", ")}`);
-  return load(options);
+  const explainer = await load(options);
+  function check(model: NetworkModel): void {
+    checkInsight(name, model);
+    explainer.check?.(model);
+  }
+  return { ...explainer, check };
 }
 
 export function defaultExplainerOf(detector: string): string {
-  return detector === "lens" ? "lens" : "deeplift";
+  if (detector === "lens") return "lens";
+  return canExplain("deeplift", detector) ? "deeplift" : "occlusion";
 }

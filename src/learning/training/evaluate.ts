@@ -4,7 +4,9 @@ import { flagsByItself, hazardThresholdOf } from "../detectors/flagging.js";
 import { type Assessment, loadModel, type NetworkModel } from "../detectors/model.js";
 import { deepLiftByNode } from "../explainers/deeplift.js";
 import { sumByStatement } from "../explainers/explainer.js";
+import { fallsByStatement } from "../explainers/leave-one-out.js";
 import { alongDependences } from "../explainers/lens.js";
+import { canExplain } from "../explainers/needs.js";
 import type { Encoded } from "../features/encoded.js";
 import { isFlagged } from "../metrics/scored.js";
 import type { Corpus } from "./corpus/corpus.js";
@@ -93,8 +95,11 @@ function ofModel(corpus: Corpus, indices: readonly number[], model: NetworkModel
     // A network that scores no statements has them ranked as `scan` would rank them.
     const example = corpus.example(indices[at]);
     if (example.patch.length === 0) return one;
-    const parts = deepLiftByNode(model, example.encoded);
-    return { ...one, hits: hitsOf(example, sumByStatement(example.encoded, parts, example.lengths.length)) };
+    const { encoded, lengths } = example;
+    const scores = canExplain("deeplift", model.name)
+      ? sumByStatement(encoded, deepLiftByNode(model, encoded), lengths.length)
+      : fallsByStatement(model, encoded, lengths.length);
+    return { ...one, hits: hitsOf(example, scores) };
   });
   const trainedOn = new Set(model.description.trainedOn.match(new RegExp(`.{${HASH_LENGTH}}`, "g")));
   const overlap = entries.filter(({ hash }) => trainedOn.has(hash)).length;

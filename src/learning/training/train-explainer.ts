@@ -5,6 +5,7 @@ import type { FunctionGraph } from "../../code/graph/types.js";
 import { openDataset } from "../../data/dataset.js";
 import { languageOf } from "../../data/rows.js";
 import { loadModel, type NetworkModel } from "../detectors/model.js";
+import { checkInsight } from "../explainers/needs.js";
 import { type PgTrainingOptions, trainPgExplainer } from "../explainers/pgexplainer/train.js";
 import { pgPathOf, savePgWeights } from "../explainers/pgexplainer/weights.js";
 import type { DeviceOptions } from "../tensor/index.js";
@@ -30,6 +31,7 @@ export async function trainExplainer(
 ): Promise<{ readonly path: string; readonly functions: number }> {
   const { functions: most = DEFAULT_FUNCTIONS, seed = 0 } = options;
   const model = await loadModel(options.model, options);
+  checkInsight("pgexplainer", model);
   const path = pgPathOf(model.path as string);
   checkWritable(path);
   const graphs = likeliest(model, await drawVulnerable(data, most * DRAWN_PER_KEPT, new Random(seed)), most);

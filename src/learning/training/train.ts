@@ -7,7 +7,7 @@ import { defaultThreads } from "../../base/pool.js";
 import type { Language } from "../../code/source/syntax.js";
 import type { Detector } from "../detectors/detector.js";
 import { encodeModel, LANGUAGES, type ModelDescription, packTerms, unpackTerms } from "../detectors/model-file.js";
-import { detectorNamed } from "../detectors/registry.js";
+import { detectorNamed, ownDetector, registerDetector } from "../detectors/registry.js";
 import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
 import { TermCounter, Vocabulary } from "../features/vocabulary.js";
 import { groupBy } from "../metrics/groups.js";
@@ -28,8 +28,8 @@ import { ReplicaGroup } from "./replicas.js";
 import { NETWORK_STAGE, runStages, type StageEvents } from "./stage.js";
 
 export interface TrainOptions extends CorpusOptions, DeviceOptions, StageEvents {
-  /** `lens` by default. */
-  readonly detector?: string;
+  /** A name, `lens` by default, or an architecture of your own. */
+  readonly detector?: string | Detector;
   /** A lens model to fine-tune, by name or path. It gives the first weights, the settings and the vocabulary. */
   readonly from?: string;
   /** The model file. Until it is written, the run's checkpoint lies beside it. */
@@ -73,8 +73,11 @@ const FEWEST_FOR_THRESHOLD = 100;
 /** Trains on the data sets' `train` rows, stops early on their `valid` rows, and never looks at the rest. */
 export async function train(paths: readonly string[], options: TrainOptions): Promise<TrainResult> {
   const { output, device, jobs = defaultThreads() } = options;
-  const base = options.from === undefined ? undefined : await readBase(options.from, options.detector);
-  const detector = await detectorNamed(options.detector ?? "lens");
+  if (typeof options.detector === "object") registerDetector(options.detector);
+  const name = typeof options.detector === "object" ? options.detector.name : options.detector;
+  const base = options.from === undefined ? undefined : await readBase(options.from, name);
+  const detector = await detectorNamed(name ?? "lens");
+  if (detector.lacks) throw new UserError(`${name} runs in another program, which must train it and its twin`);
   const given = options.settings ?? {};
   const settings = resolveSettings(detector.settings, base ? tuningSettings(base, given) : given, detector.name);
   const [objective, stages] = [objectiveFor(detector.name), stagesFor(detector.name)];
@@ -112,7 +115,7 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
     if (base) learner.store.load(base.tensors);
     // A GPU is best used by one thread with whole batches.
     const fixedSplit = options.fixedSplit && device !== "gpu";
-    const threads = device === "gpu" ? 1 : fixedSplit ? Math.min(jobs, MOST_PARTS) : jobs;
+    const threads = device === "gpu" || ownDetector(detector.name) ? 1 : fixedSplit ? Math.min(jobs, MOST_PARTS) : jobs;
     const replicas = await ReplicaGroup.start(learner, threads, packagePath("dist", "learner.worker.js"), setup);
     try {
       const run = { corpus, training, validation, vocabulary, settings, learner, replicas, fixedSplit };

@@ -1,28 +1,10 @@
 import { checkWritable, writeAtomically } from "../../base/atomic.js";
 import { UserError } from "../../base/errors.js";
-import { codeOf, tokensOf } from "../../code/graph/code.js";
-import type { EdgeKind, FunctionGraph, NodeKind } from "../../code/graph/types.js";
+import type { FunctionGraph } from "../../code/graph/types.js";
 import type { Split } from "../../data/rows.js";
+import { storedGraph, TYPE_NAMES } from "../../learning/features/stored-graph.js";
 
 export const EXPORT_VERSION: number = 1;
-
-/** A kind's number is part of the format: add new ones at the end. */
-const NODE_TYPES: Readonly<Record<NodeKind, number>> = {
-  entry: 0,
-  exit: 1,
-  expression: 2,
-  declaration: 3,
-  unparsed: 4,
-  condition: 5,
-  loop: 6,
-  switch: 7,
-  case: 8,
-  catch: 9,
-  return: 10,
-  throw: 11,
-  jump: 12,
-};
-const EDGE_TYPES: Readonly<Record<EdgeKind, number>> = { cfg: 0, data: 1, control: 2 };
 
 /** One function to export. */
 export interface GraphRecord {
@@ -33,7 +15,7 @@ export interface GraphRecord {
   readonly code: string;
   /** Its graph, or why it has none. */
   readonly graph: FunctionGraph | string;
-  /** Node ids: the patch statements, those of them that were deleted or changed, and the slice from the patch. */
+  /** Node ids: the patch statements, those of them that were deleted or changed, and the ground truth for IoU. */
   readonly patch?: readonly number[];
   readonly deleted?: readonly number[];
   readonly slice?: readonly number[];
@@ -59,8 +41,7 @@ export async function writeGraphs(
   // A fault in the records is not a fault in writing, and keeps its own message.
   let fault: unknown;
   async function* lines(): AsyncGenerator<string> {
-    const kinds = { nodeTypes: Object.keys(NODE_TYPES), edgeTypes: Object.keys(EDGE_TYPES) };
-    yield `${JSON.stringify({ format: "vulnlens-graphs", schemaVersion: EXPORT_VERSION, ...kinds })}\n`;
+    yield `${JSON.stringify({ format: "vulnlens-graphs", schemaVersion: EXPORT_VERSION, ...TYPE_NAMES })}\n`;
     try {
       for await (const record of records) {
         if (ids.has(record.id)) throw new UserError(`two functions have the id ${record.id}`);
@@ -91,21 +72,5 @@ function storedForm({
 }: GraphRecord): object {
   const head = { id, label, split: split ?? null, ...facts, code };
   if (typeof graph === "string") return { ...head, failure: graph };
-  const { nodes, edges, source } = graph;
-  return {
-    ...head,
-    language: source.language,
-    parse: source.parse,
-    nodeType: nodes.map(({ kind }) => NODE_TYPES[kind]),
-    nodeCode: nodes.map((node) => codeOf(graph, node)),
-    nodeTokens: nodes.map((node) => tokensOf(graph, node).map(({ text }) => text)),
-    line: nodes.map(({ line }) => line),
-    endLine: nodes.map(({ endLine }) => endLine),
-    edgeIndex: [edges.map(({ from }) => from), edges.map(({ to }) => to)],
-    edgeType: edges.map(({ kind }) => EDGE_TYPES[kind]),
-    edgeLabel: edges.map((edge) => edge.label ?? ""),
-    patch,
-    deleted,
-    slice,
-  };
+  return { ...head, ...storedGraph(graph), patch, deleted, slice };
 }

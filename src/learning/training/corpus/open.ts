@@ -5,6 +5,7 @@ import { defaultThreads } from "../../../base/pool.js";
 import { withTemporary } from "../../../base/temporary.js";
 import { openDataset } from "../../../data/dataset.js";
 import type { Split } from "../../../data/rows.js";
+import { ownDetector } from "../../detectors/registry.js";
 import { Corpus } from "./corpus.js";
 import type { EncoderChoice } from "./encoding.js";
 import { prepareFile } from "./prepare.js";
@@ -23,14 +24,15 @@ export async function withCorpus<Result>(
   paths: readonly string[],
   splits: readonly Split[],
   choice: EncoderChoice,
-  { cache, jobs = defaultThreads(), onRows }: CorpusOptions,
+  given: CorpusOptions,
   work: (corpus: Corpus, hashes: readonly string[]) => Promise<Result>,
 ): Promise<Result> {
+  const { cache, jobs = defaultThreads() } = ownDetector(choice.detector) ? { cache: undefined, jobs: 1 } : given;
   const datasets = await Promise.all(paths.map(openDataset));
   const files: string[] = [];
   async function workIn(folder: string): Promise<Result> {
     let rows = 0;
-    const options = { folder, threads: jobs, onRow: () => onRows?.(++rows) };
+    const options = { folder, threads: jobs, onRow: () => given.onRows?.(++rows) };
     for (const dataset of datasets) {
       for (const split of splits) files.push(await prepareFile(dataset, split, choice, options));
     }
