@@ -2,6 +2,7 @@ import { messageOf } from "../base/errors.js";
 import { Recent } from "../base/recent.js";
 import { LimitError } from "../code/source/limits.js";
 import { CHECKERS, revised } from "./checkers/index.js";
+import type { Checker } from "./engine/checker.js";
 import { doubterOf } from "./engine/once.js";
 import { distinct } from "./engine/repeats.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
@@ -50,13 +51,17 @@ export interface AnalysedFile extends FileHazards, Omit<Listing, "ids"> {}
 /** Finds the hazards in a project's files. A function's do not depend on what else has been analysed, or ever was. */
 export class Analysis {
   private pass: Pass;
+  private readonly checkers: readonly Checker[];
 
   constructor(
     private readonly project: Project,
     private readonly library: Library,
     private readonly archive: Archive = new Archive(),
+    own: readonly Checker[] = [],
   ) {
-    this.pass = new Pass(project, library, archive);
+    // Further checkers come first, to see each event before a bundled one ends or narrows the path.
+    this.checkers = [...own, ...CHECKERS];
+    this.pass = new Pass(project, library, archive, this.checkers);
   }
 
   /** Whether the archive has this file as it is, so that only what its callees changed would be run. */
@@ -65,9 +70,9 @@ export class Analysis {
   }
 
   hazardsIn(path: string, isWanted?: FunctionFilter): AnalysedFile {
-    const { project, library, archive } = this;
+    const { project, library, archive, checkers } = this;
     if (project.makeRoom(this.pass.ledger.weight > LEDGER_BYTES * project.mostTokens))
-      this.pass = new Pass(project, library, archive);
+      this.pass = new Pass(project, library, archive, checkers);
     const { pass } = this;
     const { routines, language, uncovered } = pass.ledger.listingOf(path);
     const reportOf = (routine: Routine): Report => pass.analyse(routine, 0).result.report;
@@ -88,10 +93,10 @@ export class Analysis {
       const earlier = found.get(`${endLine} ${name}`);
       const hazards = [
         ...(earlier?.hazards ?? []),
-        ...report.hazards.map((hazard) => doubt(name, revised(hazard, facts, factsOfAll))),
+        ...report.hazards.map((hazard) => doubt(name, revised(hazard, facts, factsOfAll, checkers))),
       ];
-      for (let at = 0; at < CHECKERS.length; at++) {
-        if (CHECKERS[at].compare) hazards.push(...(CHECKERS[at].compare?.(facts[at], () => factsOfAll(at)) ?? []));
+      for (let at = 0; at < checkers.length; at++) {
+        if (checkers[at].compare) hazards.push(...(checkers[at].compare?.(facts[at], () => factsOfAll(at)) ?? []));
       }
       const first = earlier ?? { name, owners, startLine, endLine, isPartial, isCut, hazards };
       found.set(`${endLine} ${name}`, { ...first, hazards: hazards.length > 1 ? distinct(hazards) : hazards });
@@ -118,6 +123,7 @@ class Pass {
     private readonly project: Project,
     private readonly library: Library,
     archive: Archive,
+    private readonly checkers: readonly Checker[],
   ) {
     this.ledger = new Ledger(project, archive);
     this.lowered = new Recent(LOWERED_TOKENS * project.mostTokens, ({ size }) => size);
@@ -169,6 +175,7 @@ class Pass {
         const procedure = kept?.procedure ?? routine.lower();
         const found = runFunction(routine, procedure, {
           library,
+          checkers: this.checkers,
           conventionOf: (product) => project.conventionOf(product),
           summaryOf: (definition) => {
             const callee = ledger.routineOf(definition);
