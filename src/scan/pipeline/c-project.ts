@@ -60,7 +60,7 @@ export class CProject implements TracedProject {
     };
     const library = new Library(description.libraryFiles);
     this.project = new Project(this.tree, index, { ...description.flags, prelude: library.prelude, shelf });
-    this.analysis = new Analysis(this.project, library, archive);
+    this.analysis = new Analysis(this.project, library, archive, description.checkers);
   }
 
   static of(
