@@ -37,6 +37,7 @@ const ORDER = [
   "research/factors/",
   "report/common/",
   "report/",
+  "api/",
   "lsp/",
   "cli/",
   "index.ts",
@@ -49,7 +50,7 @@ const sources = importsUnder("src");
 const importsOf = (files) => new Map(Object.entries(files).map(([path, text]) => [path, importsIn(path, text)]));
 
 test("imports point up the list of folders", () => {
-  expect(sources.get("index.ts")).toContainEqual({ path: "scan/scan.ts", isTypeOnly: false });
+  expect(sources.get("index.ts")).toContainEqual({ path: "base/errors.ts", isTypeOnly: false });
   expect(misplacedIn(sources, ORDER)).toEqual([]);
 });
 

@@ -72,12 +72,22 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   return `is unknown${suggestion(issue.keys[0], known) || `; there are ${known.join(", ")}`}`;
 };
 
+function faultOf(schema: z.ZodType, given: unknown): { path: PropertyKey[]; message: string } | undefined {
+  const issues = schema.safeParse(given, { error: wording }).error?.issues;
+  // A misspelt name also leaves the right one missing.
+  const issue = issues?.find(({ code }) => code === "unrecognized_keys") ?? issues?.[0];
+  return issue?.code === "unrecognized_keys" ? { path: [...issue.path, issue.keys[0]], message: issue.message } : issue;
+}
+
 /** Throws a `UserError` that names the first unknown or wrong option by its whole path, such as `settings.seed`. */
 export function checkOptions(owner: string, schema: z.ZodType, given: unknown): void {
-  const issues = schema.safeParse(given === undefined ? {} : given, { error: wording }).error?.issues;
-  if (!issues) return;
-  // A misspelt name also leaves the right one missing.
-  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
-  const path = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])].join(".");
-  throw new UserError(`${owner}: ${path ? `the option "${path}"` : "the options"} ${issue.message}`);
+  const fault = faultOf(schema, given === undefined ? {} : given);
+  if (!fault) return;
+  const subject = fault.path.length > 0 ? `the option "${fault.path.join(".")}"` : "the options";
+  throw new UserError(`${owner}: ${subject} ${fault.message}`);
+}
+
+export function checkArgument(owner: string, name: string, schema: z.ZodType, given: unknown): void {
+  const fault = faultOf(schema, given);
+  if (fault) throw new UserError(`${owner}: the argument "${[name, ...fault.path].join(".")}" ${fault.message}`);
 }

@@ -5,9 +5,8 @@ import { nameList, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";
 import { withStages } from "./stages.js";
 
-interface FactorsFlags extends Pick<FactorsOptions, "output" | "preset" | "parts" | "mask" | "seed"> {
+interface FactorsFlags extends Pick<FactorsOptions, "output" | "preset" | "parts" | "mask" | "cwes" | "seed"> {
   readonly groups?: string;
-  readonly cwes?: number;
 }
 
 export function registerFactors(program: Command): void {
@@ -35,16 +34,14 @@ export function registerFactors(program: Command): void {
     .action(runFactors);
 }
 
-async function runFactors(paths: string[], { groups: file, cwes, ...flags }: FactorsFlags): Promise<void> {
+async function runFactors(paths: string[], { groups: file, ...flags }: FactorsFlags): Promise<void> {
   const [{ factors }, { readGroups }, { writeFactors }] = await Promise.all([
     import("../research/factors/factors.js"),
     import("../research/factors/similarity/groups.js"),
     import("../report/factors/write.js"),
   ]);
   const groups = file === undefined ? undefined : readGroups(file);
-  const results = await withStages((onProgress) =>
-    factors(paths, { ...flags, groups, settings: { cwes }, onProgress }),
-  );
+  const results = await withStages((onProgress) => factors(paths, { ...flags, groups, onProgress }));
   await writeFactors(results, flags.output);
   for (const warning of results.warnings) writeMessage(`warning: ${warning}`);
   writeMessage(`wrote ${join(flags.output, "report.html")}, with results.json beside it`);

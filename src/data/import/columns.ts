@@ -30,6 +30,7 @@ const USUAL_NAMES = {
 } as const;
 
 export type Field = keyof typeof USUAL_NAMES;
+export const FIELDS: readonly Field[] = Object.keys(USUAL_NAMES) as Field[];
 /** The name of the column that holds a field, where it is not a usual one. */
 export type ColumnNames = Readonly<Partial<Record<Field, string>>>;
 /** For each field, the keys of the columns to look in. */
@@ -48,6 +49,5 @@ export function mapColumns(named: ColumnNames, dialect: Dialect = {}): ColumnMap
     if (isPairSide ? named.code : field === "code" && (named.before ?? named.after)) return [];
     return (dialect[field] ?? USUAL_NAMES[field]).map(columnKey).filter((key) => !taken.includes(key));
   };
-  const fields = Object.keys(USUAL_NAMES) as Field[];
-  return Object.fromEntries(fields.map((field) => [field, keysOf(field)])) as Record<Field, string[]>;
+  return Object.fromEntries(FIELDS.map((field) => [field, keysOf(field)])) as Record<Field, string[]>;
 }

@@ -25,6 +25,10 @@ export async function detectorNamed(name: string): Promise<Detector> {
   );
 }
 
+export async function allDetectors(): Promise<Detector[]> {
+  return Promise.all([...DETECTOR_NAMES, ...OWN.keys()].map(detectorNamed));
+}
+
 /** A user's own detector. It lives on this thread alone, and nothing of it is cached, since its code may be changing. */
 export function ownDetector(name: string): Detector | undefined {
   return OWN.get(name);

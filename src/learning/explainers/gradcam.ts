@@ -16,16 +16,19 @@ function weighted(tape: Tape, layer: Tensor): Float32Array {
   );
 }
 
-/** Each node's map before the ReLU, from all that the head reads: its final state, and any features that skip to it. */
+/**
+ * Each node's map before the ReLU, from its final state. A head that scores nodes may also read their features
+ * directly, as `lens` does a hazard's, and those then count as further channels.
+ */
 export function activationsByNode(model: NetworkModel, encoded: Encoded): Float32Array {
   const { engine, network } = model;
   const embedded = embed(model, [encoded]);
   return engine.record({}, (tape) => {
     const features = tape.watch(featuresOf(engine, embedded));
-    const { logits, states } = network.forward(embedded.batch, features);
+    const { logits, states, nodeLogits } = network.forward(embedded.batch, features);
     // The pass ends at the states, so the features get only what comes round them.
     tape.backward(logits, undefined, states);
-    const skipped = states === features ? [] : weighted(tape, features);
+    const skipped = nodeLogits && states !== features ? weighted(tape, features) : [];
     return weighted(tape, states).map((value, node) => value + (skipped[node] ?? 0));
   });
 }

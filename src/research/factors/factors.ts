@@ -27,6 +27,8 @@ export interface FactorsOptions {
   readonly mask?: Reading;
   /** The CWEs that are held to be alike, by the group's name. The deck's by default. */
   readonly groups?: Readonly<Record<string, readonly (string | number)[]>>;
+  /** The most CWEs with a construct profile in each data set. */
+  readonly cwes?: number;
   /** Changes to the preset's sizes for the syntactic parts. */
   readonly settings?: Partial<SyntaxSettings>;
   readonly seed?: number;
@@ -48,7 +50,7 @@ const PARTS: { readonly [Name in PartName]: (input: PartInput) => Promise<PartRe
   retraining: async ({ pipeline, mask }) => retrainingFactors(await pipeline(), mask),
   detectors: ({ set, settings, run }) => detectorFactors(set, settings, run),
 };
-const PART_NAMES = Object.keys(PARTS) as PartName[];
+export const PART_NAMES: readonly PartName[] = Object.keys(PARTS) as PartName[];
 const MASKING_PARTS: readonly PartName[] = ["constructs", "retraining"];
 const SETTINGS_KEY = "settings of the work on constructs";
 
@@ -64,7 +66,7 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   checkChoice("preset", preset, PRESET_NAMES);
   checkChoice("way to mask", mask, READINGS);
   for (const part of parts) checkChoice("part", part, PART_NAMES);
-  const settings = syntaxSettings(preset, options.settings);
+  const settings = syntaxSettings(preset, { ...options.settings, cwes: options.cwes ?? options.settings?.cwes });
   const groups = options.groups ? checkedGroups(options.groups, "the groups") : DECK_GROUPS;
   const sets = await loadAll(paths);
   // Every refusal comes before any work.

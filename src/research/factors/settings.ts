@@ -1,4 +1,4 @@
-import { resolveSettings, whole } from "../../learning/detectors/settings.js";
+import { resolveSettings, type SettingTable, whole } from "../../learning/detectors/settings.js";
 import type { PresetName } from "./part.js";
 import type { PathLimits } from "./syntax/paths.js";
 
@@ -83,8 +83,13 @@ const PRESETS: Readonly<Record<PresetName, SyntaxSettings>> = {
   },
 };
 
-export function syntaxSettings(preset: PresetName, changes: Partial<SyntaxSettings> = {}): SyntaxSettings {
+function tableOf(preset: PresetName): SettingTable<SyntaxSettings> {
   const checks = Object.entries(PRESETS[preset]).map(([name, value]) => [name, whole(value, 1, MOST[name] ?? 1e6, "")]);
-  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-  return resolveSettings<SyntaxSettings>(Object.fromEntries(checks), Object.fromEntries(given), "the factors job");
+  return Object.fromEntries(checks);
+}
+
+export const SYNTAX_SETTINGS: SettingTable<SyntaxSettings> = tableOf("standard");
+
+export function syntaxSettings(preset: PresetName, changes: Partial<SyntaxSettings> = {}): SyntaxSettings {
+  return resolveSettings(tableOf(preset), changes, "the factors job");
 }

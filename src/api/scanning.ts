@@ -1,0 +1,123 @@
+/** The library's functions on source files, with their options checked. A new option of theirs needs a line here. */
+import { z } from "zod";
+import { CALLBACK, numberIn, type OptionShape, optionsOf, SHARD, satisfying, TEXT, wholeIn } from "../base/options.js";
+import * as calibrating from "../scan/calibrate.js";
+import * as explaining from "../scan/explain/explain.js";
+import { THREATS } from "../scan/files/threats.js";
+import * as replaying from "../scan/replay/replay.js";
+import * as scanning from "../scan/scan.js";
+import type { BuildOptions, ProjectOptions, ScanOptions, SourceScanOptions } from "../scan/types.js";
+import { checked, DEVICE, JOBS, LANGUAGE, PATHS, SOURCE_KIND } from "./checked.js";
+import { EXPLAINER, nameOr } from "./learning.js";
+
+const SCORE = numberIn(0, 1);
+const MODEL = nameOr("a model", "name", "assess");
+const ONE_EXPLAINER = nameOr("an explainer", "name", "explain");
+const FILE_OR_FALSE = satisfying("a path or false", (value) => value === false || TEXT.safeParse(value).success);
+const CONFIG = satisfying(
+  "false or what findConfig or readConfig gave",
+  (value) => value === false || "folder" in Object(value),
+);
+
+const KNOWLEDGE = { libraries: PATHS, threats: z.array(z.enum(THREATS)) };
+const MACROS = { defines: z.array(TEXT), undefines: z.array(TEXT) };
+const BUILD: OptionShape<BuildOptions> = { ...MACROS, includePaths: PATHS, compileCommands: TEXT };
+const PROJECT: OptionShape<ProjectOptions> = {
+  ...BUILD,
+  ...KNOWLEDGE,
+  root: TEXT,
+  jobs: JOBS,
+  cache: TEXT,
+  onIndex: CALLBACK,
+  onStart: CALLBACK,
+};
+const SOURCE: OptionShape<SourceScanOptions> = {
+  ...MACROS,
+  ...KNOWLEDGE,
+  all: z.boolean(),
+  top: wholeIn(1),
+  threshold: SCORE,
+  model: MODEL,
+  explainer: ONE_EXPLAINER,
+};
+const BASELINE: OptionShape<NonNullable<Parameters<typeof scanning.writeBaseline>[2]>> = {
+  ...SOURCE,
+  ...PROJECT,
+  exclude: z.array(z.string()),
+  config: CONFIG,
+  onProgress: CALLBACK,
+};
+const SCAN = optionsOf<ScanOptions>({
+  ...BASELINE,
+  diff: TEXT,
+  staged: z.boolean(),
+  trustChange: z.boolean(),
+  baseline: FILE_OR_FALSE,
+  shard: SHARD,
+});
+const EXPLAIN: OptionShape<explaining.ExplainOptions> = {
+  ...EXPLAINER,
+  ...PROJECT,
+  function: TEXT,
+  model: MODEL,
+  explainer: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(ONE_EXPLAINER)),
+  walks: wholeIn(0),
+  device: DEVICE,
+  onProgress: CALLBACK,
+};
+const CALIBRATE = optionsOf<calibrating.CalibrateOptions>(
+  { model: TEXT, output: TEXT, share: SCORE, jobs: JOBS, onProgress: CALLBACK },
+  ["model", "output"],
+);
+const REPLAY = optionsOf<replaying.ReplayOptions>(
+  {
+    ...BUILD,
+    ...KNOWLEDGE,
+    fixes: satisfying("a path or a list of fixes", (value) => typeof value === "string" || Array.isArray(value)),
+    split: TEXT,
+    threshold: SCORE,
+    config: CONFIG,
+    jobs: JOBS,
+    cache: TEXT,
+    onProgress: CALLBACK,
+  },
+  ["fixes"],
+);
+
+export const scan: typeof scanning.scan = checked("scan", { paths: PATHS }, SCAN, scanning.scan);
+export const scanSource: typeof scanning.scanSource = checked(
+  "scanSource",
+  { text: z.string(), language: SOURCE_KIND },
+  optionsOf({ ...SOURCE, path: TEXT }),
+  scanning.scanSource,
+);
+export const writeBaseline: typeof scanning.writeBaseline = checked(
+  "writeBaseline",
+  { paths: PATHS, file: TEXT },
+  optionsOf(BASELINE),
+  scanning.writeBaseline,
+);
+export const explain: typeof explaining.explain = checked(
+  "explain",
+  { file: TEXT },
+  optionsOf(EXPLAIN),
+  explaining.explain,
+);
+export const explainSource: typeof explaining.explainSource = checked(
+  "explainSource",
+  { text: z.string(), language: LANGUAGE },
+  optionsOf({ ...EXPLAIN, path: TEXT }),
+  explaining.explainSource,
+);
+export const calibrate: typeof calibrating.calibrate = checked(
+  "calibrate",
+  { trees: PATHS },
+  CALIBRATE,
+  calibrating.calibrate,
+);
+export const replayFixes: typeof replaying.replayFixes = checked(
+  "replayFixes",
+  { path: TEXT },
+  REPLAY,
+  replaying.replayFixes,
+);
