@@ -65,7 +65,7 @@ const UNTERMINATED: Rule = {
 };
 
 /** The object that an address must stay in. A member that is no array may be the start of a run of members. */
-function extentOf({ terms }: Run, state: State, address: Term): Extent | undefined {
+export function extentOf({ terms }: Run, state: State, address: Term): Extent | undefined {
   const start = regionOf(address);
   const size = state.resources.get(start)?.size;
   if (size) return { start, size };

@@ -61,7 +61,7 @@ const INJECTIONS: Readonly<Record<Harm, Injection>> = {
 };
 
 /** Whether the path's tests prove that a text cannot do this harm. */
-function isCleared(state: State, text: Term, harm: Harm): boolean {
+export function isCleared(state: State, text: Term, harm: Harm): boolean {
   if (text.kind === "operation" && text.name.startsWith("safe ")) {
     const isSafe = text.name.split(" ").some((name) => name === harm || name === "all");
     return isSafe || partsOf(text.left as Term).every((part) => !part.taint || isCleared(state, part, harm));

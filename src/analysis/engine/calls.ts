@@ -102,6 +102,7 @@ export function call(run: Run, state: State, at: Call): State[] {
     firstNewTerm,
     isOpaque: !behaviour,
   };
+  for (let index = 0; index < run.callWatchers.length; index++) run.callWatchers[index].onCall?.(state, invocation);
   let states = [state];
   if (behaviour && "row" in behaviour) states = callLibrary(invocation, state, behaviour.row);
   else {

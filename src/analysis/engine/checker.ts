@@ -1,5 +1,6 @@
 import type { Hazard, Step } from "../hazard.js";
 import type { Dispatch, Exit } from "../ir/instructions.js";
+import type { Invocation } from "./calls.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import type { Term } from "./terms.js";
@@ -102,6 +103,8 @@ export interface Hooks {
   readonly on?: Readonly<Partial<Record<EventKind, Listener>>>;
   /** Before a path branches on a condition. */
   onTest?(state: State, condition: Term): void;
+  /** Before a path makes a call, whatever is known of the callee. */
+  onCall?(state: State, invocation: Invocation): void;
   /** When every path has been run. */
   onEnd?(outcomes: readonly Outcome[]): void;
   /** What it has learnt of the function, for `compare`. */

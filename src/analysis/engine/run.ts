@@ -51,6 +51,8 @@ export class Run {
   readonly flow: Flow;
   readonly describer: Describer;
   readonly hooks: readonly Hooks[];
+  /** Those that have an `onCall`. */
+  readonly callWatchers: readonly Hooks[];
   readonly deferred: Map<string, Deferred[]> = new Map();
   /** By epoch: where memory with no value was made. */
   readonly declared: Map<number, Site> = new Map();
@@ -88,6 +90,7 @@ export class Run {
     this.describer = new Describer(procedure);
     this.at = procedure.blocks[0].exit;
     this.hooks = checkers.map((checker) => checker.start(this));
+    this.callWatchers = this.hooks.filter(({ onCall }) => onCall);
     for (const { on = {} } of this.hooks) {
       for (const kind in on) append(this.listeners, kind, on[kind as EventKind]);
     }
