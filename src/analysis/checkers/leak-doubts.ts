@@ -38,8 +38,9 @@ function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) => bool
 export function isToldOfFailure(run: Run, state: State, value: Term, resource: Resource, hasFailed: boolean): boolean {
   const { site, time } = resource.acquired as Note;
   const test = decidingTestOf(state, time);
+  if (!test || test.site.line - site.line > NEAR) return false;
   const call = run.describer.callAt(site);
-  if (!test || !call) return false;
+  if (!call) return false;
   // A row says so if a call gives its resource even when it fails.
   const row = run.world.library.rowOf(run.describer.callee(call));
   if (row?.allocates?.into !== undefined && !row.fails) return false;
@@ -63,7 +64,7 @@ export function isToldOfFailure(run: Run, state: State, value: Term, resource: R
     if (next.op === "load" && outputs.has(localOf(next.address)) && (hasFailed || next.type.kind === "integer"))
       answers.add(next.to);
   }
-  return test.site.line - site.line <= NEAR && hasOperand(test, isAnswer);
+  return hasOperand(test, isAnswer);
 }
 
 /** The local variable that an address is, or is a member of. */

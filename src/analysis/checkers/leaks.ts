@@ -9,6 +9,7 @@ import type { Loan, Range, Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import { type Note, type Trail, trailUntil } from "../engine/witness.js";
 import type { Site } from "../ir/instructions.js";
+import { append } from "../project/memo.js";
 import { hasTurned, isFailedTest } from "./guesses.js";
 import {
   hasFailedToResize,
@@ -145,13 +146,15 @@ class Leaks implements Hooks {
     );
     for (const site of neverKept) tidy.delete(site);
     const best = new Map<string, Report & { state: State }>();
+    const holders = new Map<Outcome, Term[]>();
+    for (const [outcome, term] of lost) append(holders, outcome, term);
     for (const [outcome, term, resource] of lost) {
       // What a lost object holds is lost with it.
       const isMember = (holder: Term): boolean =>
         holder !== term &&
         reachedFrom(outcome.state, [holder]).has(term) &&
         !reachedFrom(outcome.state, [term]).has(holder);
-      if (lost.some(([other, holder]) => other === outcome && isMember(holder))) continue;
+      if (holders.get(outcome)?.some(isMember)) continue;
       const evidence = this.evidenceOf(outcome, term, resource, hasFailed(outcome), kept);
       // A block of no bytes is what `realloc` leaves when it is used to free.
       if (resource.size && knownValueOf(outcome.state, resource.size) === 0) continue;
