@@ -14,6 +14,8 @@ export interface Explanation {
    * method tells no statement from another, which is no explanation.
    */
   readonly scores?: Float32Array;
+  /** The method that ran, if another stood in. */
+  readonly by?: string;
   /** What a reader should know about this result, such as that a budget ran out. */
   readonly note?: string;
   /** A search's count of scored subgraphs, and whether its budget ended it. */

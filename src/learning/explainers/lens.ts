@@ -31,7 +31,7 @@ export const lensExplainer: Explainer = {
   name: "lens",
   explain(model, subject) {
     const [{ weights }] = model.assessEncoded([subject.encoded]);
-    if (!weights) return deepLift.explain(model, subject);
+    if (!weights) return { ...deepLift.explain(model, subject), by: deepLift.name };
     return explanationOf(alongDependences(subject.encoded, weights).subarray(0, subject.graph.nodes.length));
   },
 };
