@@ -26,7 +26,8 @@ export function gnnExplainerMasks(
       const featureSettings = { ...settings, size: FEATURE_SIZE / columns, entropy: FEATURE_ENTROPY };
       return {
         edges: new LearnedMask(logits, settings),
-        features: featureMask ? new LearnedMask(new Float64Array(columns), featureSettings) : undefined,
+        // With one column, as over a bridge, there is nothing to choose among.
+        features: featureMask && columns > 1 ? new LearnedMask(new Float64Array(columns), featureSettings) : undefined,
       };
     },
     slope: (logit) => -logistic(-logit),
