@@ -33,6 +33,19 @@ describe("a function with 2^40 paths", () => {
   });
 });
 
+describe("a function whose joins would gather ever more memory", () => {
+  const gathering = (count: number, end: string) =>
+    `struct s { int *all[${count}]; }; void f(struct s *s, int n) { struct { char *p; } own = { malloc(8) }; free(own.p);
+${lines(count, (at) => `if (test(${at})) *s->all[${at}] = n;`)}\n${end} }`;
+
+  it("forgets some, and is then marked as cut", () => {
+    expect(functionsIn(gathering(30, ""))).toMatchObject([{ isCut: false }]);
+    expect(functionsIn(gathering(300, ""))).toMatchObject([{ isCut: true }]);
+  });
+
+  it("still knows what its locals hold", () => expectTwins("double-free", gathering(300, "[[free(own.p);|]]")));
+});
+
 describe("a flaw is not hidden by", () => {
   it("300 hazards before it", () => {
     const text = `void f(char *p) {\n${lines(300, (at) => `char *b${at} = get(); free(b${at}); free(b${at});`)}\nfree(p); *p = 0; }`;

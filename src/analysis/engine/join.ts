@@ -1,3 +1,4 @@
+import { boundMemory } from "./forget.js";
 import { backingOf, load } from "./memory.js";
 import { BORROWED, escapeValue } from "./ownership.js";
 import { ANY, joinRanges, knownValueOf, valuesOf } from "./ranges.js";
@@ -50,6 +51,7 @@ class Join {
     joined.globals = Math.max(a.globals, b.globals);
     joined.progress = Math.max(a.progress, b.progress);
     joined.isOutOfMemory = a.isOutOfMemory && b.isOutOfMemory;
+    boundMemory(this.run, joined);
     return joined;
   }
 

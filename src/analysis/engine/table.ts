@@ -1,6 +1,7 @@
 import { isWithin, markHolders, type Term } from "./terms.js";
 
 const NONE: never[] = [];
+const NEAR = 2;
 
 /** A copy that is then pushed to would be copied again. */
 function appended<Item>(items: readonly Item[], item: Item, isShared: boolean): readonly Item[] {
@@ -132,13 +133,10 @@ export class Table<Value> {
     if ((key.tables & this.sort) === 0) return -1;
     const { terms } = this;
     // Paths differ by few entries, so a key mostly stands at or near its last place.
-    let down = Math.min(key.lastPlace, terms.length - 1);
-    let up = down + 1;
-    while (down >= 0 && terms[down] !== key && (up === terms.length || terms[up] !== key)) {
-      down--;
-      if (up < terms.length) up++;
-    }
-    const at = down >= 0 && terms[down] === key ? down : terms.indexOf(key, up);
+    const lowest = Math.max(0, key.lastPlace - NEAR);
+    let at = Math.min(key.lastPlace + NEAR, terms.length - 1);
+    while (at >= lowest && terms[at] !== key) at--;
+    if (at < lowest) at = terms.indexOf(key);
     if (at >= 0) key.lastPlace = at;
     return at;
   }
