@@ -42,10 +42,10 @@ function isFar(arm: Arm | undefined): boolean {
 export function coverageOf(first: FileUnit, unitUnder: (configuration: Configuration) => FileUnit): Coverage {
   const { evaluation, configuration } = first;
   const { source } = evaluation;
-  const { tokens } = source.lexed;
+  const { tokens } = source;
   const parts = [{ unit: first, functions: first.functions }];
   const overlaps = (segment: Segment, start: number, end: number): boolean =>
-    tokens[segment.first].offset <= end && tokens[segment.end - 1].offset >= start;
+    tokens.offsetAt(segment.first) <= end && tokens.offsetAt(segment.end - 1) >= start;
   const isIn = (segment: Segment, { first, last }: Extent): boolean => overlaps(segment, first, last);
   const hidden = source.directives.segments.filter(
     (segment) => !evaluation.isActive(segment.arm) && source.functionsOfAllArms.some((extent) => isIn(segment, extent)),
@@ -73,9 +73,9 @@ export function coverageOf(first: FileUnit, unitUnder: (configuration: Configura
     for (const segment of shown) unseen.delete(segment);
     goals = goals.filter((segment) => unseen.has(segment) && possible.has(segment));
     if (shown.length === 0) continue;
-    const active = unit.split.run.tokens;
+    const active = unit.split.tokens;
     const functions = unit.functions.filter(({ piece }) =>
-      shown.some((segment) => overlaps(segment, active[piece.first].offset, active[piece.last].offset)),
+      shown.some((segment) => overlaps(segment, active.offsetAt(piece.first), active.offsetAt(piece.last))),
     );
     if (functions.length > 0) parts.push({ unit, functions });
     spent += functions.reduce((sum, { size }) => sum + size, SHARE_TO_SPLIT * active.length);

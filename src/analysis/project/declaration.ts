@@ -14,12 +14,12 @@ export class FileDeclaration implements Declaration {
     readonly piece: Piece,
     readonly owners: readonly string[],
   ) {
-    const { tokens } = unit.split.run;
+    const { tokens } = unit.split;
     const { first, last } = piece.site ?? piece;
     this.kind = piece.site ? "function" : "other";
     this.name = piece.site?.name ?? "";
-    this.startLine = tokens[first].line;
-    this.endLine = tokens[last].endLine;
+    this.startLine = tokens.at(first).line;
+    this.endLine = tokens.at(last).endLine;
     this.size = last - first + 1;
   }
 

@@ -4,7 +4,6 @@ import { aliasedBy, type Dialect } from "./macros.js";
 import { outlineOf } from "./outline.js";
 import { baseNameOf, isHeader } from "./paths.js";
 import { Source } from "./source.js";
-import type { Split } from "./split.js";
 import { Uses } from "./uses.js";
 
 /** What other files need to know of one, over all arms of its `#if`s. Plain data. Lists are joined by line feeds. */
@@ -22,7 +21,7 @@ export interface FileIndex {
   readonly bases: string;
 }
 
-function splitsWithinLimits(source: Source): Split[] {
+function splitsWithinLimits(source: Source): ReturnType<Source["splitsOfAllArms"]> {
   try {
     return source.splitsOfAllArms();
   } catch (error) {
@@ -53,8 +52,8 @@ export function indexSource(source: Source): FileIndex {
       if (macro && aliasedBy(macro)) add("aliased", macro.body[0]);
     }
   }
-  for (const split of splitsWithinLimits(source)) {
-    uses.readCode(split);
+  for (const { run, split } of splitsWithinLimits(source)) {
+    uses.readCode(run, split);
     for (const name of split.declared.keys()) add("declared", name);
     for (const name of split.initialised.keys()) add("initialised", name);
     for (const [name, pieces] of split.bodies) {

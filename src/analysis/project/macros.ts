@@ -27,6 +27,7 @@ export function kindOf(text: string, dialect: Dialect): TokenKind {
 
 /** The lexer gives `##` as two tokens. */
 function bodyOf(words: readonly string[], first: number): string[] {
+  if (!words.includes("#")) return words.slice(first);
   const body: string[] = [];
   for (let at = first; at < words.length; at++) {
     const isPaste = words[at] === "#" && words[at + 1] === "#";

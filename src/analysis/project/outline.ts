@@ -57,7 +57,7 @@ export function stretchesOf(source: Source): Stretch[] {
     if (!open || extent.first > open.last) ends.push(extent);
     else if (extent.last > open.last) ends[ends.length - 1] = extent;
   }
-  const { text } = source.lexed;
+  const { text } = source;
   return ends.map(({ last, endLine }, at) => {
     const before = ends[at - 1];
     return { digest: digestOf([`${before?.endColumn}`, text.slice(before?.last, last)]), endLine, last };

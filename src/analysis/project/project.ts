@@ -172,7 +172,7 @@ export class Project {
   placeOf(declaration: Declaration): Place {
     const { unit, piece } = declaration as FileDeclaration;
     const { configuration, split, evaluation } = unit;
-    const [first, last] = [split.run.tokens[piece.first].offset, split.run.tokens[piece.last].offset];
+    const [first, last] = [split.tokens.offsetAt(piece.first), split.tokens.offsetAt(piece.last)];
     return {
       configuration: configuration.spelling,
       isUsual: !configuration.parent,

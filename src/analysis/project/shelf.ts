@@ -24,7 +24,7 @@ export class Shelf {
   private readonly sources: Recent<Source>;
   private readonly indexes = new Recent<FileIndex>(MOST_INDEX_BYTES, bytesOf);
 
-  /** A token takes about 170 bytes, with what is worked out from it. A project holds as many again, mostly the same ones. */
+  /** A token takes about 80 bytes, with what is worked out from it. A project holds as many again, mostly the same ones. */
   constructor(readonly mostTokens: number = MOST_TOKENS) {
     this.sources = new Recent(mostTokens, ({ weight }) => weight);
   }
@@ -41,6 +41,7 @@ export class Shelf {
 
   /** As the one that was used last. */
   keep(tree: Tree, source: Source): Source {
+    source.pack();
     return this.sources.set(keyOf(tree, source.path, source.dialect), source);
   }
 

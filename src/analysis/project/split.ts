@@ -1,9 +1,10 @@
 import { findFunctions } from "../../code/source/c/functions.js";
 import { checkDepth, MAX_SCOPE_DEPTH } from "../../code/source/limits.js";
 import type { FunctionSite } from "../../code/source/site.js";
-import type { Span, Token } from "../../code/source/syntax.js";
+import type { Span } from "../../code/source/syntax.js";
 import { macroRank } from "../../code/source/tokens/declarations.js";
 import { TAGS } from "../../code/source/tokens/keywords.js";
+import { PackedTokens } from "../../code/source/tokens/packed.js";
 import { TokenRun } from "../../code/source/tokens/run.js";
 import type { Dialect } from "./macros.js";
 import { append } from "./memo.js";
@@ -16,15 +17,24 @@ export interface Piece extends Span {
   readonly site?: FunctionSite;
   /** A function that no other file can call. */
   readonly isStatic?: boolean;
+  /** It has the word `static`, outside any brackets. */
+  readonly saysStatic?: boolean;
   /** It names a struct or class without saying what is in it. */
   readonly isForward?: boolean;
 }
 
 const MARKER = /(?:^|_)(?:BEGIN|END|NAMESPACE|PUSH|POP)(?:_|$)/;
 
+const NO_RUN = new TokenRun([]);
+const NO_TOKENS = PackedTokens.of([]);
+
+/** In source order. */
+export function sitesIn(run: TokenRun, dialect: Dialect): FunctionSite[] {
+  return findFunctions(run, dialect).sort((a, b) => a.first - b.first);
+}
+
 /** A run of tokens, cut into declarations that are found by name. */
 export class Split {
-  readonly run: TokenRun;
   readonly functions: Piece[] = [];
   readonly bodies = new Map<string, Piece[]>();
   readonly declared = new Map<string, Piece[]>();
@@ -34,20 +44,30 @@ export class Split {
   readonly bases: (readonly [base: string, derived: string])[] = [];
   /** Macros that stand alone and may open or close a namespace. */
   readonly markers: Span[] = [];
-  private readonly sites: ReadonlyMap<number, FunctionSite>;
+  /** These three are needed only while it is cut. */
+  private run: TokenRun;
+  private readonly sites: Map<number, FunctionSite>;
   private readonly outermost = new Map<FunctionSite, Piece>();
   private ordinals: Map<FunctionSite | undefined, number> | undefined;
 
-  constructor(tokens: readonly Token[], dialect: Dialect) {
-    this.run = new TokenRun(tokens);
-    const sites = findFunctions(this.run, dialect).sort((a, b) => a.first - b.first);
+  /** `tokens` are the run's, for a split whose declarations will be read. */
+  constructor(
+    run: TokenRun,
+    dialect: Dialect,
+    readonly tokens: PackedTokens = NO_TOKENS,
+  ) {
+    this.run = run;
+    const sites = sitesIn(run, dialect);
     this.sites = new Map(sites.map((site) => [site.first, site]));
-    this.scope(0, tokens.length - 1, [], false, 0);
+    this.scope(0, run.length - 1, [], false, 0);
     for (const site of sites) {
       const piece = this.outermost.get(site) ?? { first: site.first, last: site.last, owners: site.owners, site };
       this.functions.push(piece);
       append(this.bodies, site.name, piece);
     }
+    this.run = NO_RUN;
+    this.sites.clear();
+    this.outermost.clear();
   }
 
   ordinalOf({ site }: Piece): number {
@@ -127,8 +147,9 @@ export class Split {
       first = end;
       end = this.afterLoneMacro(first, true);
     }
-    const isStatic = isHidden || run.find("static", first, site.body) >= 0 || run.text(first) === "STATIC";
-    const piece: Piece = { first, last: site.last, owners: site.owners, site, isStatic };
+    const saysStatic = run.find("static", first, site.body) >= 0;
+    const isStatic = isHidden || saysStatic || run.text(first) === "STATIC";
+    const piece: Piece = { first, last: site.last, owners: site.owners, site, isStatic, saysStatic };
     this.outermost.set(site, piece);
     append(this.declared, site.name, piece);
     if (run.text(first) !== site.name && macroRank(site.name) === 0) this.certain.add(site.name);
@@ -140,7 +161,7 @@ export class Split {
     const { declared, enumerators, initialised, bases } = namesIn(run, { first, last });
     const isAlias = run.text(first) === "typedef" && last === first + 4 && run.text(last - 1) === run.text(last - 2);
     const isForward = TAGS.has(run.text(isAlias ? first + 1 : last - 2));
-    const piece: Piece = { first, last, owners, isForward };
+    const piece: Piece = { first, last, owners, isForward, saysStatic: run.find("static", first, last) >= 0 };
     for (const name of enumerators) this.certain.add(name);
     for (const name of declared) if (macroRank(name) === 0 && run.text(first + 1) !== "(") this.certain.add(name);
     if (run.text(first) === "typedef" && macroRank(run.text(last - 1)) < 2) this.certain.add(run.text(last - 1));

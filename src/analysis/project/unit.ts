@@ -1,5 +1,6 @@
 import { LimitError } from "../../code/source/limits.js";
 import type { Span, Token } from "../../code/source/syntax.js";
+import { TokenRun } from "../../code/source/tokens/run.js";
 import type { Declaration, Expanded, Unit } from "../ir/c/unit.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Configuration } from "./configuration.js";
@@ -56,7 +57,7 @@ export class FileUnit implements Unit {
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       this.failure = error;
-      this.ownSplit = new Split([], this.language);
+      this.ownSplit = new Split(new TokenRun([]), this.language);
     }
     return this.ownSplit;
   }
@@ -79,7 +80,7 @@ export class FileUnit implements Unit {
 
   expand({ first, last }: Span, functionName: string): Expanded[] {
     const { language: dialect, path, macros } = this;
-    const tokens = this.withIncludedText(this.split.run.tokens.slice(first, last + 1));
+    const tokens = this.withIncludedText(this.split.tokens.slice(first, last + 1));
     const lineZero = functionName ? tokens[0].line - 1 : 0;
     return expand(tokens, {
       dialect,
@@ -97,7 +98,7 @@ export class FileUnit implements Unit {
     return inside.reduceRight((all, { place, included }) => {
       const at = all.findIndex(({ offset }) => offset > place);
       const { line, column } = all[at];
-      const text = included?.source.tokensIn(included.segments) ?? [
+      const text = included?.source.tokens.within(included.segments).slice() ?? [
         { kind: "identifier", text: MISSING_TEXT } as const,
       ];
       const moved = text.map(({ kind, text }) => ({ kind, text, offset: place, line, endLine: line, column }));
@@ -252,8 +253,7 @@ export class FileUnit implements Unit {
     this.workspace.record("initialisers", name);
     return memo(this.initialisers, name, () => {
       const near = this.inSight("initialised", name);
-      const isStatic = ({ unit, piece }: FileDeclaration): boolean =>
-        unit.split.run.find("static", piece.first, piece.last) >= 0;
+      const isStatic = ({ piece }: FileDeclaration): boolean => piece.saysStatic === true;
       if (near.length > 0 || this.own("declared", name).some(isStatic)) return near;
       return this.filesElsewhere(this.catalogue.filesWith("initialised", name), name)
         .flatMap((file) => this.workspace.unitFor(file, this).own("initialised", name))

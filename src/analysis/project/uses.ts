@@ -37,7 +37,7 @@ export class Uses {
 
   constructor(private readonly dialect: Dialect) {}
 
-  readCode({ run, functions }: Split): void {
+  readCode(run: TokenRun, { functions }: Split): void {
     let at = 0;
     for (const { site } of functions) {
       if (!site || site.first < at) continue;

@@ -7,7 +7,7 @@ import { LONGEST_STATEMENT, TableTrimmer } from "./tables.js";
 export interface Directive {
   readonly position: number;
   readonly line: number;
-  readonly words: readonly string[];
+  words: readonly string[];
   /** A bracket touches its second word, which in a `#define` opens the parameters. */
   takesArguments: boolean;
 }
@@ -169,6 +169,8 @@ class Lexer {
   }
 
   private endLine(): void {
+    // An array that has been pushed to has room for 16 more, and a header may have 100,000 of these.
+    if (this.directive) this.directives[this.directives.length - 1].words = this.directive.slice();
     this.directive = undefined;
     this.lineIsBlank = true;
     this.advance(this.at + 1);
