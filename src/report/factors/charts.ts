@@ -2,6 +2,7 @@ import type { Contribution, Method } from "../../research/factors/profile.js";
 import { type Cluster, leavesOf } from "../../research/factors/similarity/dendrogram.js";
 import type { Similarity } from "../../research/factors/similarity/similarity.js";
 import { type Chart, PALETTE } from "../common/chart.js";
+import { cweLabel } from "./cwe-names.js";
 
 export const METHOD_NAMES: Readonly<Record<Method, string>> = { shap: "SHAP", meanCentroid: "Mean-Centroid PredDiff" };
 const UNITS: Readonly<Record<Method, string>> = {
@@ -47,15 +48,15 @@ export function shareMap(rows: readonly (readonly [string, readonly Contribution
     mark: { type: "rect", aria: false },
     encoding: {
       x: { field: "name", type: "nominal", title: null, scale: { domain: order }, axis: { labelAngle: -50 } },
-      y: { field: "row", type: "nominal", title: null, sort: null },
+      y: { field: "row", type: "nominal", title: null, sort: null, axis: { labelLimit: 0 } },
       color: { field: "share", type: "quantitative", scale: { scheme: "blues" }, legend: { format: ".0%" } },
     },
   };
 }
 
-function labelsOf({ items }: Similarity): string[] {
+export function labelsOf({ items }: Similarity): string[] {
   const isPooled = items.some(({ dataset }) => dataset !== items[0].dataset);
-  return items.map(({ cwe, dataset }) => (isPooled ? `${cwe} ${dataset}` : cwe));
+  return items.map(({ cwe, dataset }) => cweLabel(cwe) + (isPooled ? ` (${dataset})` : ""));
 }
 
 export function distanceMap(similarity: Similarity): Chart {
@@ -64,18 +65,33 @@ export function distanceMap(similarity: Similarity): Chart {
   const values = similarity.distances.flatMap((row, a) =>
     row.map((distance, b) => ({ a: labels[a], b: labels[b], distance })),
   );
-  const step = labels.length > 30 ? 13 : 20;
+  const largest = Math.max(...similarity.distances.flat());
+  const step = labels.length > 30 ? 20 : 28;
   return {
     description: "Kendall tau distances between the CWEs' rankings",
     data: { values },
     width: { step },
     height: { step },
-    mark: { type: "rect", aria: false },
     encoding: {
       x: { field: "a", type: "nominal", title: null, scale: { domain }, axis: { labelLimit: 0 } },
       y: { field: "b", type: "nominal", title: null, scale: { domain }, axis: { labelLimit: 0 } },
-      color: { field: "distance", type: "quantitative", scale: { scheme: "viridis" } },
     },
+    layer: [
+      {
+        mark: { type: "rect", aria: false },
+        encoding: { color: { field: "distance", type: "quantitative", scale: { scheme: "viridis" } } },
+      },
+      {
+        // The scheme runs from dark to light.
+        mark: {
+          type: "text",
+          fontSize: step / 2.8,
+          aria: false,
+          color: { expr: `datum.distance > ${0.55 * largest} ? "black" : "white"` },
+        },
+        encoding: { text: { field: "distance", type: "quantitative", format: ".2f" } },
+      },
+    ],
   };
 }
 

@@ -1,18 +1,21 @@
 import type { DetectorFactors } from "../../research/factors/detectors.js";
-import { METHODS, type Profile, type Profiles } from "../../research/factors/profile.js";
+import { METHODS, type Profile } from "../../research/factors/profile.js";
 import type { DatasetFactors } from "../../research/factors/results.js";
 import type { LeftOut } from "../../research/factors/selection.js";
-import type { ConstructFactors } from "../../research/factors/syntax/masking.js";
+import { type ConstructFactors, isRecognised, recognisedProfiles } from "../../research/factors/syntax/masking.js";
 import type { Retrained, RetrainingFactors } from "../../research/factors/syntax/retraining.js";
 import { renderChart } from "../common/chart.js";
 import { type Content, details, figure, html, table } from "../common/html.js";
 import type { Section } from "../common/html-page.js";
 import { contributionBars, METHOD_NAMES, ranking, shareMap } from "./charts.js";
+import { cweLabel, cweLink, cweList } from "./cwe-names.js";
 
 const READINGS = { branch: "is its branch node", anywhere: "is anywhere on it" };
 const PROFILE_HEADS = ["Top constructs by SHAP", "Functions", "Agreement on constructs", "On groups", "Reliability"];
 const PROFILE_NOTE = html`<p>Agreement is Kendall's tau between the rankings by SHAP and by Mean-Centroid PredDiff. Reliability is
 tau between SHAP's rankings on two halves of the functions. Both run from −1 to 1, and chance is 0.</p>`;
+
+const UNRECOGNISED = html`<strong class="warning">No ranking: TextCNN misnames most of its functions</strong>`;
 
 export function fixed(value: number | undefined, digits: number = 3): string {
   return value?.toFixed(digits) ?? "–";
@@ -40,16 +43,20 @@ function profileCells({ constructs, functions, agreement, reliability }: Profile
 function leftOutNote(leftOut: readonly LeftOut[]): Content {
   const leads = { "too few": "Left out for too few functions", "past the limit": "Left out by the limit on CWEs" };
   return Object.entries(leads).map(([reason, lead]) => {
-    const named = leftOut.filter((one) => one.reason === reason).map(({ cwe, functions }) => `${cwe} (${functions})`);
+    const named = leftOut
+      .filter((one) => one.reason === reason)
+      .map(({ cwe, functions }) => `${cweLabel(cwe)} (${functions})`);
     return named.length > 0 && html`<p>${lead}: ${named.join(", ")}.</p>`;
   });
 }
 
-async function cweMaps({ cwes }: Profiles): Promise<Content> {
+async function cweMaps(found: ConstructFactors): Promise<Content> {
+  const profiles = recognisedProfiles(found);
+  if (profiles.length === 0) return undefined;
   const maps: Content[] = [];
   for (const method of METHODS) {
     for (const level of ["constructs", "groups"] as const) {
-      const rows = Object.entries(cwes).map(([cwe, profile]) => [cwe, profile[level]] as const);
+      const rows = profiles.map(([cwe, profile]) => [cweLabel(cwe), profile[level]] as const);
       const caption = `The ${level}' shares of each CWE's contributions, by ${METHOD_NAMES[method]}.`;
       maps.push(figure(await renderChart(shareMap(rows, method)), caption));
     }
@@ -64,7 +71,8 @@ async function maskingPart(found: ConstructFactors): Promise<Content> {
     ...[precision, recall, f1, detection].map((value) => fixed(value)),
   ]);
   const rows = Object.entries(cwes).map(([cwe, profile]) => {
-    return [cwe, ...profileCells(profile), explained[cwe].heldOut, explained[cwe].recognised];
+    const cells = isRecognised(found, cwe) ? profileCells(profile) : [UNRECOGNISED, profile.functions, "–", "–", "–"];
+    return [cweLink(cwe), ...cells, explained[cwe].heldOut, explained[cwe].recognised];
   });
   return html`<h3>Classifiers on GraphCodeVec</h3>
 <p>${data.classes} classes: safe, each chosen CWE, and other flaws. ${data.train} functions for training, ${data.valid} for validation and
@@ -106,7 +114,7 @@ async function detectorsPart({ detectors, heldOut, leftOut }: DetectorFactors): 
   const shares = detectors.map(({ name, overall }) => [name, overall.constructs] as const);
   const each: Content[] = [];
   for (const { name, overall, cwes } of detectors) {
-    const byCwe = Object.entries(cwes).map(([cwe, { constructs }]) => [cwe, constructs] as const);
+    const byCwe = Object.entries(cwes).map(([cwe, { constructs }]) => [cweLabel(cwe), constructs] as const);
     const charts = [
       figure(await renderChart(contributionBars(overall.groups)), "Groups of constructs."),
       figure(await renderChart(contributionBars(overall.constructs)), "Constructs."),
@@ -115,7 +123,7 @@ async function detectorsPart({ detectors, heldOut, leftOut }: DetectorFactors): 
     each.push(details(name, charts));
   }
   return html`${lead}<p>The names and literals under a construct, up to their own statement, are replaced by unknown names. The functions
-are vulnerable ones of ${Object.keys(detectors[0].cwes).join(", ")}, and ${heldOut} of them are outside the training split.
+are vulnerable ones of ${cweList(Object.keys(detectors[0].cwes))}, and ${heldOut} of them are outside the training split.
 The detectors are not trained again here. Where the sum of a detector's contributions is near 0 logits, its shares mean little.</p>
 ${figure(await renderChart(shareMap(shares, "shap")), "The constructs' shares of each detector's contributions, by SHAP.")}
 ${table(["Detector", ...PROFILE_HEADS, "Mean score", "Sum of |SHAP|"], rows, 2)}${each}`;

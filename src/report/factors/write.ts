@@ -4,6 +4,7 @@ import type { FactorsResults } from "../../research/factors/results.js";
 import { html } from "../common/html.js";
 import { htmlPage } from "../common/html-page.js";
 import { constructSections } from "./constructs.js";
+import { glossarySection } from "./glossary.js";
 import { similaritySections } from "./similarity.js";
 import { textSections } from "./text-study.js";
 
@@ -24,6 +25,9 @@ ${warnings.map((warning) => html`<p class="warning">${warning}</p>\n`)}`;
     ...(await textSections(datasets)),
     ...(await constructSections(datasets)),
     ...(await similaritySections(results)),
+    ...(datasets.some(({ constructs, retraining, detectors }) => constructs ?? retraining ?? detectors)
+      ? [glossarySection()]
+      : []),
   ];
   return htmlPage({ title: "Contributing factors", lead, sections });
 }

@@ -9,7 +9,8 @@ import { chooseCwes } from "./selection.js";
 import { type SyntaxSettings, syntaxSettings } from "./settings.js";
 import { checkedGroups, DECK_GROUPS } from "./similarity/groups.js";
 import { similarityOf } from "./similarity/similarity.js";
-import { constructFactors } from "./syntax/masking.js";
+import { TREE_VERSION } from "./syntax/constructs.js";
+import { constructFactors, recognisedProfiles } from "./syntax/masking.js";
 import { READINGS, type Reading } from "./syntax/paths.js";
 import { type Pipeline, pipelineOf } from "./syntax/pipeline.js";
 import { retrainingFactors } from "./syntax/retraining.js";
@@ -84,11 +85,11 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
   for (const set of sets) {
     let made: Promise<Pipeline> | undefined;
     const pipeline = (): Promise<Pipeline> => {
-      made ??= pipelineOf(set, settings, partRun(job, `paths of ${set.name}`));
+      made ??= pipelineOf(set, settings, partRun(job, `paths of ${set.name}`, TREE_VERSION));
       return made;
     };
     for (const part of PART_NAMES.filter((name) => parts.includes(name))) {
-      const run = partRun(job, `${part} part of ${set.name}`);
+      const run = partRun(job, `${part} part of ${set.name}`, part === "text" ? undefined : TREE_VERSION);
       // The bundled models can change between runs, which only the part itself can tell.
       if (part !== "detectors" && job.journal.has(resultKey(part, set))) continue;
       job.journal.put(resultKey(part, set), await PARTS[part]({ set, run, settings, mask, pipeline }));
@@ -102,7 +103,7 @@ export async function factors(paths: readonly string[], options: FactorsOptions)
     return { name: set.name, hash: set.hash, ...Object.fromEntries(finished) };
   });
   const ranked = datasets.flatMap(({ name, constructs }) =>
-    Object.entries(constructs?.cwes ?? {}).map(([cwe, profile]) => ({ dataset: name, cwe, profile })),
+    (constructs ? recognisedProfiles(constructs) : []).map(([cwe, profile]) => ({ dataset: name, cwe, profile })),
   );
   const similarity = ranked.length > 1 ? METHODS.map((method) => similarityOf(ranked, method, groups, seed)) : [];
   const warnings = datasets.flatMap((dataset, at) => warningsOf(dataset, sets[at]));

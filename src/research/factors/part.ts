@@ -22,14 +22,14 @@ export interface Job {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** `subject` is words for a message, such as `text part of owasp`. */
-export function partRun({ journal, preset, seed, onProgress }: Job, subject: string): PartRun {
+/** `subject` is words for a message, such as `text part of owasp`. Steps of another `version` are done again. */
+export function partRun({ journal, preset, seed, onProgress }: Job, subject: string, version?: number): PartRun {
   return {
     preset,
     seed,
     claim: (identity) => journal.claim(subject, identity),
     async step<Value>(key: string, work: () => Value | Promise<Value>): Promise<Value> {
-      const full = `${subject}: ${key}`;
+      const full = `${subject}: ${key}${version ? `, version ${version}` : ""}`;
       if (!journal.has(full)) journal.put(full, await work());
       return journal.get(full) as Value;
     },

@@ -31,7 +31,7 @@ export interface FactorsResults {
   readonly settings?: SyntaxSettings;
   readonly datasets: readonly DatasetFactors[];
   readonly groups: CweGroups;
-  /** One for each method, or none while fewer than two CWEs have a profile. */
+  /** One for each method, or none while fewer than two CWEs have a profile and are recognised. */
   readonly similarity: readonly Similarity[];
   readonly warnings: readonly string[];
 }

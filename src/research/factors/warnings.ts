@@ -1,6 +1,8 @@
 import type { DatasetFactors } from "./results.js";
 import type { SampleSet } from "./samples.js";
 import type { CweGroups } from "./similarity/groups.js";
+import { TREE_VERSION } from "./syntax/constructs.js";
+import { isRecognised } from "./syntax/masking.js";
 
 /** Balanced accuracy or AUC below this is hardly better than a coin's. */
 const WEAK_DETECTION = 0.6;
@@ -15,6 +17,14 @@ export function warningsOf({ name, constructs, text }: DatasetFactors, { straddl
   if (constructs) {
     const few = constructs.leftOut.filter(({ reason }) => reason === "too few").map(({ cwe }) => cwe);
     if (few.length > 0) warnings.push(`left out for too few functions: ${listOf(few)}`);
+    const unknown = Object.keys(constructs.cwes).filter((cwe) => !isRecognised(constructs, cwe));
+    if (unknown.length > 0)
+      warnings.push(`not ranked or compared, as TextCNN misnames most of their functions: ${listOf(unknown)}`);
+    if (constructs.treeVersion !== TREE_VERSION) {
+      warnings.push(
+        "an earlier vulnlens made its profiles, from fewer constructs; use another output folder to make them again",
+      );
+    }
     const [{ detection }] = constructs.classifiers;
     if (detection !== undefined && detection < WEAK_DETECTION) {
       warnings.push(

@@ -31,7 +31,8 @@ describe("planted constructs", () => {
 
   it.each(["shap", "meanCentroid"] as const)("rank first by %s", (method) => {
     expect(ranking(found.cwes["CWE-22"].constructs, method)[0]).toBe("call");
-    expect(ranking(found.cwes["CWE-23"].constructs, method)[0]).toBe("decl");
+    // Most paths turn at `block_content`, whose loss upsets any class.
+    expect(ranking(found.cwes["CWE-23"].constructs, method).find((name) => name !== "block_content")).toBe("decl");
     expect(ranking(found.cwes["CWE-22"].groups, method)[0]).toBe("expression");
   });
 
@@ -50,6 +51,27 @@ it("names a CWE with too few functions, and does not rank it", () => {
   expect(found.leftOut).toEqual([{ cwe: "CWE-77", functions: 1, reason: "too few" }]);
   expect(results.similarity[0].items.map(({ cwe }) => cwe)).toEqual(["CWE-22", "CWE-23"]);
   expect(results.warnings).toContain("<b>planted: left out for too few functions: CWE-77");
+});
+
+it("warns of a CWE that the classifier cannot recognise, and neither ranks nor compares it", async () => {
+  // A rare CWE with the code of a common one.
+  const rows = plantedRows().map((row, at) =>
+    row.cwe?.[0] === "CWE-22" && at % 5 === 0 ? { ...row, cwe: ["CWE-36"] } : row,
+  );
+  const folder = freshFolder();
+  const mixed = await run({ output: folder, settings: { ...SMALL, leastTraining: 5, leastExplained: 5 } }, [
+    writeRows("mixed", rows),
+  ]);
+  expect(mixed.warnings).toContain(
+    "mixed: not ranked or compared, as TextCNN misnames most of their functions: CWE-36",
+  );
+  expect(mixed.similarity[0].items.map(({ cwe }) => cwe)).toEqual(["CWE-22", "CWE-23"]);
+  await writeFactors(mixed, folder);
+  const page = readFileSync(join(folder, "report.html"), "utf8");
+  expect(page).toMatch(/CWE-36 absolute path traversal<\/a><\/th><th[^>]*><strong[^>]*>No ranking/);
+  expect(page).toMatch(/CWE-22 path traversal<\/a><\/th><th[^>]*>call/);
+  expect(page).toContain(`>${mixed.similarity[0].distances[0][1].toFixed(2)}</text>`);
+  expect(page).toContain("a declaration used as a statement");
 });
 
 it("names the CWEs of the user's groups that have no profile", async () => {

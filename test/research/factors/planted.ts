@@ -17,8 +17,8 @@ export function writeRows(name: string, rows: readonly object[]) {
   return path;
 }
 
-/** Every class has the same words in the same order, so only the syntax that joins `p` and `q` tells them apart. */
-const PLANTED = { safe: "p; q;", "CWE-22": "p(q);", "CWE-23": "p q;" };
+/** Every class has the same words in the same order, so only the syntax that joins `p` and `q` tells them apart. In safe code no path does. */
+const PLANTED = { safe: "{ p; } { q; }", "CWE-22": "p(q);", "CWE-23": "p q;" };
 
 export function plantedRows(each = 60) {
   const random = new Random(5);
@@ -35,4 +35,4 @@ export function plantedRows(each = 60) {
   );
 }
 
-export const SMALL = { width: 8, filters: 8, epochs: 25, transformerEpochs: 2, trees: 5, embeddingEpochs: 2 };
+export const SMALL = { width: 8, filters: 8, epochs: 25, transformerEpochs: 2, trees: 5, embeddingEpochs: 8 };

@@ -5,7 +5,7 @@ import { kendallTau } from "../kendall.js";
 import { type Attribution, attribute, type Profile, type Profiles, profilesOf } from "../profile.js";
 import type { LeftOut } from "../selection.js";
 import { type Classifier, textCnn, trainedClassifier, transformer, type Vectors } from "./classifiers.js";
-import type { Construct } from "./constructs.js";
+import { type Construct, TREE_VERSION } from "./constructs.js";
 import type { Example } from "./corpus.js";
 import { growForest } from "./forest.js";
 import { numbered } from "./graph-code-vec.js";
@@ -20,6 +20,8 @@ export interface ClassifierScores extends ClassScores {
 
 export interface ConstructFactors extends Profiles {
   readonly reading: Reading;
+  /** Absent for the first. */
+  readonly treeVersion?: number;
   readonly data: Readonly<Record<"train" | "valid" | "test" | "classes" | "unparsed" | "copies", number>>;
   /** On the test split. */
   readonly classifiers: readonly ClassifierScores[];
@@ -28,6 +30,15 @@ export interface ConstructFactors extends Profiles {
   /** The baseline: Kendall's tau between the constructs' SHAP ranking and the numbers of paths that they mask. */
   readonly pathCountAgreement?: number;
   readonly leftOut: readonly LeftOut[];
+}
+
+/** A profile explains the logit of the true class, which says nothing of a CWE whose functions are mostly misnamed. */
+export function isRecognised({ explained, cwes }: ConstructFactors, cwe: string): boolean {
+  return 2 * explained[cwe].recognised >= cwes[cwe].functions;
+}
+
+export function recognisedProfiles(found: ConstructFactors): [cwe: string, profile: Profile][] {
+  return Object.entries(found.cwes).filter(([cwe]) => isRecognised(found, cwe));
 }
 
 /** Compares the classifiers, and masks each construct's paths on the fixed TextCNN. */
@@ -53,7 +64,7 @@ export async function constructFactors(pipeline: Pipeline, reading: Reading): Pr
   const data = { train: train.length, valid: valid.length, test: test.length, classes, unparsed, copies };
   const profiles = profilesOf(byCwe);
   const pathCountAgreement = agreementWithCounts(profiles.overall, [...corpus.explained.values()].flat(), reading);
-  return { reading, data, classifiers, explained, pathCountAgreement, leftOut, ...profiles };
+  return { reading, treeVersion: TREE_VERSION, data, classifiers, explained, pathCountAgreement, leftOut, ...profiles };
 }
 
 function agreementWithCounts(

@@ -26,9 +26,9 @@ const SPECIFIERS = wordsOf(
   "public protected private static final abstract native strictfp transient const constexpr volatile extern inline register restrict virtual explicit",
 );
 const LEADING_WORDS = wordsOf(
-  "if else for while do switch case default return yield break continue goto throw throws try catch finally sizeof synchronized",
+  "if else for while do switch case default return yield break continue goto throw throws try catch finally sizeof synchronized assert new",
 );
-const OPERATOR_WORDS = wordsOf("new delete instanceof co_await");
+const OPERATOR_WORDS = wordsOf("delete instanceof co_await");
 const LITERAL_WORDS = wordsOf("true false null nullptr");
 const SEPARATORS = wordsOf("( ) [ ] { } , ;");
 const JOINERS = wordsOf(". :: <");
@@ -74,7 +74,8 @@ class TreeBuilder {
   function({ name, signature, parameters, body }: SourceFunction): void {
     const { tokens } = this;
     this.holders.length = tokens.length;
-    const root = this.open("function", span(0, tokens.length - 1), undefined);
+    const isInitialiser = tokens[0].text === "static" && body.first === 1;
+    const root = this.open(isInitialiser ? "static" : "function", span(0, tokens.length - 1), undefined);
     const head = tokens.slice(0, Math.min(signature.last + 1, body.first));
     const named = head.findIndex(({ text }, at) => text === "(" && head[at - 1]?.text === name);
     const bracket = named >= 0 ? named : head.findIndex(({ text }) => text === "(");
@@ -180,9 +181,11 @@ class TreeBuilder {
         break;
       }
       case "expression":
-      case "unparsed":
-        this.contents(node, this.open("expr_stmt", node, parent));
+      case "unparsed": {
+        const { kind, text } = this.tokens[node.first];
+        this.contents(node, this.open(kind === "keyword" && text === "assert" ? "assert" : "expr_stmt", node, parent));
         break;
+      }
       case "if":
         this.branches(node, this.open("if_stmt", node, parent));
         break;
@@ -227,7 +230,12 @@ class TreeBuilder {
     let first = chain.first;
     for (; arm?.kind === "if"; arm = arm.alternative) {
       const { condition, consequence, setup } = arm;
-      this.headed(this.open("if", span(first, consequence.last), statement), condition, consequence, setup);
+      this.headed(
+        this.open(arm === chain ? "if" : "elseif", span(first, consequence.last), statement),
+        condition,
+        consequence,
+        setup,
+      );
       first = consequence.last + 1;
     }
     if (arm) this.block(arm, this.open("else", span(first, arm.last), statement));
@@ -277,7 +285,7 @@ class TreeBuilder {
       this.access(node, isNamePath(node) ? this.open("name", node, parent) : parent);
     } else if (node.kind === "call") this.call(node, parent);
     else if (node.kind === "new") {
-      const call = this.open("call", span(node.first + 1, node.last), parent);
+      const call = this.open("call", span(node.first + 1, node.last), this.open("new", node, parent));
       const bracket = this.tokens.slice(node.first, node.last).findIndex(({ text }) => text === "(" || text === "[");
       const first = bracket < 0 ? node.last + 1 : node.first + bracket;
       this.name(span(node.first + 1, first - 1), call);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { parseLoneFunction } from "../../../../src/code/source/parse.js";
+import { parseLoneFunction, parseSource } from "../../../../src/code/source/parse.js";
 import type { Language } from "../../../../src/code/source/syntax.js";
 import { TokenMasker } from "../../../../src/research/factors/detectors.js";
 import { maskersOf, PathFinder, type PathLimits, type Reading } from "../../../../src/research/factors/syntax/paths.js";
@@ -53,7 +53,9 @@ describe("the deck's Figure 6", () => {
 });
 
 it.each<[Language, string, string]>([
-  ["c", "if (a) b(); else if (x) c();", "if_stmt if condition expr name"],
+  ["c", "if (a) b(); else if (x) c();", "if_stmt elseif condition expr name"],
+  ["c", "if (x) b(); else if (a) c();", "if_stmt if condition expr name"],
+  ["java", "assert x > 0;", "assert expr name"],
   ["c", "if (a) b(); else x++;", "if_stmt else block block_content expr_stmt expr name"],
   ["c", "do a(); while (x);", "do condition expr name"],
   ["c", "for (int i = x; i; i--);", "for control init decl init expr name"],
@@ -65,7 +67,7 @@ it.each<[Language, string, string]>([
   ["c", "return sizeof(x);", "return expr sizeof argument_list argument expr name"],
   ["c", "x: return;", "label name"],
   ["cpp", "std::x a;", "decl_stmt decl type name name"],
-  ["cpp", "throw new x(1);", "throw expr call name"],
+  ["cpp", "throw new x(1);", "throw expr new call name"],
   ["cpp", "a = [](int x) {};", "expr_stmt expr lambda parameter_list parameter decl name"],
   ["java", "final x a = 1;", "decl_stmt decl type name"],
   ["java", "for (String s : x) {}", "for control init decl range expr name"],
@@ -79,6 +81,11 @@ it.each<[Language, string, string]>([
   let at: Element | undefined = elementsOf(source)[source.tokens.findIndex(({ text }) => text === "x")];
   for (; at; at = at.parent) tags.unshift(at.tag);
   expect(tags.join(" ")).toBe(`function block block_content ${expected}`);
+});
+
+it("tells a static initialiser from a method", async () => {
+  const { functions } = await parseSource("class A { static { x(); } static void f() {} }", "java");
+  expect(functions.map((source) => elementsOf(source).at(-1)?.parent?.parent?.tag)).toEqual(["static", "function"]);
 });
 
 it("masks the names and literals under a construct, up to their own statement", async () => {
