@@ -1,39 +1,10 @@
-// A detector and an explainer of your own, studied with three of the bundled explainers:
+// A detector, an explainer and a measure of your own, studied with three of the bundled explainers:
 //   node examples/study/own.mjs examples/study/pairs.jsonl.gz out
-import { batchOf, statementGraph, study, sumByStatement, tensor, trainingSettings, writeStudy } from "vulnlens";
-
-const { Embedding, Gcn, gcnLinks, Linear, relu, segmentMax } = tensor;
-const WIDTH = 16;
-
-// Built from the engine's operations and split into `embed` and `forward`, it works with every explainer.
+import { batchOf, study, sumByStatement, writeStudy } from "vulnlens";
 // It has no `twin`, so its twin differs by the seed alone.
-const smallGcn = {
-  name: "small-gcn",
-  settings: trainingSettings({}),
-  encoder: () => statementGraph,
-  build(store, _settings, vocabulary) {
-    const words = new Embedding(store, "words", vocabulary.size, WIDTH);
-    const layers = ["first", "second"].map((name) => new Gcn(store, name, WIDTH, WIDTH));
-    const head = new Linear(store, "head", WIDTH, 1);
-    return {
-      embed({ functions }) {
-        const [ids, offsets] = [[], [0]];
-        for (const { terms, termOffsets } of functions) {
-          for (const end of termOffsets.subarray(1)) offsets.push(ids.length + end);
-          for (const term of terms) ids.push(vocabulary.idOf(term));
-        }
-        return words.bag({ ids, offsets });
-      },
-      forward(batch, features, edgeMask) {
-        const links = gcnLinks(store.engine, batch.nodes, batch);
-        const states = layers.reduce((x, layer) => relu(layer.apply(x, links, edgeMask)), features);
-        return { states, logits: head.apply(segmentMax(states, batch.offsets)) };
-      },
-    };
-  },
-};
+import smallGcn from "../detectors/small-gcn.mjs";
 
-// The size of the logit's gradient in each statement's features.
+// The size of the logit's gradient in each statement's features. It takes the place of the bundled `saliency`.
 const saliency = {
   name: "saliency",
   explain({ engine, network }, { graph, encoded }) {
@@ -51,12 +22,23 @@ const saliency = {
   },
 };
 
+// How many lines a reader must cover, from the explanation's first to its last.
+const span = {
+  name: "span",
+  better: "lower",
+  value({ function: { lines }, top }) {
+    const own = top.map((node) => lines[node]);
+    return own.length > 0 ? Math.max(...own) - Math.min(...own) + 1 : undefined;
+  },
+};
+
 const [data, output] = process.argv.slice(2);
 const results = await study(data, {
   output,
   preset: "quick",
   detectors: [smallGcn],
   explainers: [saliency, "gnnexplainer", "deeplift", "gradcam"],
+  measures: [span],
 });
 await writeStudy(results, output);
 for (const { measure, explainer, values } of results.detectors[0].series) {

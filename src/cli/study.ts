@@ -4,12 +4,13 @@ import { UserError } from "../base/errors.js";
 import { parseShard, type Shard } from "../base/shard.js";
 import type { DeviceOptions } from "../learning/tensor/index.js";
 import type { PresetName, StudySettings } from "../research/study/presets.js";
+import type { SeedOptions } from "../research/study/seeds.js";
 import { cacheFolder } from "./cache.js";
 import { deviceOption, fraction, positiveInteger, wholeNumber } from "./options.js";
 import { writeMessage } from "./output.js";
 import { withStages } from "./stages.js";
 
-interface StudyFlags extends Partial<StudySettings>, DeviceOptions {
+interface StudyFlags extends Partial<StudySettings>, SeedOptions, DeviceOptions {
   readonly output?: string;
   readonly preset: PresetName;
   readonly detectors?: string[];
@@ -18,6 +19,7 @@ interface StudyFlags extends Partial<StudySettings>, DeviceOptions {
   readonly twin?: string[];
   readonly export?: string;
   readonly explanations?: string[];
+  readonly k?: number;
   readonly trainOnly?: boolean;
   readonly shard?: Shard;
   readonly jobs?: number;
@@ -37,7 +39,11 @@ export function registerStudy(program: Command): void {
       new Option("--preset <name>", "how much to do").choices(["quick", "standard", "paper"]).default("standard"),
     )
     .option("--detectors <names>", "separated by commas (default: those of --model, or the paper's four)", list)
-    .option("--explainers <names>", "separated by commas (default: the paper's six); baselines always run", list)
+    .option(
+      "--explainers <names>",
+      "separated by commas, or all (default: the paper's six); baselines always run",
+      list,
+    )
     .option("--model <model>", "use a bundled model or a model file in place of training; repeatable", each)
     .option("--twin <file>", "use a model file as its detector's twin; repeatable", each)
     .option("--functions <n>", "the most functions behind a figure", positiveInteger)
@@ -48,7 +54,21 @@ export function registerStudy(program: Command): void {
     )
     .option("--max-statements <n>", "explain no function with more statements", positiveInteger)
     .option("--threshold <score>", "scores from this up count as vulnerable (default: 0.5)", fraction)
-    .option("--seed <n>", "decides the sample, the clones and new models (default: 1)", wholeNumber)
+    .option(
+      "--k <percent>",
+      "explain with up to this share of statements, and test there (default: 20)",
+      positiveInteger,
+    )
+    .option("--seed <n>", "stands for each of the next three that is not given (default: 1)", wholeNumber)
+    .option("--sample-seed <n>", "decides the functions and their clones", wholeNumber)
+    .option("--model-seed <n>", "decides new models and the untrained weights", wholeNumber)
+    .option("--explainer-seed <n>", "decides the explainers' noise", wholeNumber)
+    .option("--seeds <n>", "make and pool this many runs (default: 1)", positiveInteger)
+    .option(
+      "--vary <seeds>",
+      "which of sample, model and explainer change between runs (default: model,explainer)",
+      list,
+    )
     .addOption(
       new Option("--export <file>", "only write the graphs and clones, for another program to explain").conflicts([
         "explanations",
@@ -66,13 +86,12 @@ export function registerStudy(program: Command): void {
 }
 
 async function runStudy(data: string, flags: StudyFlags): Promise<void> {
-  const { output, preset, export: graphs, model, twin, cache, ...rest } = flags;
-  const { functions, subgraphxFunctions, maxStatements, threshold, seed, ...options } = rest;
-  const settings = { functions, subgraphxFunctions, maxStatements, threshold, seed };
+  const { output, export: graphs, cache, ...options } = flags;
   if (graphs !== undefined) {
+    const { preset, maxStatements, seed, sampleSeed } = options;
     const { exportStudy } = await import("../research/study/export.js");
     const summary = await withStages((onProgress) =>
-      exportStudy(data, { output: graphs, preset, settings, onProgress }),
+      exportStudy(data, { output: graphs, preset, maxStatements, seed, sampleSeed, onProgress }),
     );
     return writeMessage(`wrote ${summary.functions} functions and clones to ${graphs}`);
   }
@@ -81,7 +100,7 @@ async function runStudy(data: string, flags: StudyFlags): Promise<void> {
     import("../research/study/study.js"),
     import("../report/study/write.js"),
   ]);
-  const chosen = { ...options, output, preset, settings, models: model, twins: twin, cache: cacheFolder(cache) };
+  const chosen = { ...options, output, cache: cacheFolder(cache) };
   const results = await withStages((onProgress) => study(data, { ...chosen, onProgress }));
   if (!results) {
     const part = flags.shard ? `shard ${flags.shard.index} of ${flags.shard.count} is done` : "the models are trained";
@@ -92,5 +111,5 @@ async function runStudy(data: string, flags: StudyFlags): Promise<void> {
   }
   await writeStudy(results, output);
   for (const warning of results.warnings) writeMessage(`warning: ${warning}`);
-  writeMessage(`wrote ${join(output, "report.html")}, with results.json, results.csv and functions.csv beside it`);
+  writeMessage(`wrote ${join(output, "report.html")}, with its data, tables and charts beside it`);
 }

@@ -6,6 +6,8 @@ import { type Encoded, NO_STATEMENT } from "../features/encoded.js";
 export interface Subject {
   readonly graph: FunctionGraph;
   readonly encoded: Encoded;
+  /** Seeds all that this one explanation draws at random. A study gives each a number of its own. */
+  readonly noise?: number;
 }
 
 export interface Explanation {
@@ -38,7 +40,7 @@ export interface Walk {
 
 export interface Explainer {
   readonly name: string;
-  /** The same model and function always give the same result. */
+  /** The same model and subject always give the same result. */
   explain(model: NetworkModel, subject: Subject): Explanation;
   /** The same results as `explain`, from a method that is faster on several functions at once. */
   explainMany?(model: NetworkModel, subjects: readonly Subject[]): Explanation[];
@@ -70,7 +72,11 @@ export function explanationOf(scores: Float32Array, note?: string): Explanation 
 }
 
 /** Gives each statement the largest weight among its edges. Weights are at least 0, and equal ones explain nothing. */
-export function explanationOfEdges({ graph, encoded }: Subject, weights: Float32Array, note?: string): Explanation {
+export function explanationOfEdges(
+  { graph, encoded }: { graph: FunctionGraph; encoded: Pick<Encoded, "from" | "to" | "statementOf"> },
+  weights: Float32Array,
+  note?: string,
+): Explanation {
   const scores = new Float32Array(graph.nodes.length);
   if (weights.length > 1 && weights.every((weight) => weight === weights[0])) return explanationOf(scores, note);
   for (const ends of [encoded.from, encoded.to]) {

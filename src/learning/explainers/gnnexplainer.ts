@@ -19,8 +19,9 @@ export function gnnExplainerMasks(
   const { steps, randomStart, featureMask } = settings;
   return fitMasks(model, subjects, {
     steps,
-    start({ graph, encoded }, columns) {
-      const random = randomFor(graph, seed);
+    start(subject, columns) {
+      const { encoded } = subject;
+      const random = randomFor(subject, seed);
       const deviation = randomStart ? Math.sqrt(2 / encoded.statementOf.length) : 0;
       const logits = Float64Array.from(encoded.from, () => deviation * random.normal());
       const featureSettings = { ...settings, size: FEATURE_SIZE / columns, entropy: FEATURE_ENTROPY };

@@ -1,37 +1,44 @@
-import { join } from "node:path";
+import { mkdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { writeAtomically } from "../../base/atomic.js";
-import { MEASURE_NAMES } from "../../research/study/measures.js";
+import { UserError } from "../../base/errors.js";
+import { causeOf } from "../../base/system-error.js";
 import type { StudyResults } from "../../research/study/results.js";
-import { csvOf } from "../common/csv.js";
+import { FIGURES, studyCharts } from "./charts.js";
+import { studyAsCsv } from "./csv.js";
 import { studyAsHtml } from "./html.js";
+import { tablesAsLatex } from "./latex.js";
+import { cweTables, measureTables } from "./measure-tables.js";
+import type { StudyTable } from "./table.js";
+import { costTable, setupTables } from "./tables.js";
 
-/** Writes results.json, results.csv, functions.csv and report.html into a folder. */
+/** Writes results.json, the CSV files, report.html, charts/ and tables/ into a folder. */
 export async function writeStudy(results: StudyResults, folder: string): Promise<void> {
-  await writeAtomically(join(folder, "results.json"), `${JSON.stringify(results)}\n`);
-  await writeAtomically(join(folder, "results.csv"), seriesAsCsv(results));
-  await writeAtomically(join(folder, "functions.csv"), functionsAsCsv(results));
-  await writeAtomically(join(folder, "report.html"), await studyAsHtml(results));
+  const write = async (name: string, text: string | undefined): Promise<void> => {
+    const path = join(folder, name);
+    // What is no longer measured must not stay behind as if it were.
+    const ready = text === undefined ? rm(path, { force: true }) : mkdir(dirname(path), { recursive: true });
+    await ready.catch((error) => Promise.reject(new UserError(`cannot write ${path}: ${causeOf(error)}`)));
+    if (text !== undefined) await writeAtomically(path, text);
+  };
+  await write("results.json", `${JSON.stringify(results)}\n`);
+  for (const [name, text] of Object.entries(studyAsCsv(results))) await write(name, text);
+  const charts = await studyCharts(results);
+  await write("report.html", studyAsHtml(results, charts));
+  for (const name of Object.keys({ ...FIGURES, ...charts })) await write(`charts/${name}.svg`, charts[name]);
+  for (const [name, tables] of tablesOf(results)) {
+    await write(`tables/${name}.tex`, tables.length > 0 ? tablesAsLatex(name, tables) : undefined);
+  }
 }
 
-function seriesAsCsv({ detectors, percents }: StudyResults): string {
-  const rows = detectors.flatMap(({ name, series }) =>
-    series.flatMap(({ explainer, measure, sample, functions, values, low, high }) =>
-      percents.map((k, at) => {
-        const figures = [values[at], low[at], high[at]].map((figure) => figure ?? undefined);
-        return [name, explainer, measure, sample, k, ...figures, functions];
-      }),
-    ),
-  );
-  return csvOf(["detector", "explainer", "measure", "sample", "k", "value", "low", "high", "functions"], rows);
-}
-
-function functionsAsCsv({ detectors }: StudyResults): string {
-  const rows = detectors.flatMap(({ name, functions }) =>
-    functions.flatMap(({ id, group, score, statements, explanations }) =>
-      explanations.map(({ explainer, values }) => {
-        return [name, explainer, id, group, score, statements, ...MEASURE_NAMES.map((measure) => values[measure])];
-      }),
-    ),
-  );
-  return csvOf(["detector", "explainer", "function", "group", "score", "statements", ...MEASURE_NAMES], rows);
+function tablesOf(results: StudyResults): [string, StudyTable[]][] {
+  return [
+    ["detectors", setupTables(results)],
+    ["by-cwe", cweTables(results)],
+    ["cost", [costTable(results)]],
+    ...results.measures.map((measure): [string, StudyTable[]] => [
+      measure.own ? `own-${measure.name}` : measure.name,
+      measureTables(results, measure),
+    ]),
+  ];
 }

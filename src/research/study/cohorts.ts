@@ -14,7 +14,7 @@ export interface Screening {
 
 /** A cohort is the functions that a kind of measure rests on, and these are the explanations that it needs of each. */
 export const COHORT_VARIANTS = {
-  detected: ["base", "randomised"],
+  detected: ["base", "randomised", "reseeded"],
   patched: ["base"],
   deleted: ["base"],
   twinned: ["base", "twin"],

@@ -1,17 +1,17 @@
 import { checkWritable } from "../../base/atomic.js";
 import { digestOf } from "../../base/digest.js";
+import { checkOptions, optionsOf, TEXT } from "../../base/options.js";
 import { type Dataset, openDataset } from "../../data/dataset.js";
 import { checkApart } from "../export/export.js";
 import { recordsOfRow } from "../export/records.js";
 import type { GraphRecord } from "../export/writer.js";
 import { type ExportSummary, writeGraphs } from "../export/writer.js";
-import type { StudyOptions } from "./options.js";
-import { studySettings } from "./presets.js";
-import { readTestSplit } from "./test-split.js";
+import { SAMPLE_OPTIONS, type SampleOptions, settingsFrom } from "./options.js";
+import { inSeededOrder, readTestSplit } from "./test-split.js";
 import { CLONE_VARIANTS, type Variant } from "./variants.js";
 import { clonesOf } from "./versions.js";
 
-export interface StudyExportOptions extends Pick<StudyOptions, "preset" | "settings" | "onProgress"> {
+export interface StudyExportOptions extends SampleOptions {
   /** The file to write. */
   readonly output: string;
 }
@@ -28,15 +28,17 @@ export function exportedId(id: string, variant: Variant): string {
 
 /** Writes every function of the three splits as `data export` does, and each specimen's clones after it. */
 export async function exportStudy(data: string, options: StudyExportOptions): Promise<ExportSummary> {
-  const { output, preset = "standard", onProgress } = options;
-  const settings = studySettings(preset, options.settings);
+  checkOptions("exportStudy", optionsOf<StudyExportOptions>({ ...SAMPLE_OPTIONS, output: TEXT }, ["output"]), options);
+  const settings = settingsFrom(options);
+  const { output, sampleSeed: seed = settings.seed, onProgress } = options;
   const dataset = await openDataset(data);
   checkApart(output, data);
   checkWritable(output);
-  const study = stampOf(dataset, settings.seed);
-  const { specimens } = await readTestSplit(dataset, settings, (done) => {
+  const study = stampOf(dataset, seed);
+  const split = await readTestSplit(dataset, settings, (done) => {
     onProgress?.({ stage: "reading test rows", done });
   });
+  const specimens = inSeededOrder(split.specimens, seed);
   const places = new Map(specimens.map(({ id }, place) => [id, place]));
 
   async function* records(): AsyncGenerator<GraphRecord> {
@@ -45,7 +47,7 @@ export async function exportStudy(data: string, options: StudyExportOptions): Pr
       for (const record of row.split ? await recordsOfRow(row) : []) {
         const order = places.get(record.id);
         yield { ...record, facts: { ...record.facts, study, order } };
-        const clones = order === undefined ? [] : await clonesOf(specimens[order], settings.seed);
+        const clones = order === undefined ? [] : await clonesOf(specimens[order], seed);
         for (const [at, { code, graph, origins = [] }] of clones.entries()) {
           const facts = { group: row.group, study, order, cloneOf: record.id, origins: [...origins] };
           yield { id: exportedId(record.id, CLONE_VARIANTS[at]), label: 1, split: "test", code, graph, facts };

@@ -1,35 +1,51 @@
 import { Random } from "../../base/random.js";
 import type { Estimate } from "../../learning/metrics/bootstrap.js";
+import { groupBy } from "../../learning/metrics/groups.js";
 import { mean } from "../../learning/metrics/mean.js";
 
 const RESAMPLES = 1000;
 
 export type MeanEstimator = (values: readonly (number | undefined)[]) => Estimate | undefined;
 
-/**
- * What `bootstrap` gives for a mean, for many columns of values over the same items, whose groups are given in order.
- * A study has tens of thousands of such columns, so the resamples are drawn once and kept as counts.
- */
-export function meanEstimator(groups: readonly string[]): MeanEstimator {
-  const places = new Map([...new Set(groups)].sort().map((group, place) => [group, place]));
-  const random = new Random(1);
-  const draws = Array.from(places, () => new Float64Array(RESAMPLES));
+/** How often each of the distinct keys is drawn in each resample. */
+function drawsOf<Key>(keys: readonly Key[], random: Random): Map<Key, Float64Array> {
+  const distinct = [...new Set(keys)].sort();
+  const draws = distinct.map(() => new Float64Array(RESAMPLES));
   for (let resample = 0; resample < RESAMPLES; resample++) {
-    for (let drawn = 0; drawn < places.size; drawn++) draws[random.below(places.size)][resample]++;
+    for (let drawn = 0; drawn < draws.length; drawn++) draws[random.below(draws.length)][resample]++;
   }
-  const drawsOfItem = groups.map((group) => draws[places.get(group) as number]);
+  return new Map(distinct.map((key, at) => [key, draws[at]]));
+}
+
+/**
+ * What `bootstrap` gives for a mean, for many columns of values over the same items. Runs are resampled as well as
+ * groups, so an interval takes in what the seeds change. A study has tens of thousands of columns, so the resamples
+ * are drawn once and kept as counts.
+ */
+export function meanEstimator(items: readonly { readonly group: string; readonly run: number }[]): MeanEstimator {
+  const random = new Random(1);
+  const [groups, runs] = (["group", "run"] as const).map((key) =>
+    drawsOf(
+      items.map((item) => item[key]),
+      random,
+    ),
+  );
+  const cells = [...groupBy([...items.keys()], (at) => `${items[at].run} ${items[at].group}`).values()].map((own) => {
+    const [ofGroup, ofRun] = [groups.get(items[own[0]].group), runs.get(items[own[0]].run)] as Float64Array[];
+    return { own, times: ofGroup.map((count, resample) => count * ofRun[resample]) };
+  });
 
   return (values) => {
     const value = mean(values);
     if (value === undefined) return undefined;
-    if (places.size < 2) return { value, interval: undefined };
+    if (groups.size < 2) return { value, interval: undefined };
     const [sums, counts] = [new Float64Array(RESAMPLES), new Float64Array(RESAMPLES)];
-    for (const [item, own] of values.entries()) {
-      if (own === undefined) continue;
-      const times = drawsOfItem[item];
+    for (const { own, times } of cells) {
+      const defined = own.flatMap((at) => values[at] ?? []);
+      const [sum, count] = [defined.reduce((a, b) => a + b, 0), defined.length];
       for (let resample = 0; resample < RESAMPLES; resample++) {
-        sums[resample] += times[resample] * own;
-        counts[resample] += times[resample];
+        sums[resample] += times[resample] * sum;
+        counts[resample] += times[resample] * count;
       }
     }
     let defined = 0;

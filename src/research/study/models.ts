@@ -32,9 +32,13 @@ export interface ModelPair {
 }
 
 export interface ModelChoices {
+  /** Where models trained from `seed` go, and where the twins of given models go, which no seed changes. */
   readonly output: string;
+  readonly sharedOutput: string;
   readonly preset: PresetName;
   readonly seed: number;
+  /** The seed was asked for, so a bundled model, which has its own, will not do. */
+  readonly isSeedFixed: boolean;
   /** The data set's hash. */
   readonly data: string;
   /** The models that the user gave, by detector. */
@@ -58,8 +62,9 @@ export function byDetector(models: readonly string[]): Map<string, string> {
 export async function planModels(name: string, choices: ModelChoices): Promise<ModelPair> {
   const detector = await detectorNamed(name);
   const trainings: Training[] = [];
+  const given = choices.bases.get(name);
   const toTrain = (file: string, wanted: object): string => {
-    const folder = join(choices.output, "models");
+    const folder = join(given === undefined ? choices.output : choices.sharedOutput, "models");
     mkdirSync(folder, { recursive: true });
     const settings = resolveSettings(detector.settings, wanted, name);
     const training = { detector: name, settings, output: join(folder, `${file}.safetensors`) };
@@ -68,10 +73,10 @@ export async function planModels(name: string, choices: ModelChoices): Promise<M
     return training.output;
   };
 
-  const given = choices.bases.get(name);
   const isReduced = PRESETS[choices.preset].training === "bundled" && DETECTOR_NAMES.includes(name);
   const known = given !== undefined || isReduced ? readModel(given ?? name).description : undefined;
-  const isReused = given !== undefined || (isDeepStrictEqual(known?.data, [choices.data]) && !choices.training);
+  const isUnchanged = !choices.training && !choices.isSeedFixed;
+  const isReused = given !== undefined || (isUnchanged && isDeepStrictEqual(known?.data, [choices.data]));
   const wanted = isReused ? { ...known?.settings } : { ...known?.settings, ...settingsOf(detector, choices) };
   const settings: TrainingSettings = resolveSettings(detector.settings, wanted, name);
   const base = isReused ? (given ?? name) : toTrain(name, settings);

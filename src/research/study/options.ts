@@ -1,38 +1,63 @@
+import { z } from "zod";
 import { UserError } from "../../base/errors.js";
+import {
+  CALLBACK,
+  checkOptions,
+  numberIn,
+  type OptionShape,
+  optionsOf,
+  SHARD,
+  satisfying,
+  TEXT,
+  wholeIn,
+} from "../../base/options.js";
 import type { Progress } from "../../base/runner.js";
-import type { Shard } from "../../base/shard.js";
+import { checkShard, type Shard } from "../../base/shard.js";
 import type { Detector } from "../../learning/detectors/detector.js";
-import { DETECTOR_NAMES, detectorNamed, registerDetector } from "../../learning/detectors/registry.js";
 import type { Settings } from "../../learning/detectors/settings.js";
 import type { Explainer } from "../../learning/explainers/explainer.js";
-import { BASELINES, EXPLAINER_NAMES, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
+import { EXPLAINER_SETTINGS } from "../../learning/explainers/option-schemas.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
 import type { DeviceOptions } from "../../learning/tensor/index.js";
-import { byDetector } from "./models.js";
-import { NAME, NAME_RULE, type OutsideWork } from "./outside-file.js";
-import type { PresetName, StudySettings } from "./presets.js";
+import { COHORT_VARIANTS } from "./cohorts.js";
+import type { OwnMeasure } from "./own-measures.js";
+import { PRESET_NAMES, type PresetName, type StudySettings, studySettings } from "./presets.js";
+import { SEED_KINDS, type SeedOptions } from "./seeds.js";
 
 export interface OwnExplainer extends Explainer {
   /** Its explanations are made again when this or the text of `explain` changes. */
   readonly version?: string | number;
+  /** It never looks at the model, so it is listed with the baselines, and the explainers are tested against it. */
+  readonly baseline?: boolean;
 }
 
-export interface StudyOptions extends DeviceOptions {
-  /** The folder for the models, the work done so far and the results. */
-  readonly output: string;
+/** What decides the functions that may be explained. A setting may stand by itself, as in the command, or in `settings`. */
+export interface SampleOptions extends Partial<StudySettings>, Pick<SeedOptions, "sampleSeed"> {
   /** `standard` by default. */
   readonly preset?: PresetName;
+  readonly settings?: Partial<StudySettings>;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface StudyOptions extends SampleOptions, SeedOptions, DeviceOptions {
+  /** The folder for the models, the work done so far and the results. */
+  readonly output: string;
   /** Names, or architectures of your own. By default those of `models`, or else the paper's four. */
   readonly detectors?: readonly (string | Detector)[];
-  /** Names, or explainers of your own. By default the paper's six. The baselines always join them. */
+  /** Names, `all`, or explainers of your own. By default the paper's six. The baselines always join them. */
   readonly explainers?: readonly (string | OwnExplainer)[];
   /** Bundled models' names or model files, to use in place of training. Each says which detector it is. */
   readonly models?: readonly string[];
   readonly twins?: readonly string[];
+  /** The same under the command's names, with one or several. */
+  readonly model?: string | readonly string[];
+  readonly twin?: string | readonly string[];
   /** Files of another program's scores and explanations. */
   readonly explanations?: readonly string[];
-  /** Changes to the preset: to the sample, to each detector that has the setting, and to the explainers. */
-  readonly settings?: Partial<StudySettings>;
+  /** Series run from 1 to this, and tables and tests are made at it. 20 by default. */
+  readonly k?: number;
+  readonly measures?: readonly OwnMeasure[];
+  /** Changes to the preset: to each detector that has the setting, and to the explainers. */
   readonly training?: Partial<Settings>;
   readonly explainerSettings?: ExplainerOptions["settings"];
   /** Stop once the models and their PGExplainers are trained. */
@@ -42,63 +67,92 @@ export interface StudyOptions extends DeviceOptions {
   /** The most threads to use. The results do not depend on it. */
   readonly jobs?: number;
   /** A folder in which to keep training graphs for the next run. */
-  readonly cache?: string;
-  readonly onProgress?: (progress: Progress) => void;
+  readonly cache?: string | false;
 }
 
-/** Who takes part. */
-export interface Roster {
-  /** The detectors that run here, and those that joined through a file. */
-  readonly detectors: readonly string[];
-  readonly outsiders: readonly string[];
-  readonly bases: ReadonlyMap<string, string>;
-  readonly twins: ReadonlyMap<string, string>;
-  readonly explainers: readonly string[];
-  readonly ownExplainers: readonly OwnExplainer[];
+const SEED = wholeIn(0, 2 ** 30);
+const LIMIT = wholeIn(1, 1e9);
+const TEXTS = z.array(TEXT);
+const ONE_OR_MORE = satisfying("a name or a list of names", (value) => TEXTS.safeParse([value].flat()).success);
+
+function nameOr(kind: string, method: string): z.ZodType {
+  const accepts = (value: unknown): boolean => typeof value === "string" || typeof Object(value)[method] === "function";
+  return z.array(satisfying(`a name, or ${kind} with the method ${method}`, accepts));
 }
 
-const PAPER_DETECTORS = ["deepwukong", "devign", "ivdetect", "reveal"];
+const SETTINGS: OptionShape<StudySettings> = {
+  seed: SEED,
+  threshold: numberIn(0, 1),
+  functions: LIMIT.nullable(),
+  subgraphxFunctions: LIMIT.nullable(),
+  pgFunctions: LIMIT.nullable(),
+  minStatements: LIMIT,
+  maxStatements: LIMIT.nullable(),
+};
 
-function namesOf(kind: string, entries: readonly (string | { readonly name: string })[]): string[] {
-  const names = entries.map((entry) => (typeof entry === "string" ? entry : entry.name));
-  for (const [at, name] of names.entries()) {
-    if (typeof name !== "string" || !NAME.test(name))
-      throw new UserError(`"${name}" cannot name ${kind}: ${NAME_RULE}`);
-    if (names.indexOf(name) < at) throw new UserError(`${name} is given twice as ${kind}`);
+export const SAMPLE_OPTIONS: OptionShape<SampleOptions> = {
+  ...SETTINGS,
+  sampleSeed: SEED,
+  preset: z.enum(PRESET_NAMES),
+  settings: optionsOf<StudySettings>(SETTINGS),
+  onProgress: CALLBACK,
+};
+
+const MEASURE = optionsOf<OwnMeasure>(
+  { name: TEXT, better: z.enum(["higher", "lower"]), cohort: z.enum(Object.keys(COHORT_VARIANTS)), value: CALLBACK },
+  ["name", "value"],
+);
+
+const STUDY_OPTIONS = optionsOf<StudyOptions>(
+  {
+    ...SAMPLE_OPTIONS,
+    modelSeed: SEED,
+    explainerSeed: SEED,
+    seeds: wholeIn(1, 100),
+    vary: z.array(z.enum(SEED_KINDS)).min(1),
+    device: z.enum(["cpu", "gpu"]),
+    output: TEXT,
+    detectors: nameOr("a detector", "build"),
+    explainers: nameOr("an explainer", "explain"),
+    models: TEXTS,
+    twins: TEXTS,
+    model: ONE_OR_MORE,
+    twin: ONE_OR_MORE,
+    explanations: TEXTS,
+    k: wholeIn(1, 100),
+    measures: z.array(MEASURE),
+    // The detectors' own tables check these.
+    training: z.record(z.string(), z.unknown()),
+    explainerSettings: EXPLAINER_SETTINGS,
+    trainOnly: z.boolean(),
+    shard: SHARD,
+    jobs: wholeIn(1),
+    cache: satisfying("a folder or false", (value) => value === false || TEXT.safeParse(value).success),
+  },
+  ["output"],
+);
+
+export function checkStudyOptions(options: StudyOptions): void {
+  checkOptions("study", STUDY_OPTIONS, options);
+  const { shard, seeds = 1, vary, training, explanations = [] } = options;
+  if (shard) checkShard(shard);
+  if (vary && seeds === 1) throw new UserError('"vary" says what changes between runs, so "seeds" must be 2 or more');
+  if (seeds > 1 && training?.seed !== undefined) {
+    throw new UserError('"training.seed" would give every run the same models; give "modelSeed" in its place');
   }
-  return names;
+  if (explanations.length > 0 && vary?.includes("sample")) {
+    throw new UserError("a file of explanations answers one sample, so the sample cannot vary");
+  }
 }
 
-export async function rosterOf(options: StudyOptions, outside: ReadonlyMap<string, OutsideWork>): Promise<Roster> {
-  const [bases, twins] = [options.models, options.twins].map((models) => byDetector(models ?? []));
-  const chosen = options.detectors ?? (bases.size > 0 ? [...bases.keys()] : PAPER_DETECTORS);
-  const named = namesOf("a detector", chosen);
-  for (const detector of chosen) if (typeof detector !== "string") registerDetector(detector);
-  const isOurs = (name: string): boolean =>
-    DETECTOR_NAMES.includes(name) || typeof chosen[named.indexOf(name)] === "object";
-  const outsiders = [...outside.keys()].filter((name) => !isOurs(name));
-  const detectors = named.filter((name) => !outsiders.includes(name));
-  for (const name of detectors) await detectorNamed(name);
-  if (detectors.length + outsiders.length === 0) throw new UserError("a study needs a detector");
-  for (const [detector, model] of [...bases, ...twins]) {
-    if (!detectors.includes(detector))
-      throw new UserError(`${model} is a ${detector} model, and the study has no ${detector}`);
-  }
-
-  const entries = options.explainers ?? PAPER_EXPLAINERS;
-  const explainers = [...namesOf("an explainer", entries).filter((name) => !BASELINES.includes(name)), ...BASELINES];
-  for (const entry of entries) {
-    if (typeof entry === "string") await explainerNamed(entry);
-    else if (EXPLAINER_NAMES.includes(entry.name)) throw new UserError(`"${entry.name}" is a bundled explainer's name`);
-  }
-  for (const [name, work] of outside) {
-    if (isOurs(name) && (!detectors.includes(name) || work.scores.base.size + work.scores.twin.size > 0)) {
-      const remedy = detectors.includes(name) ? "give your detector another name" : "add it to the detectors";
-      throw new UserError(`the explanations name ${name}, which vulnlens runs itself; ${remedy}`);
+/** The preset's settings with the user's changes. */
+export function settingsFrom(options: SampleOptions): StudySettings {
+  const changes = (Object.keys(SETTINGS) as (keyof StudySettings)[]).map((key) => {
+    const [outer, inner] = [options[key], options.settings?.[key]];
+    if (outer !== undefined && inner !== undefined && outer !== inner) {
+      throw new UserError(`"${key}" is ${outer} and "settings.${key}" is ${inner}; give one of them`);
     }
-    const taken = (isOurs(name) ? explainers : BASELINES).find((explainer) => work.explainers.has(explainer));
-    if (taken) throw new UserError(`the explanations name ${taken}, which the study already runs on ${name}`);
-  }
-  const ownExplainers = entries.filter((entry) => typeof entry !== "string");
-  return { detectors, outsiders, bases, twins, explainers, ownExplainers };
+    return [key, outer === undefined ? inner : outer];
+  });
+  return studySettings(options.preset ?? "standard", Object.fromEntries(changes));
 }

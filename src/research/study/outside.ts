@@ -1,18 +1,33 @@
 import { UserError } from "../../base/errors.js";
-import type { Explainer } from "../../learning/explainers/explainer.js";
+import type { FunctionGraph } from "../../code/graph/types.js";
+import { explanationOfEdges } from "../../learning/explainers/explainer.js";
+import { BASELINES, explainerNamed } from "../../learning/explainers/registry.js";
 import { statementGraph } from "../../learning/features/statement-graph.js";
-import { type Cohorts, flaggedIn, type Screening, variantsNeeded } from "./cohorts.js";
+import { type Cohorts, cohortsOf, flaggedIn, type Screening, variantsNeeded } from "./cohorts.js";
 import { exportedId } from "./export.js";
-import type { OutsideWork } from "./outside-file.js";
+import type { OutsideExplanation, OutsideWork } from "./outside-file.js";
+import type { Participant } from "./panel.js";
 import type { StudySettings } from "./presets.js";
-import type { Participant } from "./series.js";
+import type { StudyRun } from "./run.js";
+import { noiseFor } from "./seeds.js";
+import type { Findings } from "./summary.js";
 import type { TestSplit } from "./test-split.js";
 import { type Trials, trialOf } from "./trial.js";
 import { CLONE_VARIANTS, roleOf } from "./variants.js";
 import { versionsOf } from "./versions.js";
 
+/** A detector that joined through a file, with its explainers and the baselines. */
+export async function outsideFindings(run: StudyRun, name: string, split: TestSplit): Promise<Findings> {
+  const { index, settings, roster } = run;
+  const screening = outsideScreening(name, roster.outside.get(name)?.[index] as OutsideWork, split, settings);
+  const cohorts = cohortsOf(split.specimens, screening, settings);
+  const participants = await outsideParticipants(run, name, cohorts);
+  for (const baseline of BASELINES) participants.push(await outsideBaseline(run, name, baseline, cohorts));
+  return { name, run: index, screening, cohorts, participants };
+}
+
 /** The verdicts of a detector that joined through a file. A function with no score is left out of its study. */
-export function outsideScreening(
+function outsideScreening(
   name: string,
   { scores, explainers }: OutsideWork,
   { functions, specimens }: TestSplit,
@@ -41,15 +56,14 @@ export function outsideScreening(
   return { base, twin: twin.length > 0 ? twin : undefined, clones };
 }
 
-/** An explainer may leave out the twin, the randomised model or the clones, but not some of a cohort's functions. */
+/** An explainer may leave out any model but the base, or the clones, but not some of a cohort's functions. */
 export async function outsideParticipants(
+  { roster, index, seeds }: StudyRun,
   detector: string,
-  work: OutsideWork | undefined,
   cohorts: Cohorts,
-  seed: number,
 ): Promise<Participant[]> {
   const participants: Participant[] = [];
-  for (const [name, given] of work?.explainers ?? []) {
+  for (const [name, given] of roster.outside.get(detector)?.[index].explainers ?? []) {
     const trials = new Map<string, Trials>();
     const needed = variantsNeeded(cohorts, undefined);
     const offered = new Set(
@@ -58,15 +72,15 @@ export async function outsideParticipants(
       ),
     );
     for (const [specimen, variants] of needed) {
-      const versionFor = versionsOf(specimen, seed);
+      const versionFor = versionsOf(specimen, seeds.sample);
       const own: Trials = {};
       for (const variant of [...variants].filter((one) => offered.has(one))) {
         const [id, role] = [exportedId(specimen.id, variant), roleOf(variant)];
         const found = given[role].get(id);
         if (!found) throw new UserError(`the explanations lack ${name}'s of ${id} on the ${role} model of ${detector}`);
-        const { place, scores, milliseconds } = found;
-        const explanation = { scores: scores && Float32Array.from(scores) };
-        own[variant] = { ...trialOf(explanation, await versionFor(variant), place), milliseconds };
+        const version = await versionFor(variant);
+        const trial = trialOf({ scores: nodeScores(found, version.graph) }, version, variant, found.place);
+        own[variant] = { ...trial, milliseconds: found.milliseconds };
       }
       trials.set(specimen.id, own);
     }
@@ -75,18 +89,35 @@ export async function outsideParticipants(
   return participants;
 }
 
+/** An edge mask becomes scores as our own explainers' masks do. */
+function nodeScores(
+  { place, scores, edgeMask }: OutsideExplanation,
+  graph: FunctionGraph,
+): ArrayLike<number> | undefined {
+  if (!edgeMask) return scores;
+  const { nodes, edges } = graph;
+  if (edgeMask.length !== edges.length) {
+    throw new UserError(`${place} gives ${edgeMask.length} mask entries for a function of ${edges.length} edges`);
+  }
+  const [from, to] = (["from", "to"] as const).map((end) => Int32Array.from(edges, (edge) => edge[end]));
+  const encoded = { from, to, statementOf: Int32Array.from(nodes.keys()) };
+  return explanationOfEdges({ graph, encoded }, Float32Array.from(edgeMask)).scores;
+}
+
 /** A baseline needs no model, so it can stand beside a detector that we cannot run. */
-export async function outsideBaseline(baseline: Explainer, cohorts: Cohorts, seed: number): Promise<Participant> {
+async function outsideBaseline(run: StudyRun, detector: string, name: string, cohorts: Cohorts): Promise<Participant> {
+  const baseline = await explainerNamed(name, run.explainerOptions);
   const trials = new Map<string, Trials>();
   for (const [specimen, variants] of variantsNeeded(cohorts, undefined)) {
-    const versionFor = versionsOf(specimen, seed);
+    const versionFor = versionsOf(specimen, run.seeds.sample);
     const own: Trials = {};
     for (const variant of variants) {
       const version = await versionFor(variant);
-      const subject = { graph: version.graph, encoded: statementGraph.encode(version.graph) };
-      own[variant] = trialOf(baseline.explain(undefined as never, subject), version, baseline.name);
+      const noise = noiseFor(run.seeds.explainer, detector, name, specimen.id, variant);
+      const subject = { graph: version.graph, encoded: statementGraph.encode(version.graph), noise };
+      own[variant] = trialOf(baseline.explain(undefined as never, subject), version, variant, name);
     }
     trials.set(specimen.id, own);
   }
-  return { name: baseline.name, baseline: true, trials };
+  return { name, baseline: true, trials };
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { digestOf } from "../../base/digest.js";
 import { buildStamps } from "../../base/stamps.js";
 import { loadModel } from "../../learning/detectors/model.js";
@@ -7,8 +7,9 @@ import type { ModelDescription } from "../../learning/detectors/model-file.js";
 import { settingsOf } from "../../learning/explainers/settings.js";
 import { type ModelPair, planModels } from "./models.js";
 import type { StudyRun } from "./run.js";
+import { seedFor } from "./seeds.js";
 import type { DetectorFiles } from "./tasks.js";
-import { MODEL_ROLES, type ModelRole } from "./variants.js";
+import { byRole, MODEL_ROLES, type ModelRole } from "./variants.js";
 
 export interface TrainedModel {
   readonly hash: string;
@@ -21,36 +22,58 @@ export interface PreparedDetector {
   readonly twin: TrainedModel;
 }
 
-/** Trains whatever these detectors still lack: the base model, its twin, and a PGExplainer for each model. */
-export async function prepareDetector(run: StudyRun, detectors: readonly string[]): Promise<PreparedDetector[]> {
-  const { options, preset, settings, dataset, roster, journal, runTasks } = run;
-  const { output, training } = options;
-  const choices = { ...roster, output, training, preset, seed: settings.seed, data: dataset.hash };
-  const pairs: ModelPair[] = [];
-  for (const name of detectors) pairs.push(await planModels(name, choices));
-  const untrained = pairs.flatMap(({ trainings }) => trainings).filter((one) => !existsSync(one.output));
+/** Trains whatever these detectors still lack in each run: the base model, its twin, and a PGExplainer for each model. */
+export async function prepareDetectors(
+  runs: readonly StudyRun[],
+  detectors: readonly string[],
+): Promise<PreparedDetector[][]> {
+  const [first] = runs;
+  const { options, preset, dataset, roster, jobs } = first;
+  const pairs: ModelPair[][] = runs.map(() => []);
+  for (const { index, folder, seeds } of runs) {
+    const isOwn = seeds.model !== first.seeds.model;
+    const choices = {
+      ...roster,
+      output: isOwn ? folder : first.folder,
+      sharedOutput: first.folder,
+      training: options.training,
+      preset,
+      seed: seeds.model,
+      isSeedFixed: isOwn || options.modelSeed !== undefined,
+      data: dataset.hash,
+    };
+    for (const name of detectors) pairs[index].push(await planModels(name, choices));
+  }
+  // All runs' models are trained in one stage, so that threads are shared among them all.
+  const trainings = new Map(pairs.flat().flatMap(({ trainings }) => trainings.map((one) => [one.output, one])));
+  const untrained = [...trainings.values()].filter(({ output }) => !existsSync(output));
   // On a GPU the models take turns, and threads only build their graphs.
-  const shares = options.device === "gpu" ? untrained.map(() => run.jobs) : threadShares(run.jobs, untrained.length);
-  await runTasks(
+  const shares = options.device === "gpu" ? untrained.map(() => jobs) : threadShares(jobs, untrained.length);
+  await first.runTasks(
     "training detectors",
     untrained.map((one, at) => ({ kind: "train", ...one, jobs: shares[at] })),
   );
 
-  const prepared: PreparedDetector[] = [];
-  for (const pair of pairs) prepared.push(await equippedOf(run, pair));
-  if (!roster.explainers.includes("pgexplainer")) return prepared;
+  const prepared: PreparedDetector[][] = runs.map(() => []);
+  for (const run of runs) {
+    for (const pair of pairs[run.index]) prepared[run.index].push(await equippedOf(run, pair));
+    if (roster.explainers.includes("pgexplainer")) await trainPgExplainers(run, prepared[run.index]);
+  }
+  return prepared;
+}
+
+async function trainPgExplainers(run: StudyRun, prepared: readonly PreparedDetector[]): Promise<void> {
   const tasks = prepared.flatMap(({ equipment }) =>
     MODEL_ROLES.map((role) => ({ kind: "train-pg", role, ...equipment }) as const),
   );
-  await runTasks(
+  await run.runTasks(
     "training PGExplainers",
     tasks.filter(({ pgWeights, role }) => !existsSync(pgWeights[role])),
   );
-  if (options.trainOnly) return prepared;
-  for (const { detector, pgWeights, role } of tasks) {
-    journal.claim(`PGExplainer of the ${role} ${detector}`, { weights: digestOf(readFileSync(pgWeights[role])) });
+  if (run.options.trainOnly) return;
+  for (const { pgWeights, role } of tasks) {
+    run.journal.claim(`file ${basename(pgWeights[role])}`, { weights: digestOf(readFileSync(pgWeights[role])) });
   }
-  return prepared;
 }
 
 /** Each model's threads: one, and an even share of those that would otherwise be idle. */
@@ -64,7 +87,7 @@ export function keyFor({ readsFacts }: DetectorFiles, work: string): string {
 }
 
 async function equippedOf(
-  { options, settings, explainerOptions, journal }: StudyRun,
+  { folder, settings, seeds, explainerOptions, journal }: StudyRun,
   pair: ModelPair,
 ): Promise<PreparedDetector> {
   const { detector } = pair;
@@ -77,9 +100,12 @@ async function equippedOf(
     return { hash, description };
   });
   const { pgFunctions, minStatements, maxStatements } = settings;
-  const stamp = digestOf([settingsOf("pgexplainer", explainerOptions), pgFunctions, minStatements, maxStatements]);
-  const pathOf = (role: ModelRole): string =>
-    join(options.output, "work", `${detector}-${role}-${stamp}.pgexplainer.safetensors`);
-  const pgWeights = { base: pathOf("base"), twin: pathOf("twin"), randomised: pathOf("randomised") };
+  const recipe = [settingsOf("pgexplainer", explainerOptions), pgFunctions, minStatements, maxStatements];
+  const pathOf = (role: ModelRole): string => {
+    // Only the base model's is trained from the seed that the journal vouches for.
+    const stamp = digestOf(role === "base" ? recipe : [...recipe, seedFor(seeds.explainer, role)]);
+    return join(folder, "work", `${detector}-${role}-${stamp}.pgexplainer.safetensors`);
+  };
+  const pgWeights = byRole(pathOf);
   return { equipment: { detector, base: pair.base, twin: pair.twin, pgWeights, readsFacts }, base, twin };
 }

@@ -1,12 +1,11 @@
-import { UserError } from "../../base/errors.js";
-import { real, resolveSettings, type Settings, whole } from "../../learning/detectors/settings.js";
+import type { Settings } from "../../learning/detectors/settings.js";
 
 export const PRESET_NAMES = ["quick", "standard", "paper"] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
 /** What decides which functions are explained. Null means no limit. */
 export interface StudySettings {
-  /** Decides the functions' order, the clones, the randomised weights and all that is trained. */
+  /** Stands for each of the sample's, the model's and the explainer's seeds that is not given. */
   readonly seed: number;
   /** Scores from this up count as "vulnerable". */
   readonly threshold: number;
@@ -41,25 +40,10 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
   },
 };
 
-const LIMIT = whole(1, 1, 1e9, "");
-const LIMIT_OR_NONE = { ...LIMIT, accepts: (value: unknown): boolean => value === null || LIMIT.accepts(value) };
-const CHECKS = {
-  seed: whole(1, 0, 2 ** 30, ""),
-  threshold: real(0.5, 0, 1, ""),
-  functions: LIMIT_OR_NONE,
-  subgraphxFunctions: LIMIT_OR_NONE,
-  pgFunctions: LIMIT_OR_NONE,
-  minStatements: LIMIT,
-  maxStatements: LIMIT_OR_NONE,
-};
-
+/** `changes` must have been checked. */
 export function studySettings(preset: PresetName, changes: Partial<StudySettings> = {}): StudySettings {
-  if (!PRESET_NAMES.includes(preset)) {
-    throw new UserError(`there is no preset named "${preset}"; there are ${PRESET_NAMES.join(", ")}`);
-  }
   const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-  const all = { ...PRESETS[preset].settings, ...Object.fromEntries(given) };
-  return resolveSettings<StudySettings>(CHECKS, all, "a study");
+  return { seed: 1, threshold: 0.5, ...PRESETS[preset].settings, ...Object.fromEntries(given) };
 }
 
 /** How many functions of each cohort an explainer takes, if not all of them. */

@@ -1,77 +1,106 @@
-import type { Cohorts } from "./cohorts.js";
+import { mean } from "../../learning/metrics/mean.js";
 import { type MeanEstimator, meanEstimator } from "./intervals.js";
-import { type Case, MEASURE_NAMES, MEASURES, type Metric } from "./measures.js";
-import type { SampleName, Series } from "./results.js";
-import type { StudiedFunction } from "./test-split.js";
-import type { Trials } from "./trial.js";
-import { PERCENTS } from "./variants.js";
+import type { Measure, Metric } from "./measures.js";
+import { caseOf, type Observation, type Sample } from "./panel.js";
+import type { CweFigure, Series } from "./results.js";
 
-/** An explainer's work on one detector. */
-export interface Participant {
-  readonly name: string;
-  readonly baseline: boolean;
-  /** It explains only this many functions of each cohort. */
-  readonly limit?: number;
-  /** By function id. */
-  readonly trials: ReadonlyMap<string, Trials>;
+export type Values = readonly (number | undefined)[];
+
+/** One explainer's values of one measure, or those of a reference such as chance: for each k, one for each observation. */
+export interface Row {
+  readonly explainer: string;
+  readonly kind: "explainer" | "baseline" | "reference";
+  readonly columns: readonly Values[];
+  /** The column at the study's k. */
+  readonly last: Values;
 }
 
-/** Explainers that are compared, on the first `size` functions of each cohort. */
-export interface Sample {
-  readonly name: SampleName;
-  readonly size?: number;
-  readonly members: readonly Participant[];
-}
-
-export function samplesOf(participants: readonly Participant[]): Sample[] {
-  const full: Sample = { name: "full", members: participants.filter(({ limit }) => limit === undefined) };
-  const limits = participants.flatMap(({ limit }) => limit ?? []);
-  return limits.length === 0 ? [full] : [full, { name: "common", size: Math.min(...limits), members: participants }];
-}
-
-/** Baselines are set against the explainers, and no explainer against a baseline. */
-export function caseOf(specimen: StudiedFunction, participant: Participant, { members }: Sample): Case {
-  const trialsOf = ({ trials }: Participant): Trials => trials.get(specimen.id) ?? {};
-  const peers = members.filter((other) => other !== participant && !other.baseline);
-  return { specimen, own: trialsOf(participant), peers: peers.map(trialsOf) };
+/** One measure on one sample. */
+export interface Sheet {
+  readonly measure: string;
+  readonly sample: Sample;
+  readonly observations: readonly Observation[];
+  readonly rows: readonly Row[];
 }
 
 export function rounded(value: number): number {
   return Number(value.toPrecision(6));
 }
 
-export function seriesOf(cohorts: Cohorts, sample: Sample): Series[] {
-  return MEASURE_NAMES.flatMap((measure) => {
-    const { cohort, value, references } = MEASURES[measure];
-    const specimens = cohorts[cohort].slice(0, sample.size);
-    const estimator = meanEstimator(specimens.map(({ group }) => group));
-    const series = (explainer: string, valuation: Metric, of: Participant): Series => {
-      const cases = specimens.map((specimen) => caseOf(specimen, of, sample));
-      return { measure, explainer, sample: sample.name, ...estimatesOf(cases, valuation, estimator) };
+function stored(value: number | undefined): number | null {
+  return value === undefined ? null : rounded(value);
+}
+
+function countOf(values: Values): number {
+  return values.filter((value) => value !== undefined).length;
+}
+
+/** Those with no value at all are left out. */
+export function rowsOf(
+  { value, references, isWhole }: Pick<Measure, "value" | "references" | "isWhole">,
+  observations: readonly Observation[],
+  sample: Sample,
+  percents: readonly number[],
+): Row[] {
+  const rowOf = (explainer: string, kind: Row["kind"], metric: Metric, of: string): Row[] => {
+    const cases = observations.map((observation) => caseOf(observation, of, sample));
+    const columnAt = (percent: number): Values => cases.map((one) => metric(one, percent));
+    const last = columnAt(percents[percents.length - 1]);
+    if (countOf(last) === 0) return [];
+    return [{ explainer, kind, last, columns: percents.map((percent) => (isWhole ? last : columnAt(percent))) }];
+  };
+  const measured = sample.members.flatMap(({ name, baseline }) =>
+    rowOf(name, baseline ? "baseline" : "explainer", value, name),
+  );
+  if (measured.length === 0) return [];
+  // A baseline has every variant of every function, which an explainer from a file may lack.
+  const witness = (measured.find(({ kind }) => kind === "baseline") ?? measured[0]).explainer;
+  return [
+    ...measured,
+    ...Object.entries(references).flatMap(([name, rule]) => rowOf(name, "reference", rule, witness)),
+  ];
+}
+
+function estimatorOf(observations: readonly Observation[]): MeanEstimator {
+  return meanEstimator(observations.map(({ specimen, panel }) => ({ group: specimen.group, run: panel.run })));
+}
+
+/** The mean in each run. */
+export function byRun(values: Values, observations: readonly Observation[], runs: number): Values {
+  return Array.from({ length: runs }, (_, run) => mean(values.filter((_, at) => observations[at].panel.run === run)));
+}
+
+export function seriesOf({ measure, sample, observations, rows }: Sheet, runs: number): Series[] {
+  const estimator = estimatorOf(observations);
+  return rows.map(({ explainer, columns, last }) => {
+    const known = new Map([...new Set(columns)].map((column) => [column, estimator(column)]));
+    const estimates = columns.map((column) => known.get(column));
+    return {
+      measure,
+      explainer,
+      sample: sample.name,
+      functions: countOf(last),
+      undefinedFor: last.length - countOf(last),
+      values: estimates.map((estimate) => stored(estimate?.value)),
+      low: estimates.map((estimate) => stored(estimate?.interval?.low)),
+      high: estimates.map((estimate) => stored(estimate?.interval?.high)),
+      byRun: runs > 1 ? byRun(last, observations, runs).map(stored) : undefined,
     };
-    const measured = sample.members.map((member) => series(member.name, value, member));
-    const witness = sample.members.find((_, at) => measured[at].functions > 0);
-    if (!witness) return [];
-    const trivial = Object.entries(references).map(([name, rule]) => series(name, rule, witness));
-    return [...measured, ...trivial].filter(({ functions }) => functions > 0);
   });
 }
 
-function estimatesOf(
-  cases: readonly Case[],
-  valuation: Metric,
-  estimator: MeanEstimator,
-): Omit<Series, "measure" | "explainer" | "sample"> {
-  const columns = PERCENTS.map((percent) => cases.map((one) => valuation(one, percent)));
-  const estimates = columns.map(estimator);
-  const stored = (value: number | undefined): number | null => (value === undefined ? null : rounded(value));
-  // Whether a value is defined does not depend on k.
-  const functions = columns[0].filter((value) => value !== undefined).length;
-  return {
-    functions,
-    undefinedFor: cases.length - functions,
-    values: estimates.map((estimate) => stored(estimate?.value)),
-    low: estimates.map((estimate) => stored(estimate?.interval?.low)),
-    high: estimates.map((estimate) => stored(estimate?.interval?.high)),
-  };
+/** A function with several CWEs counts under each. */
+export function cweFiguresOf({ measure, sample, observations, rows }: Sheet): CweFigure[] {
+  return [...new Set(observations.flatMap(({ specimen }) => specimen.cwe))].sort().flatMap((cwe) => {
+    const isOwn = (_: unknown, at: number): boolean => observations[at].specimen.cwe.includes(cwe);
+    const estimator = estimatorOf(observations.filter(isOwn));
+    return rows.flatMap(({ explainer, last }) => {
+      const values = last.filter(isOwn);
+      const estimate = estimator(values);
+      if (!estimate) return [];
+      const [low, high] = [stored(estimate.interval?.low), stored(estimate.interval?.high)];
+      const value = rounded(estimate.value);
+      return { measure, explainer, sample: sample.name, cwe, functions: countOf(values), value, low, high };
+    });
+  });
 }

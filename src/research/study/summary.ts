@@ -2,37 +2,61 @@ import type { Settings } from "../../learning/detectors/settings.js";
 import { auc } from "../../learning/metrics/auc.js";
 import { bootstrap } from "../../learning/metrics/bootstrap.js";
 import { classificationAt } from "../../learning/metrics/precision-recall.js";
-import { type CohortName, type Cohorts, cohortsOf, flaggedIn, type Screening, variantsNeeded } from "./cohorts.js";
-import { MEASURE_NAMES, MEASURES } from "./measures.js";
+import { type CohortName, type Cohorts, flaggedIn, type Screening, variantsNeeded } from "./cohorts.js";
+import { figuresOf, type Plan } from "./figures.js";
+import { caseOf, type Member, type Observation, type Panel, type Sample, samplesOf } from "./panel.js";
 import type { StudySettings } from "./presets.js";
-import type { DetectorResults, ExplainerSummary, ExplanationResults, ModelSummary } from "./results.js";
-import { caseOf, type Participant, rounded, type Sample, samplesOf, seriesOf } from "./series.js";
+import type {
+  DetectorResults,
+  ExplainerSummary,
+  ExplanationResults,
+  FunctionResults,
+  ModelSummary,
+  RunSummary,
+} from "./results.js";
+import { rounded } from "./series.js";
 import type { StudiedFunction, TestSplit } from "./test-split.js";
-import { LARGEST_PERCENT, type ModelRole } from "./variants.js";
+import { isTied, topOf } from "./trial.js";
+import type { ModelRole } from "./variants.js";
 
 export interface ModelFacts {
   readonly hash: string;
   readonly settings: Settings;
 }
 
-/** All that was found out about one detector. */
-export interface Findings {
+/** All that one run found out about one detector. */
+export interface Findings extends Panel {
   readonly name: string;
   readonly models?: { readonly base: ModelFacts; readonly twin: ModelFacts };
   readonly screening: Screening;
-  readonly participants: readonly Participant[];
 }
 
-export function summarise(findings: Findings, split: TestSplit, settings: StudySettings): DetectorResults {
-  const { name, models, screening, participants } = findings;
-  const cohorts = cohortsOf(split.specimens, screening, settings);
-  const samples = samplesOf(participants);
-  const [scores, detected] = [new Map(screening.base), flaggedIn(screening.base, settings.threshold)];
-  const explained = split.specimens.filter(({ id }) => participants.some(({ trials }) => trials.has(id)));
-  const example = exampleOf(cohorts, samples[samples.length - 1]);
+/** `all` has the detector's findings from each run. */
+export function summarise(
+  all: readonly Findings[],
+  split: TestSplit,
+  settings: StudySettings,
+  plan: Plan,
+): DetectorResults {
+  const samples = samplesOf(all);
+  const everyone = samples[samples.length - 1];
+  const runs = all.map((findings) => runSummary(findings, split, settings));
+  const example = exampleOf(all[0].cohorts, everyone);
+  return {
+    name: all[0].name,
+    ...runs[0],
+    runs,
+    explainers: everyone.members.map((member) => explainerSummary(member, all, plan.k)),
+    ...figuresOf(all, plan),
+    example: example && { id: example.id, code: example.code },
+    functions: all.flatMap((findings) => functionResults(findings, split, samples, plan)),
+  };
+}
+
+function runSummary({ models, screening, cohorts }: Findings, split: TestSplit, settings: StudySettings): RunSummary {
+  const detected = flaggedIn(screening.base, settings.threshold);
   const sizes = Object.entries(cohorts).map(([cohort, members]) => [cohort, members.length]);
   return {
-    name,
     base: { ...models?.base, ...performanceOf(screening.base, split, settings) },
     twin: screening.twin && { ...models?.twin, ...performanceOf(screening.twin, split, settings) },
     cohorts: Object.fromEntries(sizes) as Record<CohortName, number>,
@@ -41,14 +65,6 @@ export function summarise(findings: Findings, split: TestSplit, settings: StudyS
       cloned: screening.clones.length,
       unclonable: screening.clones.filter(([, score]) => score === null).length,
     },
-    explainers: participants.map(explainerSummary),
-    series: samples.flatMap((sample) => seriesOf(cohorts, sample)),
-    example: example && { id: example.id, code: example.code },
-    functions: explained.map((specimen) => {
-      const { id, group, statements, lines, patch, deleted, slice } = specimen;
-      const explanations = participants.flatMap((one) => explanationResults(specimen, one, samples, cohorts));
-      return { id, group, score: rounded(scores.get(id) ?? 0), statements, lines, patch, deleted, slice, explanations };
-    }),
   };
 }
 
@@ -65,9 +81,12 @@ function performanceOf(scores: Screening["base"], split: TestSplit, { threshold 
   return { functions: judged.length, f1, precision, recall, auc: bootstrap(judged, auc), trivialF1 };
 }
 
-function explainerSummary({ name, baseline, trials }: Participant): ExplainerSummary {
-  const own = [...trials.values()].flatMap(({ base }) => base ?? []);
-  const flatOn = (role: ModelRole): number => [...trials.values()].filter((one) => one[role]?.top.length === 0).length;
+function explainerSummary({ name, baseline }: Member, panels: readonly Panel[], k: number): ExplainerSummary {
+  const trials = panels
+    .flatMap(({ participants }) => participants.filter((one) => one.name === name))
+    .flatMap((one) => [...one.trials.values()]);
+  const own = trials.flatMap(({ base }) => base ?? []);
+  const flatOn = (role: ModelRole): number => trials.filter((one) => one[role]?.top.length === 0).length;
   const notes = own.flatMap(({ note }) => note ?? []);
   const times = own.flatMap(({ milliseconds }) => milliseconds ?? []).sort((a, b) => a - b);
   return {
@@ -75,7 +94,7 @@ function explainerSummary({ name, baseline, trials }: Participant): ExplainerSum
     baseline,
     explanations: own.length,
     flat: { base: flatOn("base"), twin: flatOn("twin"), randomised: flatOn("randomised") },
-    tied: own.filter(({ tied }) => tied).length,
+    tied: own.filter((trial) => isTied(trial, k)).length,
     noted: notes.length,
     note: notes[0],
     milliseconds: times[times.length >> 1],
@@ -91,20 +110,32 @@ function exampleOf(cohorts: Cohorts, { size }: Sample): StudiedFunction | undefi
   return ranked.sort((a, b) => b.merit - a.merit)[0]?.specimen;
 }
 
+function functionResults(panel: Findings, split: TestSplit, samples: readonly Sample[], plan: Plan): FunctionResults[] {
+  const scores = new Map(panel.screening.base);
+  return split.specimens.flatMap((specimen) => {
+    const { id, group, cwe, statements, lines, patch, deleted, slice } = specimen;
+    const explanations = panel.participants
+      .filter(({ trials }) => trials.has(id))
+      .flatMap(({ name }) => explanationResults({ specimen, panel }, name, samples, plan));
+    const facts = { id, run: panel.run + 1, group, cwe, score: rounded(scores.get(id) ?? 0), statements, lines };
+    return explanations.length > 0 ? { ...facts, patch, deleted, slice, explanations } : [];
+  });
+}
+
 function explanationResults(
-  specimen: StudiedFunction,
-  participant: Participant,
+  observation: Observation,
+  explainer: string,
   samples: readonly Sample[],
-  cohorts: Cohorts,
+  { measures, k }: Plan,
 ): ExplanationResults[] {
-  const sample = samples.find(({ members }) => members.includes(participant));
-  if (!sample || !participant.trials.has(specimen.id)) return [];
-  const one = caseOf(specimen, participant, sample);
-  const values = MEASURE_NAMES.flatMap((name) => {
-    const { cohort, value } = MEASURES[name];
-    const own = cohorts[cohort].slice(0, sample.size).includes(specimen) ? value(one, LARGEST_PERCENT) : undefined;
+  const sample = samples.find(({ members }) => members.some(({ name }) => name === explainer));
+  if (!sample) return [];
+  const one = caseOf(observation, explainer, sample);
+  const values = Object.entries(measures).flatMap(([name, { cohort, value }]) => {
+    const isIn = observation.panel.cohorts[cohort].slice(0, sample.size).includes(one.specimen);
+    const own = isIn ? value(one, k) : undefined;
     return own === undefined ? [] : [[name, rounded(own)]];
   });
-  const top = Object.entries(one.own).map(([variant, trial]) => [variant, trial.top]);
-  return [{ explainer: participant.name, top: Object.fromEntries(top), values: Object.fromEntries(values) }];
+  const top = Object.fromEntries(Object.entries(one.own).map(([variant, trial]) => [variant, topOf(trial, k)]));
+  return [{ explainer, top, scores: one.own.base?.scores, values: Object.fromEntries(values) }];
 }

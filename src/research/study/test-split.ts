@@ -1,5 +1,6 @@
 import { digestOf } from "../../base/digest.js";
 import { UserError } from "../../base/errors.js";
+import { forwardSlice } from "../../code/graph/slice.js";
 import { type FunctionGraph, isStatement } from "../../code/graph/types.js";
 import type { Language } from "../../code/source/syntax.js";
 import type { Dataset } from "../../data/dataset.js";
@@ -7,6 +8,8 @@ import { languageOf } from "../../data/rows.js";
 import { graphOfCode, shortHash } from "../../learning/training/corpus/examples.js";
 import { recordsOfRow } from "../export/records.js";
 import type { StudySettings } from "./presets.js";
+import type { DataSummary } from "./results.js";
+import { seedFor } from "./seeds.js";
 
 /** A function of the test split that parses, as plain data. */
 export interface TestFunction {
@@ -28,18 +31,16 @@ export interface StudiedFunction extends TestFunction {
   readonly patch: readonly number[];
   readonly deleted: readonly number[];
   readonly slice: readonly number[];
+  /** All that depends on the patch, by which a change in the graph's edges is noticed. */
+  readonly dependents: readonly number[];
+  readonly cwe: readonly string[];
 }
 
 export interface TestSplit {
   readonly functions: readonly TestFunction[];
   readonly unparsed: number;
-  /** In the seeded order in which every sample takes them. */
+  /** Every sample takes them in this order, once `inSeededOrder` has set it. */
   readonly specimens: readonly StudiedFunction[];
-}
-
-/** A number that depends on the seed and the id alone, and not on the rest of the data. */
-export function seedFor(seed: number, id: string): number {
-  return Number.parseInt(digestOf([seed, id]).slice(0, 7), 16);
 }
 
 export async function readTestSplit(
@@ -70,7 +71,9 @@ export async function readTestSplit(
       functions.push(tested);
       const statements = graph.nodes.filter(isStatement).length;
       if (label === 0 || !isOfSize(graph, settings)) continue;
-      specimens.push({ ...tested, statements, lines: graph.nodes.map(({ line }) => line), patch, deleted, slice });
+      const lines = graph.nodes.map(({ line }) => line);
+      const dependents = forwardSlice(graph, patch).filter((node) => isStatement(graph.nodes[node]));
+      specimens.push({ ...tested, statements, lines, patch, deleted, slice, dependents, cwe: row.cwe ?? [] });
     }
     onRows(++rows);
   }
@@ -79,11 +82,32 @@ export async function readTestSplit(
     const sizes = `${settings.minStatements} to ${settings.maxStatements ?? "any number of"} statements`;
     throw new UserError(`the test split has no vulnerable function of ${sizes}`);
   }
-  return { functions, unparsed: ids.size - functions.length, specimens: inSeededOrder(specimens, settings.seed) };
+  return { functions, unparsed: ids.size - functions.length, specimens };
+}
+
+/** Names the graphs that explanations were made of. The slice is only measured against, and may change. */
+export function graphsDigest(specimens: readonly StudiedFunction[]): string {
+  return digestOf(specimens.map(({ slice, dependents, cwe, ...graph }) => ({ ...graph, slice: dependents })));
+}
+
+export function dataSummary({ hash }: Dataset, { functions, unparsed, specimens }: TestSplit): DataSummary {
+  return {
+    hash,
+    functions: functions.length,
+    unparsed,
+    vulnerable: functions.filter(({ label }) => label === 1).length,
+    candidates: specimens.length,
+    withTruth: specimens.filter(({ patch }) => patch.length > 0).length,
+    withDeleted: specimens.filter(({ deleted }) => deleted.length > 0).length,
+  };
 }
 
 /** The graphs that a PGExplainer learns from: vulnerable functions of the training split, sized like the specimens. */
-export async function readTrainingGraphs(dataset: Dataset, settings: StudySettings): Promise<FunctionGraph[]> {
+export async function readTrainingGraphs(
+  dataset: Dataset,
+  settings: StudySettings,
+  seed: number,
+): Promise<FunctionGraph[]> {
   const vulnerable: { id: string; code: string; language: Language | "header"; context?: string }[] = [];
   for await (const row of dataset.rows()) {
     if (row.split !== "train" || (row.role !== "pair" && row.label === 0)) continue;
@@ -91,7 +115,7 @@ export async function readTrainingGraphs(dataset: Dataset, settings: StudySettin
     vulnerable.push({ id: row.id, code, language: languageOf(row), context: row.context });
   }
   const graphs: FunctionGraph[] = [];
-  for (const { code, language, context } of inSeededOrder(vulnerable, settings.seed)) {
+  for (const { code, language, context } of inSeededOrder(vulnerable, seed)) {
     const graph = await graphOfCode(code, language, context);
     if (typeof graph !== "string" && isOfSize(graph, settings) && graphs.push(graph) === settings.pgFunctions) break;
   }
@@ -103,7 +127,7 @@ function isOfSize({ nodes }: FunctionGraph, { minStatements, maxStatements }: St
   return statements >= minStatements && statements <= (maxStatements ?? statements);
 }
 
-function inSeededOrder<Item extends { readonly id: string }>(items: readonly Item[], seed: number): Item[] {
+export function inSeededOrder<Item extends { readonly id: string }>(items: readonly Item[], seed: number): Item[] {
   const placed = items.map((item) => ({ item, place: seedFor(seed, item.id) }));
   return placed.sort((a, b) => a.place - b.place).map(({ item }) => item);
 }

@@ -2,7 +2,8 @@ import { UserError } from "../../base/errors.js";
 import { cloneFunction } from "../../code/clones/clone.js";
 import type { FunctionGraph } from "../../code/graph/types.js";
 import { graphOfCode } from "../../learning/training/corpus/examples.js";
-import { seedFor, type TestFunction } from "./test-split.js";
+import { seedFor } from "./seeds.js";
+import type { TestFunction } from "./test-split.js";
 import { CLONE_LEVELS, type CloneLevel, type Variant } from "./variants.js";
 
 /** A function as it was, or a clone of it. */

@@ -3,16 +3,16 @@ import { describe, expect, it } from "vitest";
 import { bootstrap } from "../../../src/learning/metrics/bootstrap.js";
 import { mean } from "../../../src/learning/metrics/mean.js";
 import { cohortsOf, variantsNeeded } from "../../../src/research/study/cohorts.js";
+import { figuresOf } from "../../../src/research/study/figures.js";
 import { meanEstimator } from "../../../src/research/study/intervals.js";
-import { BEST, CHANCE, EVERYTHING, MEASURES } from "../../../src/research/study/measures.js";
+import { BEST, CHANCE, CURVES, EVERYTHING, MEASURES } from "../../../src/research/study/measures.js";
 import { studySettings } from "../../../src/research/study/presets.js";
-import { samplesOf, seriesOf } from "../../../src/research/study/series.js";
-import { trialOf } from "../../../src/research/study/trial.js";
+import { isTied, topOf, trialOf } from "../../../src/research/study/trial.js";
 import { graphOf } from "../../support/graphs.js";
 
 /** An explanation whose top 20% is just these. */
-const trial = (top, statements = 5 * top.length) => ({ top, statements, junk: 0, tied: false });
-const specimen = { statements: 22, patch: [11], deleted: [11], slice: [11, 13, 14, 15, 19] };
+const trial = (top, statements = 5 * top.length) => ({ top, statements, junk: 0 });
+const specimen = { statements: 22, patch: [11], deleted: [11], slice: [11, 13, 14, 15, 19], cwe: [] };
 const at20 = (measure, own, peers = []) => MEASURES[measure].value({ specimen, own, peers }, 20);
 
 describe("the paper's running example", () => {
@@ -88,31 +88,61 @@ it("gives chance levels that equal the mean over every possible explanation", ()
 it("gives the intervals of the general bootstrap", () => {
   const item = fc.record({ group: fc.constantFrom(..."abcdefg"), value: fc.option(fc.nat(9), { nil: undefined }) });
   const property = fc.property(fc.array(item, { maxLength: 15 }), (items) => {
-    const estimator = meanEstimator(items.map(({ group }) => group));
+    const estimator = meanEstimator(items.map(({ group }) => ({ group, run: 0 })));
     const expected = bootstrap(items, (sample) => mean(sample.map(({ value }) => value)));
     expect(estimator(items.map(({ value }) => value))).toEqual(expected);
   });
   fc.assert(property, { seed: 1, numRuns: 25 });
 });
 
+it("takes the AUROC of a ranking, with ties and no explanation as halves", () => {
+  const aurocOf = (scores, slice = [1, 2]) =>
+    MEASURES.auroc.value({ specimen: { statements: 5, slice }, own: { base: { scores } } }, 20);
+  expect(aurocOf([9, 5, 2, 3, 2, 0, 9])).toBe((3 + 1.5) / 6);
+  expect([aurocOf(undefined), aurocOf([0, 1, 2, 3, 4, 5, 0], [1, 2, 3, 4, 5])]).toEqual([0.5, undefined]);
+});
+
+it("reads curves, their areas and fidelity from the scores with statements blanked", () => {
+  const blanked = { without: [0.9, 0.5, 0.1], only: [0.1, 0.8, 0.9] };
+  const one = { own: { base: { ...trial([2, 1], 2), blanked } } };
+  expect([0, 5, 50, 55, 100].map((k) => CURVES.deletion.value(one, k))).toEqual([0.9, 0.5, 0.5, 0.1, 0.1]);
+  expect(MEASURES.fidelityPlus.value(one, 60)).toBeCloseTo(0.8, 12);
+  expect(MEASURES.fidelityMinus.value(one, 20)).toBeCloseTo(0.1, 12);
+  expect(MEASURES.deletionAuc.value(one, 20)).toBeCloseTo((0.7 + 9 * 0.5 + 0.3 + 9 * 0.1) / 20, 12);
+  expect(MEASURES.insertionAuc.value(one, 20)).toBeCloseTo((0.45 + 9 * 0.8 + 0.85 + 9 * 0.9) / 20, 12);
+});
+
 describe("a trial", async () => {
   const version = { code: "", graph: await graphOf("void f() { a(); b(); c(); d(); e(); g(); }") };
-  const explained = (...scores) => ({ scores: Float32Array.from([9, ...scores, 9]) });
+  const of = (scores, on = version) => trialOf({ scores: Float32Array.from([9, ...scores, 9]) }, on, "base", "x");
 
   it("ranks statements only, gives a tie to the earlier one, and says when the cut is in a tie", () => {
-    expect(trialOf(explained(0, 1, 3, 1, 0, 0), version, "x")).toMatchObject({ top: [3, 2], tied: true });
-    expect(trialOf(explained(0, 2, 3, 1, 0, 0), version, "x")).toMatchObject({ top: [3, 2], tied: false });
-    expect(trialOf(explained(1, 1, 1, 1, 1, 1), version, "x").top).toEqual([]);
+    const [tied, clear] = [of([0, 1, 3, 1, 0, 0]), of([0, 2, 3, 1, 0, 0])];
+    expect([topOf(tied, 20), topOf(tied, 100)]).toEqual([
+      [3, 2],
+      [3, 2, 4, 1, 5, 6],
+    ]);
+    expect([isTied(tied, 20), isTied(tied, 50), isTied(clear, 20)]).toEqual([true, false, false]);
+    expect(of([1, 1, 1, 1, 1, 1]).top).toEqual([]);
   });
 
   it("names a clone's statements by their origins, and lets junk take up a place", () => {
-    const clone = { ...version, origins: Int32Array.from([0, 1, -1, 2, 4, 3, 5, 6]) };
-    expect(trialOf(explained(0, 5, 0, 4, 0, 0), clone, "x")).toMatchObject({ top: [-2, 4], statements: 6, junk: 1 });
+    const clone = of([0, 5, 0, 4, 0, 0], { ...version, origins: Int32Array.from([0, 1, -1, 2, 4, 3, 5, 6]) });
+    expect([topOf(clone, 20), clone.statements, clone.junk]).toEqual([[-2, 4], 6, 1]);
+  });
+
+  it("keeps the order of its scores through JSON", () => {
+    const property = fc.property(fc.array(fc.float({ noNaN: true }), { minLength: 6, maxLength: 6 }), (given) => {
+      const kept = JSON.parse(JSON.stringify(of(given).scores)).slice(1, -1);
+      const order = (scores) => scores.map((one) => scores.filter((other) => other < one).length);
+      expect(order(kept)).toEqual(order(given));
+    });
+    fc.assert(property, { seed: 1, numRuns: 50 });
   });
 
   it("refuses scores that do not fit the function", () => {
-    expect(() => trialOf(explained(1, 2), version, "x")).toThrow("x gives 4 scores for a function of 8 nodes");
-    expect(() => trialOf(explained(1, 2, Number.NaN, 0, 0, 0), version, "x")).toThrow("not a number");
+    expect(() => of([1, 2])).toThrow("x gives 4 scores for a function of 8 nodes");
+    expect(() => of([1, 2, Number.NaN, 0, 0, 0])).toThrow("not a number");
   });
 });
 
@@ -130,7 +160,7 @@ describe("cohorts", () => {
     const ids = Object.entries(cohorts).map(([name, members]) => `${name} ${members.map(({ id }) => id).join("")}`);
     expect(ids).toEqual(["detected bc", "patched bc", "deleted cd", "twinned be", "cloned d"]);
     const needed = [...variantsNeeded(cohorts, 1)].map(([{ id }, variants]) => `${id} ${[...variants]}`);
-    expect(needed).toEqual(["b base,randomised,twin", "c base", "d base,clone1,clone5,clone10,clone15"]);
+    expect(needed).toEqual(["b base,randomised,reseeded,twin", "c base", "d base,clone1,clone5,clone10,clone15"]);
   });
 
   it("compare a slow explainer only on the functions that all have explained, and none with a baseline", () => {
@@ -138,15 +168,15 @@ describe("cohorts", () => {
       const trials = new Map(tops.map((top, at) => ["bc"[at], { base: trial([top]) }]));
       return { name, baseline: false, trials, ...more };
     };
-    const samples = samplesOf([
+    const participants = [
       participant("first", [11, 1]),
       participant("second", [11, 2]),
       participant("slow", [3], { limit: 1 }),
       participant("rule", [11, 1], { baseline: true }),
-    ]);
-    const consistency = samples
-      .flatMap((sample) => seriesOf(cohorts, sample))
-      .filter(({ measure, explainer }) => measure === "consistency" && explainer !== CHANCE)
+    ];
+    const plan = { measures: { consistency: MEASURES.consistency }, k: 20 };
+    const consistency = figuresOf([{ run: 0, cohorts, participants }], plan)
+      .series.filter(({ explainer }) => explainer !== CHANCE)
       .map(({ sample, explainer, functions, values }) => `${sample} ${explainer} ${functions} ${values[19]}`);
     expect(consistency).toEqual([
       "full first 2 0.5",

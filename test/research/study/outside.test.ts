@@ -52,6 +52,27 @@ it("sets an explainer from a file beside ours on one of our detectors", async ()
   expect(figureOf(result, "patch", "consistency")).toBe(figureOf(result, "lens", "consistency"));
 });
 
+it("gives random picks the agreement of chance, on a renamed clone as with another seed", async () => {
+  const runs = [1, 2, 3, 4, 5, 6].flatMap((run) => oracle.map((line) => ({ ...line, run })));
+  const [result] = (await run([header, ...runs], { seeds: 6 })).detectors;
+  for (const measure of ["robustness1", "seedAgreement", "randomisation"]) {
+    expect(Math.abs(figureOf(result, "random", measure) - figureOf(result, "(chance)", measure))).toBeLessThan(0.1);
+  }
+  await expect(run([header, ...oracle], { seeds: 2 })).rejects.toThrow('lack any line on oracle with "run": 2');
+});
+
+it("gives each statement its edges' largest mask", async () => {
+  const masked = oracle.map(({ scores, ...line }, at) => {
+    const edgeMask = tested[at].edgeIndex[0].map((_, edge) => (edge === 4 ? 1 : 0.25));
+    return scores ? { ...line, edgeMask } : line;
+  });
+  const [{ id, explanations }] = (await run([header, ...masked])).detectors[0].functions;
+  const { edgeIndex, nodeType } = tested.find((graph) => graph.id === id);
+  expect(explanations[0].scores).toEqual(
+    nodeType.map((_, node) => (edgeIndex.some((ends) => ends[4] === node) ? 1 : 0.25)),
+  );
+});
+
 const [first, ...rest] = oracle;
 it.each([
   [oracle, /:1: expected the header/],
@@ -59,6 +80,12 @@ it.each([
   [[{ ...header, schemaVersion: 2 }, first], /upgrade vulnlens/],
   [[{ ...header, study: "other" }, first], /other data or another seed/],
   [[header, '{"detector": "oracle", "id": "a", "score": NaN}'], /:2: not valid JSON; a score must be a finite/],
+  [[header, { ...first, score: 2.5 }], /:2: "score": 2.5 is not from 0 to 1/],
+  [[header, { ...first, score: -0.1 }], /:2: "score": -0.1 is not from 0 to 1/],
+  [[header, { ...first, scores: null, edgeMask: [0, 3] }], /:2: "edgeMask.1": 3 is not from 0 to 1/],
+  [[header, { ...first, edgeMask: [1] }], /:2: .* not both/],
+  [[header, { ...first, scores: null, edgeMask: [1] }, ...rest], /:2 gives 1 mask entries for a function of \d+ edges/],
+  [[header, { ...first, run: 2 }], /:2: it is of run 2, and the study has 1/],
   [[header, { ...first, model: "other" }], /:2: "model"/],
   [[header, { ...first, explainer: "=cmd" }], /:2: "explainer": a name is/],
   [[header, { ...first, scores: undefined }], /:2: a line has/],

@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
-import { describe, expect, it } from "vitest";
+import { chromium } from "playwright-core";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { packagePath } from "../../../src/base/package.js";
 import { lens } from "../../../src/learning/detectors/lens.js";
 import { loadModel } from "../../../src/learning/detectors/model.js";
@@ -10,6 +12,7 @@ import { scoresWithout } from "../../../src/learning/explainers/occlusion.js";
 import { graphOfCode } from "../../../src/learning/training/corpus/examples.js";
 import { writeStudy } from "../../../src/report/study/write.js";
 import { study } from "../../../src/research/study/study.js";
+import { BROWSER, NO_BROWSER } from "../../support/browser.js";
 import { expectError, runCli } from "../../support/cli.js";
 import { EXAMPLE, exampleRows, figureOf, place, smallData, written } from "./support.js";
 
@@ -35,13 +38,34 @@ describe("a study", () => {
     expect(reveal.base).toMatchObject({ functions: 22, recall: { value: 1 }, precision: { value: 0.5 } });
   });
 
-  it("finds renaming to change nothing, and only the baselines to ignore the weights", () => {
+  it("finds renaming to change only the noise, and only the fixed baselines to ignore the weights", () => {
     expect(reveal.explainers).toHaveLength(10);
-    for (const { name, baseline } of reveal.explainers) {
-      expect(figureOf(reveal, name, "robustness1"), name).toBe(1);
-      expect(figureOf(reveal, name, "randomisation") === 1, name).toBe(baseline);
+    for (const name of ["gnnexplainer", "gnn-lrp", "deeplift", "gradcam", "degree", "longest"]) {
+      expect([figureOf(reveal, name, "robustness1"), figureOf(reveal, name, "seedAgreement")], name).toEqual([1, 1]);
     }
-    expect(figureOf(reveal, "random", "robustness15")).toBeLessThan(0.7);
+    for (const { name } of reveal.explainers) {
+      expect(figureOf(reveal, name, "randomisation") === 1, name).toBe(["degree", "longest"].includes(name));
+    }
+    for (const name of ["pgexplainer", "subgraphx", "random", "slice"]) {
+      expect(figureOf(reveal, name, "seedAgreement"), name).toBeLessThan(1);
+    }
+  });
+
+  it("gives the paper's GNNExplainer another start on a renamed clone", async () => {
+    copy("start");
+    rmSync(place("start", "work"), { recursive: true });
+    const explainerSettings = { gnnexplainer: { randomStart: true, steps: 2 } };
+    const [result] = (await run("start", { explainers: ["gnnexplainer"], explainerSettings })).detectors;
+    expect(figureOf(result, "gnnexplainer", "robustness1")).toBeLessThan(0.8);
+  });
+
+  it("takes any k with no new explanation", async () => {
+    const stages = new Set();
+    const [wide] = (await run("whole", { k: 100, onProgress: ({ stage }) => stages.add(stage) })).detectors;
+    expect([...stages]).toEqual(["reading test rows", "measuring"]);
+    expect(figureOf(wide, "deeplift", "iou")).toBe(figureOf(reveal, "deeplift", "iou"));
+    const last = (explainer, measure) => figureOf(wide, explainer, measure, 100);
+    expect([last("random", "accuracy"), last("random", "iou")]).toEqual([1, last("(every statement)", "iou")]);
   });
 
   it("lists the functions whose values make up each figure", () => {
@@ -94,6 +118,7 @@ describe("a study", () => {
   it.each([
     [{ settings: { ...options.settings, seed: 2 } }, "seed (1, not 2)"],
     [{ settings: { ...options.settings, functions: 5 } }, "functions (4, not 5)"],
+    [{ explainerSeed: 2 }, "explainer seed (none, not 2)"],
     [{ preset: "paper" }, "preset (quick, not paper)"],
     [{ training: { ...options.training, epochs: 2 } }, "trained with epochs 1, not 2"],
     [{ explainerSettings: { gnnexplainer: { steps: 3 } } }, "gnnexplainer differs in its steps"],
@@ -144,9 +169,27 @@ describe("a user's own code", () => {
     expect([await withVersion(1), await withVersion(1), await withVersion(2)]).toEqual([true, false, true]);
   });
 
+  it("joins as a measure, with intervals, tests, a table and a chart", async () => {
+    const value = ({ function: { patch }, top }) => Number(top.some((id) => patch.includes(id)));
+    const results = await run("whole", { measures: [{ name: "hits", cohort: "patched", value }] });
+    for (const part of ["series", "comparisons", "verdicts", "byCwe"]) {
+      const of = (name) => results.detectors[0][part].filter(({ measure }) => measure === name);
+      const figures = (name) => of(name).filter((one) => one.explainer !== "(chance)" && one.second !== "(chance)");
+      const same = part === "verdicts" ? ({ best }) => best : (one) => [one.values, one.low, one.value, one.p];
+      expect(figures("hits").map(same), part).toEqual(figures("accuracy").map(same));
+    }
+    await writeStudy(results, place("measured"));
+    expect(readdirSync(place("measured", "charts"))).toContain("own-hits.svg");
+    expect(readdirSync(place("measured", "tables"))).toContain("own-hits.tex");
+    const failing = (measure) => expect(run("whole", { measures: [measure] })).rejects;
+    await failing({ name: "iou", value }).toThrow("a bundled measure's name");
+    await failing({ name: "odd", value: () => Number.NaN }).toThrow("the measure odd gives NaN for CWE-");
+  });
+
   it("joins as a detector, whose twin has another seed", async () => {
     const detectors = [{ ...lens, name: "mine", twin: undefined }];
-    const [mine] = (await run("mine", { detectors, explainers: ["deeplift"], jobs: 2 })).detectors;
+    const [mine] = (await run("mine", { detectors, explainers: ["deeplift"], training: { epochs: 1 }, jobs: 2 }))
+      .detectors;
     expect([mine.name, mine.base.settings.seed, mine.twin.settings.seed]).toEqual(["mine", 1, 2]);
     expect(figureOf(mine, "deeplift", "robustness1")).toBe(1);
     await expect(run("mine", { detectors: [lens] })).rejects.toThrow("a bundled detector's name");
@@ -158,25 +201,97 @@ describe("a user's own code", () => {
   });
 });
 
-it("writes a report in which users' text stays text", async () => {
-  const hostile = "=1+1</pre><script>alert(1)</script>";
-  const results = JSON.parse(JSON.stringify(whole).replaceAll(reveal.example.id, hostile));
-  results.detectors[0].name = results.detectors[0].example.code = hostile;
-  await writeStudy(results, place("whole"));
-  const read = (name) => readFileSync(place("whole", name), "utf8");
-  expect(JSON.parse(read("results.json"))).toEqual(results);
-  const page = read("report.html");
-  expect(page).not.toMatch(/<script|src=|href="[^#]|url\(http/);
-  expect(page.match(/<svg/g)).toHaveLength(8);
-  for (const name of ["Table 1", "Table 2", "Table 4", ...[2, 4, 5, 6, 7].map((number) => `Figure ${number}.`)]) {
-    expect(page).toContain(name);
-  }
-  const [series, functions] = ["results.csv", "functions.csv"].map((name) =>
-    parse(read(name), { bom: true, columns: true }),
+it("says in plain words that data has no ground truth", async () => {
+  const rows = readFileSync(data, "utf8").split("\n").map(JSON.parse);
+  const lone = rows.flatMap(({ before, after, id, ...facts }) =>
+    [after, before].map((code, label) => ({ ...facts, id: `${id}-${label}`, code, label })),
   );
-  expect(series).toHaveLength(20 * reveal.series.length);
-  expect(series[19]).toMatchObject({ detector: `'${hostile}`, k: "20", value: String(reveal.series[0].values[19]) });
-  expect(functions.map((row) => row.function)).toContain(`'${hostile}`);
+  const models = [place("whole", "models", "reveal.safetensors")];
+  const results = await run("lone", { models, twins: models, explainers: ["gradcam"] }, written("lone.jsonl", lone));
+  expect(results.warnings[0]).toMatch(/^the data does not say which statements are flawed/);
+  expect(results.warnings.join()).not.toMatch(/patched|deleted/);
+  await writeStudy(whole, place("lone"));
+  await writeStudy(results, place("lone"));
+  expect(readFileSync(place("lone", "report.html"), "utf8")).not.toMatch(/Patch lines|could not be measured|Figure 4/);
+  expect(readdirSync(place("lone", "charts"))).not.toContain("iou.svg");
+});
+
+describe("the report", async () => {
+  const hostile = "=1+1</pre><script>alert(1)</script>\\input{x}_&%";
+  const results = JSON.parse(JSON.stringify(whole).replaceAll(reveal.example.id, JSON.stringify(hostile).slice(1, -1)));
+  const [first] = results.detectors;
+  first.name = first.example.code = hostile;
+  results.detectors.push(...["deepwukong", "devign", "ivdetect"].map((name) => ({ ...first, name })));
+  await writeStudy(results, place("report"));
+  const read = (...names) => readFileSync(place("report", ...names), "utf8");
+  const table = (name) => parse(read(name), { bom: true, columns: true });
+
+  it("keeps users' text as text", () => {
+    expect(JSON.parse(read("results.json"))).toEqual(results);
+    const page = read("report.html");
+    expect(page).not.toMatch(/<script|src=|href="[^#]|url\(http/);
+    for (const name of ["Table 1", "Table 2", "Table 4", ...[2, 4, 5, 6, 7].map((number) => `Figure ${number}.`)]) {
+      expect(page).toContain(name);
+    }
+    const series = table("results.csv");
+    expect(series).toHaveLength(4 * 20 * reveal.series.length);
+    expect(series[19]).toMatchObject({ detector: `'${hostile}`, k: "20", value: String(reveal.series[0].values[19]) });
+    expect(table("functions.csv").map((row) => row.function)).toContain(`'${hostile}`);
+    expect(read("tables", "iou.tex")).toContain(
+      String.raw`\textgreater{}\textbackslash{}input\{x\}\_\&\% & deepwukong`,
+    );
+  });
+
+  it("has a LaTeX table of each measure and an SVG of each chart, with a band for each line", () => {
+    const latex = read("tables", "fidelityMinus.tex");
+    const { value } = reveal.verdicts.find((one) => one.measure === "fidelityMinus");
+    expect(latex).toContain(
+      `\\textbf{${value
+        .toFixed(3)
+        .replace(/^-(?=0.000)/, "")
+        .replace("-", "$-$")}}`,
+    );
+    expect(latex).toMatch(/^[\n -~]*$/);
+    const charts = readdirSync(place("report", "charts")).map((name) => read("charts", name));
+    expect([charts.length, read("report.html").match(/<svg/g).length]).toEqual([11, 11]);
+    for (const svg of charts) {
+      expect(svg.match(/mark-area/g)).toHaveLength(svg.match(/mark-line/g).length);
+      expect(svg).toMatch(/role-legend-label.*deeplift/);
+    }
+  });
+
+  it("gives every statement's score, and the figures of each CWE", () => {
+    const { id, statements, explanations } = first.functions[0];
+    const { scores, top } = explanations.find(({ explainer }) => explainer === "deeplift");
+    const own = table("statements.csv").filter(
+      (row) => row.detector === "devign" && row.explainer === "deeplift" && row.function.endsWith(id),
+    );
+    expect(own).toHaveLength(statements);
+    expect(own[0]).toMatchObject({ node: String(top.base[0]), score: String(scores[top.base[0]]), rank: "1" });
+    const cwes = table("by-cwe.csv").filter(
+      (row) => `${row.detector} ${row.explainer} ${row.measure} ${row.sample}` === "devign deeplift iou full",
+    );
+    expect(cwes.length).toBeGreaterThan(1);
+    expect(cwes.reduce((sum, row) => sum + row.value * row.functions, 0) / 4).toBeCloseTo(
+      figureOf(reveal, "deeplift", "iou"),
+      5,
+    );
+  });
+
+  it("prints whole on a page of A4", async ({ skip }) => {
+    if (!BROWSER) skip(NO_BROWSER);
+    const browser = await chromium.launch({ executablePath: BROWSER });
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage({ offline: true, viewport: { width: 680, height: 900 } });
+    await page.emulateMedia({ media: "print" });
+    await page.goto(pathToFileURL(place("report", "report.html")).href);
+    const lost = await page.$$eval("svg, table, pre", (parts) =>
+      parts
+        .filter((part) => !part.checkVisibility() || part.getBoundingClientRect().right > 681 || part.scrollWidth > 681)
+        .map((part) => part.textContent.slice(0, 40)),
+    );
+    expect(lost).toEqual([]);
+  });
 });
 
 describe("the command", () => {
@@ -205,6 +320,8 @@ describe("the command", () => {
     const failing = (...args) => runCli(["study", ...args], place());
     expectError(failing(data), /give --output/);
     expectError(failing(data, "--output", "bad", "--shard", "3/2"), /I from 1 to N/);
+    expectError(failing(data, "--output", "bad", "--k", "101"), /"k" must be a whole number from 1 to 100/);
+    expectError(failing(data, "--output", "bad", "--seeds", "2", "--vary", "modle"), /one of sample, model, explainer/);
     expectError(failing(data, "--output", "bad", "--detectors", "devign,nope"), /no detector named "nope"/);
     expectError(failing(data, "--output", "bad", "--explainers", "nope"), /no explainer named "nope"/);
     expectError(failing(data, "--output", "bad", "--detectors", "devign", "--model", "lens"), /the study has no lens/);

@@ -25,6 +25,6 @@ export const smallData = () =>
     exampleRows().filter((_, at) => at % 60 < 5),
   );
 
-/** The value of a series at k = 20%. */
-export const figureOf = ({ series }, explainer, measure) =>
-  series.find((one) => one.explainer === explainer && one.measure === measure)?.values[19];
+/** The value of a series at k. */
+export const figureOf = ({ series }, explainer, measure, k = 20) =>
+  series.find((one) => one.explainer === explainer && one.measure === measure)?.values[k - 1];

@@ -15,15 +15,11 @@ export function subgraphX(settings: SubgraphXSettings, seed: number = 0): Explai
   };
 }
 
-function explainBy(
-  payoff: Payoff,
-  { graph, encoded }: Subject,
-  settings: SubgraphXSettings,
-  seed: number,
-): Explanation {
+function explainBy(payoff: Payoff, subject: Subject, settings: SubgraphXSettings, seed: number): Explanation {
+  const { graph, encoded } = subject;
   const size = graph.nodes.length;
   const searchGraph = searchGraphOf(encoded, size);
-  const orders = randomOrders(size, settings.samples, randomFor(graph, seed));
+  const orders = randomOrders(size, settings.samples, randomFor(subject, seed));
   const valuesOf = shapleyValues(searchGraph, payoff, orders, settings.radius - 1);
   const { path, candidates, budgetHit, informative } = searchSubgraphs(searchGraph, valuesOf, settings);
   const search = { candidates, budgetHit };
