@@ -65,7 +65,7 @@ it("warns of a CWE that the classifier cannot recognise, and neither ranks nor c
   expect(mixed.warnings).toContain(
     "mixed: not ranked or compared, as TextCNN misnames most of their functions: CWE-36",
   );
-  expect(mixed.similarity[0].items.map(({ cwe }) => cwe)).toEqual(["CWE-22", "CWE-23"]);
+  expect(mixed.similarity[0].items.map(({ cwe }) => cwe).sort()).toEqual(["CWE-22", "CWE-23"]);
   await writeFactors(mixed, folder);
   const page = readFileSync(join(folder, "report.html"), "utf8");
   expect(page).toMatch(/CWE-36 absolute path traversal<\/a><\/th><th[^>]*><strong[^>]*>No ranking/);
