@@ -57,8 +57,9 @@ export interface StudyOptions extends SampleOptions, SeedOptions, DeviceOptions 
   /** Series run from 1 to this, and tables and tests are made at it. 20 by default. */
   readonly k?: number;
   readonly measures?: readonly OwnMeasure[];
-  /** Changes to the preset: to each detector that has the setting, and to the explainers. */
+  /** Changes to the preset: to each detector that has the setting, to detectors by name, and to the explainers. */
   readonly training?: Partial<Settings>;
+  readonly detectorSettings?: Readonly<Record<string, Partial<Settings>>>;
   readonly explainerSettings?: ExplainerOptions["settings"];
   /** Stop once the models and their PGExplainers are trained. */
   readonly trainOnly?: boolean;
@@ -73,6 +74,8 @@ export interface StudyOptions extends SampleOptions, SeedOptions, DeviceOptions 
 const SEED = wholeIn(0, 2 ** 30);
 const LIMIT = wholeIn(1, 1e9);
 const TEXTS = z.array(TEXT);
+/** The detectors' own tables check these. */
+const CHANGES = z.record(z.string(), z.unknown());
 const ONE_OR_MORE = satisfying("a name or a list of names", (value) => TEXTS.safeParse([value].flat()).success);
 
 function nameOr(kind: string, method: string): z.ZodType {
@@ -121,8 +124,8 @@ const STUDY_OPTIONS = optionsOf<StudyOptions>(
     explanations: TEXTS,
     k: wholeIn(1, 100),
     measures: z.array(MEASURE),
-    // The detectors' own tables check these.
-    training: z.record(z.string(), z.unknown()),
+    training: CHANGES,
+    detectorSettings: z.record(z.string(), CHANGES),
     explainerSettings: EXPLAINER_SETTINGS,
     trainOnly: z.boolean(),
     shard: SHARD,
@@ -134,11 +137,11 @@ const STUDY_OPTIONS = optionsOf<StudyOptions>(
 
 export function checkStudyOptions(options: StudyOptions): void {
   checkOptions("study", STUDY_OPTIONS, options);
-  const { shard, seeds = 1, vary, training, explanations = [] } = options;
+  const { shard, seeds = 1, vary, training = {}, detectorSettings = {}, explanations = [] } = options;
   if (shard) checkShard(shard);
   if (vary && seeds === 1) throw new UserError('"vary" says what changes between runs, so "seeds" must be 2 or more');
-  if (seeds > 1 && training?.seed !== undefined) {
-    throw new UserError('"training.seed" would give every run the same models; give "modelSeed" in its place');
+  if (seeds > 1 && [training, ...Object.values(detectorSettings)].some(({ seed }) => seed !== undefined)) {
+    throw new UserError('a detector\'s "seed" would give every run the same model; give "modelSeed" in its place');
   }
   if (explanations.length > 0 && vary?.includes("sample")) {
     throw new UserError("a file of explanations answers one sample, so the sample cannot vary");

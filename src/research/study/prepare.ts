@@ -36,13 +36,16 @@ export async function prepareDetectors(
       ...roster,
       output: isOwn ? folder : first.folder,
       sharedOutput: first.folder,
-      training: options.training,
       preset,
       seed: seeds.model,
       isSeedFixed: isOwn || options.modelSeed !== undefined,
       data: dataset.hash,
     };
-    for (const name of detectors) pairs[index].push(await planModels(name, choices));
+    for (const name of detectors) {
+      const own = options.detectorSettings?.[name];
+      const training = own ? { ...options.training, ...own } : options.training;
+      pairs[index].push(await planModels(name, { ...choices, training }));
+    }
   }
   // All runs' models are trained in one stage, so that threads are shared among them all.
   const trainings = new Map(pairs.flat().flatMap(({ trainings }) => trainings.map((one) => [one.output, one])));

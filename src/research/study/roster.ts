@@ -32,7 +32,7 @@ export async function rosterOf(options: StudyOptions, outside: OutsideFiles): Pr
   const isOurs = (name: string): boolean => DETECTOR_NAMES.includes(name) || ownDetector(name) !== undefined;
   const outsiders = [...outside.keys()].filter((name) => !isOurs(name));
   const detectors = named.filter((name) => !outsiders.includes(name));
-  await checkTraining(detectors, options.training);
+  await checkTraining(detectors, options);
   if (detectors.length + outsiders.length === 0) throw new UserError("a study needs a detector");
   for (const [detector, model] of [...bases, ...twins]) {
     if (!detectors.includes(detector))
@@ -67,13 +67,16 @@ export async function rosterOf(options: StudyOptions, outside: OutsideFiles): Pr
 }
 
 /** `training` speaks for all detectors at once, so a setting is unknown only if none of them has it. */
-async function checkTraining(detectors: readonly string[], training: object = {}): Promise<void> {
+async function checkTraining(detectors: readonly string[], options: StudyOptions): Promise<void> {
+  const { training = {}, detectorSettings = {} } = options;
+  const stranger = Object.keys(detectorSettings).find((name) => !detectors.includes(name));
+  if (stranger) throw new UserError(`study: the option "detectorSettings.${stranger}" names no detector of the study`);
   const known = new Set<string>();
   for (const name of detectors) {
     const { settings } = await detectorNamed(name);
     for (const key of Object.keys(settings)) known.add(key);
     const own = Object.entries(training).filter(([key]) => Object.hasOwn(settings, key));
-    resolveSettings(settings, Object.fromEntries(own), name);
+    resolveSettings(settings, { ...Object.fromEntries(own), ...detectorSettings[name] }, name);
   }
   const unknown = Object.keys(training).find((key) => !known.has(key));
   if (unknown === undefined) return;

@@ -17,10 +17,18 @@ const small = {
 const run = (name, changes) => study(data, { ...small, output: place(name), ...changes });
 
 it("takes the command's options by their names", async () => {
-  const { settings, seeds, detectors } = await run("flat", { seed: 7, explainerSeed: 9, maxStatements: 30 });
+  const { settings, seeds, detectors } = await run("flat", {
+    seed: 7,
+    explainerSeed: 9,
+    maxStatements: 30,
+    detectorSettings: { reveal: { steps: 2 } },
+  });
   expect(settings).toMatchObject({ seed: 7, functions: 3, maxStatements: 30 });
   expect(seeds).toEqual([{ sample: 7, model: 7, explainer: 9 }]);
-  expect(detectors[0]).toMatchObject({ cohorts: { detected: 3 }, base: { settings: { seed: 7 } } });
+  expect(detectors[0]).toMatchObject({
+    cohorts: { detected: 3 },
+    base: { settings: { seed: 7, steps: 2, epochs: 1 } },
+  });
 
   const [model, twin] = ["reveal", "reveal-twin"].map((name) => place("flat", "models", `${name}.safetensors`));
   const given = await run("given", { model, twin, seeds: 2, cache: false });
@@ -38,6 +46,8 @@ it.each([
   [{ explainerSettings: { gnnexplainer: { steps: -1 } } }, /"explainerSettings.gnnexplainer.steps" must be/],
   [{ training: { epoch: 1 } }, /"training.epoch" is unknown.*epochs/],
   [{ training: { width: -1 } }, /"width" must be/],
+  [{ detectorSettings: { reveal: { step: 1 } } }, /reveal has no setting "step"/],
+  [{ detectorSettings: { devign: {} } }, /"detectorSettings.devign" names no detector/],
   [{ measures: [{ name: "a", valu: () => 1 }] }, /"measures.0.valu" is unknown/],
   [{ explainers: [{ name: "a" }] }, /"explainers.0" must be a name, or an explainer/],
   [{ shard: { index: 3, count: 2 } }, /I from 1 to N/],
