@@ -50,6 +50,7 @@ export { type CalibrateOptions, type Calibration, calibrate } from "./scan/calib
 export { type ExplainOptions, explain, explainSource } from "./scan/explain/explain.js";
 export type * from "./scan/explain/types.js";
 export { findConfig, readConfig } from "./scan/files/config.js";
+export { type Marking, marksText } from "./scan/findings/marks-format.js";
 export { mergeShards } from "./scan/findings/merge.js";
 export type { ReplayedFix } from "./scan/replay/outcome.js";
 export { type Replay, type ReplayOptions, replayFixes } from "./scan/replay/replay.js";

@@ -1,11 +1,20 @@
 import { type Command, Option } from "commander";
 import { cacheFolder } from "./cache.js";
-import { addBuildOptions, type BuildFlags, buildOptionsOf, fraction, libraryOption, rootOption } from "./options.js";
+import {
+  addBuildOptions,
+  addKnownOptions,
+  type BuildFlags,
+  buildOptionsOf,
+  fraction,
+  libraryOption,
+  rootOption,
+} from "./options.js";
 import { threatsOption } from "./threats.js";
 
 interface LspFlags extends BuildFlags {
   readonly config?: string;
   readonly baseline?: string | false;
+  readonly marks?: string | false;
   readonly model?: string;
   readonly threshold?: number;
   readonly root?: string;
@@ -18,13 +27,12 @@ export function registerLsp(program: Command): void {
     .command("lsp")
     .description("serve findings to an editor, by the Language Server Protocol on standard input and output")
     .option("--config <file>", "a config file to use instead of the project's own")
-    .option("--baseline <file>", "hide the known findings in a file")
-    .option("--no-baseline", "hide none, whatever the config file says")
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
     .option("--threshold <score>", "report findings from this score, 0 to 1 (default: 0.5)", fraction)
     .addOption(rootOption())
     .addOption(libraryOption())
     .addOption(threatsOption());
+  addKnownOptions(command);
   addBuildOptions(command)
     .option("--no-cache", "neither use nor keep the project's index")
     // Clients add these unasked. The protocol's library reads the second itself.

@@ -42,6 +42,14 @@ export function libraryOption(): Option {
   return new Option("--library <file>", "a description of further library calls; may be repeated").argParser(more);
 }
 
+export function addKnownOptions(command: Command): Command {
+  return command
+    .option("--baseline <file>", "hide the known findings in a file")
+    .option("--no-baseline", "hide none, whatever the config file says")
+    .option("--marks <file>", "hide what a file marks as false or accepted (default: vulnlens.marks.json)")
+    .option("--no-marks", "read no marks file");
+}
+
 export interface BuildFlags {
   readonly define?: string[];
   readonly undefine?: string[];

@@ -1,8 +1,9 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UserError } from "../base/errors.js";
 import { suggestion } from "../base/spelling.js";
 import { FAIL_LEVELS } from "../scan/files/fail-levels.js";
+import { MARKS_FILE } from "../scan/findings/marks-format.js";
 import { fails } from "../scan/findings/verdict.js";
 import type { Config, FailLevel, ScanResult } from "../scan/types.js";
 import { wantsColour, writeResult } from "./output.js";
@@ -84,6 +85,7 @@ export async function checkOutputs(
   for (const path of outputs) {
     // `--output *.c` is an easy slip, and would replace the first of those files.
     if (kindOfPath(path)) throw new UserError(`cannot write ${path}: it has the name of a source file`);
+    if (basename(path) === MARKS_FILE) throw new UserError(`cannot write ${path}: it has the name of the marks file`);
     checkWritable(path);
     if (read.has(resolve(path))) throw new UserError(`cannot write ${path}: this run reads it`);
     if (written.has(resolve(path))) throw new UserError(`cannot write ${path}: two outputs have that name`);

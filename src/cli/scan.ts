@@ -5,6 +5,7 @@ import type { ScanOptions } from "../scan/types.js";
 import { cacheFolder } from "./cache.js";
 import {
   addBuildOptions,
+  addKnownOptions,
   type BuildFlags,
   buildOptionsOf,
   fraction,
@@ -33,6 +34,7 @@ interface ScanFlags extends ReportFlags, BuildFlags {
   readonly staged?: boolean;
   readonly trustChange?: boolean;
   readonly baseline?: string | false;
+  readonly marks?: string | false;
   readonly writeBaseline?: string;
   readonly exclude?: string[];
   readonly shard?: Shard;
@@ -55,10 +57,9 @@ export function registerScan(program: Command): void {
     )
     .option(
       "--trust-change",
-      "with --diff or --staged, let the change's own config, library, baseline and ignore files hide findings",
-    )
-    .option("--baseline <file>", "hide the known findings in a file")
-    .option("--no-baseline", "hide none, whatever the config file says")
+      "with --diff or --staged, let the change's own config, library, baseline, marks and ignore files hide findings",
+    );
+  addKnownOptions(command)
     .addOption(
       new Option("--write-baseline <file>", "record every finding as known").conflicts([
         "diff",
@@ -93,7 +94,13 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
   const baseline = newBaseline === undefined ? (flags.baseline ?? config?.baseline) : false;
   await checkOutputs(
     flags,
-    [baseline || undefined, flags.config || undefined, flags.compileCommands, ...(libraries ?? [])],
+    [
+      baseline || undefined,
+      (flags.marks ?? config?.marks) || undefined,
+      flags.config || undefined,
+      flags.compileCommands,
+      ...(libraries ?? []),
+    ],
     newBaseline,
   );
   const result = await withProgress("files", (onProgress) => {

@@ -10,6 +10,7 @@ import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "..
 import { withConfig } from "../scan/files/with-config.js";
 import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
 import { Collector } from "../scan/findings/collector.js";
+import { findMarks, type Marks } from "../scan/findings/marks.js";
 import { analyseText } from "../scan/pipeline/analyse-text.js";
 import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
 import { openCodebase } from "../scan/pipeline/project.js";
@@ -22,6 +23,7 @@ export interface WorkspaceOptions
   readonly config?: string;
   /** `false` overrides the config's. */
   readonly baseline?: string | false;
+  readonly marks?: string | false;
   readonly model?: string;
   readonly threshold?: number;
 }
@@ -57,6 +59,7 @@ export class Workspace {
     private readonly plan: Plan,
     private readonly exclusions: Exclusions,
     private readonly baseline: Baseline | undefined,
+    private readonly marks: Marks,
   ) {}
 
   static async open(path: string, options: WorkspaceOptions): Promise<Workspace> {
@@ -68,7 +71,8 @@ export class Workspace {
     const codebase = readsFacts(model) ? await openCodebase([path], [], withConfig({ ...options, config })) : undefined;
     const explainer = await explainerFor(model, config?.explainer);
     const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
-    return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline);
+    const marks = findMarks([path], { ...options, config });
+    return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline, marks);
   }
 
   /** The findings in `text`, as if it were saved as `real`. */
@@ -80,7 +84,10 @@ export class Workspace {
     }
     const analysis = await analyseText({ text, language, real }, this.plan);
     const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
-    collector.add(fromFolder(this.root, real), analysis, { baselined: this.baseline?.(real, analysis) });
+    collector.add(fromFolder(this.root, real), analysis, {
+      marks: this.marks.in(real),
+      baselined: this.baseline?.(real, analysis),
+    });
     const { functions, skipped } = collector.result();
     return { root: this.root, functions, skipped };
   }

@@ -11,7 +11,9 @@ import { nothingScanned, scopeOf } from "./files/scope.js";
 import { withConfig } from "./files/with-config.js";
 import { type Baselined, readBaseline, saveBaseline } from "./findings/baseline.js";
 import { Collector } from "./findings/collector.js";
+import type { KnownIn } from "./findings/hiding.js";
 import { flawsIn, type KnownFlaw } from "./findings/known.js";
+import { findMarks } from "./findings/marks.js";
 import { stampsOf } from "./findings/shard-stamp.js";
 import type { FileAnalysis, FunctionAnalysis } from "./pipeline/analyse.js";
 import { analyseText } from "./pipeline/analyse-text.js";
@@ -40,8 +42,11 @@ export async function writeBaseline(
   checkScan(paths, options);
   checkWritable(output);
   const baseline = new Map<string, KnownFlaw[]>();
+  const marks = findMarks(paths, options);
   const result = await scanFiles(paths, options, ({ real }, analysis) => {
-    const flaws = [...flawsIn(analysis).values()];
+    const marked = marks.of(real, analysis);
+    const open = [...flawsIn(analysis)].filter(([finding]) => (marked.get(finding)?.verdict ?? "real") === "real");
+    const flaws = open.map(([, flaw]) => flaw);
     if (flaws.length > 0) baseline.set(real, flaws);
     return flaws;
   });
@@ -62,6 +67,8 @@ async function scanWith(
 ): Promise<ScanResult> {
   const options = withConfig(given);
   const { diff, staged, shard, all, top } = options;
+  const marks = findMarks(paths, options);
+  const knownIn: KnownIn = (file, analysis) => ({ marks: marks.in(file.real), baselined: baselined(file, analysis) });
   const review =
     diff !== undefined || staged ? await (await import("./changes/review.js")).Review.open(paths, given) : undefined;
   const onDisk = await (review?.scope() ?? scopeOf(paths, options));
@@ -81,22 +88,27 @@ async function scanWith(
 
   const collector = new Collector(plan.model, options);
   collector.leaveOut(scope.leftOut);
-  const report = await review?.run(scope, plan, collector, baselined);
+  const report = await review?.run(scope, plan, collector, knownIn);
   if (!review) {
     for (const entry of scope.skipped) collector.skip(entry);
     const add = (file: SourceFile, analysis: FileAnalysis): void =>
-      collector.add(file.path, analysis, { baselined: baselined(file, analysis) });
+      collector.add(file.path, analysis, knownIn(file, analysis));
     await analyseAll(files, plan, options, add, workers);
   }
 
-  const result = await explainTop(collector.result(report), plan, options, (deeper, again, listed) => {
-    const chosen = files.filter(({ path }) => listed.has(path));
-    const quietly = { ...options, onProgress: undefined };
-    return analyseAll(chosen, deeper, quietly, ({ path }, analysis) => again.add(path, analysis));
-  });
+  const result = await explainTop(
+    { ...collector.result(report), marks: marks.file },
+    plan,
+    options,
+    (deeper, again, listed) => {
+      const chosen = files.filter(({ path }) => listed.has(path));
+      const quietly = { ...options, onProgress: undefined };
+      return analyseAll(chosen, deeper, quietly, ({ path }, analysis) => again.add(path, analysis));
+    },
+  );
   if (shard) {
     const known = typeof options.baseline === "string" ? readJson(options.baseline) : undefined;
-    const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, review?.stamp, known]);
+    const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, review?.stamp, known, marks.file]);
     return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top, all } };
   }
   if (result.summary.files === 0 && files.length > 0 && !review) throw nothingScanned(paths, result.skipped);

@@ -30,6 +30,46 @@ export interface Trust {
   readonly cloneAgreement?: number;
 }
 
+/** What a finding is known by in another version of its file. None of it depends on lines or layout. */
+export interface KnownFlaw {
+  readonly function: string;
+  readonly cwe: string | null;
+  /** A hash of the harmful statement's tokens, or empty if no flaw was traced. */
+  readonly statement: string;
+  /** Hashes of the statements at which its path starts and ends. Absent from a baseline of version 1: any will match. */
+  readonly source?: string;
+  readonly sink?: string;
+  /** Hashes of the steps' sentences and of the neighbouring statements. They tell copies of one flaw apart. */
+  readonly steps: string;
+  readonly context: string;
+  /** How many earlier findings of its file agree with it in all the rest, if any do. */
+  readonly copy?: number;
+}
+
+/** What the marks file knows a finding by. */
+export interface FindingKey extends KnownFlaw {
+  /** As the marks file spells it. */
+  readonly path: string;
+  /** Which of the marks file's entries is this finding's, if one is. */
+  readonly entry?: number;
+}
+
+/** A reviewer's decision. `false` and `accepted` hide a finding. */
+export interface Mark {
+  readonly verdict: "real" | "false" | "accepted";
+  readonly note?: string;
+}
+
+export type MarkEntry = Omit<FindingKey, "entry"> & Mark;
+
+export interface MarksFile {
+  /** Where the file is, or would be found, from the working directory. */
+  readonly path: string;
+  /** The entries' paths count from the top of the git repository or, outside any, from the file's folder. */
+  readonly relativeTo: "repository" | "file";
+  readonly entries: readonly MarkEntry[];
+}
+
 export interface Finding {
   /** Null when the model flags the function but no particular flaw was traced. */
   readonly cwe: string | null;
@@ -48,6 +88,9 @@ export interface Finding {
   /** The usual fix for the CWE. */
   readonly fix: string | null;
   readonly trust: Trust;
+  /** Its own key, then those of the same flaw's findings in other files, which it stands for. From `scan` only. */
+  readonly keys?: readonly FindingKey[];
+  readonly mark?: Mark;
 }
 
 export interface ScannedFunction {
@@ -90,6 +133,9 @@ export interface ScanSummary {
   severities: Record<Severity, number>;
   /** Findings hidden by a `vulnlens-ignore` comment. */
   suppressed: number;
+  /** Other findings, hidden by their marks. */
+  markedFalse: number;
+  accepted: number;
   /** Other findings, hidden by the baseline. */
   baselined: number;
   /** Other findings, hidden by `diff` since the merge base has them too. */
@@ -140,6 +186,8 @@ export interface ScanResult {
   readonly shard?: ShardStamp;
   /** Only with `diff` or `staged`. */
   readonly diff?: DiffReport;
+  /** All of the marks file, so that a report can write it again. From `scan` only. */
+  readonly marks?: MarksFile;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
   /** The flagged ones first, and then by score. */
@@ -168,6 +216,7 @@ export interface ConfigFile extends BuildOptions {
   readonly strict?: boolean;
   readonly exclude?: readonly string[];
   readonly baseline?: string;
+  readonly marks?: string;
   readonly libraries?: readonly string[];
   readonly threats?: readonly Threat[];
 }
@@ -222,10 +271,12 @@ export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   readonly diff?: string;
   /** Judge git's index in place of the work tree. Without `diff`, against HEAD and whatever is being merged into it. */
   readonly staged?: boolean;
-  /** With `diff` or `staged`, let the change's own config, library, baseline and ignore files hide findings. */
+  /** With `diff` or `staged`, let the change's own config, library, baseline, marks and ignore files hide findings. */
   readonly trustChange?: boolean;
   /** A file of known findings to hide. `false` overrides the config's. */
   readonly baseline?: string | false;
+  /** A marks file. By default it is the `vulnlens.marks.json` beside the config file or at the root. `false` reads none. */
+  readonly marks?: string | false;
   /** Files not to report on, in the syntax of .gitignore. */
   readonly exclude?: readonly string[];
   readonly shard?: Shard;

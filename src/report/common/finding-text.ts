@@ -24,7 +24,7 @@ export function trustSentence(score: number, { cwe, trust }: Finding): string | 
 
 /** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */
 export function findingLines(subject: Subject, finding: Finding, paint: Paint): string[] {
-  const { cwe, rule, title, severity, line, column, steps, fix } = finding;
+  const { cwe, rule, title, severity, line, column, steps, fix, mark } = finding;
   const place = paint("bold", `${neutralise(subject.path)}:${line}:${column}:`);
   const what = `${title} in ${paint("bold", neutralise(subject.name))}`;
   const facts = [...(cwe ? [cwe] : []), `${severity} severity`, scoreOf(subject, finding)];
@@ -36,6 +36,7 @@ export function findingLines(subject: Subject, finding: Finding, paint: Paint): 
       return neutralise(`  ${at + 1}. ${where}: ${step.message}`);
     }),
     ...(fix ? [`  Fix: ${fix}`] : []),
+    ...(mark ? [neutralise(`  Marked ${mark.verdict}${mark.note ? `: ${mark.note}` : "."}`)] : []),
     ...(trust ? [paint("dim", `  Trust: ${trust}`)] : []),
   ];
 }

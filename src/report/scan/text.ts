@@ -1,3 +1,4 @@
+import type { Hiding } from "../../scan/findings/hiding.js";
 import type { Notice, ScannedFunction, ScanResult, ScanSummary, Skipped } from "../../scan/types.js";
 import { excerpt } from "../common/excerpt.js";
 import { findingLines, scoreOf } from "../common/finding-text.js";
@@ -8,6 +9,14 @@ export interface TextOptions {
   readonly readSource: (path: string) => Promise<string>;
   readonly colour: boolean;
 }
+
+const HIDDEN_AS: Record<Hiding, string> = {
+  suppressed: "suppressed in comments",
+  markedFalse: "marked false",
+  accepted: "accepted",
+  baselined: "in the baseline",
+  preexisting: "already in the merge base",
+};
 
 /** The result in a compiler's style, in pieces. */
 export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
@@ -79,15 +88,11 @@ export function summaryLine({ summary, skipped, shard }: ScanResult): string {
 }
 
 /** Counts the findings that are not reported, if there are any. */
-export function hiddenSentence({ suppressed, baselined, preexisting }: ScanSummary): string | undefined {
-  const parts = [
-    suppressed > 0 && `${suppressed} suppressed in comments`,
-    baselined > 0 && `${baselined} in the baseline`,
-    preexisting > 0 && `${preexisting} already in the merge base`,
-  ].filter(Boolean);
-  return parts.length > 0
-    ? `Hid ${count(suppressed + baselined + preexisting, "finding")}: ${parts.join(", ")}.`
-    : undefined;
+export function hiddenSentence(summary: ScanSummary): string | undefined {
+  const counts = Object.entries(HIDDEN_AS).map(([key, words]) => ({ words, amount: summary[key as Hiding] }));
+  const parts = counts.filter(({ amount }) => amount > 0).map(({ amount, words }) => `${amount} ${words}`);
+  const total = counts.reduce((sum, { amount }) => sum + amount, 0);
+  return total > 0 ? `Hid ${count(total, "finding")}: ${parts.join(", ")}.` : undefined;
 }
 
 function ignoredSentence({ ignoredFiles, ignoredFolders }: ScanSummary): string | undefined {

@@ -17,6 +17,7 @@ import { holds, projectFolder, rootChoices } from "../files/root.js";
 import { threatsOf } from "../files/threats.js";
 import { withConfig } from "../files/with-config.js";
 import { type Baseline, readBaseline } from "../findings/baseline.js";
+import { type Marks, readMarks, usualMarks } from "../findings/marks.js";
 import { type Description, includePathOf, macrosOf, OWN_LIBRARY, readLibraries } from "../pipeline/description.js";
 import { type Plan, resolvePlan } from "../pipeline/plan.js";
 import { openCodebase } from "../pipeline/project.js";
@@ -29,7 +30,7 @@ function absentIfDamaged(error: unknown): undefined {
   throw error;
 }
 
-/** What the same command would have been told by the config, library, baseline and ignore files of a base. */
+/** What the same command would have been told by the config, library, baseline, marks and ignore files of a base. */
 export class BaseSettings {
   private constructor(
     private readonly paths: readonly string[],
@@ -56,6 +57,16 @@ export class BaseSettings {
     return path && text !== undefined
       ? attempt(() => readBaseline(path, this.files.base.folder, () => text))
       : undefined;
+  }
+
+  async marks(): Promise<Marks | undefined> {
+    const { marks: named } = this.options;
+    if (named === false) return undefined;
+    for (const path of named ? [named] : usualMarks(this.paths, this.options)) {
+      const text = await this.files.text(path, named !== undefined);
+      if (text !== undefined) return attempt(() => readMarks(path, this.files.base.folder, () => text));
+    }
+    return undefined;
   }
 
   /** How the base would have `found` analysed. Undefined if that is as the `present` plan has it. */

@@ -6,9 +6,8 @@ import type { SourceFile } from "../files/discover.js";
 import { fromFolder, holds } from "../files/root.js";
 import { type Scope, scopeOf } from "../files/scope.js";
 import { withConfig } from "../files/with-config.js";
-import type { Baselined } from "../findings/baseline.js";
 import type { Collector } from "../findings/collector.js";
-import { reportedIn } from "../findings/hiding.js";
+import { type KnownIn, reportedIn } from "../findings/hiding.js";
 import type { KnownFlaw } from "../findings/known.js";
 import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
 import type { Plan } from "../pipeline/plan.js";
@@ -73,7 +72,7 @@ export class Review {
   }
 
   /** Gives the collector the files of the `subject`, with what each had before. */
-  async run(scope: Scope, plan: Plan, collector: Collector, baselined: Baselined): Promise<DiffReport> {
+  async run(scope: Scope, plan: Plan, collector: Collector, knownIn: KnownIn): Promise<DiffReport> {
     const { options, guard } = this;
     const comparisons = await Promise.all(this.settings.map((settings) => this.compare(settings, scope, plan)));
     const isEmpty = ({ before, added, uncovered }: Comparison): boolean =>
@@ -88,7 +87,7 @@ export class Review {
     if (!isIdle) {
       const insisted = await this.insistence(scope, plan, comparisons);
       await analyseChange(scope.files, plan, comparisons, options, (file, analysis, preexisting) => {
-        const known = { baselined: baselined(file, analysis), preexisting };
+        const known = { ...knownIn(file, analysis), preexisting };
         collector.add(file.path, analysis, known, insisted?.(file, analysis, preexisting));
         for (const line of addedComments(file, analysis, comparisons))
           notices.push({ path: file.path, line, message: ADDED_COMMENT });
@@ -123,9 +122,15 @@ export class Review {
   ): Promise<Insistence | undefined> {
     const { guard } = this;
     if (!guard) return undefined;
-    const [baseline, own] = [await guard.baseline(), await guard.plan(present, scope.found)];
+    const [baseline, marks, own] = [
+      await guard.baseline(),
+      await guard.marks(),
+      await guard.plan(present, scope.found),
+    ];
     const reported: Insistence = ({ real }, analysis, preexisting) =>
-      guard.exclusions.has(real) ? [] : reportedIn(analysis, { baselined: baseline?.(real, analysis), preexisting });
+      guard.exclusions.has(real)
+        ? []
+        : reportedIn(analysis, { marks: marks?.in(real), baselined: baseline?.(real, analysis), preexisting });
     if (!own) return guard.files.changed.size > 0 ? reported : undefined;
     const found = new Map<SourceFile, FunctionAnalysis[]>();
     await analyseChange(scope.files, this.staged(own.plan), comparisons, own.options, (file, analysis, preexisting) => {

@@ -19,6 +19,7 @@ export const configSchema: z.ZodType<ConfigFile> = z
     strict: z.boolean().describe("Whether a skipped file or function is an error."),
     exclude: z.array(z.string()).describe("Files not to report on, in the syntax of .gitignore."),
     baseline: path.describe("A file of known findings to hide, inside the project."),
+    marks: path.describe("The marks file, inside the project, if it is not the vulnlens.marks.json beside this one."),
     libraries: z.array(path).describe("Files that describe further libraries, inside the project."),
     threats: z.array(z.enum(THREATS)).describe("What is hostile in Java. Remote input always is."),
     defines: z

@@ -33,7 +33,7 @@ export async function checkConfig(path: string, read?: (path: string) => string)
 
 /** `within` makes a path of the file's absolute. */
 export function withPaths(stored: ConfigFile, folder: string, within: (file: string) => string): Config {
-  const { model, explainer, threshold, failOn, strict, exclude, baseline, libraries, threats } = stored;
+  const { model, explainer, threshold, failOn, strict, exclude, baseline, marks, libraries, threats } = stored;
   const { defines, undefines, includePaths, compileCommands } = stored;
   return {
     folder,
@@ -44,6 +44,7 @@ export function withPaths(stored: ConfigFile, folder: string, within: (file: str
     exclude,
     model: model && (DETECTOR_NAMES.includes(model) ? model : within(model)),
     baseline: baseline && within(baseline),
+    marks: marks && within(marks),
     libraries: libraries?.map(within),
     threats,
     defines,

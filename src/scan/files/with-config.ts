@@ -14,6 +14,7 @@ export function withConfig(options: ScanOptions): ScanOptions {
     explainer: options.explainer ?? config?.explainer,
     threshold: options.threshold ?? config?.threshold,
     baseline: options.baseline ?? config?.baseline,
+    marks: options.marks ?? config?.marks,
     threats: options.threats ?? config?.threats,
     libraries: [...(config?.libraries ?? []), ...(options.libraries ?? [])],
     defines: [...unnamed(config?.defines), ...defines],

@@ -13,9 +13,9 @@ import type {
   Selection,
   Skipped,
 } from "../types.js";
-import { present } from "./findings.js";
+import { findingOf, present } from "./findings.js";
 import { folded } from "./fold.js";
-import { hidingIn, type Known } from "./hiding.js";
+import { type Known, triageOf } from "./hiding.js";
 
 type Choice = Selection & Pick<ScanOptions, "shard">;
 
@@ -29,6 +29,8 @@ export function emptySummary(): ScanSummary {
     flagged: 0,
     severities: { high: 0, medium: 0, low: 0 },
     suppressed: 0,
+    markedFalse: 0,
+    accepted: 0,
     baselined: 0,
     preexisting: 0,
     excluded: 0,
@@ -59,7 +61,7 @@ export function listing(
   summary: ScanSummary,
   { all, top, shard }: Choice,
 ): ScannedFunction[] {
-  const inOrder = ranked(folded(functions, summary));
+  const inOrder = ranked(folded(functions, summary, shard !== undefined));
   if (top !== undefined) return inOrder.slice(0, shard ? summary.flagged + top : top);
   return all ? inOrder : inOrder.filter(({ flagged }) => flagged);
 }
@@ -126,7 +128,7 @@ export class Collector {
     summary.files++;
     summary.inactive += file.inactive ?? 0;
     for (const { name, line, reason } of file.skipped) this.skip({ path, name, line, reason });
-    const hiddenAs = hidingIn(file, known);
+    const { hiddenAs, markOf } = triageOf(file, known);
     const isSame = (a: FunctionAnalysis, b: FunctionAnalysis): boolean =>
       a.name === b.name && a.startLine === b.startLine;
     // Other macros may have ruled a function out.
@@ -149,7 +151,8 @@ export class Collector {
       if (analysis.isCut) summary.cut++;
       if (flagged) summary.flagged++;
       if (!flagged && !(top === undefined ? all : analysis.score >= this.floor)) continue;
-      const shown = present(path, analysis, all, findings);
+      const marked = findings.map((each) => ({ ...findingOf(path, each), ...markOf(own.name, each) }));
+      const shown = present(path, analysis, all, marked);
       for (const { severity } of shown.findings) summary.severities[severity]++;
       // A name is a slice of its file's text and would keep all of it alive. A copy does not.
       (flagged ? this.flagged : this.unflagged).push(structuredClone(shown));

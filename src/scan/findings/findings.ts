@@ -12,11 +12,10 @@ export function present(
   path: string,
   analysis: FunctionAnalysis,
   all: boolean,
-  reported: readonly StoredFinding[] = analysis.detail?.findings ?? [],
+  findings: readonly Finding[] = analysis.detail?.findings.map((stored) => findingOf(path, stored)) ?? [],
 ): ScannedFunction {
   const { name, startLine, endLine, parse, score, detail = UNEXPLAINED } = analysis;
   const statements = detail.statements.slice(0, all ? undefined : TOP_STATEMENTS);
-  const findings = reported.map((stored) => findingOf(path, stored));
   const flagged = findings.length > 0;
   const note = detail.note === undefined ? {} : { note: detail.note };
   return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };

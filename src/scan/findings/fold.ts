@@ -1,7 +1,8 @@
 /** Callers in several files may bring about one flaw. Each file's analysis reports it, and a scan keeps one. */
 import { resolve } from "node:path";
 import { compareText } from "../files/order.js";
-import type { Finding, ScannedFunction, ScanSummary } from "../types.js";
+import type { Finding, FindingKey, ScannedFunction, ScanSummary } from "../types.js";
+import { keyText } from "./marks-format.js";
 
 interface Copy {
   readonly path: string;
@@ -40,11 +41,38 @@ function repeatsIn(best: ReadonlyMap<string | undefined, Copy>): Set<string | un
   return new Set(repeats.map(([flaw]) => flaw));
 }
 
+/** Gives a finding the keys of the copies that are dropped for it, so that one mark settles them all. */
+function keysBeside(
+  functions: readonly ScannedFunction[],
+  best: ReadonlyMap<string | undefined, Copy>,
+): (finding: Finding) => Finding {
+  const dropped = new Map<string | undefined, FindingKey[]>();
+  for (const { path, findings } of functions) {
+    for (const finding of findings) {
+      const flaw = flawOf(finding);
+      if (finding.keys && (best.get(flaw)?.path ?? path) !== path)
+        dropped.set(flaw, [...(dropped.get(flaw) ?? []), ...finding.keys]);
+    }
+  }
+  return (finding) => {
+    const more = dropped.get(flawOf(finding));
+    if (!more || !finding.keys) return finding;
+    const [own, ...earlier] = finding.keys;
+    const others = [...new Map([...earlier, ...more].map((key) => [keyText(key), key]))];
+    return { ...finding, keys: [own, ...others.sort(([a], [b]) => compareText(a, b)).map(([, key]) => key)] };
+  };
+}
+
 /**
  * Leaves each flaw in one file: the one that does the harm, or else that of the surest finding. Takes what it drops
- * out of the `summary`. Hidden findings take no part, so a known flaw never hides a new caller's.
+ * out of the `summary`. Hidden findings take no part, so a known flaw never hides a new caller's. A shard keeps every
+ * source of a harm, since only the merge can tell which are the surest.
  */
-export function folded(functions: readonly ScannedFunction[], summary: ScanSummary): ScannedFunction[] {
+export function folded(
+  functions: readonly ScannedFunction[],
+  summary: ScanSummary,
+  isShard: boolean = false,
+): ScannedFunction[] {
   const best = new Map<string | undefined, Copy>();
   for (const { path, findings } of functions) {
     for (const finding of findings) {
@@ -55,7 +83,8 @@ export function folded(functions: readonly ScannedFunction[], summary: ScanSumma
       if (flaw && compareCopies(copy, best.get(flaw) ?? copy) <= 0) best.set(flaw, copy);
     }
   }
-  const repeated = repeatsIn(best);
+  const repeated = isShard ? new Set() : repeatsIn(best);
+  const standFor = keysBeside(functions, best);
   return functions.map((listed) => {
     const findings = listed.findings.filter((finding) => {
       const flaw = flawOf(finding);
@@ -64,6 +93,6 @@ export function folded(functions: readonly ScannedFunction[], summary: ScanSumma
       return isKept;
     });
     if (listed.flagged && findings.length === 0) summary.flagged--;
-    return { ...listed, flagged: findings.length > 0, findings };
+    return { ...listed, flagged: findings.length > 0, findings: findings.map(standFor) };
   });
 }

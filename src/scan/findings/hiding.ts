@@ -1,33 +1,56 @@
+import type { SourceFile } from "../files/discover.js";
 import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
 import type { StoredFinding } from "../pipeline/detail.js";
-import { flawsIn, type KnownFlaw, matchKnown } from "./known.js";
+import type { Finding } from "../types.js";
+import { flawOf, flawsIn, type KnownFlaw, matchKnown } from "./known.js";
+import type { FileMarks } from "./marks.js";
 
-/** The flaws of one file that are not to be reported, by the count that they go to. */
+/** What has been decided about the flaws of one file. */
 export interface Known {
+  readonly marks?: FileMarks;
   readonly baselined?: readonly KnownFlaw[];
   /** Those of each base. */
   readonly preexisting?: readonly (readonly KnownFlaw[])[];
 }
 
-/** Gives the count that a finding of the file goes to, if it is hidden. */
-export function hidingIn(
-  file: FileAnalysis,
-  known: Known,
-): (finding: StoredFinding) => "suppressed" | keyof Known | undefined {
+export type KnownIn = (file: SourceFile, analysis: FileAnalysis) => Known;
+
+/** The count that a hidden finding goes to. */
+export type Hiding = "suppressed" | "markedFalse" | "accepted" | "baselined" | "preexisting";
+
+export interface Triage {
+  readonly hiddenAs: (finding: StoredFinding) => Hiding | undefined;
+  readonly markOf: (functionName: string, finding: StoredFinding) => Pick<Finding, "keys" | "mark">;
+}
+
+export function triageOf(file: FileAnalysis, known: Known): Triage {
   const unsuppressed = flawsIn(file);
+  const marked = matchKnown(file, known.marks?.entries ?? []);
   const baselined = matchKnown(file, known.baselined ?? []);
   const preexisting = (known.preexisting ?? []).map((flaws) => matchKnown(file, flaws));
-  return (finding) => {
-    if (!unsuppressed.has(finding)) return "suppressed";
-    if (baselined.has(finding)) return "baselined";
-    return preexisting.some((matched) => matched.has(finding)) ? "preexisting" : undefined;
+  return {
+    hiddenAs(finding) {
+      if (!unsuppressed.has(finding)) return "suppressed";
+      const verdict = marked.get(finding)?.verdict ?? "real";
+      if (verdict !== "real") return verdict === "false" ? "markedFalse" : verdict;
+      if (baselined.has(finding)) return "baselined";
+      return preexisting.some((matched) => matched.has(finding)) ? "preexisting" : undefined;
+    },
+    markOf(functionName, finding) {
+      if (!known.marks) return {};
+      const key = { path: known.marks.path, ...(unsuppressed.get(finding) ?? flawOf(functionName, finding)) };
+      const stored = marked.get(finding);
+      if (!stored) return { keys: [key] };
+      const { entry, verdict, note } = stored;
+      return { keys: [{ ...key, entry }], mark: note === undefined ? { verdict } : { verdict, note } };
+    },
   };
 }
 
 /** The file's functions that have findings to report, with only those. */
 export function reportedIn(file: FileAnalysis, known: Known): FunctionAnalysis[] {
   if ("failure" in file) return [];
-  const hiddenAs = hidingIn(file, known);
+  const { hiddenAs } = triageOf(file, known);
   return file.functions.flatMap(({ detail, ...rest }) => {
     const findings = detail?.findings.filter((finding) => !hiddenAs(finding)) ?? [];
     return detail && findings.length > 0 ? [{ ...rest, detail: { ...detail, findings } }] : [];

@@ -3,20 +3,9 @@ import { shortHash } from "../../base/digest.js";
 import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
 import type { StoredFinding } from "../pipeline/detail.js";
 import { isSuppressed, type Suppression } from "../pipeline/suppressions.js";
+import type { KnownFlaw } from "../types.js";
 
-/** What a finding is known by in another version of its file. None of it depends on lines or layout. */
-export interface KnownFlaw {
-  readonly function: string;
-  readonly cwe: string | null;
-  /** A hash of the harmful statement's tokens, or empty if no flaw was traced. */
-  readonly statement: string;
-  /** Hashes of the statements at which its path starts and ends. Absent from a baseline of version 1: any will match. */
-  readonly source?: string;
-  readonly sink?: string;
-  /** Hashes of the steps' sentences and of the neighbouring statements. They tell copies of one flaw apart. */
-  readonly steps: string;
-  readonly context: string;
-}
+export type { KnownFlaw };
 
 /**
  * The findings that comments hide. A comment that covers none may be from a release that placed a flaw at another of
@@ -44,23 +33,30 @@ function liesAlong(flaw: KnownFlaw, { cwe = 0, along = [] }: StoredFinding): boo
   return isLike && along.some((step) => step.function === flaw.function && step.statement === flaw.statement);
 }
 
+export function flawOf(functionName: string, finding: StoredFinding): KnownFlaw {
+  return {
+    function: functionName,
+    cwe: finding.cwe === undefined ? null : `CWE-${finding.cwe}`,
+    statement: finding.statement ?? "",
+    source: finding.source ?? "",
+    sink: finding.sink ?? "",
+    steps: shortHash(finding.steps.map(({ message }) => message)),
+    context: finding.context ?? "",
+  };
+}
+
 /** A file's findings in source order, without those that a comment suppresses. */
 export function flawsIn(file: FileAnalysis): Map<StoredFinding, KnownFlaw> {
   const flaws = new Map<StoredFinding, KnownFlaw>();
   if ("failure" in file) return flaws;
   const suppressed = suppressedIn(file.functions, file.suppressions ?? []);
+  const copies = new Map<string, number>();
   for (const { name, detail } of file.functions) {
     for (const finding of detail?.findings ?? []) {
-      if (suppressed.has(finding)) continue;
-      flaws.set(finding, {
-        function: name,
-        cwe: finding.cwe === undefined ? null : `CWE-${finding.cwe}`,
-        statement: finding.statement ?? "",
-        source: finding.source ?? "",
-        sink: finding.sink ?? "",
-        steps: shortHash(finding.steps.map(({ message }) => message)),
-        context: finding.context ?? "",
-      });
+      const flaw = flawOf(name, finding);
+      const copy = copies.get(JSON.stringify(flaw));
+      copies.set(JSON.stringify(flaw), (copy ?? 0) + 1);
+      if (!suppressed.has(finding)) flaws.set(finding, copy ? { ...flaw, copy } : flaw);
     }
   }
   return flaws;
@@ -68,6 +64,7 @@ export function flawsIn(file: FileAnalysis): Map<StoredFinding, KnownFlaw> {
 
 /** From the closest likeness to the loosest. */
 const LIKENESSES: readonly (readonly (keyof KnownFlaw)[])[] = [
+  ["function", "cwe", "statement", "steps", "context", "copy"],
   ["function", "cwe", "statement", "steps", "context"],
   ["function", "cwe", "statement", "steps"],
   ["function", "cwe", "statement", "context"],
@@ -75,17 +72,21 @@ const LIKENESSES: readonly (readonly (keyof KnownFlaw)[])[] = [
 ];
 
 /** The findings of a file that are among the `known`. Each known flaw accounts for one, so a second copy is new. */
-export function matchKnown(file: FileAnalysis, known: readonly KnownFlaw[]): Set<StoredFinding> {
-  const matched = new Set<StoredFinding>();
+export function matchKnown<Flaw extends KnownFlaw>(
+  file: FileAnalysis,
+  known: readonly Flaw[],
+): Map<StoredFinding, Flaw> {
+  const matched = new Map<StoredFinding, Flaw>();
   if ("failure" in file || known.length === 0) return matched;
   const open = flawsIn(file);
-  function pair(candidates: readonly KnownFlaw[], keys: readonly (keyof KnownFlaw)[]): KnownFlaw[] {
+  function pair(candidates: readonly Flaw[], keys: readonly (keyof KnownFlaw)[]): Flaw[] {
     const keyOf = (flaw: KnownFlaw): string => JSON.stringify(keys.map((key) => flaw[key]));
-    const waiting = new Map<string, KnownFlaw[]>(candidates.map((flaw) => [keyOf(flaw), []]));
+    const waiting = new Map<string, Flaw[]>(candidates.map((flaw) => [keyOf(flaw), []]));
     for (const flaw of candidates) waiting.get(keyOf(flaw))?.push(flaw);
     for (const [finding, flaw] of open) {
-      if (!waiting.get(keyOf(flaw))?.shift()) continue;
-      matched.add(finding);
+      const earlier = waiting.get(keyOf(flaw))?.shift();
+      if (!earlier) continue;
+      matched.set(finding, earlier);
       open.delete(finding);
     }
     return [...waiting.values()].flat();
@@ -100,7 +101,7 @@ export function matchKnown(file: FileAnalysis, known: readonly KnownFlaw[]): Set
     if (ends.length > 0) continue;
     for (const flaw of left.filter((each) => unpaired.has(each) || !orphans.includes(each))) {
       const moved = [...open.keys()].find((finding) => liesAlong(flaw, finding));
-      if (moved && open.delete(moved)) matched.add(moved);
+      if (moved && open.delete(moved)) matched.set(moved, flaw);
     }
   }
   return matched;

@@ -9,6 +9,7 @@ import { readJson } from "../files/json-file.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
 import { emptySummary, listing, resultOf } from "./collector.js";
+import { VERDICTS } from "./marks-format.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };
 
@@ -17,6 +18,15 @@ const text = z.string();
 // Reports show the source at these paths.
 const source = text.refine(kindOfPath, "not the name of a source file");
 const severity = z.enum(["high", "medium", "low"]);
+const key = z.object({
+  ...Object.fromEntries(
+    ["path", "function", "statement", "source", "sink", "steps", "context"].map((name) => [name, text]),
+  ),
+  cwe: text.nullable(),
+  copy: count.optional(),
+  entry: count.optional(),
+});
+const mark = z.object({ verdict: z.enum(VERDICTS), note: text.optional() });
 const finding = z.object({
   cwe: text.regex(/^CWE-\d+$/).nullable(),
   // The first release had neither.
@@ -32,6 +42,8 @@ const finding = z.object({
   ),
   fix: text.nullable(),
   trust: z.object({ scoreWithout: z.number().optional() }),
+  keys: z.array(key).min(1).optional(),
+  mark: mark.optional(),
 });
 const scanned = z.object({
   path: source,
@@ -55,7 +67,7 @@ const counts = [
   "preexisting",
   "excluded",
 ] as const;
-const laterCounts = ["ignoredFiles", "ignoredFolders", "cut", "inactive"] as const;
+const laterCounts = ["ignoredFiles", "ignoredFolders", "cut", "inactive", "markedFalse", "accepted"] as const;
 const shardReport = z.object({
   schemaVersion: z.literal(1),
   model: z.object({ name: text, hash: text }),
@@ -74,6 +86,9 @@ const shardReport = z.object({
       notices: z.array(z.object({ path: text, line: count.optional(), message: text })),
       base: z.object({ failOn: z.enum(FAIL_LEVELS), strict: z.boolean() }).optional(),
     })
+    .optional(),
+  marks: z
+    .object({ path: text, relativeTo: z.enum(["repository", "file"]), entries: z.array(key.extend(mark.shape)) })
     .optional(),
   summary: z.object({
     severities: z.record(severity, count),
@@ -144,5 +159,6 @@ export function mergeShards(paths: readonly string[]): ScanResult {
     ...reports[0].diff,
     notices: reports.flatMap((report) => report.diff?.notices ?? []),
   };
-  return resultOf(model, summary, skipped, functions, diff);
+  const { marks } = reports[0];
+  return { ...resultOf(model, summary, skipped, functions, diff), ...(marks && { marks }) };
 }
