@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../base/errors.js";
 import { packageManifest } from "../base/package.js";
 import { forbidCompiling } from "../learning/tensor/compiling.js";
 import { writeMessage } from "./output.js";
+import { addOwnDetectorOptions } from "./own-detectors.js";
 
 const EXIT_ERROR = 2;
 /** These spend little of their time in a network, and would take longer to compile its kernels than they would save. */
@@ -51,6 +52,7 @@ export function runProgram(register: (program: Command) => void | Promise<void>)
   createProgram()
     .then(async (program) => {
       await register(program);
+      addOwnDetectorOptions(program);
       await program.parseAsync();
     })
     .catch(fail);

@@ -1,10 +1,7 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { UserError } from "../base/errors.js";
-import { suggestion } from "../base/spelling.js";
-import { causeOf } from "../base/system-error.js";
 import { DETECTOR_NAMES, detectorNamed } from "../learning/detectors/registry.js";
 import type { Setting, Settings, SettingValue } from "../learning/detectors/settings.js";
+import { readSettings } from "../learning/training/settings-file.js";
 
 /** Besides `config`, one key for each setting given as an option. */
 export interface SettingFlags {
@@ -33,23 +30,5 @@ function parseValue(text: string): SettingValue {
 }
 
 export async function settingsFrom({ config, ...options }: SettingFlags): Promise<Settings> {
-  return { ...(config === undefined ? {} : await readConfig(config)), ...options };
-}
-
-async function readConfig(path: string): Promise<Settings> {
-  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
-  let stored: unknown;
-  try {
-    stored = JSON.parse(legacyHookDecode(await readFile(path), "utf-8"));
-  } catch (error) {
-    throw new UserError(`cannot read ${path}: ${causeOf(error)}`);
-  }
-  if (Object(stored) !== stored || Array.isArray(stored)) throw new UserError(`${path} must hold one JSON object`);
-  const detectors = await Promise.all(DETECTOR_NAMES.map(detectorNamed));
-  const keys = detectors.flatMap(({ settings }) => Object.keys(settings));
-  const unknown = Object.keys(stored as Settings).find((key) => !keys.includes(key));
-  // With no name near, the detector lists its own.
-  const nearest = unknown && suggestion(unknown, keys);
-  if (nearest) throw new UserError(`${path}: there is no setting "${unknown}"${nearest}`);
-  return stored as Settings;
+  return { ...(config === undefined ? {} : await readSettings(config)), ...options };
 }

@@ -8,7 +8,7 @@ import type { LibraryFile } from "../../analysis/library/schema.js";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { loadModel } from "../../learning/detectors/model.js";
-import { DETECTOR_NAMES } from "../../learning/detectors/registry.js";
+import { isModelName } from "../../learning/detectors/model-file.js";
 import { readCommands, USUAL_COMMANDS } from "../files/compile-commands.js";
 import { CONFIG_FILE, checkConfig, withPaths } from "../files/config.js";
 import type { SourceFile } from "../files/discover.js";
@@ -119,7 +119,7 @@ export class BaseSettings {
 
   private async model(): Promise<ScanOptions["model"]> {
     const { model } = this.options;
-    if (typeof model !== "string" || DETECTOR_NAMES.includes(model)) return model;
+    if (typeof model !== "string" || isModelName(model)) return model;
     const bytes = await this.files.bytes(model, true);
     if (bytes === "same" || bytes === undefined) return bytes && model;
     const folder = await mkdtemp(join(tmpdir(), "vulnlens-"));
