@@ -19,12 +19,15 @@ const CONFIG = satisfying(
   (value) => value === false || "folder" in Object(value),
 );
 
+const CHECKER_LIST = z.array(satisfying("a checker, with its rules", (value) => Array.isArray(Object(value).rules)));
+const CHECKERS = { checkers: CHECKER_LIST, javaCheckers: CHECKER_LIST };
 const KNOWLEDGE = { libraries: PATHS, threats: z.array(z.enum(THREATS)) };
 const MACROS = { defines: z.array(TEXT), undefines: z.array(TEXT) };
 const BUILD: OptionShape<BuildOptions> = { ...MACROS, includePaths: PATHS, compileCommands: TEXT };
 const PROJECT: OptionShape<ProjectOptions> = {
   ...BUILD,
   ...KNOWLEDGE,
+  ...CHECKERS,
   root: TEXT,
   jobs: JOBS,
   cache: TEXT,
@@ -34,6 +37,7 @@ const PROJECT: OptionShape<ProjectOptions> = {
 const SOURCE: OptionShape<SourceScanOptions> = {
   ...MACROS,
   ...KNOWLEDGE,
+  ...CHECKERS,
   all: z.boolean(),
   top: wholeIn(1),
   threshold: SCORE,
@@ -44,6 +48,7 @@ const BASELINE: OptionShape<NonNullable<Parameters<typeof scanning.writeBaseline
   ...SOURCE,
   ...PROJECT,
   exclude: z.array(z.string()),
+  marks: FILE_OR_FALSE,
   config: CONFIG,
   onProgress: CALLBACK,
 };

@@ -1,3 +1,5 @@
+import type { JavaChecker } from "../analysis/checkers/java/checker.js";
+import type { Checker } from "../analysis/engine/checker.js";
 import type { Threat } from "../analysis/java.js";
 import type { Severity } from "../analysis/weaknesses.js";
 import type { Shard } from "../base/shard.js";
@@ -24,8 +26,12 @@ export interface Step {
 
 /** How far to trust a finding, measured on its function. */
 export interface Trust {
-  /** The network's score with the features of the steps' statements zeroed. The lower, the more they are the reason. */
+  /** The score with the explanation's heaviest statements masked, and the hazard itself kept. */
   readonly scoreWithout?: number;
+  /** What the analysis took on trust, such as a callee that is not in sight. */
+  readonly assumed?: readonly string[];
+  /** Of the findings of this rule and about this score that were read, so many were true. */
+  readonly record?: { readonly read: number; readonly true: number };
   /** From `explain`: how well the steps' statements agree with those found in rewritten copies, from 0 to 1. */
   readonly cloneAgreement?: number;
 }
@@ -88,6 +94,11 @@ export interface Finding {
   /** The usual fix for the CWE. */
   readonly fix: string | null;
   readonly trust: Trust;
+  /** Why the judge believed it. Heaviest first; a weight below 0 speaks against it, and their sizes sum to 1. */
+  readonly explanation?: {
+    readonly by: string;
+    readonly statements: readonly { readonly path: string; readonly line: number; readonly weight: number }[];
+  };
   /** Its own key, then those of the same flaw's findings in other files, which it stands for. From `scan` only. */
   readonly keys?: readonly FindingKey[];
   readonly mark?: Mark;
@@ -236,6 +247,9 @@ export interface ProjectOptions extends BuildOptions {
   readonly libraries?: readonly string[];
   /** What is hostile in Java. Remote input always is. */
   readonly threats?: readonly Threat[];
+  /** A program's own checkers. With any, the scan stays on the calling thread and uses no cache. */
+  readonly checkers?: readonly Checker[];
+  readonly javaCheckers?: readonly JavaChecker[];
   /** The most threads to use. */
   readonly jobs?: number;
   /** A folder in which to keep each file's result for later scans. Without one, nothing is kept. */
@@ -258,7 +272,7 @@ export interface Selection {
 
 export interface SourceScanOptions
   extends Selection,
-    Pick<ProjectOptions, "libraries" | "threats" | "defines" | "undefines"> {
+    Pick<ProjectOptions, "libraries" | "threats" | "defines" | "undefines" | "checkers" | "javaCheckers"> {
   /** A bundled model's name, a model file, or a loaded model. The default is `lens`. */
   readonly model?: string | Model;
   /** An explainer or its name. The default is `lens` for the `lens` model and `deeplift` for the others. */

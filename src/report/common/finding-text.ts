@@ -10,16 +10,37 @@ export function scoreOf(subject: Subject, finding?: Finding): string {
   return `score ${(finding ?? subject).score.toFixed(3)}${subject.parse === "partial" ? ", parsed in part" : ""}`;
 }
 
+const OBJECTION_WEIGHT = -0.1;
+const MOST_OBJECTIONS = 3;
+
+function objectionsTo({ explanation, steps }: Finding): string | undefined {
+  const against = (explanation?.statements ?? []).filter(({ weight }) => weight <= OBJECTION_WEIGHT);
+  const isInOneFile = steps.every(({ path }) => path === steps[0].path);
+  const places = against
+    .slice(0, MOST_OBJECTIONS)
+    .map(({ path, line }) => (isInOneFile && path === steps[0]?.path ? `${line}` : `${path}:${line}`));
+  if (places.length === 0) return undefined;
+  const list = new Intl.ListFormat("en-GB").format(places);
+  return places.length === 1 ? `Line ${list} speaks against it.` : `Lines ${list} speak against it.`;
+}
+
 /** How far to trust a finding, if that was measured. A traced flaw does not rest on the network's score. */
-export function trustSentence(score: number, { cwe, trust }: Finding): string | undefined {
-  const { scoreWithout, cloneAgreement } = trust;
+export function trustSentence(score: number, finding: Finding): string | undefined {
+  const { cwe, trust, explanation } = finding;
+  const { scoreWithout, cloneAgreement, assumed = [], record } = trust;
   const sentences = [
+    ...assumed,
+    objectionsTo(finding),
+    explanation &&
+      scoreWithout !== undefined &&
+      `Without the heaviest statements its score goes from ${finding.score.toFixed(2)} to ${scoreWithout.toFixed(2)}.`,
+    record && record.read > 0 && `${record.true} of ${record.read} findings of this rule and score were true.`,
     cwe === null &&
       scoreWithout !== undefined &&
       `Without these statements the score goes from ${score.toFixed(2)} to ${scoreWithout.toFixed(2)}.`,
     cloneAgreement !== undefined && `Across rewritten copies the steps agree ${Math.round(100 * cloneAgreement)}%.`,
   ];
-  return sentences.filter(Boolean).join(" ") || undefined;
+  return neutralise(sentences.filter(Boolean).join(" ")) || undefined;
 }
 
 /** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */

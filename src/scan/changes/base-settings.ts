@@ -84,9 +84,12 @@ export class BaseSettings {
       (!codebase?.java || isDeepStrictEqual(threats, codebase.description.threats)) &&
       isDeepStrictEqual(macrosOf(own), macrosOf(now));
     if (isSame) return undefined;
+    const { checkers, javaCheckers } = own;
     const planned = async (options: ScanOptions): Promise<{ plan: Plan; options: ScanOptions }> => ({
       options,
-      plan: await resolvePlan(options, () => openCodebase(paths, found, options, { libraryFiles, threats, flags })),
+      plan: await resolvePlan(options, () =>
+        openCodebase(paths, found, options, { libraryFiles, threats, flags, checkers, javaCheckers }),
+      ),
     });
     return (await planned(own).catch(absentIfDamaged)) ?? planned({ ...own, model: undefined, explainer: undefined });
   }

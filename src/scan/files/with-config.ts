@@ -21,5 +21,6 @@ export function withConfig(options: ScanOptions): ScanOptions {
     undefines: [...unnamed(config?.undefines), ...undefines],
     includePaths: [...includePaths, ...(config?.includePaths ?? [])],
     compileCommands: options.compileCommands ?? config?.compileCommands,
+    ...((options.checkers?.length || options.javaCheckers?.length) && { jobs: 1, cache: undefined }),
   };
 }

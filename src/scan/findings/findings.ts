@@ -22,7 +22,8 @@ export function present(
 }
 
 export function findingOf(path: string, stored: StoredFinding): Finding {
-  const { rule, cwe, score, line, column, steps, scoreWithout, anchor } = stored;
+  const { rule, cwe, score, line, column, steps, scoreWithout, assumed, record, explanation, anchor } = stored;
+  const placed = (other?: string): string => (other === undefined ? path : posix.join(posix.dirname(path), other));
   const weakness = cwe === undefined ? undefined : WEAKNESSES.get(cwe);
   return {
     cwe: weakness ? `CWE-${cwe}` : null,
@@ -35,11 +36,25 @@ export function findingOf(path: string, stored: StoredFinding): Finding {
     column,
     fingerprint: createHash("sha256").update(`${path}\0${anchor}`).digest("hex").slice(0, 32),
     steps: steps.map((step) => ({
-      path: step.path === undefined ? path : posix.join(posix.dirname(path), step.path),
+      path: placed(step.path),
       line: step.line,
       message: step.message,
     })),
     fix: weakness?.fix ?? null,
-    trust: scoreWithout === undefined ? {} : { scoreWithout },
+    trust: {
+      ...(scoreWithout !== undefined && { scoreWithout }),
+      ...(assumed && { assumed }),
+      ...(record && { record }),
+    },
+    ...(explanation && {
+      explanation: {
+        by: explanation.by,
+        statements: explanation.statements.map((each) => ({
+          path: placed(each.path),
+          line: each.line,
+          weight: each.weight,
+        })),
+      },
+    }),
   };
 }

@@ -18,6 +18,7 @@ const text = z.string();
 // Reports show the source at these paths.
 const source = text.refine(kindOfPath, "not the name of a source file");
 const severity = z.enum(["high", "medium", "low"]);
+const place = z.object({ path: text.refine(isPartOfProject, "not the name of a source file"), line: count });
 const key = z.object({
   ...Object.fromEntries(
     ["path", "function", "statement", "source", "sink", "steps", "context"].map((name) => [name, text]),
@@ -37,11 +38,14 @@ const finding = z.object({
   line: count,
   column: count,
   fingerprint: text,
-  steps: z.array(
-    z.object({ path: text.refine(isPartOfProject, "not the name of a source file"), line: count, message: text }),
-  ),
+  steps: z.array(place.extend({ message: text })),
   fix: text.nullable(),
-  trust: z.object({ scoreWithout: z.number().optional() }),
+  trust: z.object({
+    scoreWithout: z.number().optional(),
+    assumed: z.array(text).optional(),
+    record: z.object({ read: count, true: count }).optional(),
+  }),
+  explanation: z.object({ by: text, statements: z.array(place.extend({ weight: z.number() })) }).optional(),
   keys: z.array(key).min(1).optional(),
   mark: mark.optional(),
 });

@@ -27,7 +27,7 @@ export function statementToldBy(tokens: readonly Token[], { line, message }: Ste
 }
 
 /** The whole of each statement that has a token on the line. Another function has no graph to say which is meant. */
-function statementsOn(tokens: readonly Token[], line: number): Token[] {
+export function statementsOn(tokens: readonly Token[], line: number): Token[] {
   const isOnLine = (token: Token): boolean => token.line === line && !isBoundary(token);
   let [first, last] = [tokens.findIndex(isOnLine), tokens.findLastIndex(isOnLine)];
   if (first < 0) return [];
