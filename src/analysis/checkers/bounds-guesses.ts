@@ -7,7 +7,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import { type Excess, partsOf } from "./extremes.js";
-import { isInUnion, lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
+import { hasTurned, isInUnion, lastBranchOf, mayHaveSkippedLoop } from "./guesses.js";
 
 export interface Extent {
   readonly start: Term;
@@ -93,6 +93,14 @@ function isPlainIndex({ offset, extent }: Overrun): boolean {
   return atomsOf(offset).length <= 1 && atomsOf(extent.size).length <= 1;
 }
 
+/** A callee that gives a block and a count has made them fit, though its summary keeps only one size. */
+function comesWithLength({ describer, loops }: Run, state: State, { extent, past }: Overrun): boolean {
+  const acquired = state.resources.get(extent.start)?.acquired;
+  if (!acquired?.inner || loops === 0 || past.taint) return false;
+  const given = describer.callAt(acquired.site)?.arguments ?? [];
+  return given.some(({ value, isReadOnly }) => value.op === "local" && !isReadOnly);
+}
+
 export function doubtOf(run: Run, state: State, overrun: Overrun): number {
   const { event, extent, excess, past, isUnder } = overrun;
   const { kind, actor, within, size } = event;
@@ -111,6 +119,9 @@ export function doubtOf(run: Run, state: State, overrun: Overrun): number {
     kind === "read" && actor && isCertain && isJustClamped(run, state),
     // A callee stops at the end of a text that it reads.
     within && kind === "read" && !isUnder && extent.size === run.terms.one,
+    comesWithLength(run, state, overrun),
+    // An index that a loop has carried from turn to turn is mostly kept in range by each.
+    kind === "read" && evidence === "local" && causes[0] && hasTurned(state, causes[0].time),
     ...(isCertain ? [] : guessesOfRange(run, state, overrun)),
   ];
   const isWild = isCertain && (isUnder || extent.size === run.terms.zero || intervalOf(state, past).least > HUGE);

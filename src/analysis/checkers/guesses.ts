@@ -3,7 +3,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
 import { type Note, trailUntil } from "../engine/witness.js";
-import type { Block, Exit, Procedure, Site } from "../ir/instructions.js";
+import type { Argument, Block, Exit, Procedure, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -33,11 +33,18 @@ function linesSetting({ blocks, registers, locals }: Procedure, variable: string
  * Whether a path since `time` has missed an assignment of a variable by leaving a loop or matching no case. Code
  * mostly knows that its loop runs, or finds what it seeks, for reasons that are not in sight.
  */
-export function hasSkippedAssignment({ procedure }: Run, state: State, variable: string, time: number): boolean {
+export function hasSkippedAssignment(
+  { procedure }: Run,
+  state: State,
+  variable: string,
+  time: number,
+  inLaterLoop = false,
+): boolean {
   let lines: number[] | undefined;
   for (let choice = state.trail; choice && choice.time > time; choice = choice.previous) {
     const { at, to } = choice;
-    if (at.op === "switch" && to === at.otherwise && !at.hasDefault) return true;
+    if (at.op === "switch" && to === at.otherwise && !at.hasDefault && !inLaterLoop) return true;
+    if (inLaterLoop && at.site.line <= (trailUntil(state.trail, time)?.at.site.line ?? 0)) continue;
     if (at.op !== "branch" || !at.isLoop || to !== at.ifFalse) continue;
     lines ??= linesSetting(procedure, variable);
     const landing = firstLineOf(procedure.blocks, to);
@@ -55,6 +62,13 @@ export function hasGoneRound({ procedure, at }: Run, state: State, variable: str
   }
   const isEarlier = (line: number): boolean => line > since.site.line && line < end;
   return linesSetting(procedure, variable).some(isEarlier);
+}
+
+/** Whether a call is given a variable's address, which it may keep and set the variable through at any later call. */
+export function isAddressGiven({ procedure: { blocks, locals } }: Run, variable: string): boolean {
+  const isIt = ({ value, isReadOnly }: Argument): boolean =>
+    !isReadOnly && value.op === "local" && locals[value.local].name === variable;
+  return blocks.some(({ instructions }) => instructions.some((one) => one.op === "call" && one.arguments.some(isIt)));
 }
 
 export function hasBranchedSince({ trail }: State, time: number): boolean {
@@ -120,7 +134,7 @@ export function isInUnion(address: Term | undefined): boolean {
 }
 
 /** Whether a path has gone round a loop since `time`. */
-export function hasTurned({ trail }: State, time: number): boolean {
+export function hasTurned({ trail }: Pick<State, "trail">, time: number): boolean {
   for (let choice = trail; choice && choice.time > time; choice = choice.previous)
     if (choice.at.op === "turn") return true;
   return false;

@@ -5,6 +5,7 @@ import { partsOf } from "../engine/strings.js";
 import type { Term } from "../engine/terms.js";
 import type { Argument, Site } from "../ir/instructions.js";
 import type { Harm } from "../library/rows.js";
+import { hasTurned } from "./guesses.js";
 
 function received(use: string): string {
   return `void f(int s, void *db) { char b[64] = {0}; recv(s, b, 63, 0); ${use} }`;
@@ -100,6 +101,8 @@ function start(run: Run): Hooks {
       else if (text.taint.source in broken.evidence && !(isProgram && text.taint.source === "operator")) {
         const { source, note } = text.taint;
         const isSetting = harm === "command" && source === "operator" && namesProgram(run, note.site);
+        // What a loop has left in a buffer, its later turns have mostly passed over.
+        const isCarried = source === "operator" && hasTurned(state, note.time);
         const key = `${run.at.site.line} ${event.within?.line} ${note.site.line}`;
         run.report(state, {
           rule: broken,
@@ -110,7 +113,9 @@ function start(run: Run): Hooks {
           key,
           // Far down, a callee's own tests mostly tell what kind of thing it has been given.
           doubt:
-            event.within?.isConditional && event.within.calls.length > 1 && harm === "path" ? 2 : Number(isSetting),
+            event.within?.isConditional && event.within.calls.length > 1 && harm === "path"
+              ? 2
+              : Number(isSetting || isCarried || (isProgram && source === "local")),
         });
       }
     }

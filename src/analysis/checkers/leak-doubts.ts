@@ -3,7 +3,7 @@ import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
 import type { Note, Trail } from "../engine/witness.js";
-import type { Exit, Instruction, Operand, Site } from "../ir/instructions.js";
+import type { Block, Exit, Instruction, Operand, Site } from "../ir/instructions.js";
 import { failedAllocationOf } from "./policy.js";
 
 /** Signs that a resource which seems lost was never made, or has an owner that was not followed. */
@@ -87,6 +87,28 @@ export function needsNullArgument(state: State, { time }: Note): boolean {
 
 export function hasFailedToResize({ world }: Run, state: State): boolean {
   return world.library.rowOf(failedAllocationOf(state)?.callee ?? "")?.allocates?.resizes !== undefined;
+}
+
+/** The calls that are all there is in an arm of a test, as in `if (owned) free(p);`. */
+function isLoneIn({ instructions, exit }: Block, releases: readonly Site[]): boolean {
+  const calls = instructions.filter(({ op }) => op === "call");
+  return calls.length === 1 && releases.includes(calls[0].site) && exit.op === "jump" && !exit.keyword;
+}
+
+/**
+ * Whether a path has passed a test whose only work is to decide on the release. The code then keeps count of who owns
+ * the resource, by a flag or by the condition under which it was made, and mostly rightly.
+ */
+export function hasPassedOwnershipTest(run: Run, { trail }: State, since: Note, releases: readonly Site[]): boolean {
+  const { blocks, parameters } = run.procedure;
+  const isParameter = (operand: Operand): boolean => operand.op === "register" && operand.register < parameters;
+  for (let choice = trail; choice && choice.time > since.time; choice = choice.previous) {
+    const { at, to } = choice;
+    // What an argument decides is followed exactly.
+    if (at.op !== "branch" || at.isLoop || hasOperand(at, isParameter)) continue;
+    if (isLoneIn(blocks[to === at.ifTrue ? at.ifFalse : at.ifTrue], releases)) return true;
+  }
+  return false;
 }
 
 /** What is made from a pool goes with the pool, though callers may release it sooner. */

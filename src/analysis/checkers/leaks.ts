@@ -1,4 +1,6 @@
+import type { Invocation } from "../engine/calls.js";
 import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
+import { entrustedTo } from "../engine/collections.js";
 import { isMain } from "../engine/once.js";
 import { failureTest } from "../engine/outcomes.js";
 import { reachedFrom, reachedFromOutside } from "../engine/ownership.js";
@@ -13,6 +15,7 @@ import { append } from "../project/memo.js";
 import { hasTurned, isFailedTest } from "./guesses.js";
 import {
   hasFailedToResize,
+  hasPassedOwnershipTest,
   isFailedPrecondition,
   isFromPool,
   isInArray,
@@ -67,12 +70,15 @@ const RESOURCE: Rule = {
 const FEWEST_RELEASERS = 3;
 const USUAL_SHARE = 0.75;
 
+const LOOKUP = /find|lookup|search|closest/i;
+
 /** A path that releases what some site acquired. */
 interface Release {
   readonly loans: ReadonlyMap<object, Range | undefined>;
   readonly progress: number;
   readonly isOutOfMemory: boolean;
   readonly trail: Trail | undefined;
+  readonly site: Site;
 }
 
 class Leaks implements Hooks {
@@ -85,6 +91,8 @@ class Leaks implements Hooks {
   };
   /** The resources that a loop stores in memory that is not the function's own. */
   private readonly linked: Set<Site> = new Set();
+  /** By resource: the paths that have given it to a call which is named for taking it over. */
+  private readonly entrusted: Map<Site, { readonly trail: Trail | undefined; readonly time: number }[]> = new Map();
 
   private lastLine = 0;
   private closesStandardStream = false;
@@ -100,8 +108,22 @@ class Leaks implements Hooks {
     const { site } = resource.acquired;
     this.releases.set(site, [
       ...(this.releases.get(site) ?? []),
-      { loans, progress: state.progress, isOutOfMemory: state.isOutOfMemory, trail: state.trail },
+      {
+        loans,
+        progress: state.progress,
+        isOutOfMemory: state.isOutOfMemory,
+        trail: state.trail,
+        site: this.run.at.site,
+      },
     ]);
+  }
+
+  onCall(state: State, invocation: Invocation): void {
+    if (state.resources.size === 0) return;
+    for (const value of entrustedTo(invocation)) {
+      const site = state.resources.get(value)?.acquired?.site;
+      if (site) append(this.entrusted, site, { trail: state.trail, time: this.run.time });
+    }
   }
 
   private link(state: State, { value, size: address }: Event): void {
@@ -178,12 +200,18 @@ class Leaks implements Hooks {
   private guessesFor({ state, exit }: Outcome, term: Term, resource: Resource, hasFailed: boolean): number {
     const { run } = this;
     const acquired = resource.acquired as Note;
+    const releases = (this.releases.get(acquired.site) ?? []).map(({ site }) => site);
     return [
       isFailedTest(run, exit.site, hasFailed),
       isFailedPrecondition(exit.site),
       isToldOfFailure(run, state, term, resource, hasFailed || resource.lost !== undefined),
       isInArray(run, state, term),
-      !hasFailed && !this.releases.has(acquired.site) && needsNullArgument(state, acquired),
+      !resource.lost && hasPassedOwnershipTest(run, state, acquired, releases),
+      this.entrusted
+        .get(acquired.site)
+        ?.some(({ trail, time }) => time > acquired.time && trailUntil(state.trail, time) === trail),
+      resource.isPresumed && releases.length === 0 && LOOKUP.test(resource.product ?? ""),
+      !hasFailed && releases.length === 0 && needsNullArgument(state, acquired),
       resource.isPresumed && isFromPool(run, acquired),
       // The links of a list that a loop builds are not followed from turn to turn.
       !resource.lost && this.linked.has(acquired.site) && hasTurned(state, acquired.time),
@@ -250,7 +278,7 @@ class Leaks implements Hooks {
       )
         return isStrong || releases.length > 0 || (hasFailed && kept.has(site)) ? "convention" : "unreleased";
       const isUsual = releases.some(({ progress, isOutOfMemory }) => !isOutOfMemory && progress >= state.progress - 1);
-      const isLookup = /find|lookup|search/i.test(resource.product ?? "");
+      const isLookup = LOOKUP.test(resource.product ?? "");
       return hasFailed && isUsual && !isLookup && released >= unreleased ? "presumed" : undefined;
     }
     const isResized = term.kind === "load" || (!hasFailed && hasFailedToResize(this.run, state));
@@ -276,7 +304,11 @@ class Leaks implements Hooks {
     const isHandedOn =
       failed !== undefined && failed.site.line >= exit.site.line && failed.time > (state.trail?.time ?? 0);
     // A loop mostly sets each thing once.
-    const isRepeated = resource.lost?.site.line === acquired.site.line && this.run.flow.hasLoop;
+    const isRepeated =
+      (resource.lost?.site.line === acquired.site.line && this.run.flow.hasLoop) ||
+      (resource.lost !== undefined &&
+        resource.lost.site.line > acquired.site.line &&
+        hasTurned({ trail: trailUntil(state.trail, resource.lost.time) }, acquired.time));
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,

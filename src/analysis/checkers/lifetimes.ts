@@ -1,10 +1,11 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { evaluate } from "../engine/evaluate.js";
 import { knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { isNamed, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
-import { hasTurned, isSetOnLine, isSetSince } from "./guesses.js";
+import { hasSkippedAssignment, hasTurned, isAddressGiven, isSetOnLine, isSetSince } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
   id: "use-after-free",
@@ -64,11 +65,29 @@ const MISMATCHED_FREE: Rule = {
 /** What takes a pointer out of a collection only compares it. */
 const COMPARES = /(?:^|[:_.>])(?:remove|erase)(?:_?(?:all|one))?$/i;
 
+/** How the function that is being run spells an event's value, which a callee has another name for. */
+function ownNameOf(run: Run, state: State, { value, subject, within }: Event): string {
+  if (!within || run.at.op !== "call") return subject();
+  const given = run.at.arguments.find(
+    (one) => one.value.op === "register" && evaluate(run, state, one.value) === value,
+  );
+  return given ? run.describer.value(given.value) : "";
+}
+
+/** Whether a variable has mostly got a new value since its release: from a loop's search, or through its address. */
+function mayBeSetAgain(run: Run, state: State, variable: string, { site, time }: Note): boolean {
+  if (!/^\w+$/.test(variable)) return false;
+  if (site.line >= run.at.site.line && hasTurned(state, time) && isAddressGiven(run, variable)) return true;
+  return hasSkippedAssignment(run, state, variable, time, true);
+}
+
 function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
-  function doubtOf({ value, subject }: Event, released: Note | undefined): number {
+  function doubtOf(state: State, event: Event, released: Note | undefined): number {
+    const { value, subject } = event;
     // A release that is tried again is taken by its author to have failed.
     if (released?.site === run.at.site && run.at.op === "call" && run.at.to !== undefined) return 1;
+    if (released && mayBeSetAgain(run, state, ownNameOf(run, state, event), released)) return 1;
     if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
     // A callee that frees what lies deep in an object has mostly replaced it, out of its summary's sight.
     if (released.inner && rootOf(value).depth > 1) return 1;
@@ -124,7 +143,7 @@ function start(run: Run): Hooks {
       causes: [released],
       harm: () => `${event.subject()} is used after ${ended}.`,
       event,
-      doubt: doubtOf(event, released) + Number(isKey),
+      doubt: doubtOf(state, event, released) + Number(isKey),
       key: `${released.site.line}`,
       group: "released",
     });
@@ -139,7 +158,7 @@ function start(run: Run): Hooks {
       evidence,
       causes: [released],
       harm,
-      doubt: doubtOf(event, released),
+      doubt: doubtOf(state, event, released),
       key: `${released?.site.line}`,
       group: "released",
     });

@@ -1,5 +1,6 @@
 import type { Checker, Event, Hooks, Outcome, Rule } from "../engine/checker.js";
 import { forEachOperand } from "../engine/flow.js";
+import { doubted } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
@@ -23,6 +24,9 @@ void drop(struct s *p) { free(p->a); free(p); }`,
 void drop(struct s *p) { free(p->a); free(p); }`,
   },
 };
+
+/** A member with such a name mostly points into a list that something else owns. */
+const LINK = /[._](?:next|prev|previous|tail|last|parent|cur|curr|current|cursor)(?:_|$)/;
 
 /** A function frees an object and some of its members. */
 interface Destruction {
@@ -123,15 +127,17 @@ function compare(own: Facts, others: () => readonly Facts[]): Hazard[] {
     const plain = forgotten.filter(
       (member) => !all.some((facts) => facts.released.has(member) && !facts.owned.has(member)),
     );
-    const told = plain.length > 0 ? plain : forgotten;
+    const owners = plain.filter((member) => !LINK.test(member));
+    const told = owners.length > 0 ? owners : plain.length > 0 ? plain : forgotten;
     if (told.length === 0) return [];
     const evidence = plain.length > 0 ? "destructor" : "elsewhere";
     const names = told.map((member) => member.slice(owner.length + 1)).join(", ");
     const last = { ...step, message: `${step.message} and other members, but not its ${names}.` };
     const { id: rule, cwe, evidence: scores } = MEMBER_LEAK;
+    const score = doubted(scores[evidence], Number(plain.length > 0 && owners.length === 0));
     const { line, column } = site;
     const witness = [...(owned.get(told[0]) ?? []), last];
-    return [{ rule, key: `${rule} ${line}`, cwe, evidence, score: scores[evidence], line, column, witness }];
+    return [{ rule, key: `${rule} ${line}`, cwe, evidence, score, line, column, witness }];
   });
 }
 

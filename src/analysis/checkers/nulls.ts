@@ -118,6 +118,8 @@ class Nulls implements Hooks {
     const range = state.ranges.get(value);
     const test = range?.mostTest ?? range?.leastTest;
     const harm = this.harmOf(event, "while it is null");
+    // A test of a variable that may hold a standard stream is meant for its other values.
+    if (/^std(in|out|err)$/.test(value.kind === "load" ? (value.left as Term).name : value.name)) return;
     if (test) {
       const evidence = within?.isConditional
         ? "conditional"

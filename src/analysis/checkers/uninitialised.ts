@@ -9,7 +9,7 @@ import { isWithin, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Argument, Field, Site } from "../ir/instructions.js";
 import { excessOf } from "./extremes.js";
-import { hasGuessedErrorCode, hasSkippedAssignment, isInUnion, mayHaveSkippedLoop } from "./guesses.js";
+import { hasGuessedErrorCode, hasSkippedAssignment, hasTurned, isInUnion, mayHaveSkippedLoop } from "./guesses.js";
 
 const UNINITIALISED: Rule = {
   id: "uninitialised-value",
@@ -99,7 +99,9 @@ function start(run: Run): Hooks {
     const site = run.declared.get(epoch);
     const causes = [site && { site, time: epoch, say: () => `${subject()} is made with no content.` }];
     const isSkipped =
-      hasSkippedAssignment(run, state, subject(), epoch) || (reaches.has(value) && mayHaveSkippedLoop(run, state));
+      hasSkippedAssignment(run, state, subject(), epoch) ||
+      hasTurned(state, epoch) ||
+      (reaches.has(value) && mayHaveSkippedLoop(run, state));
     const doubt = isSkipped || isLent || (event.size && event.size.kind !== "number") ? 2 : 0;
     const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
     run.report(state, {

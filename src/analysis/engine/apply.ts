@@ -1,6 +1,7 @@
 import type { Callee } from "../ir/instructions.js";
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
+import { mayKeepConstant, takenBy } from "./collections.js";
 import { isGiven, selected } from "./dispatch.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
 import { escapeValue, lend, reachedBy } from "./ownership.js";
@@ -72,13 +73,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
 
 /** Whether another case takes over an argument that this one leaves with the caller. */
 function keepsLess(each: Case, cases: readonly Case[]): boolean {
-  const keptBy = ({ transfers, stores }: Case): number[] =>
-    [
-      ...transfers.flatMap(({ status, value }) => (status === "borrowed" ? [] : value)),
-      ...stores.map(([, value]) => value),
-    ].flatMap((value) => (value.kind === "parameter" ? value.index : []));
-  const own = keptBy(each);
-  return cases.some((other) => other !== each && keptBy(other).some((index) => !own.includes(index)));
+  const own = takenBy(each);
+  return cases.some((other) => other !== each && takenBy(other).some((index) => !own.includes(index)));
 }
 
 /** A callee that succeeds and leaves an output unset mostly says so in some way that is not followed. */
@@ -323,8 +319,9 @@ function pass(invocation: Invocation, state: State, transfer: Transfer, value: T
     return;
   }
   if (value.kind === "number") return;
+  const isRead = isReadOnly && !mayKeepConstant(invocation, state, rootOf(value));
   for (const root of reachedBy(state, value)) {
-    lend(state, root, loanOf(invocation, result, isReadOnly && root === rootOf(value) ? "reads" : "uses"));
+    lend(state, root, loanOf(invocation, result, isRead && root === rootOf(value) ? "reads" : "uses"));
     if (root !== rootOf(value)) change(invocation.run, state, root);
   }
 }

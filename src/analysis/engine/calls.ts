@@ -1,6 +1,7 @@
 import type { Call } from "../ir/instructions.js";
 import type { Row } from "../library/rows.js";
 import { apply } from "./apply.js";
+import { mayKeepConstant } from "./collections.js";
 import { agreementOf, enactAgreement, isGiven, selected, selectorOf } from "./dispatch.js";
 import { evaluate, spell } from "./evaluate.js";
 import { hasVariableIndex } from "./execute.js";
@@ -29,7 +30,7 @@ export interface Invocation {
 }
 
 const FATAL =
-  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^luaL?_error$/;
+  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^luaL?_error$|^_*exit_/;
 const CHECK = /check|assert|verify|ensure|require/i;
 
 /** As `spin_lock_irqsave` and `get_user` are. */
@@ -171,8 +172,9 @@ export function handOver(
   // A list of arguments is read, and what it lists stays the caller's.
   const isList =
     root.kind === "local" && root.isArray && state.cells.terms.some((address) => regionOf(address) === root);
+  const isRead = isReadOnly && !mayKeepConstant(invocation, state, root);
   for (const reached of reachedBy(state, value)) {
-    lend(state, reached, loanOf(invocation, result, isReadOnly && reached === root ? "reads" : "uses"));
+    lend(state, reached, loanOf(invocation, result, isRead && reached === root ? "reads" : "uses"));
     if (reached !== root && reached.kind !== "string") change(run, state, reached);
   }
   if (isList && !isReadOnly)

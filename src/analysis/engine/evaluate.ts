@@ -1,4 +1,11 @@
-import { type Arithmetic, type Comparison, type Operand, type Scalar, UNKNOWN_TYPE } from "../ir/instructions.js";
+import {
+  type Arithmetic,
+  type Comparison,
+  type Field,
+  type Operand,
+  type Scalar,
+  UNKNOWN_TYPE,
+} from "../ir/instructions.js";
 import { compare, compute, convert } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Run } from "./run.js";
@@ -23,6 +30,13 @@ export function globalTerm(terms: Terms, id: string, size: number | undefined, i
     term.size = size;
     term.isArray = isArray;
   });
+}
+
+/** The address of a struct's first member, cast back to that struct, is the struct. */
+export function memberOf(terms: Terms, base: Term, field: Field): Term {
+  const outer = base.field;
+  const isCastBack = outer?.offset === 0 && outer.owner === field.owner && outer.owner !== "" && !outer.isInUnion;
+  return terms.field(isCastBack && field.offset !== undefined ? (base.left as Term) : base, field);
 }
 
 export function localTerm({ terms, procedure }: Run, local: number): Term {
@@ -51,7 +65,7 @@ export function evaluate(run: Run, state: State, operand: Operand): Term {
     case "field": {
       const base = evaluate(run, state, operand.base);
       usedAsPointer(base);
-      return terms.field(base, operand.field);
+      return memberOf(terms, base, operand.field);
     }
     case "element": {
       let base = evaluate(run, state, operand.base);

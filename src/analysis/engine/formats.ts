@@ -1,8 +1,8 @@
-import { SIZE } from "../ir/instructions.js";
+import { INT, SIZE } from "../ir/instructions.js";
 import type { Row } from "../library/rows.js";
 import type { Invocation } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
-import { havoc } from "./memory.js";
+import { havoc, store } from "./memory.js";
 import { intervalOf, knownValueOf, relatedIntervalOf } from "./ranges.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
@@ -126,7 +126,10 @@ export function scan(invocation: Invocation, state: State, row: Row, source: Ter
   const kept = content.taint || content.isOpen ? content : undefined;
   let next = at + 1;
   const directives = values[at].kind === "string" ? values[at].name.matchAll(SCANNED) : [];
+  // A count takes in the white space before a conversion, of which a stream may hold any amount.
+  let skipsSpace = false;
   for (const [, skipped, width, allocates, , conversion] of directives) {
+    skipsSpace ||= !/^[cn[]/.test(conversion);
     if (skipped || conversion === "%" || next >= values.length) continue;
     const index = next++;
     if ((conversion === "s" || conversion[0] === "[") && !allocates && !row.wide) {
@@ -140,8 +143,14 @@ export function scan(invocation: Invocation, state: State, row: Row, source: Ter
         { content: kept, length: someLength(terms, state, kept, most) },
         run.epoch(kept),
       );
-    } else if (conversion === "n") havoc(state, values[index], run.time);
-    else havoc(state, values[index], run.epoch(kept), kept);
+    } else if (conversion !== "n") havoc(state, values[index], run.epoch(kept), kept);
+    else {
+      havoc(state, values[index], run.time);
+      if (!source || !skipsSpace || values[index].kind === "number") continue;
+      const consumed = run.symbol(`consumed ${index}`, INT, source);
+      consumed.least = 0;
+      store(state, values[index], consumed, run.time);
+    }
   }
   for (const value of values.slice(next)) havoc(state, value, run.epoch(kept), kept);
 }

@@ -54,6 +54,8 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   const root = rootOf(address);
   if (root.kind === "string") return characterAt(terms, state, address, root, type);
   const backing = backingOf(state, address);
+  // An empty text starts with its terminator.
+  if (backing.length === terms.zero && type.bits === 8 && state.backings.get(address) === backing) return terms.zero;
   // A member of a struct that is not in sight may be an array.
   if (backing.kind === "zeroed" && !(type.kind === "unknown" && address.field?.owner === "")) return terms.zero;
   // A scalar that was set whole may be read by its bytes.

@@ -2,7 +2,7 @@ import { type Arithmetic, type Comparison, LONG } from "../ir/instructions.js";
 import { compare, compute, convert, FLOAT, floatOf, magnitudeOf, wrap } from "./arithmetic.js";
 import { NEGATION } from "./assume.js";
 import type { Invocation } from "./calls.js";
-import { globalTerm, stringTerm } from "./evaluate.js";
+import { globalTerm, memberOf, stringTerm } from "./evaluate.js";
 import { load } from "./memory.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
@@ -162,7 +162,7 @@ export class Import {
       case "load":
         return load(terms, state, this.of(shape.address), shape.type);
       case "field":
-        return terms.field(this.of(shape.base), shape.field);
+        return memberOf(terms, this.of(shape.base), shape.field);
       case "sum": {
         let rest = terms.number(shape.value);
         for (let at = 0; at < shape.atoms.length; at++) {
