@@ -5,16 +5,23 @@ import type { Agreement, ExplainedFunction, MethodResult } from "../../scan/expl
 const WIDEST_LINE = 160;
 
 export interface Cell {
-  /** That of the best statement that starts on the line, from 1. */
+  /** That of the best statement that starts in the row, from 1. */
   readonly rank: number;
   readonly weight: number;
   readonly isTop: boolean;
 }
 
+interface Ranked extends Cell {
+  /** Its explainer's place. */
+  readonly method: number;
+  readonly node: number;
+  readonly column: number;
+}
+
 export interface SourceRow {
   readonly line: number;
   readonly code: string;
-  /** One for each explainer, where a statement starts on the line. */
+  /** One for each explainer, where a statement starts in the row. */
   readonly cells: readonly (Cell | undefined)[];
 }
 
@@ -22,22 +29,37 @@ export function linesOf(source: string): string[] {
   return source.split(/\r\n?|\n/);
 }
 
+/** One row for each line. A line on which several statements are chosen has one for each of its statements. */
 export function sourceRows(
   { startLine, endLine, explanations }: ExplainedFunction,
   lines: readonly string[],
+  widest: number = WIDEST_LINE,
 ): SourceRow[] {
-  const columns = explanations.map((result) => {
+  const byLine = new Map<number, Ranked[]>();
+  for (const [method, result] of explanations.entries()) {
     const top = topOf(result).length;
-    const cells = new Map<number, Cell>();
-    for (const [at, { line, weight }] of result.statements.entries()) {
-      if (!cells.has(line)) cells.set(line, { rank: at + 1, weight, isTop: at < top });
-    }
-    return cells;
-  });
-  return lines.slice(startLine - 1, endLine).map((text, at) => {
-    const code = text.length > WIDEST_LINE ? `${text.slice(0, WIDEST_LINE).replace(/\p{Cs}$/u, "")}…` : text;
+    for (const [at, { node, line, column, weight }] of result.statements.entries())
+      byLine.set(line, [...(byLine.get(line) ?? []), { method, node, column, rank: at + 1, weight, isTop: at < top }]);
+  }
+  return lines.slice(startLine - 1, endLine).flatMap((text, at) => {
     const line = startLine + at;
-    return { line, code: code.replaceAll("\t", "    "), cells: columns.map((cells) => cells.get(line)) };
+    const here = byLine.get(line) ?? [];
+    const rowOf = (whole: string, ranked: readonly Ranked[]): SourceRow => {
+      const code = whole.length > widest ? `${whole.slice(0, widest).replace(/\p{Cs}$/u, "")}…` : whole;
+      const cells = explanations.map((_, method) => ranked.find((each) => each.method === method));
+      return { line, code: code.replaceAll("\t", "    "), cells };
+    };
+    if (new Set(here.filter(({ isTop }) => isTop).map(({ node }) => node)).size < 2) return rowOf(text, here);
+    const starts = [...new Map(here.map(({ node, column }) => [node, column - 1]))].sort(([, a], [, b]) => a - b);
+    const indent = `${/^\s*/.exec(text)?.[0]}  `;
+    return starts.map(([node, start], order) => {
+      const end = starts.find(([, later]) => later > start)?.[1];
+      const code = order === 0 ? text.slice(0, end) : indent + text.slice(start, end);
+      return rowOf(
+        code,
+        here.filter((each) => each.node === node),
+      );
+    });
   });
 }
 
