@@ -1,11 +1,11 @@
-import type { Language, Token } from "../../code/source/syntax.js";
-import { lex } from "../../code/source/tokens/lexer.js";
+import { firstWhere } from "../../base/search.js";
+import type { Token } from "../../code/source/syntax.js";
 import { neutralise } from "../common/terminal.js";
 import { INKS, type SourceLine } from "./page/data.js";
 
 type Ink = (typeof INKS)[number];
 
-const WIDEST_LINE = 400;
+const WIDEST_LINE = 2000;
 
 function inkOf({ kind }: Token, next: Token | undefined): Ink {
   if (kind === "keyword" || kind === "number") return kind;
@@ -13,21 +13,28 @@ function inkOf({ kind }: Token, next: Token | undefined): Ink {
   return kind === "identifier" && next?.text === "(" ? "call" : "plain";
 }
 
-/** A file, coloured by the scanner's own tokens. Comments and directives are what lies between them. */
+/** A file, coloured by the scanner's own tokens. Comments and directives are what lies between them. Markup has none. */
 export class ColouredSource {
   private readonly starts: number[];
   private readonly inks: Uint8Array;
 
   constructor(
     private readonly text: string,
-    language: Language | "jsp",
+    tokens?: readonly Token[],
   ) {
     this.starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    this.inks = new Uint8Array(text.length).fill(INKS.indexOf(language === "jsp" ? "plain" : "aside"));
-    const tokens = language === "jsp" ? [] : lex(text, language).tokens;
-    for (const [at, token] of tokens.entries()) {
-      this.inks.fill(INKS.indexOf(inkOf(token, tokens[at + 1])), token.offset, token.offset + token.text.length);
+    this.inks = new Uint8Array(text.length).fill(INKS.indexOf(tokens ? "aside" : "plain"));
+    for (const [at, token] of tokens?.entries() ?? []) {
+      this.inks.fill(INKS.indexOf(inkOf(token, tokens?.[at + 1])), token.offset, token.offset + token.text.length);
     }
+  }
+
+  lineAt(offset: number): number {
+    return firstWhere(this.starts, (start) => start > offset);
+  }
+
+  textOf(first: number, last: number): string {
+    return this.text.slice(this.starts[first - 1], this.starts[last]);
   }
 
   /** Those of these lines that the file has, in order. */

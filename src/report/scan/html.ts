@@ -6,7 +6,8 @@ import type { Notice, ScannedFunction, ScanResult, Skipped } from "../../scan/ty
 import { sentenceCase } from "../common/cwe.js";
 import { Html, html, table } from "../common/html.js";
 import { neutralise } from "../common/terminal.js";
-import { bareSubject, type ReadSource, SubjectMaker } from "./html-subjects.js";
+import type { ReadSource } from "./html-files.js";
+import { bareSubject, SubjectMaker } from "./html-subjects.js";
 import type { Row } from "./page/data.js";
 import { summaryLine } from "./text.js";
 
@@ -44,10 +45,15 @@ export async function* scanAsHtml(result: ScanResult, options: HtmlOptions): Asy
 <body>
 ${frameOf(result)}`.markup;
   yield dataBlock("rows", result.functions.flatMap(rowsOf));
-  const maker = new SubjectMaker(readSource);
+  yield dataBlock("marks", result.marks ?? null);
+  const listings: string[] = [];
+  const maker = new SubjectMaker(readSource, (number, listing) =>
+    listings.push(dataBlock(`listing-${number}`, listing)),
+  );
   const unquoted = `Only the ${mostQuoted} highest-scoring functions come with their source and graph.`;
   for (const [at, listed] of [...result.functions.entries()].sort(([, a], [, b]) => compareText(a.path, b.path))) {
     yield dataBlock(`subject-${at}`, at < mostQuoted ? await maker.subjectOf(listed) : bareSubject(listed, unquoted));
+    yield* listings.splice(0);
   }
   yield `<script>${script}</script>\n</body>\n</html>\n`;
 }
@@ -71,14 +77,16 @@ function rowsOf({ name, path, score, startLine, findings }: ScannedFunction, sub
         finding: 0,
         severity: "none",
         cwe: null,
+        rule: null,
         title: "Not flagged",
         line: startLine,
       },
     ];
   }
-  return findings.map(({ fingerprint: id, severity, cwe, title, line, score }, finding) => ({
+  return findings.map(({ fingerprint: id, severity, cwe, rule, title, line, score, keys, mark }, finding) => ({
     ...shared,
-    ...{ id, finding, severity, cwe, line, score },
+    ...{ id, finding, severity, cwe, line, score, keys, mark },
+    rule: rule && neutralise(rule),
     title: sentenceCase(title),
   }));
 }
@@ -100,25 +108,33 @@ function noticeList(notices: readonly Notice[] = []): Html {
 }
 
 function frameOf(result: ScanResult): Html {
-  return html`<header>
-<h1>vulnlens scan</h1>
-<p id="summary">${summaryLine(result)} Model ${neutralise(result.model.name)} <code>${result.model.hash.slice(0, 8)}</code>.</p>
-<button type="button" id="theme">Light or dark</button>
-</header>
-<noscript><p>This report needs its script. Allow it, or scan with <code>--format text</code>.</p></noscript>
+  return html`<noscript><p>This report needs its script. Allow it, or scan with <code>--format text</code>.</p></noscript>
 <main>
 <section id="list" aria-label="Findings">
+<header>
+<h1>vulnlens scan</h1>
+<p id="summary">${summaryLine(result)} Model ${neutralise(result.model.name)} <code>${result.model.hash.slice(0, 8)}</code>.</p>
+<button type="button" id="export">Export marks</button>
+<button type="button" id="theme" aria-label="Light or dark" title="Light or dark">◐</button>
+</header>
 <div class="filters" role="search">
 <input type="search" id="search" aria-label="Filter by file, function or weakness" placeholder="Filter by file, function or weakness">
+<input type="search" id="in" list="folders" aria-label="Only these folders, with commas between" placeholder="Only folders">
+<input type="search" id="not" list="folders" aria-label="Leave out these folders, files or rules, with commas between" placeholder="Not folders or rules">
+<datalist id="folders"></datalist>
+<select id="rule" aria-label="Rule"><option value="">Any rule</option></select>
+<select id="mark" aria-label="Mark"><option value="">Any mark</option></select>
 <select id="severity" aria-label="Severity"><option value="">Any severity</option></select>
-<select id="weakness" aria-label="Weakness"><option value="">Any weakness</option></select>
+<select id="code" aria-label="Kind of code"><option value="">Any code</option></select>
+<input type="number" id="score" min="0" max="1" step="0.05" aria-label="The lowest score" placeholder="Score from">
 </div>
 <div class="rows"><table id="findings"><thead></thead><tbody></tbody></table></div>
 <div class="pages"><span id="count" role="status"></span><button type="button" id="earlier">Previous</button><button type="button" id="later">Next</button></div>
 ${noticeList(result.diff?.notices)}<details id="skipped"><summary>Skipped (${result.skipped.length})</summary>${skippedList(result.skipped)}</details>
-<p class="soft keys"><kbd>j</kbd> <kbd>k</kbd> findings, <kbd>n</kbd> <kbd>p</kbd> steps, <kbd>/</kbd> filter, <kbd>Enter</kbd> to the details, <kbd>Esc</kbd> back</p>
+<p class="soft keys"><kbd>j</kbd> <kbd>k</kbd> findings, <kbd>n</kbd> <kbd>p</kbd> steps, <kbd>r</kbd> real, <kbd>f</kbd> false, <kbd>a</kbd> accepted, <kbd>u</kbd> unmark, <kbd>m</kbd> note, <kbd>e</kbd> export, <kbd>/</kbd> filter</p>
 </section>
 <article id="detail" tabindex="-1" aria-label="The selected finding"></article>
 </main>
+<p id="notice" role="status"></p>
 `;
 }

@@ -1,46 +1,12 @@
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import fc from "fast-check";
-import { chromium } from "playwright-core";
-import { afterAll, test as anywhere, expect, onTestFinished } from "vitest";
-import { scanAsHtml } from "../../../src/report/scan/html.js";
+import { test as anywhere, expect } from "vitest";
+import { lex } from "../../../src/code/source/tokens/lexer.js";
 import { ColouredSource } from "../../../src/report/scan/html-source.js";
 import { INKS } from "../../../src/report/scan/page/data.js";
-import { BROWSER, NO_BROWSER } from "../../support/browser.js";
 import { runCli } from "../../support/cli.js";
-import { INJECTION, joined, listed, readerOf, resultOf, SOURCES } from "../../support/reports.js";
+import { open, pageOf, test } from "../../support/page.js";
+import { INJECTION, listed, resultOf, SOURCES } from "../../support/reports.js";
 import { makeTree } from "../../support/tree.js";
-
-const browser = BROWSER ? await chromium.launch({ executablePath: BROWSER }) : undefined;
-const context = await browser?.newContext({ offline: true, viewport: { width: 1400, height: 800 } });
-afterAll(() => browser?.close());
-if (!browser) console.warn(`Skipping the HTML report's tests, with ${NO_BROWSER}`);
-
-const test = (name, body) => anywhere(name, ({ skip }) => (browser ? body() : skip(NO_BROWSER)));
-
-function pageOf(result, files = SOURCES, options = {}) {
-  return joined(scanAsHtml(result, { readSource: readerOf(files), ...options }));
-}
-
-/** Opens a report from a file, offline. The test fails on any error, breach of the policy or further request. */
-async function open(text, { hash = "", colorScheme = "light", faults = [] } = {}) {
-  const address = pathToFileURL(join(makeTree({ "report.html": await text }), "report.html")).href;
-  const page = await context.newPage();
-  await page.emulateMedia({ colorScheme });
-  const seen = [];
-  page.on("pageerror", (error) => seen.push(error.message));
-  page.on("console", (message) => seen.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(address) || seen.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(seen).toEqual(faults);
-  });
-  await page.goto(address + hash);
-  const texts = (selector) => page.locator(selector).allTextContents();
-  const style = (selector, name) => page.$eval(selector, (found, key) => getComputedStyle(found)[key], name);
-  const lines = (selector) => page.$$eval(selector, (all) => all.map((found) => Number(found.dataset.line)));
-  return { page, texts, style, lines, names: () => texts("#findings tbody code") };
-}
 
 const THREE = resultOf([
   listed(
@@ -51,17 +17,17 @@ const THREE = resultOf([
   listed({ name: "third", path: "m.c", score: 0.7 }, { fingerprint: "f3", severity: "medium", cwe: "CWE-125" }),
 ]);
 
-test("a finding shows its shaded and coloured source, its fix, its trust figures and what was skipped", async () => {
+test("a finding shows its shaded and coloured source, its fix, its score and what was skipped", async () => {
   const skipped = [{ path: "blob.c", reason: "binary file" }];
   const { page, texts, style, lines } = await open(pageOf(resultOf([listed({ parse: "partial" })], skipped)));
-  expect(await texts(".listing:first-child code")).toEqual(SOURCES["a.c"].trimEnd().split("\n"));
+  expect(await texts(".listing:last-child .line code")).toEqual(SOURCES["a.c"].trimEnd().split("\n"));
   expect((await texts(".line .call")).map((text) => text.trim())).toContain("memcpy");
   expect(await texts(".line .literal")).toEqual(['"copying"']);
   expect([await lines(".line.risky"), await lines(".line.safe")]).toEqual([[3, 6], [5]]);
   const blueOf = async (line) =>
-    Number((await style(`.line[data-line="${line}"]`, "backgroundColor")).match(/[\d.]+/g)[2]);
+    Number((await style(`.listing:last-child .line[data-line="${line}"]`, "backgroundColor")).match(/[\d.]+/g)[2]);
   expect(await blueOf(6)).toBeLessThan(await blueOf(3));
-  expect(await texts(".trust dd")).toEqual(["0.900", "0.250"]);
+  expect(await texts(".trust dd")).toEqual(["0.900"]);
   expect(await texts(".fix, .warning")).toEqual([
     "Usual fix. Test the length.",
     expect.stringContaining("not understood"),
@@ -73,7 +39,8 @@ test("a finding shows its shaded and coloured source, its fix, its trust figures
 test("the path, the source and the graph follow one another", async () => {
   const { page, texts, lines } = await open(pageOf(resultOf([listed()])));
   await page.click(".steps li:first-child button");
-  expect(await texts(".listing:has([aria-current]) h4, .line[aria-current] code")).toEqual([
+  expect(await texts(".listing:has([aria-current]) h4 > *, .line[aria-current] code")).toEqual([
+    "size",
     "lib/size.c",
     "\treturn read_int(0);",
   ]);
@@ -99,9 +66,8 @@ test("the list sorts and filters", async () => {
   await page.selectOption("#severity", "medium");
   expect([await names(), await texts("h2 code")]).toEqual([["third"], ["third"]]);
   await page.selectOption("#severity", "");
-  await page.selectOption("#weakness", "Possible vulnerability");
+  await page.fill("#search", "possible vulnerability");
   expect(await names()).toEqual(["first"]);
-  await page.selectOption("#weakness", "");
   await page.fill("#search", "cwe-787 A.C");
   expect(await names()).toEqual(["copy"]);
   await page.fill("#search", "nothing");
@@ -109,15 +75,12 @@ test("the list sorts and filters", async () => {
 });
 
 test("the keyboard alone reaches findings, steps, the graph and the filter", async () => {
-  const { page, texts, names, lines } = await open(pageOf(THREE));
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
+  const { texts, names, lines, press } = await open(pageOf(THREE));
   await press("j", "ArrowDown", "k");
   expect(await texts("h2 code")).toEqual(["copy"]);
   await press("n", "n", "n", "p");
-  expect([await texts(".steps :focus .mark"), await lines(".node[aria-current]")]).toEqual([["2"], [3]]);
-  await press("Tab", "Tab", "Tab", "Tab", "ArrowDown");
+  expect([await texts(".step:focus .mark"), await lines(".node[aria-current]")]).toEqual([["2"], [3]]);
+  await press("Tab", "Tab", "ArrowDown");
   expect([await lines(".node:focus"), await lines(".line[aria-current]")]).toEqual([[4], [4]]);
   await press("/", ..."third", "Enter");
   expect([await names(), await texts("tr:focus code")]).toEqual([["third"], ["third"]]);
@@ -199,12 +162,13 @@ anywhere("a step in a file that is not source quotes nothing of it", async () =>
   );
 });
 
-anywhere("a long function is quoted only around its marked lines", async () => {
-  const long = SOURCES["a.c"].replace("\treturn", `${"\tfiller();\n".repeat(2000)}\treturn`);
-  const text = await pageOf(resultOf([listed({ endLine: 2008 })]), { "a.c": long });
-  const { listings, graph } = JSON.parse(/id="subject-0">(.*)<\/script>/.exec(text)[1]);
-  expect(listings[0].lines.map(([number]) => number)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
-  expect(graph.nodes).toHaveLength(8);
+anywhere.each([
+  [2000, 2008],
+  [6000, 16],
+])("of a function with %i further lines, %i are quoted", async (more, quoted) => {
+  const long = SOURCES["a.c"].replace("\treturn", `${"\tfiller();\n".repeat(more)}\treturn`);
+  const text = await pageOf(resultOf([listed({ endLine: more + 8 })]), { "a.c": long });
+  expect(JSON.parse(/id="listing-0">(.*)<\/script>/.exec(text)[1]).lines).toHaveLength(quoted);
 });
 
 anywhere("colouring keeps every line's text, whatever ends the lines", () => {
@@ -230,7 +194,9 @@ anywhere("colouring keeps every line's text, whatever ends the lines", () => {
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => {
       const expected = pieces.join("").split(/\r\n?|\n/);
-      const lines = new ColouredSource(pieces.join(""), "c").lines(expected.map((_, at) => at + 1));
+      const lines = new ColouredSource(pieces.join(""), lex(pieces.join(""), "c").tokens).lines(
+        expected.map((_, at) => at + 1),
+      );
       expect(lines.map(([, text]) => text)).toEqual(expected.map((line) => line.trimEnd()));
       for (const [, text, ...runs] of lines) {
         expect(runs.reduce((sum, run) => sum + Math.floor(run / INKS.length), 0)).toBe(text.length);
@@ -243,4 +209,19 @@ test("a finding shows its own score, not its function's", async () => {
   const { texts } = await open(pageOf(resultOf([listed({ score: 0.9 }, { score: 0.65 })])));
   expect((await texts(".trust dd"))[0]).toBe("0.650");
   expect(await texts("#findings tbody td:last-child")).toEqual(["0.650"]);
+});
+
+test("a finding's own weights shade the lines of every function that they lie in", async () => {
+  const statements = [
+    { path: "lib/size.c", line: 3, weight: 0.8 },
+    { path: "a.c", line: 4, weight: -0.2 },
+  ];
+  const own = {
+    explanation: { by: "occlusion", statements },
+    trust: { scoreWithout: 0.25, assumed: ["read_int is not in sight."] },
+  };
+  const { page, texts } = await open(pageOf(resultOf([listed({}, own)])));
+  expect(await texts(".line.risky code, .line.safe code")).toEqual(["\treturn read_int(0);", '\tlog("copying");']);
+  expect(await texts(".trust dd")).toEqual(["0.900", "0.250"]);
+  expect(await page.innerText("#detail")).toMatch(/read_int is not in sight.*Line a.c:4 speaks against.*by occlusion/s);
 });

@@ -38,14 +38,20 @@ export function markCurrent(all: Iterable<Element>, chosen: readonly (Element | 
   }
 }
 
-/** Scrolls one pane and nothing around it, so that the source and the graph can both follow a choice. */
-export function reveal(pane: Element, target: Element | undefined): void {
-  if (!target) return;
-  const [outer, inner] = [pane.getBoundingClientRect(), target.getBoundingClientRect()];
-  const margin = 2 * inner.height;
-  if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) {
-    pane.scrollTop += inner.top - outer.top - outer.height / 2;
-  }
+/**
+ * Scrolls the window until these, from the top of the first to the bottom of the last, lie below whatever sticks to its
+ * top. If they are too tall for that, their start does.
+ */
+export function reveal(targets: readonly Element[]): void {
+  if (targets.length === 0) return;
+  const heading = targets[0].closest(".listing")?.querySelector("h4");
+  const top = (document.querySelector(".bar")?.clientHeight ?? 0) + (heading?.clientHeight ?? 0) + 8;
+  const bottom = document.documentElement.clientHeight - 8;
+  const [first, last] = [targets[0].getBoundingClientRect(), targets[targets.length - 1].getBoundingClientRect()];
+  if (first.top >= top && last.bottom <= bottom) return;
+  // What leads to a step stands above it, so that gets more of the room.
+  const room = Math.max(0, bottom - top - (last.bottom - first.top));
+  scrollBy(0, first.top - top - 0.65 * room);
 }
 
 /** Tints by a weight, beside the function's largest. */

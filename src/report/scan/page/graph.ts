@@ -1,6 +1,5 @@
-import type { RankedStatement } from "../../../scan/types.js";
-import type { Dependences } from "./data.js";
-import { arrowOf, element, markCurrent, reveal, shade, shape } from "./dom.js";
+import type { Dependences, Weight } from "./data.js";
+import { arrowOf, element, markCurrent, shade, shape } from "./dom.js";
 
 const ROW = 30;
 const BOX = { width: 270, height: 22, characters: 35 };
@@ -20,15 +19,16 @@ function arrowhead(kind: string): SVGElement {
  * needs no layout, so the page draws any finding's graph at once.
  */
 export class GraphPane {
-  readonly root: HTMLElement = element("div", { class: "pane graph" });
+  readonly root: HTMLElement = element("div", { class: "graph" });
   private boxes: { readonly id: number; readonly line: number; readonly drawn: SVGElement }[] = [];
   private arcs: { readonly ends: readonly number[]; readonly drawn: SVGElement }[] = [];
   private line: number | undefined;
 
+  /** `onPick` is given the node to keep in sight, or none when the reader wants to see its line. */
   constructor(
     private readonly graph: Dependences,
-    private readonly statements: readonly RankedStatement[],
-    private readonly onPick: (line: number) => void,
+    private readonly statements: readonly (Weight & { readonly node?: number })[],
+    private readonly onPick: (line: number, node: Element | undefined) => void,
   ) {
     this.root.addEventListener("keydown", (event) => {
       const at = this.boxes.findIndex(({ drawn }) => drawn === event.target);
@@ -36,8 +36,8 @@ export class GraphPane {
       if (at < 0 || !(step || event.key === "Enter" || event.key === " ")) return;
       event.preventDefault();
       const next = this.boxes[at + step] ?? this.boxes[at];
-      next.drawn.focus();
-      onPick(next.line);
+      next.drawn.focus({ preventScroll: true });
+      onPick(next.line, step ? next.drawn : undefined);
     });
   }
 
@@ -85,7 +85,6 @@ export class GraphPane {
         chosen.some(({ id }) => ends.includes(id)),
       );
     for (const box of this.boxes) box.drawn.tabIndex = box === (chosen[0] ?? this.boxes[0]) ? 0 : -1;
-    reveal(this.root, chosen[0]?.drawn);
   }
 
   private boxOf([id, line, code]: Dependences["nodes"][number], at: number): SVGElement {
@@ -98,9 +97,12 @@ export class GraphPane {
       shape("rect", { width: BOX.width, height: BOX.height, rx: 4 }),
       shape("text", { x: 7, y: 15 }, text.length > BOX.characters ? `${text.slice(0, BOX.characters)}…` : text),
     );
-    const weight = this.statements.find(({ node }) => node === id)?.weight;
+    const weight = this.statements.find((each) =>
+      each.node === undefined ? each.line === line : each.node === id,
+    )?.weight;
     if (weight) shade(box, weight, Math.abs(this.statements[0].weight));
-    box.addEventListener("click", () => this.onPick(line));
+    box.addEventListener("click", () => this.onPick(line, box));
+    box.addEventListener("dblclick", () => this.onPick(line, undefined));
     return box;
   }
 }

@@ -1,9 +1,10 @@
 import type { Row } from "./data.js";
 import { arrowOf, button, byId, element, markCurrent } from "./dom.js";
+import { SEVERITIES } from "./filters.js";
+import type { Marks } from "./marks.js";
 
 /** Only one page of rows is ever in the document, which keeps a long report quick. */
 const PAGE = 100;
-const SEVERITIES: readonly Row["severity"][] = ["high", "medium", "low", "none"];
 const { compare } = new Intl.Collator("en", { numeric: true });
 
 interface Column {
@@ -24,43 +25,41 @@ const COLUMNS: readonly Column[] = [
   { name: "Score", order: (a, b) => a.score - b.score, isDescending: true },
 ];
 
-export function badge(severity: Row["severity"]): HTMLElement {
-  return element("span", { class: `badge ${severity}` }, severity);
+export interface ListActions {
+  /** A row that is picked, and not only passed by, is opened. */
+  select(row: Row, isPicked: boolean): void;
+  sort(order: string): void;
 }
 
-function weaknessOf({ title, cwe }: Row): string {
-  return cwe ? `${title} (${cwe})` : title;
+export function badge(kind: string): HTMLElement {
+  return element("span", { class: `badge ${kind}` }, kind);
 }
 
-/** The table of findings, with its filters, order and pages. */
+/** The address names a column, with a minus sign if it descends. */
+function orderNamed(column: Column, isDescending: boolean): string {
+  return (isDescending ? "-" : "") + column.name.toLowerCase();
+}
+
+/** The table of findings, with its order and pages. */
 export class FindingList {
   private readonly table: HTMLTableElement = byId("findings");
-  private readonly search: HTMLInputElement = byId("search");
-  private readonly severity: HTMLSelectElement = byId("severity");
-  private readonly weakness: HTMLSelectElement = byId("weakness");
-  private column: Column = COLUMNS[3];
-  private isDescending = true;
-  private matches: Row[] = [];
+  private order = "";
+  private matches: readonly Row[] = [];
+  private hasExtra = false;
+  /** -1 when none is selected. */
   private at = 0;
   private pageStart = -1;
 
   constructor(
-    private readonly rows: readonly Row[],
-    private readonly onSelect: (row: Row | undefined) => void,
+    private readonly total: number,
+    private readonly marks: Marks,
+    private readonly actions: ListActions,
   ) {
-    const present = SEVERITIES.filter((severity) => rows.some((row) => row.severity === severity));
-    this.severity.append(...present.map((name) => new Option(name)));
-    this.weakness.append(...[...new Set(rows.map(weaknessOf))].sort(compare).map((name) => new Option(name)));
-    for (const filter of [this.search, this.severity, this.weakness]) {
-      filter.addEventListener("input", () => this.arrange(this.matches[this.at]));
-    }
-    const heads = COLUMNS.map((column) =>
-      element(
-        "th",
-        { scope: "col" },
-        button(() => this.sortBy(column), {}, column.name),
-      ),
-    );
+    const heads = COLUMNS.map((column) => {
+      const [usual, other] = [column.isDescending, !column.isDescending].map((way) => orderNamed(column, way));
+      const sort = (): void => actions.sort(this.order === usual ? other : usual);
+      return element("th", { scope: "col" }, button(sort, {}, column.name));
+    });
     this.table.tHead?.append(element("tr", {}, ...heads));
     byId("earlier").addEventListener("click", () => this.select(this.pageStart - PAGE));
     byId("later").addEventListener("click", () => this.select(this.pageStart + PAGE));
@@ -68,17 +67,25 @@ export class FindingList {
       const jumps: Record<string, number> = { Home: -Infinity, End: Infinity, PageUp: -PAGE, PageDown: PAGE };
       const step = arrowOf(event) || jumps[event.key];
       if (step) this.move(step);
-      else if (event.key === "Enter") byId("detail").focus();
-      else return;
+      else if (event.key === "Enter") {
+        this.select(this.at, true);
+        byId("detail").focus({ preventScroll: true });
+      } else return;
       event.preventDefault();
     });
   }
 
-  /** Selects the row with this id, lifting filters that hide it, or else the first. */
-  open(id: string): void {
-    const row = this.rows.find((each) => each.id === id);
-    if (row && !this.matches.includes(row)) this.search.value = this.severity.value = this.weakness.value = "";
-    this.arrange(row);
+  /** Lists rows, and gives the one that it selects: that one, the first, or none. An extra one matches no filter. */
+  show(rows: readonly Row[], order: string = "-score", chosen?: Row | 0, hasExtra: boolean = false): Row | undefined {
+    const isDescending = order.startsWith("-");
+    const column = COLUMNS.find((each) => orderNamed(each, isDescending) === order) ?? COLUMNS[3];
+    this.matches = rows.toSorted((a, b) => (isDescending ? -1 : 1) * column.order(a, b));
+    for (const [at, head] of this.table.querySelectorAll("th").entries()) {
+      head.ariaSort = COLUMNS[at] !== column ? null : isDescending ? "descending" : "ascending";
+    }
+    [this.order, this.hasExtra, this.pageStart] = [order, hasExtra, -1];
+    this.highlight(chosen === 0 ? 0 : chosen ? this.matches.indexOf(chosen) : -1);
+    return this.matches[this.at];
   }
 
   move(step: number): void {
@@ -87,66 +94,59 @@ export class FindingList {
   }
 
   focus(): void {
-    this.table.tBodies[0].rows[this.at - this.pageStart]?.focus();
+    this.table.tBodies[0].rows[Math.max(0, this.at) - this.pageStart]?.focus();
   }
 
-  private sortBy(column: Column): void {
-    this.isDescending = column === this.column ? !this.isDescending : column.isDescending;
-    this.column = column;
-    this.arrange(undefined);
-  }
-
-  private arrange(keep: Row | undefined): void {
-    const words = this.search.value.toLowerCase().split(/\s+/);
-    const [severity, weakness] = [this.severity.value, this.weakness.value];
-    const passes = (row: Row): boolean => {
-      if ((severity && row.severity !== severity) || (weakness && weaknessOf(row) !== weakness)) return false;
-      const text = `${row.path}:${row.line} ${row.name} ${weaknessOf(row)}`.toLowerCase();
-      return words.every((word) => text.includes(word));
-    };
-    const sign = this.isDescending ? -1 : 1;
-    this.matches = this.rows.filter(passes).sort((a, b) => sign * this.column.order(a, b));
-    for (const [at, head] of this.table.querySelectorAll("th").entries()) {
-      head.ariaSort = COLUMNS[at] !== this.column ? null : this.isDescending ? "descending" : "ascending";
+  showMarks(): void {
+    for (const [at, cell] of this.table.querySelectorAll(".marked").entries()) {
+      const verdict = this.marks.of(this.matches[this.pageStart + at])?.verdict;
+      cell.replaceChildren(...(verdict ? [badge(verdict)] : []));
     }
-    this.pageStart = -1;
-    this.select(keep ? this.matches.indexOf(keep) : 0);
   }
 
-  private select(wanted: number): void {
-    this.at = Math.max(0, Math.min(wanted, this.matches.length - 1));
-    const start = this.at - (this.at % PAGE);
+  private select(wanted: number, isPicked: boolean = false): void {
+    if (this.matches.length === 0) return;
+    this.highlight(Math.max(0, Math.min(wanted, this.matches.length - 1)));
+    this.actions.select(this.matches[this.at], isPicked);
+  }
+
+  private highlight(at: number): void {
+    this.at = at;
+    const start = Math.max(0, at - (at % PAGE));
     if (start !== this.pageStart) this.showPage(start);
     const lines = [...this.table.tBodies[0].rows];
-    const current = lines.at(this.at - start);
+    const current: HTMLElement | undefined = lines[at - start];
     markCurrent(lines, [current]);
-    for (const line of lines) line.tabIndex = line === current ? 0 : -1;
+    for (const line of lines) line.tabIndex = line === (current ?? lines[0]) ? 0 : -1;
     current?.scrollIntoView({ block: "nearest" });
-    this.onSelect(this.matches[this.at]);
   }
 
   private showPage(start: number): void {
     this.pageStart = start;
     const page = this.matches.slice(start, start + PAGE);
     this.table.tBodies[0].replaceChildren(...page.map((row, at) => this.lineOf(row, start + at)));
-    const [shown, all] = [this.matches.length, this.rows.length];
+    this.showMarks();
+    const shown = this.matches.length - Number(this.hasExtra);
     const span = shown > PAGE ? `${start + 1}–${start + page.length} of ${shown}` : String(shown);
-    byId("count").textContent = shown < all ? `${span} matching, of ${all} listed` : `${span} listed`;
-    for (const [id, isLast] of Object.entries({ earlier: start === 0, later: start + PAGE >= shown })) {
-      Object.assign(byId(id), { disabled: isLast, hidden: shown <= PAGE });
+    const extra = this.hasExtra ? ", and the one that is linked to" : "";
+    byId("count").textContent =
+      shown < this.total ? `${span} matching, of ${this.total} listed${extra}` : `${span} listed`;
+    for (const [id, isLast] of Object.entries({ earlier: start === 0, later: start + PAGE >= this.matches.length })) {
+      Object.assign(byId(id), { disabled: isLast, hidden: this.matches.length <= PAGE });
     }
   }
 
   private lineOf(row: Row, at: number): HTMLElement {
+    const place = element("small", {}, `${row.path}:${row.line}`);
     const line = element(
       "tr",
       {},
-      element("td", {}, badge(row.severity)),
+      element("td", {}, badge(row.severity), element("span", { class: "marked" })),
       element("td", {}, row.title, element("small", {}, row.cwe)),
-      element("td", {}, element("code", {}, row.name), element("small", {}, `${row.path}:${row.line}`)),
+      element("td", {}, element("code", {}, row.name), place, row.code && badge(row.code)),
       element("td", {}, row.score.toFixed(3)),
     );
-    line.addEventListener("click", () => this.select(at));
+    line.addEventListener("click", () => this.select(at, true));
     return line;
   }
 }

@@ -1,0 +1,163 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { runCli } from "../../support/cli.js";
+import { addressOf, open, pageOf, test } from "../../support/page.js";
+import { listed, resultOf } from "../../support/reports.js";
+import { makeTree } from "../../support/tree.js";
+
+const flawed = (name) => `void ${name}(int s) {\n  char b[64] = {0};\n  recv(s, b, 63, 0);\n  system(b);\n}\n`;
+
+async function exported(page): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("e")]);
+  expect(download.suggestedFilename()).toBe("vulnlens.marks.json");
+  return readFileSync(await download.path(), "utf8");
+}
+
+test("from a report, through marking and exporting, to a scan that exits with 0", async () => {
+  const root = makeTree({ "a.c": flawed("first"), "b.c": flawed("second"), "c.c": flawed("third") });
+  const report = () => runCli(["scan", ".", "--format", "html"], root);
+  const { status, stdout } = report();
+  expect(status).toBe(1);
+  const { page, press, texts, names } = await open(stdout);
+  await press("f", "m");
+  await page.keyboard.type('a <b>"fixed"</b> peer');
+  await press("Enter", "j", "a", "j", "r");
+  await page.reload();
+  expect(await texts(".marked")).toEqual(["false", "accepted", "real"]);
+
+  // The next scan's report has them before any export, though the lines have moved.
+  writeFileSync(join(root, "a.c"), `\n\n${flawed("first")}`);
+  await page.goto(await addressOf(report().stdout));
+  expect([await texts(".marked"), await page.inputValue("#note")]).toEqual([
+    ["false", "accepted", "real"],
+    'a <b>"fixed"</b> peer',
+  ]);
+  expect(await texts("#export")).toEqual(["Export marks (3 new)"]);
+  writeFileSync(join(root, "vulnlens.marks.json"), await exported(page));
+
+  // What is real still fails the scan, and its report writes the file again with what it hides.
+  const again = report();
+  expect(again.status).toBe(1);
+  await page.goto(await addressOf(again.stdout));
+  expect([await names(), await texts(".marked, #export")]).toEqual([["third"], ["Export marks", "real"]]);
+  await press("a");
+  const text = await exported(page);
+  expect(JSON.parse(text).marks).toMatchObject([
+    { path: "a.c", verdict: "false", note: 'a <b>"fixed"</b> peer' },
+    { path: "b.c", verdict: "accepted" },
+    { path: "c.c", verdict: "accepted" },
+  ]);
+  writeFileSync(join(root, "vulnlens.marks.json"), text);
+  expect(runCli(["scan", "."], root)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("1 marked false, 2 accepted"),
+  });
+});
+
+const keyOf = (path, more = {}) => ({
+  path,
+  function: "copy",
+  cwe: "CWE-787",
+  statement: "s",
+  source: "a",
+  sink: "b",
+  steps: "t",
+  context: "c",
+  ...more,
+});
+
+function reportOf(findings, entries = []) {
+  const functions = findings.map(({ name = "copy", path = "a.c", score = 0.9, key, ...own }, at) =>
+    listed({ name, path, score }, { fingerprint: `f${at}`, keys: [keyOf(path, key)], ...own }),
+  );
+  return pageOf({ ...resultOf(functions), marks: { path: "vulnlens.marks.json", relativeTo: "file", entries } });
+}
+
+test("a mark outlasts an edit beside its finding, never passes to a copy, and gives way to a newer one in the file", async () => {
+  const { page, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "b.c", key: { copy: 1 } }]));
+  await press("f", "j", "f");
+  const marksIn = async (report) => {
+    await page.goto(await addressOf(report));
+    return texts(".marked");
+  };
+  expect(await marksIn(reportOf([{ key: { context: "edited" } }, { path: "b.c", key: { copy: 1 } }]))).toEqual([
+    "false",
+    "",
+  ]);
+  const real = { verdict: "real" };
+  expect(await marksIn(reportOf([{ key: { entry: 0 }, mark: real }], [{ ...keyOf("a.c"), ...real }]))).toEqual([
+    "real",
+  ]);
+  await press("u");
+  expect(JSON.parse(await exported(page)).marks).toEqual([]);
+});
+
+test("it says so when the browser keeps nothing, and still exports", async () => {
+  const { page, press, texts } = await open(reportOf([{}]));
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new Error("full");
+    };
+  });
+  await press("f");
+  expect(await texts("#notice")).toEqual([expect.stringContaining("does not keep marks")]);
+  expect(JSON.parse(await exported(page)).marks).toMatchObject([{ verdict: "false" }]);
+});
+
+const FOUR = [
+  { name: "net", path: "src/net/a.c" },
+  { name: "network", path: "src/network/a.c", score: 0.8, rule: "memory-leak" },
+  { name: "dep", path: "deps/net/a.c", score: 0.7 },
+  { name: "tool", path: "tools/a.c", score: 0.6 },
+];
+
+test("filters take folders, exclusions, rules, scores and marks, live in the address, and Back undoes each", async () => {
+  const { page, press, names } = await open(reportOf(FOUR));
+  await press("r");
+  const changes = [
+    [() => page.locator("#in").pressSequentially("./net/, Tools"), ["net", "dep", "tool"]],
+    [() => page.fill("#not", "deps"), ["net", "tool"]],
+    [() => page.fill("#in", ""), ["net", "network", "tool"]],
+    [() => page.selectOption("#mark", "unmarked"), ["network", "tool"]],
+    [() => page.selectOption("#rule", "out-of-bounds-write"), ["tool"]],
+    [() => page.fill("#score", "0.65"), []],
+  ];
+  for (const [change, expected] of changes) {
+    await change();
+    expect(await names()).toEqual(expected);
+  }
+  expect(page.url()).toMatch(/#not=deps&rule=out-of-bounds-write&mark=unmarked&score=0.65$/);
+  await page.reload();
+  expect([await names(), await page.inputValue("#not")]).toEqual([[], "deps"]);
+  for (const expected of [
+    ...changes
+      .map(([, each]) => each)
+      .reverse()
+      .slice(1),
+    FOUR.map(({ name }) => name),
+  ]) {
+    await page.goBack();
+    expect(await names()).toEqual(expected);
+  }
+  await page.fill("#not", "memory-leak, tools/a.c");
+  expect(await names()).toEqual(["net", "dep"]);
+});
+
+test("a finding that has just been marked stays listed, for its note", async () => {
+  const { page, press, names, texts } = await open(reportOf(FOUR), { hash: "#mark=unmarked" });
+  await press("f", "j", "f");
+  expect((await names()).length).toBe(4);
+  await page.reload();
+  expect([await names(), await texts("h2 code")]).toEqual([["network", "dep", "tool"], ["network"]]);
+});
+
+test("a link to a finding that is not there says so, and opens no other", async () => {
+  const { page, press, texts } = await open(reportOf(FOUR), { hash: "#gone", width: 390 });
+  expect(await page.innerText("#detail")).toMatch(/^This report has no finding gone\./);
+  await press("f");
+  expect([await texts("tr[aria-current], .marked .badge"), page.url().split("#")[1]]).toEqual([[], "gone"]);
+  await page.click("text=Show all findings");
+  await page.click("#findings >> text=tool >> nth=0");
+  expect(await texts("h2 code")).toEqual(["tool"]);
+});
