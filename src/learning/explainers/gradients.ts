@@ -1,25 +1,25 @@
 import type { NetworkModel } from "../detectors/model.js";
-import { batchOf, runsOf } from "../features/batch.js";
 import type { Encoded } from "../features/encoded.js";
-import { type Embedded, embed, nodesPerPass, sumRows } from "./embedded.js";
+import { scaledCopies } from "./copies.js";
+import { type Embedded, embed, featuresOf, sumRows } from "./embedded.js";
 import { type Explainer, explanationOf, sumByStatement } from "./explainer.js";
 
 const STEPS = 32;
 
 /** The logit's gradient in one function's features, averaged over copies that are scaled by each of `scales`. */
-function meanGradient(model: NetworkModel, { batch, columns, values }: Embedded, scales: number[]): Float32Array {
+function meanGradient(model: NetworkModel, embedded: Embedded, scales: number[]): Float32Array {
   const { engine, network } = model;
-  const mean = new Float32Array(values.length);
-  for (const run of runsOf(scales, () => batch.nodes, nodesPerPass(model))) {
-    const copies = batchOf(run.map(() => batch.functions[0]));
-    const scaled = new Float32Array(run.length * values.length);
-    for (let at = 0; at < scaled.length; at++)
-      scaled[at] = values[at % values.length] * run[Math.floor(at / values.length)];
+  const mean = new Float32Array(embedded.values.length);
+  for (const copies of scaledCopies(
+    model,
+    embedded,
+    scales.map((scale) => () => scale),
+  )) {
     engine.record({}, (tape) => {
-      const features = tape.watch(engine.tensor(copies.nodes, columns, scaled));
-      tape.backward(network.forward(copies, features).logits);
+      const features = tape.watch(featuresOf(engine, copies));
+      tape.backward(network.forward(copies.batch, features).logits);
       const gradient = tape.gradient(features);
-      for (let at = 0; at < gradient.length; at++) mean[at % values.length] += gradient[at] / scales.length;
+      for (let at = 0; at < gradient.length; at++) mean[at % mean.length] += gradient[at] / scales.length;
     });
   }
   return mean;

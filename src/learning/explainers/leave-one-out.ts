@@ -1,19 +1,20 @@
 import type { NetworkModel } from "../detectors/model.js";
 import { type Encoded, NO_STATEMENT } from "../features/encoded.js";
+import { scaledCopies } from "./copies.js";
+import { embed, featuresOf } from "./embedded.js";
 import { type Explainer, explanationOf } from "./explainer.js";
-import { scoresWithout } from "./occlusion.js";
-
-/** A score of exactly 0 or 1 has no logit. */
-const LARGEST_LOGIT = 37;
-
-function logitOf(score: number): number {
-  return Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, Math.log(score / (1 - score))));
-}
 
 /** The logit's fall when each statement's features are zero. `size` is the number of nodes in the function's graph. */
 export function fallsByStatement(model: NetworkModel, encoded: Encoded, size: number): Float32Array {
   const ids = [...new Set(encoded.statementOf)].filter((id) => id !== NO_STATEMENT);
-  const [whole, ...without] = scoresWithout(model, encoded, [[], ...ids.map((id) => [id])]).map(logitOf);
+  const { engine, network } = model;
+  const scalings = [undefined, ...ids].map((id) => (node: number) => Number(encoded.statementOf[node] !== id));
+  // Logits, since the scores of a confident model round to 0 or 1.
+  const logits: number[] = [];
+  for (const copies of scaledCopies(model, embed(model, [encoded]), scalings)) {
+    logits.push(...engine.scope(() => network.forward(copies.batch, featuresOf(engine, copies)).logits.read()));
+  }
+  const [whole, ...without] = logits;
   const falls = new Float32Array(size);
   for (const [at, id] of ids.entries()) falls[id] = whole - without[at];
   return falls;

@@ -2,6 +2,7 @@ import { UserError } from "../../base/errors.js";
 import type { Split } from "../../data/rows.js";
 import { flagsByItself, hazardThresholdOf } from "../detectors/flagging.js";
 import { type Assessment, loadModel, type NetworkModel } from "../detectors/model.js";
+import { ownDetector } from "../detectors/registry.js";
 import { deepLiftByNode } from "../explainers/deeplift.js";
 import { sumByStatement } from "../explainers/explainer.js";
 import { fallsByStatement } from "../explainers/leave-one-out.js";
@@ -37,7 +38,7 @@ export interface Evaluation {
   readonly threshold: number;
   readonly functions: number;
   readonly unparsed: number;
-  /** How many of the functions the model was trained on. Unknown for predictions. */
+  /** How many of the functions the model was trained on. Unknown for predictions and over a bridge. */
   readonly overlap?: number;
   /** Those that the data allows. */
   readonly measures: readonly Measure[];
@@ -111,7 +112,7 @@ function ofModel(corpus: Corpus, indices: readonly number[], model: NetworkModel
   });
   return {
     model: { name: model.name, hash: model.hash },
-    overlap,
+    overlap: ownDetector(model.name)?.lacks ? undefined : overlap,
     judged,
     measures: [...topKMeasures(judged, rankingRules(corpus, indices, judged)), ...scanMeasures(judged, flagged)],
     warnings: overlap > 0 ? [`the model was trained on ${overlap} of these ${indices.length} functions`] : [],

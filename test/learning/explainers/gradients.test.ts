@@ -26,3 +26,13 @@ test("on the planted model, each gives the values that its definition does", asy
   expect(slopes).toMatchObject({ ...both(8), [receive + 1]: 8 });
   expect(slopes[1]).toBeUndefined();
 });
+
+test("occlusion still tells statements apart where the score rounds to 1", async () => {
+  const model = plantedModel();
+  const subject = await subjectOf(
+    model,
+    `void f(char *out) { int a = receive(); ${"copy(out, a); ".repeat(8)} done(); }`,
+  );
+  expect(model.assess([subject.graph])[0].score).toBe(1);
+  expect([...occlusion.explain(model, subject).scores.subarray(2, 4)]).toEqual([16, 8]);
+});
