@@ -31,6 +31,7 @@ const ORDER = [
   "scan/*",
   "scan/explain/",
   "scan/replay/",
+  "scan/harvest/",
   "research/audit/",
   "research/export/",
   "research/study/",
