@@ -3,7 +3,7 @@ import { LimitError } from "../code/source/limits.js";
 import type { FunctionFilter } from "./analysis.js";
 import type { JavaChecker } from "./checkers/java/checker.js";
 import { inspect, JAVA_CHECKERS } from "./checkers/java/index.js";
-import { Values } from "./checkers/java/values.js";
+import { mayMisuseValues, Values } from "./checkers/java/values.js";
 import type { FileHazards, FunctionHazards } from "./hazard.js";
 import { definitionsIn, type JavaDefinition } from "./ir/java/definitions.js";
 import { JavaLibrary } from "./library/java/library.js";
@@ -47,7 +47,7 @@ export class JavaAnalysis {
     if (!libraries.has(own)) libraries.set(own, new JavaLibrary(own));
     this.classpath = new JavaClasspath(tree, files, libraries.get(own) as JavaLibrary);
     this.checkers = [...JAVA_CHECKERS, ...javaCheckers];
-    this.flows = new Flows(this.classpath, this.checkers, threats);
+    this.flows = new Flows(this.classpath, this.checkers, threats, mayMisuseValues);
     this.values = new Values(this.flows);
   }
 
@@ -63,7 +63,8 @@ export class JavaAnalysis {
   }
 
   /** A helper that nothing in its project calls may be dead code, which counts as a guess against its hazards. */
-  private isUnused({ name, isStatic, method, owner }: JavaDefinition): boolean {
+  private isUnused(definition: JavaDefinition): boolean {
+    const { name, isStatic, method, owner } = definition;
     const isHelper =
       isStatic &&
       name !== "main" &&
@@ -73,7 +74,7 @@ export class JavaAnalysis {
       isHelper &&
       !this.flows.survey.isHostile("library") &&
       this.classpath.size >= SMALLEST_PROJECT &&
-      this.classpath.filesCalling(name).length === 0
+      this.classpath.callersOf(definition).length === 0
     );
   }
 
@@ -89,7 +90,7 @@ export class JavaAnalysis {
       if (isWanted && !isWanted(definition)) continue;
       const { name, owners, startLine, endLine, method } = definition;
       try {
-        const { isPartial } = this.flows.survey.procedureOf(definition);
+        const { isPartial } = this.flows.survey.outlineOf(definition);
         const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
         const run = results.flatMap((result) => result.hazards);
         const hazards = [...run, ...inspect(definition, this.classpath, run, this.checkers)];

@@ -1,5 +1,6 @@
 /** Applies a callee's summary at a call. */
 import type { Step } from "../hazard.js";
+import { memo } from "../project/memo.js";
 import {
   changed,
   forCallers,
@@ -15,7 +16,7 @@ import {
   withFacts,
 } from "./labels.js";
 import { fill, select, store, whole } from "./memory.js";
-import { CONTENT, ELEMENT, LENGTH, type Place } from "./places.js";
+import { CONTENT, ELEMENT, LENGTH, Place } from "./places.js";
 import { type Run, STATICS } from "./run.js";
 import type { State } from "./state.js";
 import type { Need, Summary } from "./summary.js";
@@ -30,8 +31,6 @@ import {
   UNKNOWN,
   type Value,
 } from "./values.js";
-
-const SHARED: WeakMap<object, Map<Place, object>> = new WeakMap();
 
 /** The holder of a static field, whose one member is the field. */
 export function staticHolder(run: Run, id: string): Value {
@@ -77,10 +76,9 @@ class Translation {
 
   /** The same at each run of the call, so that a loop settles. */
   private madeFor(place: Place): Place {
-    const { at } = this.run;
-    const keys = SHARED.get(at) ?? new Map<Place, object>();
-    if (!keys.has(place)) SHARED.set(at, keys.set(place, {}));
-    return this.run.newPlace(keys.get(place));
+    const { at, madeByCalls } = this.run;
+    const places = memo(madeByCalls, at, () => new Map<Place, Place>());
+    return memo(places, place, () => new Place(undefined));
   }
 
   labelsFor(label: Label, isReturned: boolean): readonly Label[] {

@@ -13,7 +13,7 @@ import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
 import { type Recorded, Recorder } from "./recorder.js";
 import { type Context, type Labelled, Run, STATICS, WEAK, type World } from "./run.js";
 import { type Summary, summarise } from "./summary.js";
-import { FARTHEST_SOURCE, Survey, type Threat, withinLimits } from "./survey.js";
+import { FARTHEST_SOURCE, type Glance, Survey, type Threat, withinLimits } from "./survey.js";
 import type { Value } from "./values.js";
 
 /** How many calls deep labelled data is followed. This also ends every recursion. */
@@ -61,10 +61,11 @@ export class Flows {
     private readonly classpath: JavaClasspath,
     readonly checkers: readonly FlowChecker[],
     threats: readonly Threat[],
+    glance: Glance,
   ) {
     this.watchers = checkers.flatMap(({ watcher }) => watcher ?? []);
     this.recorder = new Recorder(classpath);
-    this.survey = new Survey(classpath.libraries, checkers, threats, this.recorder);
+    this.survey = new Survey(classpath.libraries, checkers, threats, this.recorder, glance);
     for (const rule of checkers.flatMap(({ rules }) => rules))
       if ("harms" in rule) for (const harm of rule.harms) append(this.rules, harm, rule);
   }

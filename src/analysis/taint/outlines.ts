@@ -1,5 +1,6 @@
 /** What a glance at a function's instructions shows. Most functions have nothing to do with input, and are never run. */
 import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
+import { DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import type { Harm } from "../library/java/rows.js";
 import type { World } from "./run.js";
@@ -16,9 +17,13 @@ export interface Outline {
   readonly isExposed: boolean;
   /** It calls a sink that a library's caller should not reach. */
   readonly harms: boolean;
-  readonly callees: readonly Callee[];
+  /** Its nulls and numbers are worth following. */
+  readonly needsPaths: boolean;
+  readonly isPartial: boolean;
+  /** The bodies that it may call. */
+  readonly callees: readonly JavaDefinition[];
   /** The callees that may be given a literal. */
-  readonly givenLiterals: readonly Callee[];
+  readonly givenLiterals: readonly JavaDefinition[];
   readonly fields: readonly (Field | Global)[];
 }
 
@@ -36,7 +41,11 @@ const GRAVE: readonly Harm[] = [
   "request",
 ];
 
-export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" | "isHostile">): Outline {
+export function outlineOf(
+  { blocks, isPartial }: Procedure,
+  world: Pick<World, "checkers" | "isHostile">,
+  needsPaths: boolean,
+): Outline {
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
   let [harms, hasMarkup] = [false, false];
   let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
@@ -67,13 +76,15 @@ export function outlineOf({ blocks }: Procedure, world: Pick<World, "checkers" |
     }
     isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));
   }
-  const all = [...callees];
+  const all = [...callees].flatMap((callee) => (callee instanceof DeclaredCallee ? (callee.definition() ?? []) : []));
   return {
     produces,
     harms,
     takesSecret,
     isSuspect,
     isExposed,
+    needsPaths,
+    isPartial,
     callees: all,
     givenLiterals: hasLiteral ? all : [],
     fields: [...fields],

@@ -82,6 +82,8 @@ export class Run {
   readonly needs: Need[] = [];
   /** By parameter: the characters that the function looks for in it, one by one. */
   readonly sought: Map<Root, number> = new Map();
+  /** By call: what stands here for each object that its callees make. */
+  readonly madeByCalls: Map<object, Map<Place, Place>> = new Map();
   /** What is being run. */
   at: { readonly site: Site };
   isCut = false;
@@ -113,10 +115,10 @@ export class Run {
     return this.statics.values();
   }
 
-  /** The object that the present instruction makes, or that `maker` does. */
-  newPlace(maker: unknown = this.at): Place {
-    if (!this.made.has(maker)) this.made.set(maker, new Place(undefined));
-    return this.made.get(maker) as Place;
+  /** The object that the present instruction makes. */
+  newPlace(): Place {
+    if (!this.made.has(this.at)) this.made.set(this.at, new Place(undefined));
+    return this.made.get(this.at) as Place;
   }
 
   step(message: string): Step {

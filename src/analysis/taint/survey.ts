@@ -1,7 +1,7 @@
 /** Which functions can have to do with input at all, as their outlines show. No others are run. */
 import { LimitError } from "../../code/source/limits.js";
-import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
-import { DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
+import type { Field, Global, Procedure } from "../ir/instructions.js";
+import type { JavaDefinition } from "../ir/java/definitions.js";
 import type { JavaLibrary } from "../library/java/library.js";
 import { type Entry, entryOf } from "../project/java/entries.js";
 import type { FlowChecker } from "./checker.js";
@@ -19,9 +19,20 @@ const LONGEST_GETTER = 60;
 const FARTHEST_SECRET = 2;
 const FARTHEST_HARM = 4;
 /** Of the functions whose instructions are kept. */
-const MOST_KEPT_TOKENS = 500_000;
+const MOST_KEPT_TOKENS = 100_000;
 
-type Memo<Value> = WeakMap<JavaDefinition, Recorded<Value>>;
+type Memo<Value> = Map<JavaDefinition, Recorded<Value>>;
+
+/** The greatest distance at which something is known not to be, and the least at which it is. */
+interface Reach {
+  notAt: number;
+  no: Recorded<boolean> | undefined;
+  at: number;
+  yes: Recorded<boolean> | undefined;
+}
+
+/** Whether a function needs the path engine. It is asked with the outline, so that few are lowered twice. */
+export type Glance = (procedure: Procedure, survey: Survey) => boolean;
 
 /** To its callers, a function that is past a limit is unknown code. Its own scan says why. */
 export function withinLimits<Result>(work: () => Result): Result | undefined {
@@ -33,25 +44,24 @@ export function withinLimits<Result>(work: () => Result): Result | undefined {
   }
 }
 
-function bodiesOf(callees: readonly Callee[]): JavaDefinition[] {
-  return callees.flatMap((callee) => (callee instanceof DeclaredCallee ? (callee.definition() ?? []) : []));
-}
-
 export class Survey {
   private readonly procedures: Map<JavaDefinition, Recorded<Procedure>> = new Map();
   private keptTokens = 0;
-  private readonly outlines: Memo<Outline> = new WeakMap();
-  private readonly entries: Memo<Entry> = new WeakMap();
-  /** By distance. */
-  private readonly producers: Memo<boolean>[] = [];
-  private readonly sinks: Record<"takesSecret" | "harms", Memo<boolean>[]> = { takesSecret: [], harms: [] };
-  private readonly filled: WeakMap<Field | Global, Recorded<boolean>>[] = [];
+  private readonly outlines: Memo<Outline> = new Map();
+  private readonly entries: Memo<Entry> = new Map();
+  private readonly producers: Map<JavaDefinition, Reach> = new Map();
+  private readonly sinks: Record<"takesSecret" | "harms", Map<JavaDefinition, Reach>> = {
+    takesSecret: new Map(),
+    harms: new Map(),
+  };
+  private readonly filled: Map<Field | Global, Reach> = new Map();
 
   constructor(
     private readonly library: JavaLibrary,
     readonly checkers: readonly FlowChecker[],
     private readonly threats: readonly Threat[],
     private readonly recorder: Recorder,
+    private readonly glance: Glance,
   ) {}
 
   isHostile(kind: Kind): boolean {
@@ -98,19 +108,18 @@ export class Survey {
       takesSecret ||
       this.inputsOf(definition).inputs.some((kind) => kind && (kind !== "library" || mayHarm())) ||
       this.produces(definition, FARTHEST_SOURCE) ||
-      bodiesOf(givenLiterals).some((body) => this.takesSecret(body)) ||
+      givenLiterals.some((body) => this.takesSecret(body)) ||
       (this.isHostile("library") && mayHarm() && !definition.isStatic)
     );
   }
 
   /** Whether it may come by a label that no parameter has brought. */
   produces(definition: JavaDefinition, distance: number): boolean {
-    this.producers[distance] ??= new WeakMap();
-    return this.recorder.remember(this.producers[distance], definition, () => {
+    return this.within(this.producers, definition, distance, () => {
       const outline = withinLimits(() => this.outlineOf(definition));
       if (!outline || outline.produces || distance === 0) return outline?.produces ?? false;
       return (
-        bodiesOf(outline.callees).some((body) => this.gives(body, distance)) ||
+        outline.callees.some((body) => this.gives(body, distance)) ||
         outline.fields.some((field) => this.isFilled(field, distance > 2 ? 2 : 0))
       );
     });
@@ -141,24 +150,41 @@ export class Survey {
 
   /** Whether it, or a callee within so many calls, has a sink of this sort. */
   private reaches(sort: "takesSecret" | "harms", definition: JavaDefinition, distance: number): boolean {
-    this.sinks[sort][distance] ??= new WeakMap();
-    return this.recorder.remember(this.sinks[sort][distance], definition, () => {
+    return this.within(this.sinks[sort], definition, distance, () => {
       const outline = withinLimits(() => this.outlineOf(definition));
       if (!outline || outline[sort] || distance === 0) return outline?.[sort] ?? false;
-      return bodiesOf(outline.callees).some((body) => this.reaches(sort, body, distance - 1));
+      return outline.callees.some((body) => this.reaches(sort, body, distance - 1));
     });
   }
 
   private isFilled(field: Field | Global, distance: number): boolean {
-    this.filled[distance] ??= new WeakMap();
-    return this.recorder.remember(
-      this.filled[distance],
+    return this.within(
+      this.filled,
       field,
+      distance,
       () => isInputField(field, this.library) || writersOf(field).some((writer) => this.fills(writer, distance)),
     );
   }
 
-  private outlineOf(definition: JavaDefinition): Outline {
-    return this.recorder.remember(this.outlines, definition, () => outlineOf(this.procedureOf(definition), this));
+  outlineOf(definition: JavaDefinition): Outline {
+    return this.recorder.remember(this.outlines, definition, () => {
+      const procedure = this.procedureOf(definition);
+      return outlineOf(procedure, this, this.glance(procedure, this));
+    });
+  }
+
+  /** What is within a distance is within any greater one, so one answer serves for several. */
+  private within<Key>(memo: Map<Key, Reach>, key: Key, distance: number, work: () => boolean): boolean {
+    let reach = memo.get(key);
+    if (!reach) {
+      reach = { notAt: -1, no: undefined, at: Infinity, yes: undefined };
+      memo.set(key, reach);
+    }
+    const known = distance <= reach.notAt ? reach.no : distance >= reach.at ? reach.yes : undefined;
+    if (known) return this.recorder.use(known);
+    const answer = this.recorder.record(work);
+    if (answer.value && distance < reach.at) [reach.at, reach.yes] = [distance, answer];
+    if (!answer.value && distance > reach.notAt) [reach.notAt, reach.no] = [distance, answer];
+    return answer.value;
   }
 }

@@ -99,13 +99,12 @@ export function spotsIn(definition: JavaDefinition, texts: ReadonlySet<string>):
 
 /** The calls of a name, in the files that mention the class that has it. */
 export function callsOf(classpath: JavaClasspath, name: string, owner: string): Spot[] {
-  return classpath.filesCalling(name).flatMap((path) => {
-    const definitions = definitionsAt(classpath, path);
-    if (!classpath.tokensOf(path).tokens.some(({ text }) => text === owner)) return [];
-    return definitions
-      .flatMap((definition) => spotsIn(definition, new Set([name])))
-      .filter(({ tokens, at }) => tokens.text(at + 1) === "(" || tokens.text(at - 1) === "::");
-  });
+  const names = new Set([name]);
+  return classpath
+    .filesCallingIn(name, [owner])
+    .flatMap((path) => definitionsAt(classpath, path))
+    .flatMap((definition) => spotsIn(definition, names))
+    .filter(({ tokens, at }) => tokens.text(at + 1) === "(" || tokens.text(at - 1) === "::");
 }
 
 const OPPOSITES: readonly (readonly [undoes: string, does: string])[] = [

@@ -15,6 +15,7 @@ import type { Convention } from "../../library/releasers.js";
 import type { Row } from "../../library/rows.js";
 import type { Flows } from "../../taint/flows.js";
 import type { Recorded } from "../../taint/recorder.js";
+import type { Survey } from "../../taint/survey.js";
 import { integers } from "../integers.js";
 import { nulls } from "../nulls.js";
 import { method } from "./checker.js";
@@ -98,13 +99,13 @@ const PARSES = /^(Byte|Short|Integer|Long)\.(parse[A-Z]\w+|valueOf|decode)$/;
 
 export class Values {
   private readonly library: Library = new Library();
-  private readonly summaries: WeakMap<JavaDefinition, Recorded<Summary | undefined>>[] = [];
+  private readonly summaries: Map<JavaDefinition, Recorded<Summary | undefined>>[] = [];
 
   constructor(private readonly flows: Flows) {}
 
   hazardsOf(definition: JavaDefinition): { hazards: Hazard[]; isCut: boolean } {
+    if (!this.flows.survey.outlineOf(definition).needsPaths) return { hazards: [], isCut: false };
     const procedure = this.flows.survey.procedureOf(definition);
-    if (!isWorthExploring(procedure, (callee) => this.rowOf(callee))) return { hazards: [], isCut: false };
     try {
       const run = this.start(definition, procedure, 0);
       const outcomes = explore(run);
@@ -126,7 +127,7 @@ export class Values {
       models: {},
       conventionOf: () => NO_CONVENTION,
       behaviourOf: (callee) => {
-        const row = this.rowOf(callee);
+        const row = rowOf(callee, this.flows.survey);
         const summary = row || depth === DEEPEST ? undefined : this.summaryOf(callee, depth + 1);
         return row ? { row } : summary && { summary };
       },
@@ -138,27 +139,31 @@ export class Values {
   private summaryOf(callee: Callee, depth: number): Summary | undefined {
     const body = callee instanceof DeclaredCallee ? callee.definition() : undefined;
     if (!body || body.size > LONGEST_FOLLOWED) return undefined;
-    this.summaries[depth] ??= new WeakMap();
+    this.summaries[depth] ??= new Map();
     return this.flows.recorder.remember(this.summaries[depth], body, () => {
       const run = this.start(body, this.flows.survey.procedureOf(body), depth);
       return summarise(run, explore(run));
     });
   }
+}
 
-  /** A library's rows, as the engine reads them. */
-  private rowOf(callee: Callee): Row | undefined {
-    if (!(callee instanceof LibraryMethod)) return undefined;
-    if (PARSES.test(callee.name)) return { value: "number" };
-    if (callee.name === "Array.getLength") return { dereferences: [0], value: "clean", range: [0, 2 ** 31 - 1] };
-    for (const { when, source, exits, asserts, mayFail } of callee.rows) {
-      if (when) continue;
-      if (exits) return { exits };
-      if (asserts !== undefined && !callee.hasObject) return { asserts, value: "same" };
-      const isInput = (source === "remote" || source === "local") && this.flows.survey.isHostile(source);
-      if (isInput || mayFail) return { source: isInput ? source : undefined, mayFail };
-    }
-    return undefined;
+/** A library's rows, as the engine reads them. */
+function rowOf(callee: Callee, survey: Survey): Row | undefined {
+  if (!(callee instanceof LibraryMethod)) return undefined;
+  if (PARSES.test(callee.name)) return { value: "number" };
+  if (callee.name === "Array.getLength") return { dereferences: [0], value: "clean", range: [0, 2 ** 31 - 1] };
+  for (const { when, source, exits, asserts, mayFail } of callee.rows) {
+    if (when) continue;
+    if (exits) return { exits };
+    if (asserts !== undefined && !callee.hasObject) return { asserts, value: "same" };
+    const isInput = (source === "remote" || source === "local") && survey.isHostile(source);
+    if (isInput || mayFail) return { source: isInput ? source : undefined, mayFail };
   }
+  return undefined;
+}
+
+export function mayMisuseValues(procedure: Procedure, survey: Survey): boolean {
+  return isWorthExploring(procedure, (callee) => rowOf(callee, survey));
 }
 
 function inJava(hazard: Hazard, definition: JavaDefinition, procedure: Procedure): Hazard[] {

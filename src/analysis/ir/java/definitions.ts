@@ -64,7 +64,9 @@ export class JavaDefinition implements Definition {
   }
 
   mentions(name: string): boolean {
-    return this.owner.file.tokens.tokens.slice(this.span.first, this.span.last + 1).some(({ text }) => text === name);
+    const { tokens } = this.owner.file;
+    for (let at = this.span.first; at <= this.span.last; at++) if (tokens.text(at) === name) return true;
+    return false;
   }
 
   lower(): Procedure {
@@ -119,24 +121,16 @@ export class DeclaredCallee implements Callee {
   }
 }
 
-const callees: WeakMap<MethodSymbol, DeclaredCallee> = new WeakMap();
-const definitions: WeakMap<ClassSymbol, readonly JavaDefinition[]> = new WeakMap();
-
 export function calleeOf(method: MethodSymbol): DeclaredCallee {
-  if (!callees.has(method)) callees.set(method, new DeclaredCallee(method));
-  return callees.get(method) as DeclaredCallee;
+  method.callee ??= new DeclaredCallee(method);
+  return method.callee;
 }
 
 /** The initialisers come first. */
 export function definitionsIn(owner: ClassSymbol): readonly JavaDefinition[] {
-  if (!definitions.has(owner)) {
-    const initialisers = owner.syntax.initialisers.map(
-      (each) => new JavaDefinition(owner, each.span, undefined, [each]),
-    );
-    definitions.set(owner, [
-      ...initialisers,
-      ...owner.methods.flatMap((method) => calleeOf(method).definition() ?? []),
-    ]);
-  }
-  return definitions.get(owner) as readonly JavaDefinition[];
+  owner.definitions ??= [
+    ...owner.syntax.initialisers.map((each) => new JavaDefinition(owner, each.span, undefined, [each])),
+    ...owner.methods.flatMap((method) => calleeOf(method).definition() ?? []),
+  ];
+  return owner.definitions;
 }

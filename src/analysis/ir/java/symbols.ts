@@ -1,6 +1,7 @@
 /** A project's classes, with the names in their declarations resolved when they are first asked for. */
 import type { TokenRun } from "../../../code/source/tokens/run.js";
 import type { Callee } from "../instructions.js";
+import type { DeclaredCallee, JavaDefinition } from "./definitions.js";
 import { PRIMITIVES } from "./parser.js";
 import type { ClassSyntax, FieldSyntax, FileSyntax, MethodSyntax, TypeName, TypeVariable } from "./syntax.js";
 import { type Bindings, named, simpleName, substituted, type Type, UNKNOWN, withDimensions } from "./types.js";
@@ -154,6 +155,8 @@ export class ClassSymbol implements TypeScope {
   readonly type: Type;
   readonly members: readonly ClassSymbol[];
   readonly methods: readonly MethodSymbol[];
+  /** Kept for `definitionsIn`. */
+  definitions: readonly JavaDefinition[] | undefined;
   private readonly types: Map<string, Type | undefined> = new Map();
   private bases: readonly Type[] | undefined;
   private ancestors: readonly Type[] | undefined;
@@ -235,6 +238,8 @@ export class ClassSymbol implements TypeScope {
 
 export class MethodSymbol implements TypeScope {
   readonly file: FileSymbol;
+  /** Kept for `calleeOf`. */
+  callee: DeclaredCallee | undefined;
   private signature: { parameters: readonly Type[]; returns: Type } | undefined;
 
   constructor(

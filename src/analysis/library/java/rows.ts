@@ -1,32 +1,13 @@
 /** What a library file says of Java. docs/reference/library-files.md explains each key to users. */
+import { DANGERS } from "../vocabulary.js";
 
 /** An argument's number or several, `"2+"` for that and all later ones, or `"this"`. */
 export type Subject = number | string | readonly (number | string)[];
 
+/** A `number` is no harm here: the path engine follows numbers. */
 export const HARMS = [
-  "command",
-  "sql",
-  "nosql",
-  "path",
-  "probe",
-  "html",
-  "ldap",
-  "xpath",
-  "format",
-  "session",
-  "redirect",
-  "header",
-  "origin",
-  "code",
-  "reflection",
-  "regex",
-  "request",
-  "object",
-  "xml",
-  "secret",
-  "iv",
-  "token",
-  "digest",
+  ...DANGERS.filter((danger) => danger !== "number"),
+  ...(["nosql", "probe", "header", "origin", "reflection", "regex", "xml", "secret", "iv", "token", "digest"] as const),
 ] as const;
 export type Harm = (typeof HARMS)[number];
 

@@ -6,7 +6,7 @@ import { simpleName } from "../../ir/java/types.js";
 import type { JavaLibrary } from "../../library/java/library.js";
 import { append } from "../memo.js";
 import { digestOf, type Tree } from "../tree.js";
-import { type JavaFileIndex, tokensIn } from "./file-index.js";
+import { isClassName, type JavaFileIndex, tokensIn } from "./file-index.js";
 
 import { isAtLeast } from "./versions.js";
 
@@ -31,15 +31,20 @@ export class JavaClasspath implements Classpath {
   private readonly mappers: Map<string, string[]> = new Map();
   private readonly files: Map<string, FileSymbol> = new Map();
   private readonly tokens: Map<string, TokenRun> = new Map();
-  private readonly subclasses: WeakMap<ClassSymbol, readonly ClassSymbol[]> = new WeakMap();
+  private readonly subclasses: Map<ClassSymbol, readonly ClassSymbol[]> = new Map();
+  /** In the order of their paths. */
+  private readonly index: readonly JavaFileIndex[];
+  private pathsByCall: Map<string, string[]> | undefined;
+  private latest: { path: string; run: TokenRun } | undefined;
   private keptTokens = 0;
 
   constructor(
     private readonly tree: Tree,
-    private readonly index: readonly JavaFileIndex[],
+    index: readonly JavaFileIndex[],
     readonly libraries: JavaLibrary,
   ) {
-    for (const { path, classes, namespace } of index.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+    this.index = index.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+    for (const { path, classes, namespace } of this.index) {
       if (namespace !== undefined) append(this.mappers, namespace, path);
       for (const [name, ...supertypes] of classes) {
         append(this.pathsByClass, name, path);
@@ -62,6 +67,7 @@ export class JavaClasspath implements Classpath {
   }
 
   tokensOf(path: string): TokenRun {
+    if (this.latest?.path === path) return this.latest.run;
     let run = this.tokens.get(path);
     if (!run) {
       run = tokensIn(path, this.tree.read(path) ?? "");
@@ -74,6 +80,7 @@ export class JavaClasspath implements Classpath {
       this.keptTokens -= length;
     }
     this.tokens.set(path, run);
+    this.latest = { path, run };
     return run;
   }
 
@@ -120,26 +127,49 @@ export class JavaClasspath implements Classpath {
   /** The `.properties` file that a class would load by this name. */
   resourceAt(name: string, from: string): string | undefined {
     const wanted = `/${name.replace(/^\//, "")}`;
-    return this.nearest(this.index.flatMap(({ path }) => (`/${path}`.endsWith(wanted) ? path : [])).sort(), from);
+    return this.nearest(
+      this.index.flatMap(({ path }) => (`/${path}`.endsWith(wanted) ? path : [])),
+      from,
+    );
   }
 
   /** Those that call a method of this name. */
-  filesCalling(name: string): string[] {
+  filesCalling(name: string): readonly string[] {
     this.recorder(CALLED + name);
-    return this.index.flatMap(({ path, calls }) => (calls.includes(` ${name} `) ? path : [])).sort();
+    if (!this.pathsByCall) {
+      this.pathsByCall = new Map();
+      for (const { path, calls } of this.index)
+        for (const called of calls.split(" ")) append(this.pathsByCall, called, path);
+    }
+    return this.pathsByCall.get(name) ?? [];
   }
 
-  /** The files that may call a method. A final class with no supertype is taken to be called only where it is named. */
-  callersOf({ name, owners, path }: { name: string; owners: readonly string[]; path: string }): string[] {
-    const paths = this.filesCalling(name);
+  /** Those that call a method of this name, and also name one of these classes. */
+  filesCallingIn(name: string, classes: readonly string[]): readonly string[] {
+    if (!classes.every(isClassName)) return this.filesCalling(name);
+    const naming = new Set(classes.flatMap((each) => this.filesCalling(each)));
+    return this.filesCalling(name).filter((path) => naming.has(path));
+  }
+
+  /**
+   * The files that may call a method. A static one, and one of a final class with no supertype, is taken to be called
+   * only where its class or a subclass is named.
+   */
+  callersOf({ name, owners, path }: { name: string; owners: readonly string[]; path: string }): readonly string[] {
     const owner = this.fileAt(path)
       .allClasses()
       .find((each) => each.owners.join() === owners.join());
-    if (!owner?.syntax.modifiers.words.includes("final") || owner.supertypes.length > 0) return paths;
-    return paths.filter((caller) => {
-      this.use(caller);
-      return this.tokensOf(caller).tokens.some(({ text }) => text === owner.syntax.name);
-    });
+    if (!owner) return this.filesCalling(name);
+    const isAlone = owner.syntax.modifiers.words.includes("final") && owner.supertypes.length === 0;
+    const methods = owner.methods.filter(({ syntax }) => syntax.name === name);
+    const isStatic = methods.length > 0 && methods.every((method) => method.has("static"));
+    if (!isAlone && !isStatic) return this.filesCalling(name);
+    const family = new Set([owner]);
+    for (const each of family) for (const subclass of this.subclassesOf(each)) family.add(subclass);
+    return this.filesCallingIn(
+      name,
+      [...family].map(({ syntax }) => syntax.name),
+    );
   }
 
   /** `release` is an artifact and its version, with a space between. */

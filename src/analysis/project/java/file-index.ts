@@ -14,7 +14,7 @@ export interface JavaFileIndex {
   readonly path: string;
   /** Each qualified, and followed by the simple names of its supertypes. */
   readonly classes: readonly (readonly string[])[];
-  /** The methods that it calls, with a space on each side. */
+  /** The methods that it calls and the classes that it names, with a space on each side. */
   readonly calls: string;
   /** Of a MyBatis mapper. */
   readonly namespace?: string;
@@ -43,10 +43,16 @@ function listed(start: string, { name, supertypes, classes }: ClassSyntax): stri
   ];
 }
 
+/** As classes are named by custom. Constants are too, which does no harm. */
+export function isClassName(name: string): boolean {
+  return name[0] >= "A" && name[0] <= "Z";
+}
+
 function callsIn(run: TokenRun): string {
   const names = new Set<string>();
   for (let at = 1; at < run.length; at++) {
     if (!run.isIdentifier(at)) continue;
+    if (isClassName(run.text(at))) names.add(run.text(at));
     const before = run.text(at - 1);
     if (before !== "::" && run.text(at + 1) !== "(") continue;
     const isDeclared = run.isIdentifier(at - 1) || before === ">" || before === "]" || PRIMITIVES.has(before);
