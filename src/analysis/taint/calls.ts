@@ -4,12 +4,13 @@ import { DeclaredCallee } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import { apply } from "./apply.js";
 import { evaluate } from "./evaluate.js";
-import { changed, isMark, type Kind, type Label, NO_LABELS, STORED, united } from "./labels.js";
+import { changed, isMark, type Kind, type Label, NO_LABELS, united, VOUCHED } from "./labels.js";
 import { useLibrary } from "./library-calls.js";
 import { reachesLabel, whole } from "./memory.js";
 import { bitOf, type Context, type Labelled, type Run, STATICS, WEAK } from "./run.js";
 import type { State } from "./state.js";
 import { isConstant } from "./texts.js";
+import { guardedElsewhere } from "./unseen-guards.js";
 import { join, NO_PROOFS, proofsOf, type Value, withLabels } from "./values.js";
 
 const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "local", "library"]);
@@ -56,7 +57,9 @@ function callWith(run: Run, state: State, instruction: Call, given: readonly Val
   const { callee } = instruction.callee as Operand & { op: "function" };
   if (callee instanceof LibraryMethod) {
     const result = useLibrary(run, state, callee, instruction, given);
-    return result && callee.hasObject && !result.test ? lookedUp(state, callee.member, given, result) : result;
+    if (!result || result.test) return result;
+    if (callee.hasObject) return lookedUp(state, callee.member, given, result);
+    return callee.isListed ? result : guardedElsewhere(state, callee.member, given, result);
   }
   const context = contextOf(run, state, given, instruction);
   const { labelled } = context;
@@ -111,6 +114,6 @@ function guessed(run: Run, state: State, given: readonly Value[]): Value {
 /** If a repository finds a record, it was given a stored name. */
 function lookedUp(state: State, name: string, given: readonly Value[], result: Value): Value {
   const keys = LOOKUP.test(name) ? given.slice(1).flatMap((value) => whole(state, value)) : [];
-  const test = { ifTrue: proofsOf(keys, { lacks: 0, cleared: STORED }), ifFalse: NO_PROOFS, falseAt: 0 };
+  const test = { ifTrue: proofsOf(keys, { lacks: 0, cleared: VOUCHED }), ifFalse: NO_PROOFS, falseAt: 0 };
   return keys.length > 0 ? { ...result, test } : result;
 }

@@ -1,12 +1,20 @@
 /** The characters, and the few sequences, without which some harm cannot be done. A set of them is a mask. */
 
-const CHARACTERS = "'\"<>&/\\. \n;|$`*():@=,?#{}%-";
+const CHARACTERS = "'\"<>&/\\. \n;|$`*():@=?#{%-";
 export const LETTERS: number = 1 << CHARACTERS.length;
-/** Two dots in a row. */
-export const DOTS: number = LETTERS << 1;
 /** A slash at the start. */
-export const ABSOLUTE: number = LETTERS << 2;
-export const EVERYTHING: number = (ABSOLUTE << 1) - 1;
+export const ABSOLUTE: number = LETTERS << 1;
+/** `../` at the start. */
+export const LEADING_DOTS: number = LETTERS << 2;
+/** `/../` anywhere. */
+const INNER_DOTS: number = LETTERS << 3;
+/** The two ways by which a path climbs out of its folder. */
+export const CLIMBING: number = LEADING_DOTS | INNER_DOTS;
+/** `..\`, which climbs once backslashes are turned into slashes. */
+export const BACKWARD_DOTS: number = LETTERS << 4;
+/** Two dots in a row. */
+export const DOTS: number = CLIMBING | BACKWARD_DOTS;
+export const EVERYTHING: number = (BACKWARD_DOTS << 1) - 1;
 const SAMPLES = `${CHARACTERS}a`;
 
 export function maskOf(characters: string): number {
@@ -19,11 +27,21 @@ export function maskOf(characters: string): number {
 }
 
 export const SLASH: number = maskOf("/");
+const BACKSLASH: number = maskOf("\\");
+const SEQUENCES: ReadonlyMap<string, number> = new Map([
+  ["..", DOTS],
+  ["../", CLIMBING],
+  ["/../", INNER_DOTS],
+  ["/..", INNER_DOTS],
+  ["..\\", BACKWARD_DOTS],
+  ["\\..", BACKWARD_DOTS],
+  ["\\..\\", BACKWARD_DOTS],
+]);
 const DOT: number = maskOf(".");
 
 /** With the sequences that cannot be spelt without them. */
 export function lacking(mask: number): number {
-  return mask | (mask & DOT ? DOTS : 0) | (mask & SLASH ? ABSOLUTE : 0);
+  return mask | (mask & DOT ? DOTS : 0) | (mask & SLASH ? ABSOLUTE : 0) | (mask & BACKSLASH ? BACKWARD_DOTS : 0);
 }
 
 /** What a text lacks if each of its characters is `allowed`. */
@@ -34,6 +52,5 @@ export function lackedUnless(allowed: (character: string) => boolean): number {
 
 /** What a text lacks if it does not hold this one. */
 export function lackedWithout(text: string): number {
-  if (text === ".." || text === "../") return DOTS;
-  return text.length === 1 ? lacking(maskOf(text) & ~LETTERS) : 0;
+  return text.length === 1 ? lacking(maskOf(text) & ~LETTERS) : (SEQUENCES.get(text) ?? 0);
 }

@@ -1,5 +1,5 @@
 import type { Rule } from "../engine/checker.js";
-import type { Step } from "../hazard.js";
+import type { Hazard, Step } from "../hazard.js";
 import type { Call } from "../ir/instructions.js";
 import type { LibraryMethod } from "../library/java/method.js";
 import type { Harm, JavaRow } from "../library/java/rows.js";
@@ -52,6 +52,8 @@ export interface FlowChecker {
   /** A value is given to a variable, a field or a parameter of this name. */
   onName?(run: Run, state: State, name: string, value: Value): void;
   onReturn?(run: Run, state: State, value: Value): void;
+  /** Gives the function's hazards, less those that another of them already tells. */
+  sift?(hazards: Hazard[]): Hazard[];
   readonly watcher?: Watcher;
 }
 

@@ -1,8 +1,9 @@
 /** What speaks against a flow that no test in sight rules out. Each counts as two guesses, which hides it by default. */
 import type { Step } from "../hazard.js";
 import type { Harm } from "../library/java/rows.js";
-import type { Entry } from "../project/java/entries.js";
-import { type Label, STORED } from "./labels.js";
+import { type Label, VOUCHED } from "./labels.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
 import { openQuoteOf } from "./texts.js";
 
 /** Of a value's steps, but for the calls that only pass it on. Some test along a longer way has mostly been missed. */
@@ -10,16 +11,34 @@ const LONGEST_WAY = 8;
 const MOST_FILES = 3;
 /** What a console or a connection test offers on purpose. */
 const OFFERED: ReadonlySet<Harm> = new Set(["sql", "nosql", "code", "command", "reflection", "regex", "request"]);
-/** A stored name is harmless as a name, though it may hold a quote or a tag. */
+/** A good name is harmless as a name, though it may hold a quote or a tag. */
 const NAMED: ReadonlySet<Harm> = new Set(["path", "probe", "request", "code", "reflection", "redirect"]);
 
-export function doubtOf(label: Label, harm: Harm, steps: readonly Step[], entry: Entry): number {
+/** Stands, as a static field would, for a setting that keeps the whole program from a harm. */
+export function confinementOf(harm: string): string {
+  return `what confines ${harm}`;
+}
+
+/** The getters by which another file fetches the input are no part of its way. */
+function isLong(steps: readonly Step[], path: string): boolean {
+  const way = steps.slice(
+    Math.max(
+      0,
+      steps.findIndex((step) => step.path === path),
+    ),
+  );
+  return (
+    way.filter(({ message }) => !message.startsWith("It is passed")).length >= LONGEST_WAY &&
+    new Set(way.map((step) => step.path)).size >= MOST_FILES
+  );
+}
+
+export function doubtOf(run: Run, state: State, label: Label, harm: Harm, steps: readonly Step[]): number {
+  const { entry, path } = run.subject;
   const { cleared, before, kind, doubt } = label;
-  const isStored = cleared & STORED && (NAMED.has(harm) || (harm === "sql" && !openQuoteOf(before)));
-  const isOffered = entry.isForAdministrators && before === "" && OFFERED.has(harm);
-  const isLong =
-    steps.filter(({ message }) => !message.startsWith("It is passed")).length >= LONGEST_WAY &&
-    new Set(steps.map(({ path }) => path)).size >= MOST_FILES;
-  const isAdvised = entry.isValidatedByAspect && kind === "remote";
-  return doubt + (isStored || isOffered || isLong || isAdvised ? 2 : 0);
+  const isVouched = cleared & VOUCHED && (NAMED.has(harm) || (harm === "sql" && !openQuoteOf(before)));
+  const isOffered = entry?.isForAdministrators && before === "" && OFFERED.has(harm);
+  const isConfined = [...state.secured].some(([{ root }, isSure]) => isSure && root === confinementOf(harm));
+  const isAdvised = entry?.isValidatedByAspect && kind === "remote";
+  return doubt + (isVouched || isOffered || isConfined || isLong(steps, path) || isAdvised ? 2 : 0);
 }

@@ -5,10 +5,12 @@ import { calleeOf, DeclaredCallee, type JavaDefinition } from "../ir/java/defini
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import { append } from "../project/memo.js";
+import { type AttributeWriters, attributeWriters, leftInAttribute } from "./attributes.js";
 import type { FlowChecker, FlowRule, Watcher } from "./checker.js";
 import { escaped } from "./escapers.js";
 import { explore } from "./explore.js";
 import { initialOf } from "./fields.js";
+import { NO_LABELS } from "./labels.js";
 import { mapperSummary, providedSummary, providerOf } from "./mappers.js";
 import { type Recorded, Recorder } from "./recorder.js";
 import { type Context, type Labelled, Run, STATICS, WEAK, type World } from "./run.js";
@@ -23,6 +25,8 @@ const DEEPEST_BELOW_WORK = 6;
 const LONGEST_WRAPPER = 150;
 /** The same for a `WEAK` label, which seldom goes far to its sink. */
 const DEEPEST_WEAK = 3;
+/** The same for the method that sets an attribute. */
+const DEEPEST_ATTRIBUTE = 4;
 /** By the depth that is left: the most tokens of a callee that is followed. */
 const LONGEST_FOLLOWED: readonly number[] = [-1, 300, 600, 1500, Infinity];
 /** A callee that has nothing to do with input is followed only if it is this short, for the constants that it gives. */
@@ -55,6 +59,7 @@ export class Flows {
   private readonly watchers: readonly Watcher[];
   readonly survey: Survey;
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
+  private readonly attributes: Map<JavaClasspath, Recorded<AttributeWriters>> = new Map();
   private readonly analysed: Map<JavaDefinition, Recorded<Analysed>[]> = new Map();
 
   constructor(
@@ -158,6 +163,13 @@ export class Flows {
         }
         return fields.get(field);
       },
+      leftInAttribute: (name, key) => {
+        const writers = this.recorder.remember(this.attributes, classpath, () => attributeWriters(classpath));
+        const [writer, other] = writers.get(name) ?? [];
+        const isFilled = writer && !other && writer !== definition && survey.fills(writer, FARTHEST_SOURCE);
+        const summary = isFilled ? follow(writer, undefined, DEEPEST_ATTRIBUTE) : undefined;
+        return summary ? leftInAttribute(summary, key) : NO_LABELS;
+      },
     };
     const { name, owners, path, method } = definition;
     const site = { line: method?.syntax.line ?? definition.startLine, column: 1 };
@@ -172,6 +184,7 @@ export class Flows {
       run.isCut,
       Boolean(isPublic),
     );
-    return { summary, hazards: run.hazards(), isCut: run.isCut, context, least, most };
+    const hazards = isEntry ? this.checkers.reduce((kept, each) => each.sift?.(kept) ?? kept, run.hazards()) : [];
+    return { summary, hazards, isCut: run.isCut, context, least, most };
   }
 }

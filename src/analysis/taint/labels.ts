@@ -47,8 +47,8 @@ export const IN_FOLDER: number = NORMALISED << 3;
 /** It has been through a public method's parameter. */
 export const EXPOSED: number = NORMALISED << 4;
 
-/** A record has been found by it, so it is most likely a stored name. That counts as a guess against it. */
-export const STORED: number = NORMALISED << 5;
+/** A record has been found by it, or a validator that is not in sight has passed it, so it is most likely a good name. */
+export const VOUCHED: number = NORMALISED << 5;
 
 /** It stands for all the elements of a list, appended in their order. */
 export const JOINED: number = NORMALISED << 6;

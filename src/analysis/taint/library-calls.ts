@@ -7,6 +7,7 @@ import { isPage } from "../project/java/pages.js";
 import { secure } from "./apply.js";
 import { lacking, maskOf } from "./characters.js";
 import type { Use } from "./checker.js";
+import { confinementOf } from "./doubts.js";
 import {
   changed,
   type Facts,
@@ -126,6 +127,7 @@ export function useLibrary(
   state.prove(tested);
   if (row.secures === true || (row.secures !== undefined && use.rest[row.secures]?.number !== 0))
     secure(state, at(row.into)[0] ?? given[0] ?? UNKNOWN);
+  for (const harm of row.confines ?? []) state.secure(run.staticPlace(confinementOf(harm)));
   const step = partFor(use, call);
   const place = method.hasObject && given[0].places.length > 0 ? given[0].places[0].child(step) : run.newPlace();
   const modelled = row.model === undefined ? undefined : MODELS[row.model]?.({ run, state, given, call, place });

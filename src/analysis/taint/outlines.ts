@@ -68,7 +68,8 @@ export function outlineOf(
       for (const each of instruction.dispatch?.targets() ?? [callee]) callees.add(each);
       continue;
     }
-    for (const { source, unsafe, sinks = {} } of callee.rows) {
+    for (const { source, unsafe, model, sinks = {} } of callee.rows) {
+      isSuspect ||= model === "getAttribute";
       produces ||= (source !== undefined && world.isHostile(source)) || Boolean(unsafe);
       takesSecret ||= "secret" in sinks || "iv" in sinks;
       harms ||= GRAVE.some((harm) => harm in sinks) || (hasMarkup && "html" in sinks);

@@ -44,6 +44,8 @@ export interface World {
   summaryOf(callee: Callee, context: Context, literals: Labelled): Summary | undefined;
   /** What the rest of the project may have left in a field. */
   initialOf(field: Field | Global): Value | undefined;
+  /** The input in a request's attribute, if just one other method of the project sets it. */
+  leftInAttribute(name: string, key: Value): readonly Label[];
 }
 
 export interface Subject {
@@ -67,7 +69,7 @@ interface Found {
 /** In tokens of the usual effort. */
 const EFFORT_PER_BLOCK = 50;
 export const DOUBT: number = 0.6;
-/** Further sinks of one rule behind one call mostly repeat these, as the arms of a `switch` do, and are doubted. */
+/** Further sinks of one rule and source behind one call mostly repeat these, as the arms of a `switch` do, and are doubted. */
 const MOST_SINKS = 3;
 const SETTINGS: ReadonlySet<Harm> = new Set(["object", "xml"]);
 
@@ -165,7 +167,7 @@ export class Run {
         const steps = stepsOf(label.trail);
         const source = rule.isOnePerSource ? `${steps[0].path} ${steps[0].line} ${steps[0].message}` : undefined;
         const setting = stepsOf(through?.trail).slice(0, harm === "html" ? 0 : 1);
-        const doubt = doubtOf(label, harm, steps, this.subject.entry);
+        const doubt = doubtOf(this, state, label, harm, steps);
         this.report({ rule, evidence, doubt, steps: [...steps, ...setting, said(sink, rule)] }, source);
       }
     }
@@ -194,7 +196,8 @@ export class Run {
         const isNew = !keys.some((key) => seen.has(key));
         for (const key of keys) seen.add(key);
         if (!isNew) return [];
-        const call = `${hazard.rule} ${hazard.line} ${hazard.column}`;
+        const [source] = hazard.witness;
+        const call = `${hazard.rule} ${hazard.line} ${hazard.column} ${source.line} ${source.path}`;
         behind.set(call, (behind.get(call) ?? 0) + 1);
         return (behind.get(call) as number) > MOST_SINKS ? { ...hazard, score: hazard.score * DOUBT ** 2 } : hazard;
       });

@@ -1,4 +1,5 @@
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
+import type { Label } from "../../taint/labels.js";
 import { isConstant, NEXT_ELEMENT, UNSEEN } from "../../taint/texts.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
 
@@ -15,6 +16,18 @@ function isArgument(before: string): boolean {
   return INTERPRETER.test(program) || program.endsWith(UNSEEN) ? !takesCode && rest.length > 1 : true;
 }
 
+/** Each has an option that runs a command, such as `--upload-pack`. A `git` that is not in sight shows by its verb. */
+const RUNS_OPTIONS = /(^|[/\\])(git|hg|ssh|scp|rsync|tar|zip|find|clone|fetch|ls-remote)(\.exe)?$/;
+
+/** It starts a word, and is not the value of the option before it. */
+function mayRunOption(label: Label): boolean {
+  const words = label.before.split(NEXT_ELEMENT);
+  const isFree = words.at(-1) === "" && !words.at(-2)?.startsWith("-");
+  return (
+    isFree && mayHold(label, "-") && mayHold(label, "= ") && words.slice(0, 2).some((word) => RUNS_OPTIONS.test(word))
+  );
+}
+
 const COMMAND: FlowRule = {
   id: "command-injection",
   cwe: 78,
@@ -28,7 +41,10 @@ const COMMAND: FlowRule = {
   canHarm: (label) =>
     mayHold(label, label.before === "" ? "a" : " ;|&$`\n") &&
     !(isArgument(label.before) && label.before.includes(`--${NEXT_ELEMENT}`)),
-  evidenceOf: ({ kind, before }) => (isArgument(before) && kind !== undefined && kind in INPUT ? "argument" : kind),
+  evidenceOf: (label) => {
+    const { kind, before } = label;
+    return isArgument(before) && !mayRunOption(label) && kind !== undefined && kind in INPUT ? "argument" : kind;
+  },
   examples: {
     flawed: handling(`new ProcessBuilder("sh", "-c", "host " + v).start();`),
     safe: handling(`new ProcessBuilder("/usr/bin/host", "--", v).start();`),

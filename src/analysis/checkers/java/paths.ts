@@ -1,8 +1,7 @@
 import type { Rule } from "../../engine/checker.js";
-import { ABSOLUTE, DOTS, SLASH } from "../../taint/characters.js";
+import { ABSOLUTE, CLIMBING, SLASH } from "../../taint/characters.js";
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
 import { IN_FOLDER, NEARLY_CONTAINED } from "../../taint/labels.js";
-import { whole } from "../../taint/memory.js";
 import { UNSEEN_PATH } from "../../taint/texts.js";
 import { method } from "./checker.js";
 import { handling, INPUT } from "./evidence.js";
@@ -28,7 +27,8 @@ const PATH: FlowRule = {
   canHarm: ({ kind, lacks, cleared, before }) =>
     (kind !== undefined || !(cleared & NEARLY_CONTAINED)) &&
     !before.includes("?") &&
-    ((!(lacks & DOTS) && (!(lacks & SLASH) || (cleared & IN_FOLDER) !== 0)) || (!(lacks & ABSOLUTE) && before === "")),
+    (((lacks & CLIMBING) !== CLIMBING && (!(lacks & SLASH) || (cleared & IN_FOLDER) !== 0)) ||
+      (!(lacks & ABSOLUTE) && before === "")),
   evidenceOf: ({ kind, cleared, before }, harm) => {
     // A library's caller is meant to choose its files. Only a name that goes under a folder should stay there.
     if (kind === undefined || !(kind in PATH.evidence) || (kind === "library" && before === "")) return undefined;
@@ -60,21 +60,23 @@ const LOOSE_TEST: Rule = {
 export const paths: FlowChecker = {
   rules: [PATH, LOOSE_TEST],
   wants: ({ name }) => name === "File.getCanonicalPath",
-  onUse(run, state, { method: { name }, given: [path, folder] }) {
+  onUse(run, _, { method: { name }, given: [path, folder] }) {
     if (name !== "String.startsWith" || path.text !== UNSEEN_PATH || folder.text !== UNSEEN_PATH) return;
-    // With input in sight, the flow is the finding. A test that guards nothing only shortens a name.
-    if (
-      whole(state, path).length > 0 ||
-      (!run.subject.procedure.blocks.some(
-        ({ exit }) =>
-          exit.op === "throw" && exit.site.line >= run.at.site.line && exit.site.line <= run.at.site.line + NEAR,
-      ) &&
-        run.subject.procedure.returns?.bits !== 1)
-    )
-      return;
+    const { blocks, returns } = run.subject.procedure;
+    const { line } = run.at.site;
+    const throws = blocks.some(
+      ({ exit: { op, site } }) => op === "throw" && site.line >= line && site.line <= line + NEAR,
+    );
+    // A test that guards nothing only shortens a name.
+    if (!throws && returns?.bits !== 1) return;
     const step = run.step(
       "The folder's name has no separator after it, so a folder beside it whose name starts alike passes too.",
     );
     run.report({ rule: LOOSE_TEST, evidence: "canonical", steps: [step] });
   },
+  // Where input passes the test and goes on to a file, that flow is the finding.
+  sift: (hazards) =>
+    hazards.some(({ evidence }) => evidence === "loose prefix")
+      ? hazards.filter(({ rule }) => rule !== LOOSE_TEST.id)
+      : hazards,
 };

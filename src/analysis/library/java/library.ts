@@ -19,6 +19,17 @@ const GIVES_NUMBER =
   /^((get|opt|read|next|as|getAs)(Int|Integer|Long|Short|Double|Float|Boolean|Big(Decimal|Integer))(Value)?|get\w*(Timestamp|Count|Size|Length)|offset|(is|has)[A-Z]\w*)$/;
 const MOST_REMEMBERED = 50_000;
 
+/** What only a server's request has. */
+const READS_REQUEST = /^get(Parameter(Values|Map|Names)?|QueryString|PathInfo|RequestURI)$/;
+
+/** A framework that has no rows mostly extends or copies the servlet's request and response, and names its own so. */
+function servletTypesFor(simple: string, method: string): string[] {
+  if (/ServletResponse(Wrapper)?$/.test(simple)) return ["javax.servlet.http.HttpServletResponse"];
+  const isRequest =
+    /ServletRequest(Wrapper)?$/.test(simple) || (simple.endsWith("Request") && READS_REQUEST.test(method));
+  return isRequest ? ["javax.servlet.http.HttpServletRequest"] : [];
+}
+
 let bundled: readonly Section[] | undefined;
 
 function bundledSections(): readonly Section[] {
@@ -139,7 +150,8 @@ export class JavaLibrary implements Libraries {
   private find(owners: readonly string[], name: string, given: readonly Type[], hasObject: boolean): LibraryMethod {
     const simple = simpleName(owners[0] ?? "");
     const label = name === "new" ? `new ${simple}` : simple ? `${simple}.${name}` : name;
-    const lineage = this.lineageOf(owners);
+    const listed = this.lineageOf(owners);
+    const lineage = hasObject && listed.length === 0 ? this.lineageOf(servletTypesFor(simple, name)) : listed;
     const common = this.lineageOf(hasObject ? [...(owners.length === 0 ? [ANY_CLASS] : []), "java.lang.Object"] : []);
     for (const holder of name === "new" ? lineage.filter((each) => each.name === owners[0]) : [...lineage, ...common]) {
       const rows = holder.rowsOf(name, (signature) => this.fits(signature, given));

@@ -56,6 +56,8 @@ export interface JavaRow {
   readonly through?: Subject;
   readonly unsafe?: boolean | Harm | Flaw;
   readonly secures?: true | number;
+  /** From here on, the whole program is kept from these harms by a sandbox or a hook that is not judged. */
+  readonly confines?: readonly Harm[];
   readonly needsSecured?: { readonly of: Subject; readonly flaw: Flaw };
   readonly from?: Subject;
   readonly into?: Subject;

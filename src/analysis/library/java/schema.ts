@@ -34,6 +34,7 @@ const row = base
     through: subject,
     unsafe: z.union([flag, z.enum(HARMS), flaw]),
     needsSecured: z.strictObject({ of: subject, flaw }),
+    confines: z.array(z.enum(HARMS)),
     from: subject,
     into: subject,
     value: z.enum([...base.shape.value.unwrap().options, "host"]),

@@ -73,6 +73,18 @@ function declarationsOf(method: MethodSymbol): MethodSymbol[] {
   ];
 }
 
+/**
+ * Which parameter of a remote procedure holds its message, or −1. A generated service gives its answer to an observer,
+ * and a protocol that is built on Netty passes the channel along. `isInherited` says that a base is out of sight.
+ */
+function messageOf({ parameters, syntax }: MethodSymbol, isInherited: boolean, library: JavaLibrary): number {
+  const names = parameters.map(({ name }) => name);
+  if (names.length === 2 && names[1] === "io.grpc.stub.StreamObserver") return 0;
+  if (!isInherited || !syntax.modifiers.annotations.some(({ name }) => name === "Override")) return -1;
+  const answers = names.some((name) => name.endsWith("Observer") || name === "io.netty.channel.ChannelHandlerContext");
+  return answers ? names.findIndex((name) => /(Request|Command)$/.test(name) && !library.classOf(name)) : -1;
+}
+
 function resultOf({ returns }: MethodSymbol, annotations: readonly Annotation[], handler: string): Entry["result"] {
   const isEntity = /\.(Response|(Response|Http)Entity)$/.test(returns.name) && !returns.declared;
   const body = returns.parameters.length === 1 && WRAPPER.test(returns.name) ? returns.parameters[0] : returns;
@@ -122,7 +134,8 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   const isExposed =
     isPublic &&
     (owner.syntax.modifiers.words.includes("public") || owner.syntax.name === "" || declarations.length > 1);
-  const isRemoteCall = isOperation && parameters.length === 2 && parameters[1].name === "io.grpc.stub.StreamObserver";
+  const isInherited = declarations.length === 1 && bases.some((name) => !library.classOf(name));
+  const message = isOperation ? messageOf(method, isInherited, library) : -1;
   const inputs = parameters.map((type, at): Input | undefined => {
     const marks = declarations.flatMap((each) =>
       annotationsOf(each.syntax.parameters[at].modifiers, each.owner, library),
@@ -131,7 +144,7 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
     const stated = marks.find(({ row }) => row?.source)?.row?.source;
     if (stated) return stated;
     const isResolved = marks.some(({ row, name }) => !row && RESOLVED.test(simpleName(name)));
-    if ((handler && isResolved && TEXT.test(type.name)) || (isRemoteCall && at === 0)) return "remote";
+    if ((handler && isResolved && TEXT.test(type.name)) || at === message) return "remote";
     const isPlain = marks.every(
       ({ row, name }) => row?.neutral || /^(Nullable|NonNull|NotNull|Nonnull)$/.test(simpleName(name)),
     );

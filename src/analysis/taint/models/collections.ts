@@ -1,6 +1,6 @@
 /** Arrays, collections, maps, streams and `Optional`. A short list is followed element by element, and a map by key. */
 import { generalised, stepTo } from "../evaluate.js";
-import { NO_LABELS, STORED } from "../labels.js";
+import { NO_LABELS, VOUCHED } from "../labels.js";
 import { elementsAt, select, store, storedAt, whole } from "../memory.js";
 import { ANY_ELEMENT, CONTENT, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "../places.js";
 import type { State } from "../state.js";
@@ -81,7 +81,7 @@ function get({ state, given: [holder, key = UNKNOWN] }: Modelled): Value {
   return isTable
     ? {
         ...found,
-        test: { ifTrue: proofsOf(key.labels, { lacks: 0, cleared: STORED }), ifFalse: NO_PROOFS, falseAt: 0 },
+        test: { ifTrue: proofsOf(key.labels, { lacks: 0, cleared: VOUCHED }), ifFalse: NO_PROOFS, falseAt: 0 },
       }
     : found;
 }

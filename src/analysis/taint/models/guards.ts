@@ -1,5 +1,6 @@
 /** Tests of a text, each judged by what it proves on each of its answers. */
-import { ABSOLUTE, DOTS, lackedWithout } from "../characters.js";
+import { ABSOLUTE, CLIMBING, DOTS, LEADING_DOTS, lackedWithout } from "../characters.js";
+import { generalised } from "../evaluate.js";
 import {
   CONTAINED,
   type Facts,
@@ -94,7 +95,10 @@ function contains(modelled: Modelled, falseAt: number): Value {
   const { state } = modelled;
   const [subject, sought = UNKNOWN] = spelt(modelled);
   const labels = whole(state, subject);
-  const absent = proofsOf(labels, lacks(lackedWithout((sought.text ?? UNSEEN).replace(`..${UNSEEN}`, "../"))));
+  const lacked = lackedWithout((sought.text ?? UNSEEN).replace(`..${UNSEEN}`, "../"));
+  // After a folder, even the first two dots have a slash before them.
+  const below = lacked & CLIMBING ? labels.filter(({ before }) => before.endsWith("/")) : [];
+  const absent = bothProofs(proofsOf(labels, lacks(lacked)), proofsOf(below, lacks(CLIMBING)));
   return testValue(
     isConstant(subject.text)
       ? proofsOf(whole(state, sought), lacks(lackedIfMatching(`[${subject.text.replace(/\W/g, "\\$&")}]*`)))
@@ -102,6 +106,14 @@ function contains(modelled: Modelled, falseAt: number): Value {
     absent,
     falseAt,
   );
+}
+
+/** One text stands for each of its characters, as in Commons Lang. */
+function containsAny(modelled: Modelled): Value {
+  const [subject, ...sought] = spelt(modelled);
+  const texts = sought.flatMap(({ text }) => (!isConstant(text) ? [] : sought.length === 1 ? [...text] : text));
+  const lacked = texts.reduce((mask, text) => mask | lackedWithout(text), 0);
+  return testValue(NO_PROOFS, proofsOf(whole(modelled.state, subject), lacks(lacked)));
 }
 
 function startsWith(modelled: Modelled, isByName: boolean): Value {
@@ -132,11 +144,13 @@ function startsWith(modelled: Modelled, isByName: boolean): Value {
   }
   const atStart = labels.filter(({ before }) => before === "");
   const normalised = labels.filter(({ cleared }) => cleared & NORMALISED);
+  // The way from a folder to an absolute path outside it also starts with two dots.
+  const inside = new Map(normalised.map((label) => [label.origin, lacks(DOTS | (label.lacks & ABSOLUTE))]));
   const ifFalse =
     text === "/"
       ? proofsOf(atStart, lacks(ABSOLUTE))
       : /^\.\.\/?$/.test(text)
-        ? proofsOf(normalised, lacks(DOTS))
+        ? bothProofs(proofsOf(atStart, lacks(LEADING_DOTS)), inside)
         : text === "//"
           ? proofsOf(atStart, { lacks: 0, cleared: harmsOf(["redirect"]) })
           : NO_PROOFS;
@@ -166,6 +180,7 @@ function matching(labels: readonly Label[], pattern: string | undefined, isWhole
 export const GUARDS: Readonly<Record<string, Model>> = {
   equals,
   contains: (modelled) => contains(modelled, 0),
+  containsAny,
   indexOf: (modelled) => contains(modelled, -1),
   startsWith: (modelled) => startsWith(modelled, false),
   /** By whole names, as a `Path` does. */
@@ -180,7 +195,9 @@ export const GUARDS: Readonly<Record<string, Model>> = {
   isAbsolute: ({ state, given }) => testValue(NO_PROOFS, proofsOf(whole(state, given[0]), lacks(ABSOLUTE))),
   has: ({ state, given: [collection, sought = UNKNOWN] }) => {
     const labels = whole(state, sought);
-    return testValue(isTrusted(state, collection, labels) ? chosen(labels) : NO_PROOFS);
+    const names = sought.text === ".." ? select(state, collection, ANY_ELEMENT).labels : [];
+    const ifFalse = generalised(proofsOf(names, lacks(DOTS)));
+    return testValue(isTrusted(state, collection, labels) ? chosen(labels) : NO_PROOFS, ifFalse);
   },
   matches: ({ state, given: [subject, pattern] }) => matching(whole(state, subject), pattern?.text, true),
   matchesPattern: ({ state, given: [pattern, subject = UNKNOWN] }) =>

@@ -19,9 +19,13 @@ function joinedBy({ state, place }: Modelled, separator: string, parts: readonly
 function resolved(modelled: Modelled): Value {
   const [base, name = UNKNOWN] = modelled.given;
   const joined = joinedBy(modelled, "/", [base, { ...UNKNOWN, text: textOf(modelled.state, name) }]);
-  const own = whole(modelled.state, name).map((label) =>
-    label.before === "" && !(label.lacks & ABSOLUTE) ? label : changed(label, { before: `${UNSEEN}/${label.before}` }),
-  );
+  const own = whole(modelled.state, name).flatMap((label) => {
+    const below = changed(label, { before: `${UNSEEN}/${label.before}` });
+    if (label.before !== "" || label.lacks & ABSOLUTE) return below;
+    // A library's parameter counts only below a folder, so that way must not be lost in the other.
+    const mayBeLibrary = modelled.run.world.isHostile("library") && (!label.kind || label.kind === "library");
+    return mayBeLibrary ? [label, below] : label;
+  });
   return { ...joined, labels: [...joined.labels, ...own] };
 }
 
@@ -46,7 +50,10 @@ export const LOCATIONS: Readonly<Record<string, Model>> = {
     };
   },
   absolutePath: (modelled) => asPath(modelled, 0),
-  relativise: (modelled) => asPath({ ...modelled, given: modelled.given.slice(1) }, NORMALISED),
+  relativise: (modelled) =>
+    mapLabels(asPath({ ...modelled, given: modelled.given.slice(1) }, NORMALISED), (label) =>
+      withFacts(label, { lacks: ABSOLUTE, cleared: 0 }),
+    ),
   /** Of one text; of a base and what may replace it; or of a scheme, a host and the rest. */
   url: (modelled) => {
     const { state, given, place } = modelled;

@@ -1,12 +1,12 @@
 /** Making one text of others. */
-import { ABSOLUTE, DOTS, lackedWithout, lacking, maskOf, SLASH } from "../characters.js";
+import { ABSOLUTE, CLIMBING, DOTS, lackedWithout, lacking, maskOf, SLASH } from "../characters.js";
 import { CHARACTER } from "../evaluate.js";
 import { changed, IN_FOLDER, isMark, JOINED, type Label, NO_LABELS, united, withFacts, withStep } from "../labels.js";
 import { derived, elementsAt, select, store, textOf, whole } from "../memory.js";
 import { lackedAfterReplacing } from "../patterns.js";
 import { ANY_ELEMENT, CONTENT, DECODED } from "../places.js";
 import type { State } from "../state.js";
-import { concatenated, isConstant, UNSEEN } from "../texts.js";
+import { concatenated, isConstant, NEXT_ELEMENT, UNSEEN } from "../texts.js";
 import { joinAll, numberValue, textValue, UNKNOWN, type Value } from "../values.js";
 import type { Model, Modelled } from "./model.js";
 
@@ -90,6 +90,20 @@ function append(modelled: Modelled): Value {
   return builder;
 }
 
+/** A builder of a command, which keeps its words apart. What another function has begun is taken to name the program. */
+function addWords(modelled: Modelled, builder: Value, begun: string, words: readonly Value[]): Value {
+  const { state } = modelled;
+  const text = begun === "" || begun.endsWith(NEXT_ELEMENT) ? begun : begun + NEXT_ELEMENT;
+  const start = { places: [], labels: begun === "" ? NO_LABELS : whole(state, builder), text };
+  store(
+    state,
+    builder,
+    CONTENT,
+    concatenation(state, [start, ...words.flatMap((word) => [word, textValue(NEXT_ELEMENT)])]),
+  );
+  return builder;
+}
+
 function replacing(lackedAfter: (target: string, replacement: string) => number): Model {
   return (modelled) => {
     const { state } = modelled;
@@ -99,9 +113,11 @@ function replacing(lackedAfter: (target: string, replacement: string) => number)
     const [from, to] = [target.text, replacement.text ?? (replacement.labels.length === 0 ? "" : undefined)];
     const lacks = isConstant(from) && isConstant(to) ? lackedAfter(from, to) : 0;
     const restores = (to === "/" || to === "../") && from !== undefined && !/^[\\/[\]+{},\d]*$/.test(from);
-    const own = whole(state, subject).map((label) =>
-      withFacts(restores ? derived(state, label, `${DECODED}replace`) : label, { lacks, cleared: 0 }),
-    );
+    const turnsBackslashes = to === "/" && from?.includes("\\");
+    const own = whole(state, subject).map((label) => {
+      const climbs = turnsBackslashes && (label.lacks & DOTS) === CLIMBING;
+      return withFacts(restores || climbs ? derived(state, label, `${DECODED}replace`) : label, { lacks, cleared: 0 });
+    });
     // Into a template, at the first place that it can go.
     const template = textOf(state, subject) ?? UNSEEN;
     const at = isConstant(from) ? template.indexOf(from.replaceAll("\\", "")) : -1;
@@ -135,6 +151,12 @@ export const STRINGS: Readonly<Record<string, Model>> = {
       ),
     );
     return builder;
+  },
+  newWords: (modelled) => addWords(modelled, { places: [modelled.place], labels: NO_LABELS }, "", modelled.given),
+  addWords: (modelled) => {
+    const [builder, ...words] = modelled.given;
+    const begun = textOf(modelled.state, builder);
+    return addWords(modelled, builder, begun === undefined || begun[0] === UNSEEN ? "a program" : begun, words);
   },
   join: (modelled) => {
     const [separator, ...parts] = modelled.given;

@@ -3,10 +3,11 @@ import type { Harm } from "../../library/java/rows.js";
 import type { Pasted } from "../../project/java/markup.js";
 import { isPage, shownIn } from "../../project/java/pages.js";
 import { staticHolder } from "../apply.js";
+import { ATTRIBUTES } from "../attributes.js";
 import { stepTo } from "../evaluate.js";
-import { changed, withStep } from "../labels.js";
+import { changed, NO_LABELS, withStep } from "../labels.js";
 import { LONE_PARAMETER, pastedInStatement } from "../mappers.js";
-import { select, store, whole } from "../memory.js";
+import { select, store, storedAt, whole } from "../memory.js";
 import { ANY_ELEMENT, FIELD } from "../places.js";
 import type { Run } from "../run.js";
 import type { State } from "../state.js";
@@ -14,8 +15,9 @@ import { concatenated, isConstant } from "../texts.js";
 import { join, textValue, UNKNOWN, type Value, withLabels } from "../values.js";
 import type { Model } from "./model.js";
 
-/** One request runs at a time, so its attributes, its model and its page's are kept together, as a static map is. */
-const ATTRIBUTES = "the request's attributes";
+function nameOf({ text, name }: Value): string | undefined {
+  return isConstant(text) ? text : name;
+}
 
 function propertyOf(state: State, value: Value, name: string): Value {
   if (name === "[]") return select(state, value, ANY_ELEMENT);
@@ -43,15 +45,25 @@ export function showPage(run: Run, state: State, view: string | undefined): void
 }
 
 export const TEMPLATES: Readonly<Record<string, Model>> = {
-  setAttribute: ({ run, state, given: [object, key, value] }) => {
-    if (!value || !isConstant(key.text)) return object;
-    const note = run.step(`It is kept as the attribute \`${key.text}\`.`);
+  setAttribute: ({ run, state, given: [object, key = UNKNOWN, value] }) => {
+    const name = nameOf(key);
+    if (!value || name === undefined) return object;
+    const note = run.step(`It is kept as the attribute \`${name}\`.`);
     const labels = value.labels.map((label) => withStep(label, note));
     store(state, staticHolder(run, ATTRIBUTES), stepTo(key), withLabels(value, labels));
     return object;
   },
-  getAttribute: ({ run, state, given: [, key = UNKNOWN] }) =>
-    isConstant(key.text) ? select(state, staticHolder(run, ATTRIBUTES), stepTo(key)) : UNKNOWN,
+  getAttribute: ({ run, state, given: [, key = UNKNOWN] }) => {
+    const name = nameOf(key);
+    if (name === undefined) return UNKNOWN;
+    const holder = staticHolder(run, ATTRIBUTES);
+    const isSet = storedAt(state, holder.places[0], stepTo(key)) !== undefined;
+    // What a page shows is reported where it is given to the page.
+    const left = isSet || !run.subject.entry || isPage(run.subject.path) ? NO_LABELS : run.world.leftInAttribute(name, key);
+    const note = run.step(`It is read from the attribute \`${name}\`.`);
+    const labels = left.map((label) => withStep(label, note));
+    return select(state, holder, stepTo(key), labels.length > 0 ? { places: [], labels } : undefined);
+  },
   showPage: ({ run, state, given }) => {
     showPage(run, state, given[1]?.text);
     return undefined;
