@@ -9,6 +9,8 @@ import { openQuoteOf } from "./texts.js";
 /** Of a value's steps, but for the calls that only pass it on. Some test along a longer way has mostly been missed. */
 const LONGEST_WAY = 8;
 const MOST_FILES = 3;
+/** In steps: a getter or two. */
+const LONGEST_FETCH = 6;
 /** What a console or a connection test offers on purpose. */
 const OFFERED: ReadonlySet<Harm> = new Set(["sql", "nosql", "code", "command", "reflection", "regex", "request"]);
 /** A good name is harmless as a name, though it may hold a quote or a tag. */
@@ -21,12 +23,8 @@ export function confinementOf(harm: string): string {
 
 /** The getters by which another file fetches the input are no part of its way. */
 function isLong(steps: readonly Step[], path: string): boolean {
-  const way = steps.slice(
-    Math.max(
-      0,
-      steps.findIndex((step) => step.path === path),
-    ),
-  );
+  const arrival = steps.findIndex((step) => step.path === path);
+  const way = arrival > 0 && arrival <= LONGEST_FETCH ? steps.slice(arrival) : steps;
   return (
     way.filter(({ message }) => !message.startsWith("It is passed")).length >= LONGEST_WAY &&
     new Set(way.map((step) => step.path)).size >= MOST_FILES

@@ -1,5 +1,5 @@
 /** What a glance at a function's instructions shows. Most functions have nothing to do with input, and are never run. */
-import type { Callee, Field, Global, Procedure } from "../ir/instructions.js";
+import type { Callee, Field, Global, Instruction, Procedure } from "../ir/instructions.js";
 import { DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import type { Harm } from "../library/java/rows.js";
@@ -49,7 +49,9 @@ export function outlineOf(
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
   let [harms, hasMarkup] = [false, false];
   let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
-  for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
+  const code: Instruction[] = [];
+  for (const { instructions } of blocks) for (const each of instructions) code.push(each);
+  for (const instruction of code) {
     if (instruction.op === "load" && instruction.type.kind !== "integer") {
       const { address } = instruction;
       if (address.op === "field" || address.op === "global")

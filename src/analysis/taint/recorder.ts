@@ -2,8 +2,8 @@
 
 /** Apart from the answer, so that a memo can forget that. */
 export interface Dependencies {
-  readonly keys: string[];
-  readonly parts: Dependencies[];
+  keys: string[];
+  parts: Dependencies[];
 }
 
 export interface Recorded<Value> {
@@ -15,6 +15,9 @@ interface Memo<Key, Value> {
   get(key: Key): Recorded<Value> | undefined;
   set(key: Key, value: Recorded<Value>): unknown;
 }
+
+/** More parts than this mostly repeat each other. */
+const FEW = 8;
 
 function addOnce<Item>(items: Item[], item: Item): void {
   if (items.lastIndexOf(item) < 0) items.push(item);
@@ -29,11 +32,15 @@ export class Recorder {
 
   /** What the work depends on also counts for what has asked for it, even if it fails. */
   record<Value>(work: () => Value): Recorded<Value> {
-    const [outer, from]: Dependencies[] = [this.present, { keys: [], parts: [] }];
+    const outer = this.present;
+    const from: Dependencies = { keys: [], parts: [] };
     this.present = from;
     try {
       return { value: work(), from };
     } finally {
+      // An array that has grown has room to spare, and these are kept by the hundred thousand.
+      from.keys = from.keys.slice();
+      from.parts = from.parts.length > FEW ? [...new Set(from.parts)] : from.parts.slice();
       this.present = outer;
       outer.parts.push(from);
     }

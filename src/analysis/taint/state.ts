@@ -62,7 +62,8 @@ export class State {
     if (proofs.size === 0 || proofs === this.proofs) return;
     this.proofs = bothProofs(this.proofs, proofs);
     const marked = (value: Value): Value => this.proven(value, proofs);
-    for (const [at, value] of this.variables.entries()) if (value) this.variables[at] = marked(value);
+    const { variables } = this;
+    for (let at = 0; at < variables.length; at++) variables[at] &&= marked(variables[at] as Value);
     for (const [place, value] of this.holdsLabels ? this.memory : []) {
       const next = marked(value);
       if (next !== value) this.put(place, next);

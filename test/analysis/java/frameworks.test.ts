@@ -87,8 +87,9 @@ describe("input", () => {
     const files = {
       "A.java": getter("A", `r.getParameter("q")`),
       "B.java": getter("B", "A.get(r)"),
-      "C.java": getter("C", "B.get(r)"),
-      "Page.java": page("void f(HttpServletRequest r) {\nString a = C.get(r);\nString b = a;\ndb.execute(b); }"),
+      "Page.java": page(
+        "void f(HttpServletRequest r) {\nString a = B.get(r);\nString b = a;\nString c = b;\ndb.execute(c); }",
+      ),
     };
     expect(reportedIn(files).map(({ witness }) => witness.length >= 8)).toEqual([true]);
   });

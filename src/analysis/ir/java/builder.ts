@@ -83,13 +83,15 @@ export class Builder implements TypeScope {
   readonly libraries: Libraries;
   readonly registers: Register[] = [];
   jumps: Jumps = { targets: [] };
-  variables: Map<string, Variable> = new Map();
+  variables: ReadonlyMap<string, Variable> = new Map();
   localClasses: ReadonlyMap<string, Type> = new Map();
   /** Absent in a static method. */
   self: Operand | undefined;
   isPartial = false;
   /** The present statement has not yet been given its way to a handler. */
   mayThrow = false;
+  /** Those of the scope around, which a scope shares until it declares something. */
+  private outerVariables: ReadonlyMap<string, Variable> | undefined;
   private deadEnd: Label | undefined;
   private readonly blocks: { instructions: Instruction[]; exit?: OpenExit }[] = [{ instructions: [] }];
 
@@ -130,17 +132,25 @@ export class Builder implements TypeScope {
 
   declare(name: string, type: Type, known: Pick<Variable, "exact" | "lambda"> = {}): number {
     const index = this.newRegister(type, name);
-    this.variables.set(name, { register: index, type, exact: known.exact, lambda: known.lambda });
+    this.ownVariables().set(name, { register: index, type, exact: known.exact, lambda: known.lambda });
     return index;
   }
 
   /** Runs `lower` with these jumps. What it declares ends with it. */
   scoped(lower: () => void, changes?: Partial<Jumps>): void {
-    const { jumps, variables } = this;
+    const { jumps, variables, outerVariables } = this;
     if (changes) this.jumps = { ...jumps, ...changes };
-    this.variables = new Map(variables);
+    this.outerVariables = variables;
     lower();
-    [this.jumps, this.variables] = [jumps, variables];
+    this.jumps = jumps;
+    this.variables = variables;
+    this.outerVariables = outerVariables;
+  }
+
+  /** The present scope's variables, to change. */
+  ownVariables(): Map<string, Variable> {
+    if (this.variables === this.outerVariables) this.variables = new Map(this.variables);
+    return this.variables as Map<string, Variable>;
   }
 
   emit(instruction: Instruction): void {

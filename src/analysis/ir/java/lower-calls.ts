@@ -106,7 +106,7 @@ export function lowerCall(builder: Builder, { target, name, given: spelt, at }: 
     builder.scoped(() => {
       // A field's lambda sees none of the locals. Within itself the name means nothing yet.
       for (const [local, { type }] of builder.variables.has(target.name) ? [] : builder.variables)
-        if (type !== UNKNOWN) builder.variables.delete(local);
+        if (type !== UNKNOWN) builder.ownVariables().delete(local);
       builder.declare(target.name, UNKNOWN);
       result = lowerBody(builder, lambda, (place) => call.given[place] ?? NOTHING, true);
     });

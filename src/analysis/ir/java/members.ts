@@ -21,6 +21,7 @@ export const LAMBDA: Type = { name: "lambda", parameters: [], dimensions: 0 };
 
 export function lineageOf(type: Type): readonly Type[] {
   if (!type.declared || type.dimensions > 0) return [type];
+  if (type.parameters.length === 0) return type.declared.lineage;
   const bindings = bindingsOf(type);
   return type.declared.lineage.map((each) => substituted(each, bindings));
 }

@@ -275,7 +275,10 @@ export class MethodSymbol implements TypeScope {
   }
 }
 
+const NO_BINDINGS: Bindings = new Map();
+
 export function bindingsOf({ declared, parameters }: Type): Bindings {
-  const variables = parameters.length === 0 ? [] : (declared?.syntax.variables ?? []);
+  const variables = parameters.length === 0 ? undefined : declared?.syntax.variables;
+  if (!variables) return NO_BINDINGS;
   return new Map(variables.map(({ name }, at) => [name, parameters[at] ?? UNKNOWN]));
 }
