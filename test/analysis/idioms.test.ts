@@ -69,6 +69,20 @@ describe("bounds", () => {
     );
   });
 
+  it("asks for a limit on a copy whose neighbour has one", () => {
+    const code = `static struct { char name[32], key[64]; } net;
+      void join(const char *name, const char *key) { strcpy(net.name, name); [[strncpy(net.key, key, 63);|]] }`;
+    expectTwins("out-of-bounds-write", code);
+  });
+
+  it("keeps any other copy of an unmeasured text under the threshold, unless its length is tested", () => {
+    const evidenceOf = (test) =>
+      hazardsIn(`void f(void) { char b[8]; const char *s = label(); ${test} strcpy(b, s); show(b); }`).map(
+        ({ evidence }) => evidence,
+      );
+    expect([evidenceOf(""), evidenceOf("if (strlen(s) < 8)")]).toEqual([["unmeasured"], []]);
+  });
+
   it("trusts a block that comes with its length", () => {
     expectTwins(
       "out-of-bounds-read",

@@ -9,8 +9,9 @@ import type { Site } from "../ir/instructions.js";
 import { doubtOf, type Extent } from "./bounds-guesses.js";
 import { type Excess, excessOf } from "./extremes.js";
 import { lastBranchOf } from "./guesses.js";
+import { type Unmeasured, unmeasuredCopy } from "./unmeasured.js";
 
-const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
+const EVIDENCE: Readonly<Record<Excess["evidence"] | Unmeasured | "late test", number>> = {
   /** The same condition goes on to test the index. */
   "late test": 0.65,
   /** It is out of bounds on every run of the path. */
@@ -25,6 +26,10 @@ const EVIDENCE: Readonly<Record<Excess["evidence"] | "late test", number>> = {
   "loose test": 0.35,
   /** A string is copied whole from an array that can hold more. */
   "larger source": 0.45,
+  /** A text of any length is copied whole, and nothing shows that it can be long. */
+  unmeasured: 0.15,
+  /** The same, but other files give the text, and the function limits its copy to another member of the struct. */
+  "unlike its neighbour": 0.5,
   /** It is a result that can be -1, or more than was written. */
   result: 0.55,
   remote: 0.8,
@@ -138,6 +143,12 @@ function start(run: Run): Hooks {
         : (excessOf(run, state, terms.times(offset, -1)) ?? (event.within && firstTurnBefore(offset)));
     const excess = over ?? under;
     if (!excess) {
+      const evidence = unmeasuredCopy(run, state, event, extent);
+      if (evidence) {
+        const harm = (): string =>
+          `${actor} copies a text of any length to ${subject()}, which has ${extent.size.value} bytes.`;
+        run.report(state, { rule: WRITE, evidence, causes: [], harm, key: `unmeasured ${run.at.site.line}` });
+      }
       if (isDirect && intervalOf(state, past).most > 0) noteUnproven(event, past);
       const isOpen = intervalOf(state, past).most > 0 || intervalOf(state, offset).least < 0;
       const reach = terms.add(offset, size);

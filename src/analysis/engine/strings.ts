@@ -9,7 +9,7 @@ import type { Note } from "./witness.js";
 /** What is known of the text in a buffer: where it came from, and how long it is. */
 
 /** No string in memory is taken to be longer, so sums of lengths do not wrap. */
-const LONGEST = 2 ** 28;
+export const LONGEST: number = 2 ** 28;
 
 /** Stands for the bytes that a pointer points to. */
 export function contentOf(terms: Terms, state: State, pointer: Term): Term {
