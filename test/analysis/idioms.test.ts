@@ -41,6 +41,13 @@ describe("a block is not taken for lost", () => {
         if (encoded(a)) [[{ free(p); note(1); }|free(p);]] }`,
     ],
     [
+      "where only its release elsewhere speaks for it, and the function runs to its end",
+      `int f(void *c) { char *p = make(c); if (!p) return -1;
+        if (step(c)) { step(c); [[return -1;|free(p); return 0;]] }
+        [[|if (more(c)) { step(c); free(p); return 0; } return -1; }]]
+        [[free(p); return 0; }|]]`,
+    ],
+    [
       "when a table takes the object as const",
       `struct o { int n; }; int [[show|table_put]](void *table, const void *value); void *table;
       struct o *make(void) { struct o *o = malloc(sizeof *o); if (!o) abort(); o->n = 1; [[show|table_put]](table, o); return o; }
@@ -59,6 +66,13 @@ describe("a block is not taken for lost", () => {
         if (n <= 0) { [[finish|list_free]](n, all); return; } free(all); }`,
     ],
   ])("%s", (_, code) => expectTwins("memory-leak", code));
+});
+
+it("reports a goto that jumps over a release", () => {
+  expectTwins(
+    "memory-leak",
+    `int f(void) { char *p = malloc(8); if (!p) return -1; if (step()) [[goto out|step()]]; free(p); out: return 0; }`,
+  );
 });
 
 describe("bounds", () => {

@@ -97,7 +97,9 @@ export function excessOf(run: Run, state: State, term: Term): Excess | undefined
       found = { evidence: "result", causes: [failure.note, test] };
     else if (
       failure?.failure === "negative" &&
-      (atom.name === "convert" ? isUpward && end > HUGE : !isUpward && end < 0)
+      (atom.name === "convert"
+        ? isUpward && end > HUGE && (!atom.type.isSigned || own.least < 0)
+        : !isUpward && end < 0)
     ) {
       found = { evidence: "result", causes: [failure.note, test] };
     } else if (test && !test.isLoop && isOpen && Math.abs(end) < HUGE && atoms.length === 1) {

@@ -89,10 +89,10 @@ export function hasFailedToResize({ world }: Run, state: State): boolean {
   return world.library.rowOf(failedAllocationOf(state)?.callee ?? "")?.allocates?.resizes !== undefined;
 }
 
-/** The calls that are all there is in an arm of a test, as in `if (owned) free(p);`. */
-function isLoneIn({ instructions, exit }: Block, releases: readonly Site[]): boolean {
+/** Whether a release is all there is in an arm of a test, as in `if (owned) free(p);`, whose other arm is `after`. */
+function isLoneIn({ instructions, exit }: Block, after: number, releases: readonly Site[]): boolean {
   const calls = instructions.filter(({ op }) => op === "call");
-  return calls.length === 1 && releases.includes(calls[0].site) && exit.op === "jump" && !exit.keyword;
+  return calls.length === 1 && releases.includes(calls[0].site) && exit.op === "jump" && exit.to === after;
 }
 
 /**
@@ -106,9 +106,20 @@ export function hasPassedOwnershipTest(run: Run, { trail }: State, since: Note, 
     const { at, to } = choice;
     // What an argument decides is followed exactly.
     if (at.op !== "branch" || at.isLoop || hasOperand(at, isParameter)) continue;
-    if (isLoneIn(blocks[to === at.ifTrue ? at.ifFalse : at.ifTrue], releases)) return true;
+    if (isLoneIn(blocks[to === at.ifTrue ? at.ifFalse : at.ifTrue], to, releases)) return true;
   }
   return false;
+}
+
+/** A caller that only tests what a call gives takes the object to have an owner, such as a list that the call adds it to. */
+export function isOnlyTested({ describer, procedure }: Run, { site }: Note): boolean {
+  const result = describer.callAt(site)?.to;
+  if (result === undefined || procedure.registers[result].name) return false;
+  const isResult = (operand: Operand): boolean => operand.op === "register" && operand.register === result;
+  return (
+    procedure.blocks.some(({ exit }) => exit.op === "branch" && hasOperand(exit, isResult)) &&
+    !procedure.blocks.some(({ instructions }) => instructions.some((one) => hasOperand(one, isResult)))
+  );
 }
 
 /** What is made from a pool goes with the pool, though callers may release it sooner. */

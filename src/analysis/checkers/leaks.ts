@@ -19,6 +19,7 @@ import {
   isFailedPrecondition,
   isFromPool,
   isInArray,
+  isOnlyTested,
   isToldOfFailure,
   needsNullArgument,
 } from "./leak-doubts.js";
@@ -95,6 +96,8 @@ class Leaks implements Hooks {
   private readonly entrusted: Map<Site, { readonly trail: Trail | undefined; readonly time: number }[]> = new Map();
 
   private lastLine = 0;
+  /** The way out that stands last. */
+  private end: Site | undefined;
   private closesStandardStream = false;
 
   constructor(private readonly run: Run) {}
@@ -119,6 +122,8 @@ class Leaks implements Hooks {
   }
 
   onCall(state: State, invocation: Invocation): void {
+    // A copy whose number is not kept is meant to land on a standard stream.
+    this.closesStandardStream ||= invocation.name === "dup" && invocation.call.to === undefined;
     if (state.resources.size === 0) return;
     for (const value of entrustedTo(invocation)) {
       const site = state.resources.get(value)?.acquired?.site;
@@ -136,6 +141,7 @@ class Leaks implements Hooks {
     if (isMain(this.run.name)) return;
     const hasFailed = failureTest(outcomes);
     this.lastLine = Math.max(...outcomes.map(({ exit }) => exit.site.line));
+    this.end = outcomes.map(({ exit }) => exit.site).sort((a, b) => b.line - a.line || b.column - a.column)[0];
     const kept = new Set<Site>();
     const lost: [Outcome, Term, Resource][] = [];
     for (const outcome of outcomes) {
@@ -210,7 +216,9 @@ class Leaks implements Hooks {
       this.entrusted
         .get(acquired.site)
         ?.some(({ trail, time }) => time > acquired.time && trailUntil(state.trail, time) === trail),
-      resource.isPresumed && releases.length === 0 && LOOKUP.test(resource.product ?? ""),
+      resource.isPresumed &&
+        releases.length === 0 &&
+        (LOOKUP.test(resource.product ?? "") || (resource.loans.length === 0 && isOnlyTested(run, acquired))),
       !hasFailed && releases.length === 0 && needsNullArgument(state, acquired),
       resource.isPresumed && isFromPool(run, acquired),
       // The links of a list that a loop builds are not followed from turn to turn.
@@ -309,6 +317,8 @@ class Leaks implements Hooks {
       (resource.lost !== undefined &&
         resource.lost.site.line > acquired.site.line &&
         hasTurned({ trail: trailUntil(state.trail, resource.lost.time) }, acquired.time));
+    // What seems a failure at the function's very end is mostly its success, by which it has handed the resource on.
+    const isAtEnd = (evidence === "presumed" || evidence === "lent") && site === this.end && !resource.lost;
     const verb = resource.kind === "memory" ? "freeing the memory" : "releasing what it got";
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
@@ -322,7 +332,7 @@ class Leaks implements Hooks {
         site.line === this.lastLine && !resource.lost && !this.releases.has(acquired.site)
           ? `block ${acquired.site.line}`
           : undefined,
-      doubt: [resource.isBlurred, term.isBlurred, isHandedOn, isRepeated, isUnmatched].filter(Boolean).length,
+      doubt: [resource.isBlurred, term.isBlurred, isHandedOn, isRepeated, isUnmatched, isAtEnd].filter(Boolean).length,
     };
   }
 }

@@ -102,7 +102,9 @@ function start(run: Run): Hooks {
       hasSkippedAssignment(run, state, subject(), epoch) ||
       hasTurned(state, epoch) ||
       (reaches.has(value) && mayHaveSkippedLoop(run, state));
-    const doubt = isSkipped || isLent || (event.size && event.size.kind !== "number") ? 2 : 0;
+    // A generator may be given unset bytes on purpose.
+    const doubt =
+      isSkipped || isLent || /rand|seed/i.test(actor ?? "") || (event.size && event.size.kind !== "number") ? 2 : 0;
     const harm = (): string => `${actor} reads ${subject()} before anything is written to it.`;
     run.report(state, {
       rule: UNINITIALISED,

@@ -25,7 +25,7 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
   const entered: { each: Case; next: State; shapes: Import }[] = [];
   cases.forEach((each, index) => {
     const next = index < cases.length - 1 ? state.fork() : state;
-    const shapes = new Import(invocation, next, index);
+    const shapes = new Import(invocation, next, index, each.result);
     // What a callee makes only when it is given null, a caller that is not known to give null does not get.
     const needsNull = ({ value, range }: Constraint): boolean =>
       value.kind === "parameter" &&

@@ -3,6 +3,7 @@ import type { Row } from "../library/rows.js";
 import type { Invocation } from "./calls.js";
 import { countOf, readString, touch, WIDE } from "./extents.js";
 import { havoc, store } from "./memory.js";
+import { escapeValue } from "./ownership.js";
 import { intervalOf, knownValueOf, relatedIntervalOf } from "./ranges.js";
 import type { State } from "./state.js";
 import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
@@ -70,6 +71,8 @@ function printed(invocation: Invocation, state: State, at: number, isKept: boole
     const value = values[next];
     const index = next++;
     let part: Term | undefined;
+    // An address that is written out as text may serve as a handle.
+    if (value && isKept && "px".includes(conversion) && value.isPointer) escapeValue(state, value);
     if (value && "sS".includes(conversion)) {
       // Most C libraries print "(null)", and logging code relies on it.
       const root = rootOf(value);

@@ -58,7 +58,8 @@ export function release(
     if (value.left === root && value.field?.offset === 0 && what.kind === "memory") escapeValue(state, root);
     return;
   }
-  if (root.kind === "operation" || root.kind === "sum") {
+  // A mapping's tail can be given back by itself.
+  if (root.kind === "operation" || root.kind === "sum" || (name === "munmap" && value !== root)) {
     escapeValue(state, root, true);
     return;
   }

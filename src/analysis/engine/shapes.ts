@@ -128,6 +128,8 @@ export class Import {
     private readonly invocation: Invocation,
     private readonly state: State,
     private readonly scope: string | number,
+    /** Of a case. */
+    private readonly result?: Shape,
   ) {}
 
   of(shape: Shape): Term {
@@ -211,7 +213,14 @@ export class Import {
       if (taint) term.taint = { source: taint.source, note: run.note(() => `${name} hands it back.`, taint.steps) };
       if (origin) {
         const note = run.note(() => `${name} gives ${origin.failure ? "that result" : "its result"}.`, origin.steps);
-        term.origin = { callee: name, failure: origin.failure, isUnknown: origin.isUnknown, note };
+        // How callers treat a function's result says nothing of what it leaves in a member.
+        const isInner = this.result !== undefined && this.result !== shape && !origin.failure;
+        term.origin = {
+          callee: isInner ? origin.callee : name,
+          failure: origin.failure,
+          isUnknown: origin.isUnknown,
+          note,
+        };
       }
       return term;
     });
