@@ -12,7 +12,7 @@ inputs:
     description: Report only findings that are new since the merge base with this commit. Needs a checkout with history
     default: ""
   trust-change:
-    description: With diff, "true" lets the change's own config, library, baseline and ignore files hide findings
+    description: With diff, "true" lets the change's own config, library, baseline, marks and ignore files hide findings
     default: "false"
   fail-on:
     description: The lowest severity that fails the step (low, medium, high or none). By default, the config file's or low

@@ -3,9 +3,11 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { globbySync } from "globby";
 import { expect, test } from "vitest";
+import { precisionText, rulePages } from "../scripts/rule-pages.js";
 import { CHECKERS } from "../src/analysis/checkers/index.js";
 import { JAVA_CHECKERS } from "../src/analysis/checkers/java/index.js";
-import { DEFAULT_THRESHOLD } from "../src/analysis/hazard.js";
+import { RULE_IDS } from "../src/analysis/rule-list.js";
+import { allRules, PRECISION_FILE } from "../src/report/rules/catalogue.js";
 import { makeTree } from "./support/tree.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -56,22 +58,17 @@ test("a missing file or heading is found, and code and web addresses are left al
   expect(brokenLinks(resolve(folder, "a.md"))).toEqual(["c.md", "p.png", "b/c.md#comment", "#bottom"]);
 });
 
-test.each([
-  ["rules.md", CHECKERS],
-  ["java-rules.md", JAVA_CHECKERS],
-])("%s has every rule, with its CWE and the evidence that is on and off by default", (page, checkers) => {
-  const namesIn = (cell: string) => [...cell.matchAll(/`([^`]+)`/g)].map(([, name]) => name).sort();
-  const rows = proseOf(resolve(root, `docs/reference/${page}`)).matchAll(/^\| `(\S+)` +\|(.*)\|.*\|(.*)\|(.*)\|$/gm);
-  const listed = [...rows].map(([, id, cwes, on, off]) => [
-    id,
-    { cwes: cwes.split(",").map(Number), on: namesIn(on), off: namesIn(off) },
-  ]);
-  const defined = checkers
-    .flatMap(({ rules }) => rules)
-    .map(({ id, cwe, evidence }) => {
-      const kinds = Object.keys(evidence).sort();
-      const on = kinds.filter((kind) => evidence[kind] >= DEFAULT_THRESHOLD);
-      return [id, { cwes: expect.arrayContaining([cwe]), on, off: kinds.filter((kind) => !on.includes(kind)) }];
-    });
-  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(defined));
+test("the pages of rules and their counts are current; `npx tsx scripts/write-rules.ts` makes them so", () => {
+  expect(readFileSync(PRECISION_FILE, "utf8")).toBe(precisionText());
+  for (const [page, text] of Object.entries(rulePages())) expect(readFileSync(resolve(root, page), "utf8")).toBe(text);
+});
+
+test("src/analysis/rule-list.ts has every rule, with its CWE", () => {
+  const defined = [...CHECKERS, ...JAVA_CHECKERS].flatMap(({ rules }) => rules);
+  const listed = allRules();
+  expect(listed.map(({ id }) => id).sort()).toEqual(defined.map(({ id }) => id).sort());
+  expect(defined.filter(({ id, cwe }) => !listed.some((rule) => rule.id === id && rule.cwes.includes(cwe)))).toEqual(
+    [],
+  );
+  expect(RULE_IDS.filter((id) => !listed.some((rule) => rule.id === id))).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { CALLBACK, numberIn, type OptionShape, optionsOf, SHARD, satisfying, TEXT, wholeIn } from "../base/options.js";
 import * as calibrating from "../scan/calibrate.js";
 import * as explaining from "../scan/explain/explain.js";
+import { overridesSchema, rulesSchema } from "../scan/files/config-schema.js";
 import { THREATS } from "../scan/files/threats.js";
 import * as replaying from "../scan/replay/replay.js";
 import * as scanning from "../scan/scan.js";
@@ -40,6 +41,8 @@ const SOURCE: OptionShape<SourceScanOptions> = {
   ...CHECKERS,
   all: z.boolean(),
   top: wholeIn(1),
+  rules: rulesSchema,
+  showHidden: z.boolean(),
   threshold: SCORE,
   model: MODEL,
   explainer: ONE_EXPLAINER,
@@ -49,6 +52,8 @@ const BASELINE: OptionShape<NonNullable<Parameters<typeof scanning.writeBaseline
   ...PROJECT,
   exclude: z.array(z.string()),
   marks: FILE_OR_FALSE,
+  overrides: overridesSchema(rulesSchema),
+  failOnTests: z.boolean(),
   config: CONFIG,
   onProgress: CALLBACK,
 };

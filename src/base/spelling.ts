@@ -1,7 +1,7 @@
 import type { z } from "zod";
 
 /** Edits between two words, where swapping neighbours is one. */
-function distance(a: string, b: string): number {
+export function distance(a: string, b: string): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
   for (let i = 1; i <= a.length; i++) {
     rows.push([i]);

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { Override } from "../scan/types.js";
 import { cacheFolder } from "./cache.js";
 import {
   addBuildOptions,
@@ -9,12 +10,14 @@ import {
   libraryOption,
   rootOption,
 } from "./options.js";
+import { ruleOption } from "./rule-option.js";
 import { threatsOption } from "./threats.js";
 
 interface LspFlags extends BuildFlags {
   readonly config?: string;
   readonly baseline?: string | false;
   readonly marks?: string | false;
+  readonly rule?: Override[];
   readonly model?: string;
   readonly threshold?: number;
   readonly root?: string;
@@ -32,7 +35,7 @@ export function registerLsp(program: Command): void {
     .addOption(rootOption())
     .addOption(libraryOption())
     .addOption(threatsOption());
-  addKnownOptions(command);
+  addKnownOptions(command).addOption(ruleOption());
   addBuildOptions(command)
     .option("--no-cache", "neither use nor keep the project's index")
     // Clients add these unasked. The protocol's library reads the second itself.
@@ -41,7 +44,7 @@ export function registerLsp(program: Command): void {
     .action(runLsp);
 }
 
-async function runLsp({ cache, library, ...options }: LspFlags): Promise<void> {
+async function runLsp({ cache, library, rule, ...options }: LspFlags): Promise<void> {
   const [{ createConnection }, { Server }] = await Promise.all([
     import("vscode-languageserver/node"),
     import("../lsp/server.js"),
@@ -51,6 +54,7 @@ async function runLsp({ cache, library, ...options }: LspFlags): Promise<void> {
     ...options,
     ...buildOptionsOf(options),
     libraries: library,
+    overrides: rule,
     cache: cacheFolder(cache),
   }).listen();
 }

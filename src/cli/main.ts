@@ -8,6 +8,7 @@ import { registerLsp } from "./lsp.js";
 import { registerMerge } from "./merge.js";
 import { registerMutate } from "./mutate.js";
 import { runProgram } from "./program.js";
+import { registerRules } from "./rules.js";
 import { registerScan } from "./scan.js";
 import { registerStudy } from "./study.js";
 import { registerTrain } from "./train.js";
@@ -17,6 +18,7 @@ import { registerTrainExplainer } from "./train-explainer.js";
 runProgram(async (program) => {
   registerScan(program);
   registerMerge(program);
+  registerRules(program);
   registerExplain(program);
   registerGraph(program);
   registerMutate(program);

@@ -7,7 +7,7 @@ import { addOwnDetectorOptions } from "./own-detectors.js";
 
 const EXIT_ERROR = 2;
 /** These spend little of their time in a network, and would take longer to compile its kernels than they would save. */
-const QUICK_COMMANDS = ["scan", "lsp", "merge"];
+const QUICK_COMMANDS = ["scan", "lsp", "merge", "rules"];
 
 async function createProgram(): Promise<Command> {
   const manifest = packageManifest();

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { parseShard, type Shard } from "../base/shard.js";
 import { EXPLAINER_NAMES } from "../learning/explainers/registry.js";
-import type { ScanOptions } from "../scan/types.js";
+import type { Override, ScanOptions } from "../scan/types.js";
 import { cacheFolder } from "./cache.js";
 import {
   addBuildOptions,
@@ -15,6 +15,7 @@ import {
 } from "./options.js";
 import { writeMessage } from "./output.js";
 import { withProgress } from "./progress.js";
+import { ruleOption } from "./rule-option.js";
 import { addReportOptions, checkOutputs, choiceOption, configFor, deliver, type ReportFlags } from "./scan-reports.js";
 import { threatsOption } from "./threats.js";
 import { tuneForScan } from "./tuning.js";
@@ -35,6 +36,9 @@ interface ScanFlags extends ReportFlags, BuildFlags {
   readonly trustChange?: boolean;
   readonly baseline?: string | false;
   readonly marks?: string | false;
+  readonly showHidden?: boolean;
+  readonly failOnTests?: boolean;
+  readonly rule?: Override[];
   readonly writeBaseline?: string;
   readonly exclude?: string[];
   readonly shard?: Shard;
@@ -60,6 +64,10 @@ export function registerScan(program: Command): void {
       "with --diff or --staged, let the change's own config, library, baseline, marks and ignore files hide findings",
     );
   addKnownOptions(command)
+    .addOption(ruleOption())
+    .option("--fail-on-tests", "let findings in tests and examples fail the run, as any others do")
+    .option("--no-fail-on-tests", "list them apart, even if nothing else is scanned")
+    .option("--show-hidden", "also list the hidden findings, and why; in SARIF they have suppressions")
     .addOption(
       new Option("--write-baseline <file>", "record every finding as known").conflicts([
         "diff",
@@ -109,6 +117,7 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
       ...buildOptionsOf(flags),
       config: flags.config === false ? false : config,
       libraries,
+      overrides: flags.rule,
       cache: cacheFolder(flags.cache),
       onStart: tuneForScan,
       onIndex: onProgress,

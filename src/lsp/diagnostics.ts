@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Diagnostic, DiagnosticSeverity, Location, Range } from "vscode-languageserver";
+import { RULE_IDS } from "../analysis/rule-list.js";
+import { packagePath } from "../base/package.js";
 import { cweAddress, sentenceCase } from "../report/common/cwe.js";
 import { scoreOf } from "../report/common/finding-text.js";
 import { neutralise } from "../report/common/terminal.js";
@@ -12,8 +14,17 @@ const INFORMATION = 3;
 /** None is an error, which in an editor means that the code does not build. */
 const LEVELS: Record<Severity, DiagnosticSeverity> = { high: WARNING, medium: WARNING, low: INFORMATION };
 
+/** In the manual that is installed with the package. */
+function ruleAddress(rule: string): string {
+  return `${pathToFileURL(packagePath("docs", "reference", "rule-examples.md")).href}#${rule}`;
+}
+
 /** One file's report in the protocol's terms, where lines and columns count from 0. */
-export function diagnosticsOf({ root, functions, skipped }: FileReport, uri: string, text: string): Diagnostic[] {
+export function diagnosticsOf(
+  { root, functions, skipped, notices = [] }: FileReport,
+  uri: string,
+  text: string,
+): Diagnostic[] {
   const lines = text.split(/\r\n?|\n/);
 
   function rangeOf(line: number, column?: number): Range {
@@ -32,20 +43,25 @@ export function diagnosticsOf({ root, functions, skipped }: FileReport, uri: str
   }
 
   function diagnosticOf(subject: ScannedFunction, finding: Finding): Diagnostic {
-    const { cwe, title, severity, line, column, steps, fix, fingerprint } = finding;
+    const { cwe, rule, title, severity, line, column, steps, fix, fingerprint } = finding;
     const head = `${sentenceCase(title)} in ${neutralise(subject.name)} (${severity} severity, ${scoreOf(subject, finding)}).`;
     return {
       source: "vulnlens",
       range: rangeOf(line, column),
       severity: LEVELS[severity],
-      message: fix ? `${head} ${fix}` : head,
-      ...(cwe ? { code: cwe, codeDescription: { href: cweAddress(cwe) } } : {}),
+      message: [head, fix, rule && `[${rule}]`].filter(Boolean).join(" "),
+      ...(cwe
+        ? {
+            code: cwe,
+            codeDescription: { href: rule && RULE_IDS.includes(rule) ? ruleAddress(rule) : cweAddress(cwe) },
+          }
+        : {}),
       // Some editors sort these by place, so each carries its number.
       relatedInformation: steps.map((step, at) => ({
         location: locationOf(step, subject),
         message: `${at + 1}. ${neutralise(step.message)}`,
       })),
-      data: { score: finding.score, rule: finding.rule, fingerprint },
+      data: { score: finding.score, rule, fingerprint },
     };
   }
 
@@ -57,5 +73,17 @@ export function diagnosticsOf({ root, functions, skipped }: FileReport, uri: str
       message: neutralise(`Skipped ${name}: ${reason}`),
     }),
   );
-  return [...functions.flatMap((subject) => subject.findings.map((each) => diagnosticOf(subject, each))), ...skips];
+  const slips = notices.map(
+    ({ line = 1, message }): Diagnostic => ({
+      source: "vulnlens",
+      range: rangeOf(line),
+      severity: WARNING,
+      message: neutralise(message),
+    }),
+  );
+  return [
+    ...functions.flatMap((subject) => subject.findings.map((each) => diagnosticOf(subject, each))),
+    ...skips,
+    ...slips,
+  ];
 }

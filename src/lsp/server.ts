@@ -13,10 +13,12 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { attempt } from "../base/cache-sweep.js";
-import { messageOf } from "../base/errors.js";
+import { messageOf, UserError } from "../base/errors.js";
 import { kindOfPath, SOURCE_EXTENSIONS } from "../code/source/files.js";
 import { neutralise } from "../report/common/terminal.js";
 import { IGNORE_FILE } from "../scan/files/exclusions.js";
+import { VERDICTS } from "../scan/findings/marks-format.js";
+import { actionsFor, MARK_COMMAND } from "./actions.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import { realPlace, scanPathOf, Workspace, type WorkspaceOptions } from "./workspace.js";
 
@@ -58,6 +60,15 @@ export class Server {
     documents.onDidSave(() => this.refresh());
     documents.onDidChangeContent(({ document }) => this.schedule([document.uri]));
     documents.onDidClose(({ document: { uri } }) => connection.sendDiagnostics({ uri, diagnostics: [] }));
+    connection.onCodeAction(({ textDocument: { uri }, context }) => {
+      const document = documents.get(uri);
+      return document ? context.diagnostics.flatMap((diagnostic) => actionsFor(diagnostic, document)) : [];
+    });
+    connection.onExecuteCommand(({ arguments: given = [] }) => {
+      // In turn, so that two marks in quick succession both reach the file.
+      this.work = this.work.then(() => this.mark(given).catch((error) => this.tell(error)));
+      return this.work;
+    });
     documents.listen(connection);
     connection.listen();
   }
@@ -84,6 +95,8 @@ export class Server {
       serverInfo: { name: "vulnlens" },
       capabilities: {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        codeActionProvider: { codeActionKinds: ["quickfix"] },
+        executeCommandProvider: { commands: [MARK_COMMAND] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       },
     };
@@ -129,6 +142,27 @@ export class Server {
     }
   }
 
+  private async mark([uri, fingerprint, given, note]: readonly unknown[]): Promise<void> {
+    const document = this.documents.get(String(uri));
+    const real = document && realPathOf(document.uri);
+    const language = real && kindOfPath(fileURLToPath(document.uri));
+    const verdict = VERDICTS.find((each) => each === given);
+    if (!real || !language || !verdict)
+      throw new UserError(`${MARK_COMMAND} takes an open file, a fingerprint and a verdict`);
+    // The marks file may have changed unseen.
+    this.workspaces.clear();
+    const workspace = await this.workspaceOf(real);
+    const mark = { verdict, note: typeof note === "string" ? note : undefined };
+    const isMarked = await workspace?.mark(real, document.getText(), language, String(fingerprint), mark);
+    this.refresh();
+    if (!isMarked) throw new UserError("that finding is no longer there, so it was not marked");
+  }
+
+  private tell(error: unknown): Promise<void> {
+    const message = neutralise(`vulnlens: ${messageOf(error)}`);
+    return this.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Error, message });
+  }
+
   /** Undefined for a file that is neither saved nor in a project. */
   private async workspaceOf(real: string): Promise<Workspace | undefined> {
     const path = scanPathOf(
@@ -145,11 +179,8 @@ export class Server {
     } catch (error) {
       // The fault may be mended outside the editor, so the next edit tries again.
       this.workspaces.delete(path);
-      const message = neutralise(`vulnlens: ${messageOf(error)}`);
-      if (this.faults.get(path) !== message) {
-        await this.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Error, message });
-      }
-      this.faults.set(path, message);
+      if (this.faults.get(path) !== messageOf(error)) await this.tell(error);
+      this.faults.set(path, messageOf(error));
       throw error;
     }
   }

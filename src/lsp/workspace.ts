@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { writeAtomically } from "../base/atomic.js";
 import type { SourceKind } from "../code/source/files.js";
 import { MAX_FILE_BYTES } from "../code/source/limits.js";
 import { loadModel } from "../learning/detectors/model.js";
@@ -10,11 +11,14 @@ import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "..
 import { withConfig } from "../scan/files/with-config.js";
 import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
 import { Collector } from "../scan/findings/collector.js";
+import { Comments } from "../scan/findings/comments.js";
 import { findMarks, type Marks } from "../scan/findings/marks.js";
+import { marksText } from "../scan/findings/marks-format.js";
+import { Policy } from "../scan/findings/policy.js";
 import { analyseText } from "../scan/pipeline/analyse-text.js";
 import { explainerFor, type Plan, readsFacts } from "../scan/pipeline/plan.js";
 import { openCodebase } from "../scan/pipeline/project.js";
-import type { BuildOptions, ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
+import type { BuildOptions, Mark, Notice, Override, ProjectOptions, ScannedFunction, Skipped } from "../scan/types.js";
 
 export interface WorkspaceOptions
   extends BuildOptions,
@@ -24,6 +28,7 @@ export interface WorkspaceOptions
   /** `false` overrides the config's. */
   readonly baseline?: string | false;
   readonly marks?: string | false;
+  readonly overrides?: readonly Override[];
   readonly model?: string;
   readonly threshold?: number;
 }
@@ -33,6 +38,7 @@ export interface FileReport {
   readonly root: string;
   readonly functions: readonly ScannedFunction[];
   readonly skipped: readonly Omit<Skipped, "path">[];
+  readonly notices?: readonly Notice[];
 }
 
 /** A path with its links resolved, as far as it exists: a new file is not on disk until it is saved. */
@@ -60,6 +66,7 @@ export class Workspace {
     private readonly exclusions: Exclusions,
     private readonly baseline: Baseline | undefined,
     private readonly marks: Marks,
+    private readonly policy: Policy,
   ) {}
 
   static async open(path: string, options: WorkspaceOptions): Promise<Workspace> {
@@ -72,7 +79,15 @@ export class Workspace {
     const explainer = await explainerFor(model, config?.explainer);
     const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
     const marks = findMarks([path], { ...options, config });
-    return new Workspace(path, root, plan, exclusionsFor([path], { root: options.root, config }), baseline, marks);
+    return new Workspace(
+      path,
+      root,
+      plan,
+      exclusionsFor([path], { root: options.root, config }),
+      baseline,
+      marks,
+      Policy.of([path], withConfig({ ...options, config })),
+    );
   }
 
   /** The findings in `text`, as if it were saved as `real`. */
@@ -82,14 +97,24 @@ export class Workspace {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
       return { ...nothing, skipped: [{ reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB` }] };
     }
-    const analysis = await analyseText({ text, language, real }, this.plan);
+    const analysis = new Comments({}).addTo(await analyseText({ text, language, real }, this.plan), real);
     const collector = new Collector(this.plan.model, { threshold: this.plan.threshold });
     collector.add(fromFolder(this.root, real), analysis, {
+      policy: this.policy.in({ real, text }),
       marks: this.marks.in(real),
-      baselined: this.baseline?.(real, analysis),
+      baselined: this.baseline?.in(real, analysis),
     });
-    const { functions, skipped } = collector.result();
-    return { root: this.root, functions, skipped };
+    const { functions, skipped, notices = [] } = collector.result();
+    // Only a scan of all the files can tell that a comment hides nothing.
+    return { root: this.root, functions, skipped, notices: notices.filter(({ kind }) => kind === "misspelt-comment") };
+  }
+
+  /** Writes a mark to the marks file, as that was when this was opened. False if the finding is gone. */
+  async mark(real: string, text: string, language: SourceKind, fingerprint: string, mark: Mark): Promise<boolean> {
+    const { functions } = await this.check(real, text, language);
+    const keys = functions.flatMap(({ findings }) => findings).find((each) => each.fingerprint === fingerprint)?.keys;
+    if (keys) await writeAtomically(this.marks.file.path, marksText(this.marks.file, [{ keys, mark }]));
+    return keys !== undefined;
   }
 
   private async isGitIgnored(real: string): Promise<boolean> {

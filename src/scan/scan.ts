@@ -9,11 +9,13 @@ import { readJson } from "./files/json-file.js";
 import { commonFolder, projectFolder, repositoryOf } from "./files/root.js";
 import { nothingScanned, scopeOf } from "./files/scope.js";
 import { withConfig } from "./files/with-config.js";
-import { type Baselined, readBaseline, saveBaseline } from "./findings/baseline.js";
+import { readBaseline, saveBaseline } from "./findings/baseline.js";
 import { Collector } from "./findings/collector.js";
-import type { KnownIn } from "./findings/hiding.js";
+import { Comments } from "./findings/comments.js";
+import { type Known, type KnownIn, triageOf } from "./findings/hiding.js";
 import { flawsIn, type KnownFlaw } from "./findings/known.js";
 import { findMarks } from "./findings/marks.js";
+import { Policy } from "./findings/policy.js";
 import { stampsOf } from "./findings/shard-stamp.js";
 import type { FileAnalysis, FunctionAnalysis } from "./pipeline/analyse.js";
 import { analyseText } from "./pipeline/analyse-text.js";
@@ -28,9 +30,12 @@ export async function scan(paths: readonly string[], given: ScanOptions = {}): P
   checkScan(paths, given);
   const { baseline, root } = withConfig(given);
   if (typeof baseline !== "string") return scanFiles(paths, given, () => []);
-  const knownIn = readBaseline(baseline, repositoryOf(commonFolder(paths)) ?? projectFolder(paths, root));
-  return scanFiles(paths, given, ({ real }, analysis) => knownIn(real, analysis));
+  const known = readBaseline(baseline, repositoryOf(commonFolder(paths)) ?? projectFolder(paths, root));
+  return scanFiles(paths, given, ({ real }, analysis) => known.in(real, analysis), known.files);
 }
+
+/** Gives the flaws of a scanned file that are to be hidden as known, given what else hides some. */
+type Baselined = (file: SourceFile, analysis: FileAnalysis, others: Known) => readonly KnownFlaw[];
 
 /** Records every finding in a baseline file, and returns the result that a scan with that file has. */
 export async function writeBaseline(
@@ -42,11 +47,9 @@ export async function writeBaseline(
   checkScan(paths, options);
   checkWritable(output);
   const baseline = new Map<string, KnownFlaw[]>();
-  const marks = findMarks(paths, options);
-  const result = await scanFiles(paths, options, ({ real }, analysis) => {
-    const marked = marks.of(real, analysis);
-    const open = [...flawsIn(analysis)].filter(([finding]) => (marked.get(finding)?.verdict ?? "real") === "real");
-    const flaws = open.map(([, flaw]) => flaw);
+  const result = await scanFiles(paths, options, ({ real }, analysis, others) => {
+    const { hiddenAs } = triageOf(analysis, others);
+    const flaws = [...flawsIn(analysis)].filter(([finding]) => !hiddenAs(finding)).map(([, flaw]) => flaw);
     if (flaws.length > 0) baseline.set(real, flaws);
     return flaws;
   });
@@ -54,9 +57,14 @@ export async function writeBaseline(
   return result;
 }
 
-function scanFiles(paths: readonly string[], options: ScanOptions, baselined: Baselined): Promise<ScanResult> {
+function scanFiles(
+  paths: readonly string[],
+  options: ScanOptions,
+  baselined: Baselined,
+  known: readonly string[] = [],
+): Promise<ScanResult> {
   const workers = scanWorkers();
-  return scanWith(workers, paths, options, baselined).finally(() => workers.stop());
+  return scanWith(workers, paths, options, baselined, known).finally(() => workers.stop());
 }
 
 async function scanWith(
@@ -64,11 +72,16 @@ async function scanWith(
   paths: readonly string[],
   given: ScanOptions,
   baselined: Baselined,
+  baselinedFiles: readonly string[],
 ): Promise<ScanResult> {
   const options = withConfig(given);
   const { diff, staged, shard, all, top } = options;
   const marks = findMarks(paths, options);
-  const knownIn: KnownIn = (file, analysis) => ({ marks: marks.in(file.real), baselined: baselined(file, analysis) });
+  const policy = Policy.of(paths, options);
+  const knownIn: KnownIn = (file, analysis) => {
+    const others = { marks: marks.in(file.real), policy: policy.in(file) };
+    return { ...others, baselined: baselined(file, analysis, others) };
+  };
   const review =
     diff !== undefined || staged ? await (await import("./changes/review.js")).Review.open(paths, given) : undefined;
   const onDisk = await (review?.scope() ?? scopeOf(paths, options));
@@ -91,8 +104,15 @@ async function scanWith(
   const report = await review?.run(scope, plan, collector, knownIn);
   if (!review) {
     for (const entry of scope.skipped) collector.skip(entry);
-    const add = (file: SourceFile, analysis: FileAnalysis): void =>
+    if ((shard?.index ?? 1) === 1) {
+      collector.leftovers.addGone("baselined", baselinedFiles, paths);
+      collector.leftovers.addGone("marks", marks.files, paths);
+    }
+    const comments = new Comments(options);
+    function add(file: SourceFile, found: FileAnalysis): void {
+      const analysis = comments.addTo(found, file.real);
       collector.add(file.path, analysis, knownIn(file, analysis));
+    }
     await analyseAll(files, plan, options, add, workers);
   }
 
@@ -108,8 +128,18 @@ async function scanWith(
   );
   if (shard) {
     const known = typeof options.baseline === "string" ? readJson(options.baseline) : undefined;
-    const stamps = stampsOf(scope, plan, [options.threshold, Boolean(all), top, review?.stamp, known, marks.file]);
-    return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top, all } };
+    const stamps = stampsOf(scope, plan, [
+      options.threshold,
+      Boolean(all),
+      top,
+      review?.stamp,
+      known,
+      marks.file,
+      policy.stamp,
+      Boolean(options.showHidden),
+    ]);
+    const usedComments = collector.leftovers.usedElsewhere();
+    return { ...result, shard: { index: shard.index, count: shard.count, ...stamps, top, all, usedComments } };
   }
   if (result.summary.files === 0 && files.length > 0 && !review) throw nothingScanned(paths, result.skipped);
   return result;
@@ -145,9 +175,13 @@ export async function scanSource(
   options: SourceScanOptions & { readonly path?: string } = {},
 ): Promise<ScanResult> {
   checkOptions(options);
+  const policy = Policy.alone(options);
+  const comments = new Comments(options, new Map([["", text]]), language);
   const alone = async (): Promise<Codebase> => new Codebase(await describeAlone(options));
   const pass = async (plan: Plan, collector: Collector): Promise<void> =>
-    collector.add(options.path ?? "<source>", await analyseText({ text, language }, plan));
+    collector.add(options.path ?? "<source>", comments.addTo(await analyseText({ text, language }, plan), ""), {
+      policy,
+    });
   const plan = await resolvePlan(options, alone, floorOf(options));
   const collector = new Collector(plan.model, options);
   await pass(plan, collector);

@@ -76,6 +76,26 @@ export interface MarksFile {
   readonly entries: readonly MarkEntry[];
 }
 
+/** Why a finding is not reported. Each is also a count of the summary. */
+export type Hiding = "suppressed" | "turnedOff" | "markedFalse" | "accepted" | "baselined" | "preexisting";
+
+/** What a file is, if it is not the product's own code. */
+export type Role = "test" | "example" | "vendored" | "generated";
+
+/** `on` also reports the hazards that score under the threshold. A severity reports the usual ones with it. */
+export type RuleSetting = "off" | "on" | "default" | Severity;
+
+/** By a rule's id, a CWE such as `CWE-476`, or `all`. The narrower name wins. */
+export type RuleSettings = Readonly<Record<string, RuleSetting>>;
+
+/** Settings for some files. A later one wins. */
+export interface Override {
+  /** In the syntax of .gitignore. Without it, every file. */
+  readonly paths?: readonly string[];
+  readonly rules?: RuleSettings;
+  readonly role?: Role | "product";
+}
+
 export interface Finding {
   /** Null when the model flags the function but no particular flaw was traced. */
   readonly cwe: string | null;
@@ -102,6 +122,8 @@ export interface Finding {
   /** Its own key, then those of the same flaw's findings in other files, which it stands for. From `scan` only. */
   readonly keys?: readonly FindingKey[];
   readonly mark?: Mark;
+  /** Only in a result's `hidden`. */
+  readonly hidden?: { readonly by: Hiding; readonly comment?: { readonly path: string; readonly line: number } };
 }
 
 export interface ScannedFunction {
@@ -115,6 +137,10 @@ export interface ScannedFunction {
   readonly score: number;
   /** It has a finding that is not hidden. */
   readonly flagged: boolean;
+  /** Of a function with findings. */
+  readonly role?: Role;
+  /** Its findings are in a test or an example, and fail no run. */
+  readonly aside?: boolean;
   /** Most important first. */
   readonly statements: readonly RankedStatement[];
   readonly findings: readonly Finding[];
@@ -140,10 +166,14 @@ export interface ScanSummary {
   /** Further functions, not analysed since the macros in force rule them out. */
   inactive: number;
   flagged: number;
-  /** The reported findings. */
+  /** The reported findings that can fail a run. */
   severities: Record<Severity, number>;
+  /** The other reported findings, which are in tests and examples. */
+  inTests: Record<Severity, number>;
   /** Findings hidden by a `vulnlens-ignore` comment. */
   suppressed: number;
+  /** Other findings, whose rule or CWE is off. */
+  turnedOff: number;
   /** Other findings, hidden by their marks. */
   markedFalse: number;
   accepted: number;
@@ -172,13 +202,16 @@ export interface ShardStamp extends Shard {
   readonly settings: string;
   readonly top?: number;
   readonly all?: boolean;
+  /** The ignore comments that hide its findings from other files, as `path:line`. */
+  readonly usedComments?: readonly string[];
 }
 
-/** Something in a change that a reviewer should see. */
+/** Something that a reviewer should see, and that is no finding. */
 export interface Notice {
   readonly path: string;
   readonly line?: number;
   readonly message: string;
+  readonly kind?: "unused-comment" | "misspelt-comment" | "stale-entry";
 }
 
 /** What a change does to the scan itself. */
@@ -201,8 +234,12 @@ export interface ScanResult {
   readonly marks?: MarksFile;
   readonly summary: Readonly<ScanSummary>;
   readonly skipped: readonly Skipped[];
-  /** The flagged ones first, and then by score. */
+  /** Ignore comments, baseline entries and marks that hide nothing, if there are any. */
+  readonly notices?: readonly Notice[];
+  /** The flagged ones first, with those that are `aside` last among them, and then by score. */
   readonly functions: readonly ScannedFunction[];
+  /** Only with `showHidden`: the functions that have hidden findings, with those alone. */
+  readonly hidden?: readonly ScannedFunction[];
 }
 
 export type FailLevel = Severity | "none";
@@ -228,6 +265,9 @@ export interface ConfigFile extends BuildOptions {
   readonly exclude?: readonly string[];
   readonly baseline?: string;
   readonly marks?: string;
+  readonly rules?: RuleSettings;
+  readonly overrides?: readonly Override[];
+  readonly failOnTests?: boolean;
   readonly libraries?: readonly string[];
   readonly threats?: readonly Threat[];
 }
@@ -268,6 +308,10 @@ export interface Selection {
   readonly top?: number;
   /** Report from this score, instead of the default for traced flaws and the model's threshold for each language. */
   readonly threshold?: number;
+  /** Turns rules and CWEs on and off, and sets their severity. */
+  readonly rules?: RuleSettings;
+  /** List the hidden findings too, apart. */
+  readonly showHidden?: boolean;
 }
 
 export interface SourceScanOptions
@@ -291,6 +335,10 @@ export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   readonly baseline?: string | false;
   /** A marks file. By default it is the `vulnlens.marks.json` beside the config file or at the root. `false` reads none. */
   readonly marks?: string | false;
+  /** After the config's, and after `rules`. Their paths count as those of `exclude` do. */
+  readonly overrides?: readonly Override[];
+  /** Treat findings in tests and examples as any others. By default only a scan of nothing but those does. */
+  readonly failOnTests?: boolean;
   /** Files not to report on, in the syntax of .gitignore. */
   readonly exclude?: readonly string[];
   readonly shard?: Shard;

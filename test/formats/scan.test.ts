@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../src/index.js";
@@ -46,6 +46,18 @@ test("the baseline hides its flaws, and no other", () => {
   expect(known).toMatchObject({ status: 0, summary: { baselined: 7 } });
   appendFileSync(join(project, "src", "memory.c"), "void again(void) { char *p = malloc(4); free(p); free(p); }\n");
   expect(flawsOf(scanned(project))).toEqual(["again CWE-415"]);
+});
+
+test("the marks file hides what is false or accepted, and keeps its notes", () => {
+  const project = thawed("project");
+  cpSync(frozen("..", "marks-v1"), project, { recursive: true });
+  const { summary, functions } = scanned(project, "--no-baseline");
+  expect(summary).toMatchObject({ markedFalse: 1, accepted: 1 });
+  expect(flawsOf({ functions })).toEqual(["free_twice CWE-415", "run_request CWE-78", ...DESCRIBED].sort());
+  expect(functions.find(({ name }) => name === "run_request").findings[0].mark).toEqual({
+    verdict: "real",
+    note: "Fix before the release",
+  });
 });
 
 test("the shards merge into the report of the whole scan, in every format", () => {

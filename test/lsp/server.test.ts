@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
@@ -167,4 +167,35 @@ test("a function past a limit is shown as skipped", async () => {
   expect(await editor.open("a.c", deep)).toMatchObject([
     { range: { start: { line: 1 } }, message: expect.stringMatching(/^Skipped deep: nested/) },
   ]);
+});
+
+test("the editor links a finding to its rule, and offers to ignore or mark it", async () => {
+  const root = makeTree(INJECTION);
+  const editor = await editorOn(root);
+  const [diagnostic] = injections(await editor.open(ORDERS, FLAWED));
+  const link = new URL(diagnostic.codeDescription.href);
+  expect(readFileSync(link, "utf8")).toContain(`\n## ${link.hash.slice(1)}\n`);
+  expect(link.hash).toBe("#sql-injection");
+  const uri = editor.uriOf(ORDERS);
+  const [ignore, markFalse] = await editor.client.sendRequest("textDocument/codeAction", {
+    ...{ textDocument: { uri }, range: diagnostic.range },
+    context: { diagnostics: [diagnostic, { ...diagnostic, source: "clangd" }] },
+  });
+  const [{ range, newText }] = ignore.edit.changes[uri];
+  expect(newText).toBe("    /* vulnlens-ignore: sql-injection */\n");
+  expect(await editor.edit(ORDERS, { range, text: newText })).toEqual([]);
+  const misspelt = await editor.edit(ORDERS, {
+    text: FLAWED.replace("    statement.", `${newText.replace("sql", "slq")}statement.`),
+  });
+  expect(misspelt.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^SQL/),
+    expect.stringMatching(/did you mean "sql-injection"/),
+  ]);
+
+  await editor.edit(ORDERS, { text: FLAWED });
+  await editor.client.sendRequest("workspace/executeCommand", markFalse.command);
+  expect(await editor.edit(ORDERS, { text: FLAWED })).toEqual([]);
+  expect(runCli(["scan", "."], root)).toMatchObject({ status: 0, stdout: expect.stringContaining("1 marked false") });
+  await editor.client.sendRequest("workspace/executeCommand", markFalse.command);
+  expect(editor.messages).toEqual([expect.stringContaining("no longer there")]);
 });

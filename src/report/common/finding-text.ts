@@ -1,7 +1,16 @@
-import type { Finding, ScannedFunction, Severity } from "../../scan/types.js";
+import type { Finding, Hiding, ScannedFunction, Severity } from "../../scan/types.js";
 import { neutralise, type Paint, type Style } from "./terminal.js";
 
-type Subject = Pick<ScannedFunction, "path" | "name" | "score" | "parse">;
+type Subject = Pick<ScannedFunction, "path" | "name" | "score" | "parse" | "role" | "aside">;
+
+export const HIDDEN_AS: Record<Hiding, string> = {
+  suppressed: "suppressed in comments",
+  turnedOff: "turned off",
+  markedFalse: "marked false",
+  accepted: "accepted",
+  baselined: "in the baseline",
+  preexisting: "already in the merge base",
+};
 
 const SEVERITY_STYLES: Record<Severity, Style> = { high: "red", medium: "yellow", low: "cyan" };
 
@@ -48,7 +57,12 @@ export function findingLines(subject: Subject, finding: Finding, paint: Paint): 
   const { cwe, rule, title, severity, line, column, steps, fix, mark } = finding;
   const place = paint("bold", `${neutralise(subject.path)}:${line}:${column}:`);
   const what = `${title} in ${paint("bold", neutralise(subject.name))}`;
-  const facts = [...(cwe ? [cwe] : []), `${severity} severity`, scoreOf(subject, finding)];
+  const facts = [
+    ...(cwe ? [cwe] : []),
+    `${severity} severity`,
+    scoreOf(subject, finding),
+    ...(subject.role ? [`${subject.role} code`] : []),
+  ];
   const trust = trustSentence(subject.score, finding);
   return [
     `${place} ${paint(SEVERITY_STYLES[severity], "warning:")} ${what} (${facts.join(", ")})${rule ? ` [${neutralise(rule)}]` : ""}`,
@@ -60,4 +74,17 @@ export function findingLines(subject: Subject, finding: Finding, paint: Paint): 
     ...(mark ? [neutralise(`  Marked ${mark.verdict}${mark.note ? `: ${mark.note}` : "."}`)] : []),
     ...(trust ? [paint("dim", `  Trust: ${trust}`)] : []),
   ];
+}
+
+/** Why a finding of a result's `hidden` is there. */
+export function hiddenReason({ hidden, mark }: Finding): string | undefined {
+  if (!hidden) return undefined;
+  if (hidden.comment) return `suppressed by the comment at ${hidden.comment.path}:${hidden.comment.line}`;
+  return `${HIDDEN_AS[hidden.by]}${mark?.note ? `: ${mark.note}` : ""}`;
+}
+
+export function hiddenLine({ path, name }: Subject, finding: Finding, paint: Paint): string {
+  const { line, column, title, rule } = finding;
+  const what = `${title} in ${name} (${hiddenReason(finding)})${rule ? ` [${rule}]` : ""}`;
+  return `${paint("bold", `${neutralise(path)}:${line}:${column}:`)} ${paint("dim", "hidden:")} ${neutralise(what)}`;
 }

@@ -2,12 +2,17 @@ import type { ScanResult } from "../../scan/types.js";
 import { neutralise } from "../common/terminal.js";
 
 /** The result as JSON, in pieces, with one line for each skipped file and each function. */
-export function* scanAsJson({ skipped, functions, ...head }: ScanResult): Generator<string> {
+export function* scanAsJson({ skipped, notices, functions, hidden, ...head }: ScanResult): Generator<string> {
   yield "{\n";
   for (const [key, value] of Object.entries(head)) yield `  "${key}": ${oneLine(value)},\n`;
   yield* list("skipped", skipped);
   yield ",\n";
   yield* list("functions", functions);
+  for (const [key, items] of Object.entries({ notices, hidden })) {
+    if (!items) continue;
+    yield ",\n";
+    yield* list(key, items);
+  }
   yield "\n}\n";
 }
 

@@ -1,6 +1,9 @@
 import type { ReportingDescriptor, Result } from "sarif";
 import { type Severity, WEAKNESSES, type Weakness } from "../../analysis/weaknesses.js";
+import type { Finding } from "../../scan/types.js";
 import { cweAddress, sentenceCase } from "../common/cwe.js";
+import { allRules } from "../rules/catalogue.js";
+import { ruleAsMarkdown } from "../rules/markdown.js";
 
 /** The rule of findings that have no CWE. */
 export const UNTRACED_RULE: string = "possible-vulnerability";
@@ -17,6 +20,9 @@ function ruleOf(
   cwe?: number,
 ): ReportingDescriptor {
   const help = `${description} ${fix}`;
+  const rules = allRules().filter(({ cwes }) => cwe !== undefined && cwes.includes(cwe));
+  const markdown = [help, ...(cwe === undefined ? [] : [`See [${id}](${cweAddress(id)}).`])];
+  for (const rule of rules) markdown.push(`## \`${rule.id}\``, ruleAsMarkdown(rule));
   const tags = cwe === undefined ? [] : [`external/cwe/cwe-${String(cwe).padStart(3, "0")}`];
   return {
     id,
@@ -24,7 +30,7 @@ function ruleOf(
     shortDescription: { text: sentenceCase(title) },
     fullDescription: { text: description },
     helpUri: cwe === undefined ? undefined : cweAddress(id),
-    help: { text: help, markdown: cwe === undefined ? help : `${help}\n\nSee [${id}](${cweAddress(id)}).` },
+    help: { text: help, markdown: markdown.join("\n\n") },
     defaultConfiguration: { level: LEVELS[severity] },
     properties: {
       tags: ["security", ...tags],
@@ -34,9 +40,17 @@ function ruleOf(
   };
 }
 
-/** Every rule, used or not, so that a reader can tell what a clean scan looked for. */
-export function sarifRules(): ReportingDescriptor[] {
-  const traced = Array.from(WEAKNESSES, ([cwe, weakness]) =>
+/**
+ * Every CWE, found or not, so that a reader can tell what a clean scan looked for. GitHub takes an alert's severity
+ * from its rule, so a rule has that of its first finding. The `findings` come with the most severe first.
+ */
+export function sarifRules(findings: readonly Finding[]): ReportingDescriptor[] {
+  const weaknesses = new Map(WEAKNESSES);
+  for (const { cwe, title, severity, fix } of findings.toReversed()) {
+    const number = Number(cwe?.replace("CWE-", ""));
+    if (cwe) weaknesses.set(number, { title, fix: fix ?? "", ...WEAKNESSES.get(number), severity });
+  }
+  const traced = Array.from(weaknesses, ([cwe, weakness]) =>
     ruleOf(`CWE-${cwe}`, weakness, `A path through the code shows a possible ${weakness.title}.`, cwe),
   );
   const untraced = ruleOf(

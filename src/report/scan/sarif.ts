@@ -1,10 +1,20 @@
 import { gzipSync } from "node:zlib";
-import type { ArtifactLocation, Location, Log, Message, Notification, Result } from "sarif";
+import type {
+  ArtifactLocation,
+  Location,
+  Log,
+  Message,
+  Notification,
+  ReportingDescriptor,
+  Result,
+  Suppression,
+} from "sarif";
 import { packageManifest } from "../../base/package.js";
 import type { Finding, Notice, ScannedFunction, ScanResult, Severity, Skipped } from "../../scan/types.js";
 import { sentenceCase } from "../common/cwe.js";
-import { scoreOf, trustSentence } from "../common/finding-text.js";
+import { hiddenReason, scoreOf, trustSentence } from "../common/finding-text.js";
 import { neutralise } from "../common/terminal.js";
+import { lineHashes } from "./sarif-hashes.js";
 import { artifactLocator, SOURCE_ROOT } from "./sarif-places.js";
 import { LEVELS, sarifRules, UNTRACED_RULE } from "./sarif-rules.js";
 
@@ -40,20 +50,29 @@ interface Entry {
   readonly finding: Finding;
 }
 
+/** A finding's line: the column after it, and GitHub's hash of it. */
+interface Line {
+  readonly end: number;
+  readonly hash: string | undefined;
+}
+
 type Locate = (path: string) => ArtifactLocation;
 
 /** The findings as a SARIF 2.1.0 log. Past a limit it keeps the most severe, and says how many are left out. */
 export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): AsyncGenerator<string> {
   const { folder = ".", limits = GITHUB_LIMITS } = options;
   const locate = artifactLocator(folder);
-  const entries = scan.functions
+  const rankOf = ({ subject, finding }: Entry): number =>
+    (finding.hidden ? 6 : subject.aside ? 3 : 0) + SEVERITY_ORDER.indexOf(finding.severity);
+  const entries = [...scan.functions, ...(scan.hidden ?? [])]
     .flatMap((subject) => subject.findings.map((finding) => ({ subject, finding })))
-    .sort((a, b) => SEVERITY_ORDER.indexOf(a.finding.severity) - SEVERITY_ORDER.indexOf(b.finding.severity));
+    .sort((a, b) => rankOf(a) - rankOf(b));
   const kept = entries.slice(0, limits.results);
-  const ends = await lineEnds(kept, options.readSource);
-  let results = kept.map((entry) => resultOf(entry, ends.get(entry), locate, limits));
+  const rules = sarifRules(kept.map(({ finding }) => finding));
+  const lines = await linesOf(kept, options.readSource);
+  let results = kept.map((entry) => resultOf(entry, lines.get(entry) as Line, locate, limits));
 
-  const notices = [...(scan.diff?.notices ?? []), ...scan.skipped.map(noticeOf)];
+  const notices = [...(scan.diff?.notices ?? []), ...scan.skipped.map(noticeOf), ...(scan.notices ?? [])];
   const skips = notices.slice(0, limits.notifications).map((notice) => notificationOf(notice, locate));
   const unlisted = notices.length - skips.length;
   if (unlisted > 0) skips.push({ level: "warning", message: { text: `${unlisted} more were skipped.` } });
@@ -61,7 +80,7 @@ export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): Asy
     const isCut = results.length < entries.length;
     const cut = `The SARIF report holds the ${results.length} most severe of ${entries.length} findings, to stay within code scanning's limits.`;
     const notes: Notification[] = isCut ? [{ level: "warning", message: { text: cut } }, ...skips] : skips;
-    const text = `${neutralise(JSON.stringify(logOf(scan, results, notes)))}\n`;
+    const text = `${neutralise(JSON.stringify(logOf(scan, rules, results, notes)))}\n`;
     const excess = gzipSync(text).length / limits.gzippedBytes;
     if (excess <= 1 || results.length === 0) {
       if (isCut) options.warn?.(cut);
@@ -72,9 +91,13 @@ export async function* scanAsSarif(scan: ScanResult, options: SarifOptions): Asy
   }
 }
 
-function logOf({ model, summary }: ScanResult, results: Result[], notifications: Notification[]): Log {
+function logOf(
+  { model, summary, hidden }: ScanResult,
+  rules: ReportingDescriptor[],
+  results: Result[],
+  notifications: Notification[],
+): Log {
   const { version } = packageManifest();
-  const rules = sarifRules();
   const indices = new Map(rules.map(({ id }, index) => [id, index]));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
@@ -85,25 +108,31 @@ function logOf({ model, summary }: ScanResult, results: Result[], notifications:
         originalUriBaseIds: { [SOURCE_ROOT]: { description: { text: "The repository's root." } } },
         columnKind: "utf16CodeUnits",
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
-        results: results.map((result) => ({ ...result, ruleIndex: indices.get(result.ruleId as string) })),
+        results: results.map((result) => ({
+          ...result,
+          ...(hidden && !result.suppressions && { suppressions: [] }),
+          ruleIndex: indices.get(result.ruleId as string),
+        })),
         properties: { model, summary },
       },
     ],
   };
 }
 
-/** The column after each finding's line. It reads each file once, and holds one at a time. */
-async function lineEnds(entries: readonly Entry[], read: SarifOptions["readSource"]): Promise<Map<Entry, number>> {
-  const ends = new Map<Entry, number>();
-  let [path, lines] = [undefined as string | undefined, [] as string[]];
+/** It reads each file once, and holds one at a time. */
+async function linesOf(entries: readonly Entry[], read: SarifOptions["readSource"]): Promise<Map<Entry, Line>> {
+  const found = new Map<Entry, Line>();
+  let [path, lines, hashes] = [undefined as string | undefined, [] as string[], [] as string[]];
   for (const entry of entries.toSorted((a, b) => (a.subject.path < b.subject.path ? -1 : 1))) {
     if (entry.subject.path !== path) {
       path = entry.subject.path;
-      lines = (await read(path).catch(() => "")).split(/\r\n?|\n/);
+      const text = await read(path).catch(() => undefined);
+      [lines, hashes] = text === undefined ? [[], []] : [text.split(/\r\n?|\n/), lineHashes(text)];
     }
-    ends.set(entry, (lines[entry.finding.line - 1] ?? "").trimEnd().length + 1);
+    const at = entry.finding.line - 1;
+    found.set(entry, { end: (lines[at] ?? "").trimEnd().length + 1, hash: hashes[at] });
   }
-  return ends;
+  return found;
 }
 
 /** In SARIF, brackets in a message make a link and braces a placeholder. */
@@ -115,10 +144,10 @@ function messageOf(text: string): Message {
   };
 }
 
-function resultOf({ subject, finding }: Entry, end: number | undefined, locate: Locate, limits: SarifLimits): Result {
+function resultOf({ subject, finding }: Entry, { end, hash }: Line, locate: Locate, limits: SarifLimits): Result {
   const { cwe, title, severity, line, column, fingerprint, steps, trust } = finding;
   // A pull request shows an alert only when all its lines are in the diff, so this is one line.
-  const region = { startLine: line, startColumn: column, endLine: line, endColumn: Math.max(end ?? 0, column + 1) };
+  const region = { startLine: line, startColumn: column, endLine: line, endColumn: Math.max(end, column + 1) };
   // The last step is the harm itself.
   const shown = steps.length > limits.steps ? [...steps.slice(0, limits.steps - 1), ...steps.slice(-1)] : steps;
   const flow = shown.map((step): { location: Location } => ({
@@ -134,7 +163,7 @@ function resultOf({ subject, finding }: Entry, end: number | undefined, locate: 
   ];
   return {
     ruleId: cwe ?? UNTRACED_RULE,
-    level: LEVELS[severity],
+    level: subject.aside ? "note" : LEVELS[severity],
     message: messageOf(sentences.filter(Boolean).join(" ")),
     locations: [
       {
@@ -142,10 +171,30 @@ function resultOf({ subject, finding }: Entry, end: number | undefined, locate: 
         logicalLocations: [{ name: subject.name, kind: "function" }],
       },
     ],
-    // GitHub reads no other key.
-    partialFingerprints: { primaryLocationLineHash: fingerprint },
+    // GitHub reads only the first, and its upload action warns if that is not the hash that it works out itself.
+    partialFingerprints: { ...(hash && { primaryLocationLineHash: hash }), "vulnlens/v1": fingerprint },
+    suppressions: finding.hidden && [suppressionOf(finding, locate)],
     codeFlows: flow.length > 0 ? [{ threadFlows: [{ locations: flow }] }] : undefined,
-    properties: { rule: finding.rule ?? undefined, score: finding.score, parse: subject.parse, ...trust },
+    properties: {
+      rule: finding.rule ?? undefined,
+      score: finding.score,
+      parse: subject.parse,
+      role: subject.role,
+      ...trust,
+    },
+  };
+}
+
+function suppressionOf(finding: Finding, locate: Locate): Suppression {
+  const comment = finding.hidden?.comment;
+  const location = comment && {
+    physicalLocation: { artifactLocation: locate(comment.path), region: { startLine: comment.line } },
+  };
+  return {
+    kind: comment ? "inSource" : "external",
+    status: "accepted",
+    justification: hiddenReason(finding),
+    location,
   };
 }
 

@@ -1,7 +1,6 @@
-import type { Hiding } from "../../scan/findings/hiding.js";
-import type { Notice, ScannedFunction, ScanResult, ScanSummary, Skipped } from "../../scan/types.js";
+import type { Hiding, Notice, ScannedFunction, ScanResult, ScanSummary, Skipped } from "../../scan/types.js";
 import { excerpt } from "../common/excerpt.js";
-import { findingLines, scoreOf } from "../common/finding-text.js";
+import { findingLines, HIDDEN_AS, hiddenLine, scoreOf } from "../common/finding-text.js";
 import { neutralise, type Paint, painter } from "../common/terminal.js";
 
 export interface TextOptions {
@@ -10,30 +9,29 @@ export interface TextOptions {
   readonly colour: boolean;
 }
 
-const HIDDEN_AS: Record<Hiding, string> = {
-  suppressed: "suppressed in comments",
-  markedFalse: "marked false",
-  accepted: "accepted",
-  baselined: "in the baseline",
-  preexisting: "already in the merge base",
-};
-
 /** The result in a compiler's style, in pieces. */
 export async function* scanAsText(result: ScanResult, { readSource, colour }: TextOptions): AsyncGenerator<string> {
   const paint = painter(colour);
   const excerpts = await excerptsOf(result.functions, readSource, paint);
+  const firstAside = result.functions.find(({ aside }) => aside);
   for (const listed of result.functions) {
+    if (listed === firstAside)
+      yield `${paint("bold", "In tests and examples, which fail no run without --fail-on-tests:")}\n\n`;
     const note = listed.note === undefined ? "" : `  (${neutralise(listed.note)})\n`;
     const heads = listed.flagged
       ? listed.findings.flatMap((finding) => findingLines(listed, finding, paint))
       : [noteLine(listed, paint)];
     yield `${heads.join("\n")}\n${excerpts.get(listed)}${note}\n`;
   }
+  const hidden = (result.hidden ?? []).flatMap((listed) =>
+    listed.findings.map((each) => hiddenLine(listed, each, paint)),
+  );
+  for (const line of hidden) yield `${line}\n`;
   for (const entry of result.skipped) yield `${skippedLine(entry, paint)}\n`;
-  const notices = result.diff?.notices ?? [];
+  const notices = [...(result.diff?.notices ?? []), ...(result.notices ?? [])];
   for (const notice of notices)
     yield `${placeOf(notice, paint)} ${paint("yellow", "note:")} ${neutralise(notice.message)}\n`;
-  yield `${result.skipped.length + notices.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
+  yield `${hidden.length + result.skipped.length + notices.length > 0 ? "\n" : ""}${paint("bold", summaryLine(result))}\n`;
 }
 
 /** Reads each file once, and holds one at a time. */
@@ -78,6 +76,7 @@ export function summaryLine({ summary, skipped, shard }: ScanResult): string {
     `Skipped ${count(skipped.length - functions, "path")} and ${count(functions, "function")}.`,
     summary.cut > 0 && `Followed only some paths of ${count(summary.cut, "function")}.`,
     summary.inactive > 0 && `Left out ${count(summary.inactive, "function")} that macros rule out.`,
+    asideSentence(summary),
     hiddenSentence(summary),
     summary.excluded > 0 && `Excluded ${count(summary.excluded, "file")}.`,
     ignoredSentence(summary),
@@ -85,6 +84,11 @@ export function summaryLine({ summary, skipped, shard }: ScanResult): string {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+function asideSentence({ inTests }: ScanSummary): string | undefined {
+  const total = inTests.high + inTests.medium + inTests.low;
+  return total > 0 ? `Listed ${count(total, "finding")} in tests and examples apart.` : undefined;
 }
 
 /** Counts the findings that are not reported, if there are any. */

@@ -18,6 +18,7 @@ import { threatsOf } from "../files/threats.js";
 import { withConfig } from "../files/with-config.js";
 import { type Baseline, readBaseline } from "../findings/baseline.js";
 import { type Marks, readMarks, usualMarks } from "../findings/marks.js";
+import { Policy } from "../findings/policy.js";
 import { type Description, includePathOf, macrosOf, OWN_LIBRARY, readLibraries } from "../pipeline/description.js";
 import { type Plan, resolvePlan } from "../pipeline/plan.js";
 import { openCodebase } from "../pipeline/project.js";
@@ -57,6 +58,10 @@ export class BaseSettings {
     return path && text !== undefined
       ? attempt(() => readBaseline(path, this.files.base.folder, () => text))
       : undefined;
+  }
+
+  policy(): Policy {
+    return Policy.of(this.paths, this.options);
   }
 
   async marks(): Promise<Marks | undefined> {

@@ -1,5 +1,6 @@
 import { kindOfPath } from "../../code/source/files.js";
 import type { SourceFile } from "../files/discover.js";
+import { Comments } from "../findings/comments.js";
 import { flawsIn, type KnownFlaw } from "../findings/known.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
 import { analyseAll } from "../pipeline/parallel.js";
@@ -31,13 +32,19 @@ export async function analyseChange(
   comparisons: readonly Comparison[],
   options: ScanOptions,
   onFile: (file: SourceFile, analysis: FileAnalysis, earlier: readonly (readonly KnownFlaw[])[]) => void,
+  staged: ReadonlyMap<string, string> = new Map(),
 ): Promise<void> {
   const flawed: Flawed[] = [];
-  await analyseAll(files, plan, options, (file, analysis, used) => {
+  const comments = new Comments(options, staged);
+  await analyseAll(files, plan, options, (file, found, used) => {
+    const analysis = comments.addTo(found, file.real);
     if (flawsIn(analysis).size > 0) flawed.push({ file, analysis, used, earlier: [] });
     else onFile(file, analysis, []);
   });
-  if (flawed.length > 0) for (const comparison of comparisons) await addEarlier(flawed, plan, comparison, options);
+  for (const comparison of flawed.length > 0 ? comparisons : []) {
+    const earlier = new Comments(options, new Map([...staged, ...comparison.before]));
+    await addEarlier(flawed, plan, comparison, options, earlier);
+  }
   for (const { file, analysis, earlier } of flawed) onFile(file, analysis, earlier);
 }
 
@@ -46,6 +53,7 @@ async function addEarlier(
   plan: Plan,
   { before, added, renames, uncovered }: Comparison,
   options: ScanOptions,
+  comments: Comments,
 ): Promise<void> {
   const codebase = plan.codebase?.with(before, added);
   const isAffected = ({ real, language }: SourceFile, used: Lookups | undefined): boolean =>
@@ -58,7 +66,7 @@ async function addEarlier(
     if (isAffected(file, used)) {
       const language = kindOfPath(real) ?? file.language;
       waiting.set({ ...file, real, language, text: before.get(real) ?? file.text }, earlier);
-    } else earlier.push([...flawsIn(analysis).values()]);
+    } else earlier.push([...flawsIn(comments.addTo(analysis, real)).values()]);
   }
   // In the cache, an unchanged file's analysis at the base would replace its present one.
   const quietly = { ...options, cache: undefined, onProgress: undefined, onStart: undefined };
@@ -67,7 +75,7 @@ async function addEarlier(
     { ...plan, codebase, floor: undefined, ranksAll: false },
     quietly,
     (file, found) => {
-      waiting.get(file)?.push([...flawsIn(found).values()]);
+      waiting.get(file)?.push([...flawsIn(comments.addTo(found, file.real)).values()]);
     },
   );
 }

@@ -1,15 +1,15 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt } from "../../base/cache-sweep.js";
-import { readSourceNow } from "../../code/source/files.js";
+import { kindOfPath, readSourceNow } from "../../code/source/files.js";
 import type { SourceFile } from "../files/discover.js";
 import { fromFolder, holds } from "../files/root.js";
 import { type Scope, scopeOf } from "../files/scope.js";
 import { withConfig } from "../files/with-config.js";
-import type { Collector } from "../findings/collector.js";
+import type { Collector, Insisted } from "../findings/collector.js";
 import { type KnownIn, reportedIn } from "../findings/hiding.js";
 import type { KnownFlaw } from "../findings/known.js";
-import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
+import type { FileAnalysis } from "../pipeline/analyse.js";
 import type { Plan } from "../pipeline/plan.js";
 import { addedSuppressions } from "../pipeline/suppressions.js";
 import type { DiffReport, Notice, ScanOptions } from "../types.js";
@@ -86,12 +86,18 @@ export class Review {
     const notices: Notice[] = [];
     if (!isIdle) {
       const insisted = await this.insistence(scope, plan, comparisons);
-      await analyseChange(scope.files, plan, comparisons, options, (file, analysis, preexisting) => {
-        const known = { ...knownIn(file, analysis), preexisting };
-        collector.add(file.path, analysis, known, insisted?.(file, analysis, preexisting));
-        for (const line of addedComments(file, analysis, comparisons))
-          notices.push({ path: file.path, line, message: ADDED_COMMENT });
-      });
+      await analyseChange(
+        scope.files,
+        plan,
+        comparisons,
+        options,
+        (file, analysis, preexisting) => {
+          const known = { ...knownIn(file, analysis), preexisting };
+          collector.add(file.path, analysis, known, insisted?.(file, analysis, preexisting));
+        },
+        this.unstaged?.before,
+      );
+      if (isFirst) notices.push(...this.addedComments(scope, comparisons));
     }
     if (!guard?.files.changed.size) return { notices };
     if (isFirst) for (const real of guard.files.changed) notices.push({ path: shown(real), message: CHANGED_SETTINGS });
@@ -127,16 +133,41 @@ export class Review {
       await guard.marks(),
       await guard.plan(present, scope.found),
     ];
-    const reported: Insistence = ({ real }, analysis, preexisting) =>
-      guard.exclusions.has(real)
-        ? []
-        : reportedIn(analysis, { marks: marks?.in(real), baselined: baseline?.(real, analysis), preexisting });
+    const inForce = guard.policy();
+    const reported: Insistence = (file, analysis, preexisting) => {
+      const [{ real }, policy] = [file, inForce.in(file)];
+      const known = { policy, marks: marks?.in(real), baselined: baseline?.in(real, analysis), preexisting };
+      return { policy, functions: guard.exclusions.has(real) ? [] : reportedIn(analysis, known) };
+    };
     if (!own) return guard.files.changed.size > 0 ? reported : undefined;
-    const found = new Map<SourceFile, FunctionAnalysis[]>();
-    await analyseChange(scope.files, this.staged(own.plan), comparisons, own.options, (file, analysis, preexisting) => {
-      found.set(file, reported(file, analysis, preexisting));
+    const found = new Map<SourceFile, Insisted>();
+    await analyseChange(
+      scope.files,
+      this.staged(own.plan),
+      comparisons,
+      own.options,
+      (file, analysis, preexisting) => {
+        found.set(file, reported(file, analysis, preexisting));
+      },
+      this.unstaged?.before,
+    );
+    return (file) => found.get(file) ?? { functions: [], policy: inForce.in(file) };
+  }
+
+  /** The lines that a `vulnlens-ignore` comment covers, and that none covered at any base, in any file of the project. */
+  private addedComments({ found }: Scope, comparisons: readonly Comparison[]): Notice[] {
+    const paths = new Map(found.map(({ real, path }) => [real, path]));
+    return [...comparisons[0].before.keys(), ...comparisons[0].added].flatMap((real) => {
+      const language = kindOfPath(real);
+      const isChanged = comparisons.every(({ before, added }) => before.has(real) || added.has(real));
+      if (!language || !isChanged || this.unstaged?.added.has(real)) return [];
+      const text = this.unstaged?.before.get(real) ?? attempt(() => readSourceNow(real)) ?? "";
+      const [first, ...others] = comparisons.map(({ before, renames }) =>
+        addedSuppressions(before.get(renames.get(real) ?? real) ?? "", text, language),
+      );
+      const added = [...first].filter((line) => others.every((lines) => lines.has(line)));
+      return added.map((line) => ({ path: paths.get(real) ?? shown(real), line, message: ADDED_COMMENT }));
     });
-    return (file) => found.get(file) ?? [];
   }
 
   private skipSubmodules(scope: Scope, collector: Collector): void {
@@ -156,20 +187,8 @@ type Insistence = (
   file: SourceFile,
   analysis: FileAnalysis,
   preexisting: readonly (readonly KnownFlaw[])[],
-) => FunctionAnalysis[];
+) => Insisted;
 
 function presentIn({ found }: Scope, { codebase }: Plan): string[] {
   return [...found.map(({ real }) => real), ...(codebase?.files ?? [])];
-}
-
-/** The lines that a `vulnlens-ignore` comment covers, and that none covered at any base. */
-function addedComments(file: SourceFile, analysis: FileAnalysis, comparisons: readonly Comparison[]): number[] {
-  const { real, language } = file;
-  const isChanged = comparisons.every(({ before, added }) => before.has(real) || added.has(real));
-  if (!isChanged || "failure" in analysis || !analysis.suppressions?.length) return [];
-  const text = file.text ?? attempt(() => readSourceNow(real)) ?? "";
-  const [first, ...others] = comparisons.map(({ before, renames }) =>
-    addedSuppressions(before.get(renames.get(real) ?? real) ?? "", text, language),
-  );
-  return [...first].filter((line) => others.every((lines) => lines.has(line)));
 }

@@ -1,11 +1,31 @@
 import { z } from "zod";
 import { EXPLAINER_NAMES } from "../../learning/explainers/registry.js";
-import type { ConfigFile } from "../types.js";
+import type { ConfigFile, Override, RuleSettings } from "../types.js";
 import { FAIL_LEVELS } from "./fail-levels.js";
 import { DEFINITION, MACRO_NAME } from "./macro-options.js";
+import { faultInRuleName, ROLES, RULE_NAMES, RULE_SETTINGS } from "./rule-names.js";
 import { THREATS } from "./threats.js";
 
 const path = z.string().min(1);
+
+export const rulesSchema: z.ZodType<RuleSettings> = z.record(z.string(), z.enum(RULE_SETTINGS));
+
+/** A config's rules are the bundled ones, so their names can be checked as it is read. */
+const rules = rulesSchema
+  .superRefine((settings, context) => {
+    for (const name of Object.keys(settings)) {
+      const message = faultInRuleName(name);
+      if (message) context.addIssue({ code: "custom", message });
+    }
+  })
+  .meta({ propertyNames: { enum: RULE_NAMES } })
+  .describe("Turns rules and CWEs on and off, and sets their severity.");
+
+export function overridesSchema(ofRules: z.ZodType<RuleSettings>): z.ZodType<Override[]> {
+  const paths = z.array(path).min(1).describe("The files, in the syntax of .gitignore.");
+  const role = z.enum([...ROLES, "product"]).describe("What the files are, whatever their names say.");
+  return z.array(z.strictObject({ paths, rules: ofRules, role }).partial());
+}
 
 /** schemas/config.schema.json is made from this. No key may name a file to write or code to run. */
 export const configSchema: z.ZodType<ConfigFile> = z
@@ -20,6 +40,9 @@ export const configSchema: z.ZodType<ConfigFile> = z
     exclude: z.array(z.string()).describe("Files not to report on, in the syntax of .gitignore."),
     baseline: path.describe("A file of known findings to hide, inside the project."),
     marks: path.describe("The marks file, inside the project, if it is not the vulnlens.marks.json beside this one."),
+    rules,
+    overrides: overridesSchema(rules).describe("Settings for some files. A later one wins."),
+    failOnTests: z.boolean().describe("Whether findings in tests and examples fail a run."),
     libraries: z.array(path).describe("Files that describe further libraries, inside the project."),
     threats: z.array(z.enum(THREATS)).describe("What is hostile in Java. Remote input always is."),
     defines: z

@@ -34,7 +34,7 @@ export async function checkConfig(path: string, read?: (path: string) => string)
 /** `within` makes a path of the file's absolute. */
 export function withPaths(stored: ConfigFile, folder: string, within: (file: string) => string): Config {
   const { model, explainer, threshold, failOn, strict, exclude, baseline, marks, libraries, threats } = stored;
-  const { defines, undefines, includePaths, compileCommands } = stored;
+  const { defines, undefines, includePaths, compileCommands, rules, overrides, failOnTests } = stored;
   return {
     folder,
     explainer,
@@ -42,6 +42,9 @@ export function withPaths(stored: ConfigFile, folder: string, within: (file: str
     failOn,
     strict,
     exclude,
+    rules,
+    overrides,
+    failOnTests,
     model: model && (DETECTOR_NAMES.includes(model) ? model : within(model)),
     baseline: baseline && within(baseline),
     marks: marks && within(marks),

@@ -15,6 +15,7 @@ export function withConfig(options: ScanOptions): ScanOptions {
     threshold: options.threshold ?? config?.threshold,
     baseline: options.baseline ?? config?.baseline,
     marks: options.marks ?? config?.marks,
+    failOnTests: options.failOnTests ?? config?.failOnTests,
     threats: options.threats ?? config?.threats,
     libraries: [...(config?.libraries ?? []), ...(options.libraries ?? [])],
     defines: [...unnamed(config?.defines), ...defines],

@@ -2,7 +2,6 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { writeAtomically } from "../../base/atomic.js";
 import { UserError } from "../../base/errors.js";
-import type { SourceFile } from "../files/discover.js";
 import { readJson } from "../files/json-file.js";
 import { fromFolder } from "../files/root.js";
 import { checkVersion } from "../files/validate.js";
@@ -10,11 +9,12 @@ import type { FileAnalysis } from "../pipeline/analyse.js";
 import { flawsIn, type KnownFlaw } from "./known.js";
 import { listText } from "./marks-format.js";
 
-/** Gives the known flaws of the file at an absolute path. */
-export type Baseline = (real: string, analysis: FileAnalysis) => readonly KnownFlaw[];
-
-/** Gives the flaws of a scanned file that are to be hidden as known. */
-export type Baselined = (file: SourceFile, analysis: FileAnalysis) => readonly KnownFlaw[];
+export interface Baseline {
+  /** The known flaws of the file at an absolute path. */
+  readonly in: (real: string, analysis: FileAnalysis) => readonly KnownFlaw[];
+  /** The absolute path of each entry's file. */
+  readonly files: readonly string[];
+}
 
 interface Entry extends KnownFlaw {
   readonly path: string;
@@ -64,8 +64,12 @@ export function readBaseline(path: string, root: string, read?: (path: string) =
   if (!(isWhole && (relativeTo === "repository" || relativeTo === "file"))) {
     throw new UserError(`the baseline ${path} is damaged; make it again with --write-baseline`);
   }
-  const knownIn = byFile(findings, relativeTo === "file" ? folderOf(path) : root);
-  return schemaVersion === 1 ? (real, analysis) => [...knownIn(real), ...movedTo(real, analysis, knownIn)] : knownIn;
+  const folder = relativeTo === "file" ? folderOf(path) : root;
+  const knownIn = byFile(findings, folder);
+  return {
+    in: schemaVersion === 1 ? (real, analysis) => [...knownIn(real), ...movedTo(real, analysis, knownIn)] : knownIn,
+    files: findings.map((entry) => resolve(folder, entry.path)),
+  };
 }
 
 /** The flaws of a file that the first release placed in another, on the way to their harm. */

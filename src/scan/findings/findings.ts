@@ -21,12 +21,17 @@ export function present(
   return { path, name, startLine, endLine, parse, score, flagged, statements, findings, ...note };
 }
 
+/** The reported path of a file that the analysis of `path` names from its own folder, or not at all if it is itself. */
+export function placeFrom(path: string, other?: string): string {
+  return other === undefined ? path : posix.join(posix.dirname(path), other);
+}
+
 export function findingOf(path: string, stored: StoredFinding): Finding {
   const { rule, cwe, score, line, column, steps, scoreWithout, assumed, record, explanation, anchor } = stored;
-  const placed = (other?: string): string => (other === undefined ? path : posix.join(posix.dirname(path), other));
+  const placed = (other?: string): string => placeFrom(path, other);
   const weakness = cwe === undefined ? undefined : WEAKNESSES.get(cwe);
   return {
-    cwe: weakness ? `CWE-${cwe}` : null,
+    cwe: cwe === undefined ? null : `CWE-${cwe}`,
     rule: rule ?? null,
     title: weakness?.title ?? "possible vulnerability",
     // With no flaw traced, a finding is only a place worth a look.

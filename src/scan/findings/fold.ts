@@ -6,6 +6,7 @@ import { keyText } from "./marks-format.js";
 
 interface Copy {
   readonly path: string;
+  readonly isAside: boolean;
   readonly isAtHarm: boolean;
   readonly score: number;
   /** In Java: its rule, and the line that does the harm. */
@@ -26,7 +27,12 @@ function flawOf({ rule, steps }: Finding): string | undefined {
 
 /** A total order, so folding each shard and then their sum gives what folding the whole does. */
 function compareCopies(a: Copy, b: Copy): number {
-  return Number(b.isAtHarm) - Number(a.isAtHarm) || b.score - a.score || compareText(a.path, b.path);
+  return (
+    Number(a.isAside) - Number(b.isAside) ||
+    Number(b.isAtHarm) - Number(a.isAtHarm) ||
+    b.score - a.score ||
+    compareText(a.path, b.path)
+  );
 }
 
 /** The flaws that end where enough surer ones do. */
@@ -74,12 +80,12 @@ export function folded(
   isShard: boolean = false,
 ): ScannedFunction[] {
   const best = new Map<string | undefined, Copy>();
-  for (const { path, findings } of functions) {
+  for (const { path, aside = false, findings } of functions) {
     for (const finding of findings) {
       const flaw = flawOf(finding);
       const last = finding.steps.at(-1);
       const harm = last && IN_JAVA.test(path) ? `${finding.rule} ${last.line} ${resolve(last.path)}` : undefined;
-      const copy = { path, isAtHarm: last?.path === path, score: finding.score, harm };
+      const copy = { path, isAside: aside, isAtHarm: last?.path === path, score: finding.score, harm };
       if (flaw && compareCopies(copy, best.get(flaw) ?? copy) <= 0) best.set(flaw, copy);
     }
   }
@@ -89,10 +95,13 @@ export function folded(
     const findings = listed.findings.filter((finding) => {
       const flaw = flawOf(finding);
       const isKept = (best.get(flaw) ?? listed).path === listed.path && !repeated.has(flaw);
-      if (!isKept) summary.severities[finding.severity]--;
+      if (!isKept) summary[listed.aside ? "inTests" : "severities"][finding.severity]--;
       return isKept;
     });
     if (listed.flagged && findings.length === 0) summary.flagged--;
-    return { ...listed, flagged: findings.length > 0, findings: findings.map(standFor) };
+    const { role, aside, ...plain } = listed;
+    return findings.length > 0
+      ? { ...listed, findings: findings.map(standFor) }
+      : { ...plain, flagged: false, findings };
   });
 }

@@ -1,31 +1,11 @@
 import { kindredOf } from "../../analysis/weaknesses.js";
 import { shortHash } from "../../base/digest.js";
-import type { FileAnalysis, FunctionAnalysis } from "../pipeline/analyse.js";
+import type { FileAnalysis } from "../pipeline/analyse.js";
 import type { StoredFinding } from "../pipeline/detail.js";
-import { isSuppressed, type Suppression } from "../pipeline/suppressions.js";
 import type { KnownFlaw } from "../types.js";
+import { suppressedIn } from "./comments.js";
 
 export type { KnownFlaw };
-
-/**
- * The findings that comments hide. A comment that covers none may be from a release that placed a flaw at another of
- * its steps in the function, or gave it a kindred CWE.
- */
-function suppressedIn(functions: readonly FunctionAnalysis[], comments: readonly Suppression[]): Set<StoredFinding> {
-  const all = functions.flatMap((found) => found.detail?.findings.map((finding) => ({ found, finding })) ?? []);
-  const idle = comments.filter((comment) => !all.some(({ finding }) => isSuppressed(finding, [comment])));
-  const hasMoved = ({ name, language }: FunctionAnalysis, { cwe = 0, along = [] }: StoredFinding): boolean =>
-    along.some(
-      ({ function: own, line }) =>
-        own === name &&
-        (language === "java" ? [cwe] : kindredOf(cwe))?.some((like) => isSuppressed({ line, cwe: like }, idle)),
-    );
-  return new Set(
-    all
-      .filter(({ found, finding }) => isSuppressed(finding, comments) || hasMoved(found, finding))
-      .map(({ finding }) => finding),
-  );
-}
 
 /** Whether a flaw that the first release recorded lies on a finding's path. */
 function liesAlong(flaw: KnownFlaw, { cwe = 0, along = [] }: StoredFinding): boolean {
@@ -49,7 +29,7 @@ export function flawOf(functionName: string, finding: StoredFinding): KnownFlaw 
 export function flawsIn(file: FileAnalysis): Map<StoredFinding, KnownFlaw> {
   const flaws = new Map<StoredFinding, KnownFlaw>();
   if ("failure" in file) return flaws;
-  const suppressed = suppressedIn(file.functions, file.suppressions ?? []);
+  const suppressed = suppressedIn(file);
   const copies = new Map<string, number>();
   for (const { name, detail } of file.functions) {
     for (const finding of detail?.findings ?? []) {

@@ -38,6 +38,11 @@ export class Marks {
     );
   }
 
+  /** The absolute path of each entry's file. */
+  get files(): string[] {
+    return this.file.entries.map(({ path }) => resolve(this.folder, path));
+  }
+
   /** `real` is a source file's absolute path. */
   in(real: string): FileMarks {
     return { path: fromFolder(this.folder, real), entries: this.entriesIn(real) };

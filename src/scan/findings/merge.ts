@@ -6,9 +6,12 @@ import { kindOfPath } from "../../code/source/files.js";
 import { isPartOfProject } from "../files/discover.js";
 import { FAIL_LEVELS } from "../files/fail-levels.js";
 import { readJson } from "../files/json-file.js";
+import { ROLES } from "../files/rule-names.js";
 import { validate } from "../files/validate.js";
 import type { ScanResult, ShardStamp } from "../types.js";
 import { emptySummary, listing, resultOf } from "./collector.js";
+import { HIDINGS } from "./hiding.js";
+import { withoutUsed } from "./leftovers.js";
 import { VERDICTS } from "./marks-format.js";
 
 type ShardReport = ScanResult & { readonly shard: ShardStamp };
@@ -48,6 +51,7 @@ const finding = z.object({
   explanation: z.object({ by: text, statements: z.array(place.extend({ weight: z.number() })) }).optional(),
   keys: z.array(key).min(1).optional(),
   mark: mark.optional(),
+  hidden: z.object({ by: z.enum(HIDINGS), comment: place.optional() }).optional(),
 });
 const scanned = z.object({
   path: source,
@@ -57,6 +61,8 @@ const scanned = z.object({
   parse: z.enum(["full", "partial"]),
   score: z.number(),
   flagged: z.boolean(),
+  role: z.enum(ROLES).optional(),
+  aside: z.boolean().optional(),
   statements: z.array(z.object({ node: count, line: count, endLine: count, column: count, weight: z.number() })),
   findings: z.array(finding),
   note: text.optional(),
@@ -71,7 +77,16 @@ const counts = [
   "preexisting",
   "excluded",
 ] as const;
-const laterCounts = ["ignoredFiles", "ignoredFolders", "cut", "inactive", "markedFalse", "accepted"] as const;
+const laterCounts = [
+  "ignoredFiles",
+  "ignoredFolders",
+  "cut",
+  "inactive",
+  "markedFalse",
+  "accepted",
+  "turnedOff",
+] as const;
+const notices = z.array(z.object({ path: text, line: count.optional(), message: text }));
 const shardReport = z.object({
   schemaVersion: z.literal(1),
   model: z.object({ name: text, hash: text }),
@@ -83,11 +98,12 @@ const shardReport = z.object({
       settings: text,
       top: count.optional(),
       all: z.boolean().optional(),
+      usedComments: z.array(text).optional(),
     })
     .refine((shard) => shard.index <= shard.count, "its number is past the last"),
   diff: z
     .object({
-      notices: z.array(z.object({ path: text, line: count.optional(), message: text })),
+      notices,
       base: z.object({ failOn: z.enum(FAIL_LEVELS), strict: z.boolean() }).optional(),
     })
     .optional(),
@@ -96,13 +112,16 @@ const shardReport = z.object({
     .optional(),
   summary: z.object({
     severities: z.record(severity, count),
+    inTests: z.record(severity, count).optional(),
     ...Object.fromEntries(counts.map((key) => [key, count])),
     // The first release counted none of these.
     ...Object.fromEntries(laterCounts.map((key) => [key, count.optional()])),
     unsupported: z.record(text, count).optional(),
   }),
   skipped: z.array(z.object({ path: text, name: text.optional(), line: count.optional(), reason: text })),
+  notices: notices.optional(),
   functions: z.array(scanned),
+  hidden: z.array(scanned).optional(),
 });
 
 function readShard(path: string): ShardReport {
@@ -153,7 +172,8 @@ export function mergeShards(paths: readonly string[]): ScanResult {
     for (const key of [...counts, ...laterCounts]) summary[key] += report.summary[key];
     // Only the first shard has any.
     Object.assign(summary.unsupported, report.summary.unsupported);
-    for (const key of severity.options) summary.severities[key] += report.summary.severities[key];
+    for (const group of ["severities", "inTests"] as const)
+      for (const key of severity.options) summary[group][key] += report.summary[group][key];
   }
   const all = reports.flatMap((report) => report.functions);
   // The first release's shards do not say whether they list all functions.
@@ -164,5 +184,11 @@ export function mergeShards(paths: readonly string[]): ScanResult {
     notices: reports.flatMap((report) => report.diff?.notices ?? []),
   };
   const { marks } = reports[0];
-  return { ...resultOf(model, summary, skipped, functions, diff), ...(marks && { marks }) };
+  const used = new Set(reports.flatMap((report) => report.shard.usedComments ?? []));
+  const notices = withoutUsed(
+    reports.flatMap((report) => report.notices ?? []),
+    used,
+  );
+  const hidden = reports[0].hidden && reports.flatMap((report) => report.hidden ?? []);
+  return { ...resultOf(model, summary, skipped, functions, { diff, notices, hidden }), ...(marks && { marks }) };
 }

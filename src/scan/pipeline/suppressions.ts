@@ -1,42 +1,74 @@
+import { RULE_IDS } from "../../analysis/rule-list.js";
+import { distance, suggestion } from "../../base/spelling.js";
 import type { SourceKind } from "../../code/source/files.js";
 import { lex } from "../../code/source/tokens/lexer.js";
+import { wrappedStatements } from "./wrapped.js";
 
-/** A `vulnlens-ignore` comment. */
+/** A `vulnlens-ignore` comment, or a try at one. */
 export interface Suppression {
-  /** The line whose findings it hides. */
+  /** The comment's own line. */
+  readonly at: number;
+  /** The line that it is for. */
   readonly line: number;
-  /** Absent when it hides every kind. */
+  /** The first and last lines of the statement there, if that is wrapped. */
+  readonly span?: readonly [number, number];
+  /** Both are absent when it hides every kind. */
   readonly cwes?: readonly number[];
+  readonly rules?: readonly string[];
+  /** What is misspelt in it. */
+  readonly fault?: string;
+  /** Its file, from the scanned file's folder, if it is in another. */
+  readonly path?: string;
 }
 
-const MARKER = /(?<=\/\/|\/\*|\*)([/*!]{0,2}[ \t]*)vulnlens-ignore(?![\w-])/gi;
-const IN_PAGE = /^(.*?)(?:<%--|\/\/|\/\*)[ \t]*(vulnlens-ignore.*)/i;
-const NUMBERED = /vulnlens_ignore_(\d+)_/g;
-const NAMES_A_CWE = /^[ \t:=([]*(?:cwe|\d)/i;
-const NEXT_CWE = /[ \t:=,([]*(?:and )?(?:cwe[-_ ]?)?(\d+)\b/giy;
+type Kinds = Pick<Suppression, "cwes" | "rules" | "fault">;
 
-/** A comment after code covers its own line. One on a line of its own covers the next. */
-export function suppressionsIn(text: string, language: SourceKind): Suppression[] {
-  if (!/vulnlens-ignore/i.test(text)) return [];
-  if (language === "jsp") return suppressionsIn(pageAsJava(text), "java");
+const MARKER = "vulnlens-ignore";
+const LIKE_MARKER = /(?<=\/\/|\/\*|\*|<%--)([/*!]{0,2}[ \t]*)(v[uln][a-z]{4,8}(?:[-_: ]|: )[a-z][\w-]*)/gi;
+const OTHER_TOOLS_WORD = /^vulnlens(?:[-_]|: ?)(?:ignore|disable|suppress|skip)/i;
+const IN_PAGE = /^(.*?)(?:<%--|\/\/|\/\*)[ \t]*(v[uln][a-z]{4,8}[-_: ].*)/i;
+const NUMBERED = /vulnlens_ignore_(\d+)_/g;
+const NEXT_WORD = /([ \t:=,([]*)(?:and )?(cwe \d+|[\w-]+)/giy;
+/** A word that is no more edits than this from a name was meant as that name. */
+const SLIP = 2;
+
+function isLikeMarker(word: string): boolean {
+  return OTHER_TOOLS_WORD.test(word) || distance(word.slice(0, 40).toLowerCase(), MARKER) <= SLIP;
+}
+
+/** A comment after code is for its own line. One on a line of its own is for the next. */
+export function suppressionsIn(text: string, language: SourceKind, ownRules: readonly string[] = []): Suppression[] {
+  if (!Array.from(text.matchAll(LIKE_MARKER)).some(([, , word]) => isLikeMarker(word))) return [];
+  const code = language === "jsp" ? pageAsJava(text) : text;
   // The lexer drops comments, so a numbered marker that is in no token was in one.
-  let count = 0;
-  const numbered = text.replace(MARKER, (_, lead) => `${lead}vulnlens_ignore_${count++}_`);
-  const { tokens, directives } = lex(numbered, language === "header" ? "cpp" : language);
+  const markers: string[] = [];
+  const numbered = code.replace(LIKE_MARKER, (whole, lead, word) =>
+    isLikeMarker(word) ? `${lead}vulnlens_ignore_${markers.push(word) - 1}_` : whole,
+  );
+  const { tokens, directives } = lex(numbered, language === "header" ? "cpp" : language === "jsp" ? "java" : language);
   const words = [...tokens.map((token) => token.text), ...directives.flatMap((directive) => directive.words)];
   const inCode = new Set(Array.from(words.join(" ").matchAll(NUMBERED), ([, number]) => number));
   const codeLines = new Set(tokens.flatMap(({ line, endLine }) => [line, endLine]));
+  const wrapped = wrappedStatements(tokens);
+  const ids = [...RULE_IDS, ...ownRules];
 
   const suppressions: Suppression[] = [];
   const targets = new Map<number, number>();
   const lines = numbered.split(/\r\n?|\n/);
   // Upwards, so that comments stacked above a statement all reach it.
-  for (let line = lines.length; line >= 1; line--) {
-    for (const { 0: marker, 1: number, index } of lines[line - 1].matchAll(NUMBERED)) {
-      if (inCode.has(number)) continue;
-      const target = codeLines.has(line) ? line : (targets.get(line + 1) ?? line + 1);
-      targets.set(line, target);
-      suppressions.push({ line: target, ...kindsNamed(lines[line - 1].slice(index + marker.length)) });
+  for (let at = lines.length; at >= 1; at--) {
+    for (const { 0: marker, 1: number, index } of lines[at - 1].matchAll(NUMBERED)) {
+      const word = markers[Number(number)];
+      if (inCode.has(number) || word === undefined) continue;
+      const line = codeLines.has(at) ? at : (targets.get(at + 1) ?? at + 1);
+      targets.set(at, line);
+      const around = wrapped.filter(([first, last]) => first <= line && line <= last).flat();
+      const span = around.length > 0 ? { span: [Math.min(...around), Math.max(...around)] as const } : {};
+      const kinds =
+        word.toLowerCase() === MARKER
+          ? kindsNamed(lines[at - 1].slice(index + marker.length), ids)
+          : { cwes: [], fault: `"${word}" hides nothing; did you mean "${MARKER}"?` };
+      suppressions.push({ at, line, ...span, ...kinds });
     }
   }
   return suppressions.reverse();
@@ -47,7 +79,7 @@ function pageAsJava(text: string): string {
   const lines = text.split(/\r\n?|\n/).map((line) => {
     const [, before = line, comment = ""] = IN_PAGE.exec(line) ?? [];
     const after = /(?:--%>|\*\/)(.*)/.exec(comment)?.[1] ?? "";
-    return `${/\w/.test(before + after) ? "x" : ""} // ${comment}`;
+    return `${/\w/.test(before + after) ? "x;" : ""} // ${comment}`;
   });
   return lines.join("\n");
 }
@@ -56,10 +88,19 @@ function pageAsJava(text: string): string {
 export function addedSuppressions(before: string, text: string, language: SourceKind): Set<number> {
   const [earlier, present] = [before, text].map((version) => {
     const lines = version.split(/\r\n?|\n/);
-    return suppressionsIn(version, language).map(({ line, cwes }) => ({
-      line,
-      key: JSON.stringify([lines[line - 1]?.replace(/\s/g, ""), cwes]),
-    }));
+    return suppressionsIn(version, language)
+      .filter(({ cwes, rules }) => cwes?.length !== 0 || rules)
+      .map(({ line, span, cwes, rules }) => ({
+        line,
+        key: JSON.stringify([
+          lines
+            .slice((span?.[0] ?? line) - 1, span?.[1] ?? line)
+            .join("")
+            .replace(/\s/g, ""),
+          cwes,
+          rules,
+        ]),
+      }));
   });
   const left = earlier.map(({ key }) => key);
   const added = new Set<number>();
@@ -70,16 +111,34 @@ export function addedSuppressions(before: string, text: string, language: Source
   return added;
 }
 
-/** A mistyped CWE hides nothing, rather than everything. */
-function kindsNamed(rest: string): Pick<Suppression, "cwes"> {
-  return NAMES_A_CWE.test(rest) ? { cwes: Array.from(rest.matchAll(NEXT_CWE), ([, number]) => Number(number)) } : {};
+/** The CWEs and rules with which the rest of a comment starts. A mistyped one hides nothing, rather than everything. */
+function kindsNamed(rest: string, ids: readonly string[]): Kinds {
+  const [cwes, rules]: [number[], string[]] = [[], []];
+  let fault: string | undefined;
+  for (const [, before, written] of rest.matchAll(NEXT_WORD)) {
+    const word = written.replace(/-+$/, "");
+    const cwe = /^(?:cwe[-_ ]?)?(\d+)(?:-[a-z].*)?$/i.exec(word)?.[1];
+    const name = word.slice(0, 100).toLowerCase().replaceAll("_", "-");
+    const id = ids.find((each) => each.toLowerCase().replaceAll("_", "-") === name);
+    const isFirst = cwes.length + rules.length === 0 && !fault;
+    if (cwe) cwes.push(Number(cwe));
+    else if (id) rules.push(id);
+    else if (/^cwe/.test(name) || (isFirst && /^\d/.test(name))) fault ??= `"${word}" is no CWE.`;
+    else if (ids.some((each) => distance(name, each) <= SLIP) || (before.includes("[") && name.includes("-")))
+      fault ??= `There is no rule "${word}"${suggestion(word, ids) || "."}`;
+    else break;
+  }
+  if (cwes.length + rules.length === 0 && !fault) return {};
+  return { cwes, ...(rules.length > 0 && { rules }), ...(fault && { fault }) };
 }
 
-/** `cwe` is a number or a name such as `CWE-89`. */
-export function isSuppressed(
-  { line, cwe }: { readonly line: number; readonly cwe?: number | string | null },
-  suppressions: readonly Suppression[],
+/** Whether a comment is for a line, and for that kind of flaw. `path` is as the comment's. */
+export function covers(
+  comment: Suppression,
+  { path, line }: { readonly path?: string; readonly line: number },
+  { cwe = 0, rule = "" }: { readonly cwe?: number; readonly rule?: string },
 ): boolean {
-  const number = Number(String(cwe).replace("CWE-", ""));
-  return suppressions.some((comment) => comment.line === line && (comment.cwes?.includes(number) ?? true));
+  const { span: [first, last] = [comment.line, comment.line], cwes, rules = [] } = comment;
+  const isNamed = cwes === undefined || cwes.includes(cwe) || rules.includes(rule);
+  return comment.path === path && first <= line && line <= last && isNamed;
 }

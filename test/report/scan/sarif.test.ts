@@ -10,6 +10,7 @@ import { expect, test } from "vitest";
 import { WEAKNESSES } from "../../../src/analysis/weaknesses.js";
 import { packagePath } from "../../../src/base/package.js";
 import { GITHUB_LIMITS, scanAsSarif } from "../../../src/report/scan/sarif.js";
+import { lineHashes } from "../../../src/report/scan/sarif-hashes.js";
 import { artifactLocator } from "../../../src/report/scan/sarif-places.js";
 import { runCli } from "../../support/cli.js";
 import { INJECTION, joined, listed, readerOf, resultOf, SOURCES } from "../../support/reports.js";
@@ -50,7 +51,10 @@ test("a finding has its rule, one line, its fingerprint and its path", async () 
   expect(first.locations.map(({ physicalLocation }) => physicalLocation.region)).toEqual([
     { startLine: 6, startColumn: 3, endLine: 6, endColumn: 23 },
   ]);
-  expect(first.partialFingerprints).toEqual({ primaryLocationLineHash: "f0" });
+  expect(first.partialFingerprints).toEqual({
+    primaryLocationLineHash: lineHashes(SOURCES["a.c"])[5],
+    "vulnlens/v1": "f0",
+  });
   expect(flowOf(first).map(placeOf)).toEqual(["lib/size.c:3", "a.c:3", "a.c:6"]);
 });
 
@@ -65,6 +69,39 @@ test("a clean scan lists every rule, with what code scanning needs of it", async
     expect(properties["security-severity"]).toMatch(/^[1-9]\.\d$/);
   }
   expect(tool.driver.rules.find(({ id }) => id === "CWE-89").properties.tags).toContain("external/cwe/cwe-089");
+});
+
+// As the upload action of github/codeql-action works them out.
+test.each([
+  ["", ["c129715d7a2bc9a3:1"]],
+  [" a\nb\n  \t\tc\n d", ["271789c17abda88f:1", "54703d4cd895b18:1", "180aee12dab6264:1", "a23a3dc5e078b07b:1"]],
+  ["a\r\nb\rc\nd", ["271789c17abda88f:1", "54703d4cd895b18:1", "180aee12dab6264:1", "a23a3dc5e078b07b:1"]],
+])("the lines of %j have GitHub's hashes", (text, hashes) => {
+  expect(lineHashes(text)).toEqual(hashes);
+});
+
+test("lines with one hash are numbered", () => {
+  const [first, second] = lineHashes("test\n".repeat(50));
+  expect(second).toBe(first.replace(":1", ":2"));
+});
+
+test("hidden findings have suppressions, and a rule's help has its examples and the severity that was set", async () => {
+  const hidden = [
+    listed({}, { hidden: { by: "suppressed", comment: { path: "lib/size.c", line: 2 } } }),
+    listed({}, { hidden: { by: "markedFalse" }, mark: { verdict: "false", note: "n is small" } }),
+  ];
+  const own = listed({ aside: true, role: "test" }, { cwe: "CWE-9999", rule: "own" });
+  const { results, tool } = runOf(await textOf({ ...resultOf([listed({}, { severity: "medium" }), own]), hidden }));
+  expect(results).toMatchObject([
+    { level: "warning", suppressions: [] },
+    { level: "note", ruleId: "CWE-9999", ruleIndex: WEAKNESSES.size, properties: { role: "test" } },
+    { suppressions: [{ kind: "inSource" }] },
+    { suppressions: [{ kind: "external", justification: "marked false: n is small" }] },
+  ]);
+  expect(placeOf(results[2].suppressions[0].location)).toBe("lib/size.c:2");
+  const { help, properties } = tool.driver.rules[results[0].ruleIndex];
+  expect(help.markdown).toMatch(/## `out-of-bounds-write`.*\/\/ Flawed.*\/\/ Fixed/s);
+  expect(properties["security-severity"]).toBe("5.5");
 });
 
 test("what was skipped becomes notifications", async () => {
@@ -110,29 +147,32 @@ test("addresses count from the repository's root, with links resolved", () => {
   ]);
 });
 
-test.each([{ results: 150 }, { gzippedBytes: 9000 }])("past %o the most severe stay, and it says so", async (limit) => {
-  const limits = { ...GITHUB_LIMITS, steps: 2, notifications: 1, ...limit };
-  const functions = Array.from({ length: 400 }, (_, at) =>
-    listed(
-      {},
-      { severity: at === 399 ? "high" : "low", fingerprint: createHash("sha256").update(`${at}`).digest("hex") },
-    ),
-  );
-  const skipped = ["x.c", "y.c", "z.c"].map((path) => ({ path, reason: "binary file" }));
-  const warnings = [];
-  const text = await textOf(resultOf(functions, skipped), { limits, warn: (message) => warnings.push(message) });
-  const { results, invocations } = runOf(text);
-  expect(gzipSync(text).length).toBeLessThanOrEqual(limits.gzippedBytes);
-  expect(results.length).toBeLessThanOrEqual(150);
-  expect(results[0].level).toBe("error");
-  expect(flowOf(results[0]).map(placeOf)).toEqual(["lib/size.c:3", "a.c:6"]);
-  expect(warnings).toEqual([expect.stringContaining(`${results.length} most severe of 400`)]);
-  expect(invocations[0].toolExecutionNotifications.map(({ message }) => message.text)).toEqual([
-    warnings[0],
-    "Skipped x.c: binary file",
-    "2 more were skipped.",
-  ]);
-});
+test.each([{ results: 150 }, { gzippedBytes: 17_000 }])(
+  "past %o the most severe stay, and it says so",
+  async (limit) => {
+    const limits = { ...GITHUB_LIMITS, steps: 2, notifications: 1, ...limit };
+    const functions = Array.from({ length: 400 }, (_, at) =>
+      listed(
+        {},
+        { severity: at === 399 ? "high" : "low", fingerprint: createHash("sha256").update(`${at}`).digest("hex") },
+      ),
+    );
+    const skipped = ["x.c", "y.c", "z.c"].map((path) => ({ path, reason: "binary file" }));
+    const warnings = [];
+    const text = await textOf(resultOf(functions, skipped), { limits, warn: (message) => warnings.push(message) });
+    const { results, invocations } = runOf(text);
+    expect(gzipSync(text).length).toBeLessThanOrEqual(limits.gzippedBytes);
+    expect(results.length).toBeLessThanOrEqual(150);
+    expect(results[0].level).toBe("error");
+    expect(flowOf(results[0]).map(placeOf)).toEqual(["lib/size.c:3", "a.c:6"]);
+    expect(warnings).toEqual([expect.stringContaining(`${results.length} most severe of 400`)]);
+    expect(invocations[0].toolExecutionNotifications.map(({ message }) => message.text)).toEqual([
+      warnings[0],
+      "Skipped x.c: binary file",
+      "2 more were skipped.",
+    ]);
+  },
+);
 
 test("the command's log is valid, and its fingerprints survive moved lines", () => {
   const root = makeTree(INJECTION);

@@ -118,7 +118,10 @@ test("explain gives scan's score and findings, and measures them on rewritten co
   const root = makeTree(FLOW);
   const [whole] = (await scan([root], { root })).functions;
   const [explained] = (await explain(join(root, "Page.java"), { root })).functions;
-  expect(explained).toMatchObject({ score: whole.score, findings: whole.findings });
+  expect(explained).toMatchObject({
+    score: whole.score,
+    findings: whole.findings.map(({ keys, ...finding }) => finding),
+  });
   expect(explained.findings[0].trust.cloneAgreement).toBeGreaterThan(0.5);
 });
 

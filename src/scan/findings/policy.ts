@@ -1,0 +1,123 @@
+/** What the settings for rules and paths mean for each file. */
+import { realpathSync, statSync } from "node:fs";
+import { type OwnRule, ownRulesOf } from "../../analysis/rule-list.js";
+import { attempt } from "../../base/cache-sweep.js";
+import { UserError } from "../../base/errors.js";
+import { readSourceNow } from "../../code/source/files.js";
+import { exclusionsFor } from "../files/exclusions.js";
+import { isGenerated, roleByName } from "../files/roles.js";
+import { fromFolder, holds, projectFolder } from "../files/root.js";
+import { faultInRuleName, ruleName } from "../files/rule-names.js";
+import type { StoredFinding } from "../pipeline/detail.js";
+import type { Finding, Override, Role, RuleSetting, ScanOptions, Severity } from "../types.js";
+
+export interface FilePolicy {
+  readonly isOff: (finding: StoredFinding) => boolean;
+  /** What the settings, or a program's own rule, say in place of the CWE. */
+  readonly describe: (finding: StoredFinding) => Partial<Pick<Finding, "title" | "severity" | "fix">>;
+  /** It may read the file. */
+  readonly role: () => Role | undefined;
+  readonly isAside: boolean;
+}
+
+interface Layer {
+  readonly has: (real: string, isFolder?: boolean) => boolean;
+  readonly settings: ReadonlyMap<string, RuleSetting>;
+  readonly role: Override["role"];
+}
+
+const isTestOrExample = (role: Override["role"]): boolean => role === "test" || role === "example";
+
+function layerOf({ rules = {}, role }: Override, own: readonly OwnRule[], has: Layer["has"] = () => true): Layer {
+  for (const name of Object.keys(rules)) {
+    const fault = faultInRuleName(name, own);
+    if (fault) throw new UserError(fault);
+  }
+  return { has, role, settings: new Map(Object.entries(rules).map(([name, setting]) => [ruleName(name), setting])) };
+}
+
+function rulesUnder(layers: readonly Layer[], own: readonly OwnRule[]): Pick<FilePolicy, "isOff" | "describe"> {
+  /** Those that concern a finding. The last wins. */
+  const settingsOf = ({ rule = "", cwe }: StoredFinding): RuleSetting[] =>
+    layers.flatMap(({ settings }) => ["all", `CWE-${cwe}`, ruleName(rule)].flatMap((name) => settings.get(name) ?? []));
+  return {
+    isOff: (finding) => settingsOf(finding).at(-1) === "off",
+    describe(finding) {
+      const { title, severity: usual, fix } = own.find(({ id }) => id === finding.rule) ?? {};
+      const set = settingsOf(finding).findLast((setting) => setting !== "on" && setting !== "off");
+      const severity: Severity | undefined = set === undefined || set === "default" ? usual : set;
+      return { ...(title && { title }), ...(severity && { severity }), ...(fix && { fix }) };
+    },
+  };
+}
+
+export class Policy {
+  private readonly failOnTests: boolean;
+
+  private constructor(
+    private readonly root: string,
+    private readonly layers: readonly Layer[],
+    private readonly options: ScanOptions,
+    paths: readonly string[],
+  ) {
+    // Whoever scans nothing but tests or examples is asking about them.
+    this.failOnTests =
+      options.failOnTests ??
+      paths.every((path) => isTestOrExample(this.roleOf(realpathSync.native(path), statSync(path).isDirectory())));
+  }
+
+  /** `options` are those that `withConfig` gives. */
+  static of(paths: readonly string[], options: ScanOptions): Policy {
+    const { root, rules, overrides = [] } = options;
+    const config = options.config || undefined;
+    const own = ownRulesOf(options);
+    const layers = (list: readonly Override[], folder?: string): Layer[] =>
+      list.map((override) => {
+        const { paths: exclude } = override;
+        const where = folder === undefined ? { exclude } : { config: { folder, exclude } };
+        const matching = exclude && exclusionsFor(paths, { root, ...where }, () => undefined);
+        return layerOf(override, own, matching?.has.bind(matching));
+      });
+    const configured = config ? layers([{ rules: config.rules }, ...(config.overrides ?? [])], config.folder) : [];
+    return new Policy(
+      projectFolder(paths, root),
+      [...configured, ...layers([{ rules }, ...overrides])],
+      options,
+      paths,
+    );
+  }
+
+  /** For text that is in no project. */
+  static alone(options: ScanOptions): FilePolicy {
+    const own = ownRulesOf(options);
+    return { ...rulesUnder([layerOf({ rules: options.rules }, own)], own), role: () => undefined, isAside: false };
+  }
+
+  /** What shards must agree on. */
+  get stamp(): unknown {
+    const { rules, overrides, config } = this.options;
+    return [rules, overrides, config ? [config.rules, config.overrides] : [], this.failOnTests];
+  }
+
+  /** `text` stands in for the file on disk. */
+  in({ real, text }: { readonly real: string; readonly text?: string }): FilePolicy {
+    const named = this.roleOf(real);
+    const byText = (): Role | undefined =>
+      isGenerated(text ?? attempt(() => readSourceNow(real)) ?? "") ? "generated" : undefined;
+    return {
+      ...rulesUnder(
+        this.layers.filter(({ has }) => has(real)),
+        ownRulesOf(this.options),
+      ),
+      role: () => (named === "product" ? undefined : (named ?? byText())),
+      isAside: isTestOrExample(named) && !this.failOnTests,
+    };
+  }
+
+  private roleOf(real: string, isFolder: boolean = false): Override["role"] {
+    const set = this.layers.findLast(({ role, has }) => role && has(real, isFolder))?.role;
+    return (
+      set ?? (holds(this.root, real) ? roleByName(fromFolder(this.root, real) + (isFolder ? "/" : "")) : undefined)
+    );
+  }
+}
