@@ -23,6 +23,7 @@ interface Flags {
   readonly tool: "vulnlens" | "cppcheck";
   readonly changed?: boolean;
   readonly threshold?: number;
+  readonly judge?: string | false;
   readonly seconds: number;
   readonly output?: string;
   readonly resume?: boolean;
@@ -44,6 +45,8 @@ const program = new Command("npx tsx bench/fixes.ts")
     "vulnlens: only the changed functions, keeping every hazard; cppcheck: their callers and callees too",
   )
   .option("--threshold <score>", "vulnlens: hazards count from this score up", fraction)
+  .option("--judge <model>", "vulnlens: another judge")
+  .option("--no-judge", "vulnlens: the analysis' own scores")
   .option("--seconds <n>", "cppcheck: the processor time for one run on a file", positiveInteger, 60)
   .option("--output <file>", "a row for each fix, written as it is done")
   .option("--resume", "keep the rows that the output already has")
@@ -91,7 +94,7 @@ async function toolFor(repo: string, scratch: string): Promise<Tool> {
       });
   }
   const { Replayer } = await import("../src/scan/replay/replayer.js");
-  const replayer = new Replayer(repository, { changedOnly, threshold: flags.threshold });
+  const replayer = new Replayer(repository, { changedOnly, threshold: flags.threshold, judge: flags.judge });
   return (fix) => replayer.replay(fix);
 }
 

@@ -81,7 +81,7 @@ function writeStamps(): void {
   };
   const stamps: Stamps = {
     frontEnd: hashOf([...FRONT_END, "src/learning/training/corpus"]),
-    whole: hashOf(["src", "kernels", "library"]),
+    whole: hashOf(["src", "kernels", "library", "models"]),
   };
   writeFileSync("dist/stamps.json", JSON.stringify(stamps));
 }

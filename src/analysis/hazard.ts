@@ -19,6 +19,8 @@ export interface Hazard {
   readonly score: number;
   /** The project's own function whose behaviour, as it was inferred, is the cause. */
   readonly belief?: string;
+  /** The first few callees between its steps of which nothing is known. */
+  readonly unseen?: readonly string[];
   /** In its function: the statement that does the harm, or that calls what does. */
   readonly line: number;
   readonly column: number;

@@ -1,10 +1,13 @@
 /** The library's functions on source files, with their options checked. A new option of theirs needs a line here. */
 import { z } from "zod";
 import { CALLBACK, numberIn, type OptionShape, optionsOf, SHARD, satisfying, TEXT, wholeIn } from "../base/options.js";
+import * as judging from "../learning/training/train-judge.js";
 import * as calibrating from "../scan/calibrate.js";
 import * as explaining from "../scan/explain/explain.js";
 import { overridesSchema, rulesSchema } from "../scan/files/config-schema.js";
 import { THREATS } from "../scan/files/threats.js";
+import * as harvesting from "../scan/harvest/harvest.js";
+import * as marked from "../scan/harvest/marked.js";
 import * as replaying from "../scan/replay/replay.js";
 import * as scanning from "../scan/scan.js";
 import type { BuildOptions, ProjectOptions, ScanOptions, SourceScanOptions } from "../scan/types.js";
@@ -79,12 +82,37 @@ const CALIBRATE = optionsOf<calibrating.CalibrateOptions>(
   { model: TEXT, output: TEXT, share: SCORE, jobs: JOBS, onProgress: CALLBACK },
   ["model", "output"],
 );
+const FIXES = satisfying("a path or a list of fixes", (value) => typeof value === "string" || Array.isArray(value));
+const HARVEST = optionsOf<harvesting.HarvestOptions>({
+  ...BUILD,
+  ...KNOWLEDGE,
+  fixes: FIXES,
+  verdicts: z.array(
+    z.looseObject({
+      commit: TEXT,
+      path: TEXT,
+      line: wholeIn(1),
+      rule: TEXT,
+      verdict: z.enum(["true", "hardening", "false"]),
+    }),
+  ),
+  project: TEXT,
+  until: TEXT,
+  config: CONFIG,
+  cache: TEXT,
+  onProgress: CALLBACK,
+});
+const JUDGE = optionsOf<judging.JudgeOptions>(
+  { output: TEXT, from: TEXT, settings: z.looseObject({}), onProgress: CALLBACK },
+  ["output"],
+);
 const REPLAY = optionsOf<replaying.ReplayOptions>(
   {
     ...BUILD,
     ...KNOWLEDGE,
-    fixes: satisfying("a path or a list of fixes", (value) => typeof value === "string" || Array.isArray(value)),
+    fixes: FIXES,
     split: TEXT,
+    judge: FILE_OR_FALSE,
     threshold: SCORE,
     config: CONFIG,
     jobs: JOBS,
@@ -130,4 +158,21 @@ export const replayFixes: typeof replaying.replayFixes = checked(
   { path: TEXT },
   REPLAY,
   replaying.replayFixes,
+);
+export const harvest: typeof harvesting.harvest = checked("harvest", { path: TEXT }, HARVEST, harvesting.harvest);
+export const markedHazards: typeof marked.markedHazards = checked(
+  "markedHazards",
+  { path: TEXT },
+  optionsOf({}),
+  marked.markedHazards,
+);
+export const trainJudge: typeof judging.trainJudge = checked(
+  "trainJudge",
+  {
+    data: z.array(
+      satisfying("a path or a hazard's row", (value) => typeof value === "string" || "hazard" in Object(value)),
+    ),
+  },
+  JUDGE,
+  judging.trainJudge,
 );

@@ -1,5 +1,7 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.js";
+import { JUDGE } from "../learning/detectors/judging.js";
+import { readModel } from "../learning/detectors/model-file.js";
 import { DETECTOR_NAMES } from "../learning/detectors/registry.js";
 import type { DeviceOptions } from "../learning/tensor/index.js";
 import type { TrainingCounts } from "../learning/training/train.js";
@@ -21,9 +23,12 @@ export function registerTrain(program: Command): Command {
   return program
     .command("train")
     .description("train a detector on data sets; run it again to resume")
-    .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files")
+    .argument(
+      "<data...>",
+      "data sets: folders, or .jsonl or .jsonl.gz files; for a judge, harvested hazards and marks files",
+    )
     .addOption(new Option("--detector <name>", "the architecture (default: lens)").choices(DETECTOR_NAMES))
-    .option("--from <model>", "fine-tune this lens model, bundled or a file, with gentler default settings")
+    .option("--from <model>", "fine-tune this lens model or judge, bundled or a file, with gentler default settings")
     .requiredOption("--output <file>", "the model file to write")
     .option("--config <file>", "a JSON object of settings, which options override")
     .option("--jobs <n>", "the threads to use (default: one per core, up to 8)", positiveInteger)
@@ -39,6 +44,12 @@ async function runTrain(paths: string[], given: TrainFlags): Promise<void> {
     import("../learning/training/train.js"),
     import("./settings.js"),
   ]);
+  if (detector === JUDGE || (from !== undefined && readModel(from).description.detector === JUDGE)) {
+    if (detector !== undefined && detector !== JUDGE)
+      throw new UserError(`${from} is a judge, and not a ${detector} model`);
+    const { runTrainJudge } = await import("./train-judge.js");
+    return runTrainJudge(paths, { from, output, settings: await settingsFrom(flags) });
+  }
   const status = statusLine();
   const say = (message: string): void => {
     status.clear();

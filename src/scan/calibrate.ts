@@ -1,4 +1,3 @@
-import { DEFAULT_THRESHOLD } from "../analysis/hazard.js";
 import { checkWritable, writeAtomically } from "../base/atomic.js";
 import { UserError } from "../base/errors.js";
 import type { Language } from "../code/source/syntax.js";
@@ -12,8 +11,8 @@ export interface CalibrateOptions extends Pick<ScanOptions, "jobs" | "onProgress
   readonly model: string;
   /** The model file to write, which may be the one read. */
   readonly output: string;
-  /** The most that any one tree may have flagged, from 0 to 1. */
-  readonly share: number;
+  /** The most that any one tree may have flagged, from 0 to 1. 0.01 by default. */
+  readonly share?: number;
 }
 
 export interface Calibration {
@@ -28,6 +27,8 @@ export interface Calibration {
 /** Fewer functions than this say little about their highest scores. */
 export const FEWEST_FUNCTIONS: number = 200;
 
+const DEFAULT_SHARE = 0.01;
+
 /** Copies a model with new thresholds: for each language, the lowest that keeps every tree within the share. */
 export async function calibrate(trees: readonly string[], options: CalibrateOptions): Promise<Calibration[]> {
   const { description, tensors } = readModel(options.model);
@@ -36,7 +37,10 @@ export async function calibrate(trees: readonly string[], options: CalibrateOpti
   for (const tree of trees) scores.push(await scoresByLanguage([tree], options));
   const calibrations = LANGUAGES.map((language): Calibration => {
     const own = scores.map((tree) => tree[language]).filter((all) => all.length >= FEWEST_FUNCTIONS);
-    const found = own.length > 0 ? thresholdsFor(own, options.share) : { threshold: description.thresholds[language] };
+    const found =
+      own.length > 0
+        ? thresholdsFor(own, options.share ?? DEFAULT_SHARE)
+        : { threshold: description.thresholds[language] };
     return { language, ...found, trees: own.length };
   });
   if (calibrations.every((calibration) => calibration.trees === 0)) {
@@ -57,10 +61,8 @@ export async function calibrate(trees: readonly string[], options: CalibrateOpti
 function thresholdsFor(trees: readonly Scores[][], share: number): Pick<Calibration, "threshold" | "hazardThreshold"> {
   const lowest = (scoreOf: (scores: Scores) => number): number =>
     Math.max(...trees.map((all) => thresholdForShare(all.map(scoreOf), share) as number));
-  const least = Math.max(
-    DEFAULT_THRESHOLD,
-    lowest(({ traced }) => (traced >= DEFAULT_THRESHOLD ? traced : 0)),
-  );
-  const threshold = lowest(({ traced, network }) => (traced >= least ? 1 : network));
-  return least > DEFAULT_THRESHOLD ? { threshold, hazardThreshold: least } : { threshold };
+  const least = lowest(({ traced }) => traced);
+  const threshold = lowest(({ traced, network }) => (traced > 0 && traced >= least ? 1 : network));
+  const isStricter = trees.some((all) => all.some(({ traced }) => traced > 0 && traced < least));
+  return isStricter ? { threshold, hazardThreshold: least } : { threshold };
 }

@@ -41,7 +41,12 @@ test("all explainers rank every statement, and the JSON has their agreement", ()
   expect(empty.agreement).toBeUndefined();
   expect(empty.explanations[0]).toMatchObject({ statements: [], note: expect.stringContaining("no explanation") });
   expect(take).toMatchObject({ path: "a.c", name: "take", startLine: 2, endLine: 9 });
-  expect(take.explanations.map(({ explainer }) => explainer)).toEqual(["lens", ...PAPER_EXPLAINERS, "counterfactual"]);
+  expect(take.explanations.map(({ explainer }) => explainer)).toEqual([
+    "lens",
+    ...PAPER_EXPLAINERS,
+    "counterfactual",
+    ...GENERAL_EXPLAINERS,
+  ]);
   const ranked = take.explanations.filter(({ statements }) => statements.length > 0);
   expect(ranked.length).toBeGreaterThan(6);
   for (const { statements } of ranked) expect(statements.map(({ line }) => line).sort()).toEqual([3, 4, 5, 6, 7, 8]);

@@ -30,6 +30,7 @@ export interface Report {
 /** What is left of a score after each guess. */
 const TRUST_IN_A_GUESS = 0.6;
 const MOST_BRANCHES = 6;
+const MOST_UNSEEN = 3;
 
 export function scoreOf(state: State, { rule, evidence, event, doubt = 0 }: Report): number {
   return doubted(rule.evidence[evidence], state.doubt + (event?.within?.doubt ?? 0) + doubt);
@@ -64,6 +65,7 @@ export function hazardOf(run: Run, state: State, report: Report, key: string, fl
   return {
     rule: rule.id,
     belief,
+    unseen: unseenIn(run, Math.min(line, ...causes.map((cause) => cause.site.line)), line),
     key,
     cwe: report.cwe ?? rule.cwe,
     evidence,
@@ -72,6 +74,17 @@ export function hazardOf(run: Run, state: State, report: Report, key: string, fl
     column,
     witness: distinct(witness),
   };
+}
+
+function unseenIn({ procedure, world }: Run, from: number, to: number): string[] | undefined {
+  const names = new Set<string>();
+  for (const { instructions } of procedure.blocks) {
+    for (const one of instructions) {
+      if (one.op !== "call" || one.site.line < from || one.site.line > to || one.callee.op !== "function") continue;
+      if (names.size < MOST_UNSEEN && !world.behaviourOf(one.callee.callee)) names.add(one.callee.callee.name);
+    }
+  }
+  return names.size > 0 ? [...names] : undefined;
 }
 
 function beliefAt({ describer, world }: Run, site: Site): string | undefined {

@@ -11,7 +11,13 @@ export function flagsByItself(model: Model): boolean {
   return (model as Partial<NetworkModel>).path !== packagePath("models", `${DEFAULT_MODEL}.safetensors`);
 }
 
-/** Hazards are findings from this score up. */
-export function hazardThresholdOf(model: Model, language: Language): number {
-  return (model as Partial<NetworkModel>).description?.hazardThresholds?.[language] ?? DEFAULT_THRESHOLD;
+/** Hazards are findings from this score up. `judge` is the one that scored them, if any did. */
+export function defaultThreshold(language: Language, judge?: Model): number {
+  return judge?.thresholds[language] ?? DEFAULT_THRESHOLD;
+}
+
+/** The same under a model that `calibrate` may have made stricter. */
+export function hazardThresholdOf(model: Model, language: Language, judge?: Model): number {
+  const own = (model as Partial<NetworkModel>).description?.hazardThresholds?.[language];
+  return Math.max(own ?? 0, defaultThreshold(language, judge));
 }

@@ -5,6 +5,7 @@ import { trainingSettings } from "./settings.js";
 /** Each loads only when it is asked for, so that a scan starts quickly. A model of the same name is bundled. */
 const DETECTORS: Map<string, () => Promise<Detector>> = new Map<string, () => Promise<Detector>>([
   ["lens", async () => (await import("./lens.js")).lens],
+  ["judge", async () => (await import("./judge.js")).judge],
   ["devign", async () => (await import("./devign.js")).devign],
   ["reveal", async () => (await import("./reveal.js")).reveal],
   ["ivdetect", async () => (await import("./ivdetect.js")).ivdetect],

@@ -6,12 +6,15 @@ import { tokensOf } from "../../code/graph/code.js";
 import { type FunctionGraph, type GraphNode, isStatement } from "../../code/graph/types.js";
 import type { SourceFunction } from "../../code/source/syntax.js";
 import { type SourceUnit, unitOf } from "../../code/source/unit.js";
+import type { Slice } from "./slice.js";
 
 export interface Traced {
   /** What the hazards' steps call the function's file. */
   readonly path: string;
   /** Of any score. */
   readonly hazards: readonly Hazard[];
+  /** The slice of the one that the judge finds likeliest, if it was asked. */
+  readonly surest?: Slice;
 }
 
 export type Extent = Pick<FunctionHazards, "name" | "startLine" | "endLine">;

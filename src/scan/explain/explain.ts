@@ -8,7 +8,12 @@ import { type ParsedSource, parseSource } from "../../code/source/parse.js";
 import type { Language } from "../../code/source/syntax.js";
 import { loadModel, type NetworkModel } from "../../learning/detectors/model.js";
 import type { Explainer } from "../../learning/explainers/explainer.js";
-import { defaultExplainerOf, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
+import {
+  defaultExplainerOf,
+  explainerNamed,
+  GENERAL_EXPLAINERS,
+  PAPER_EXPLAINERS,
+} from "../../learning/explainers/registry.js";
 import type { ExplainerOptions } from "../../learning/explainers/settings.js";
 import type { DeviceOptions } from "../../learning/tensor/index.js";
 import { discover } from "../files/discover.js";
@@ -111,7 +116,7 @@ async function chooseExplainers(
   const own = defaultExplainerOf(model.name);
   const wanted =
     choice === "all"
-      ? new Set([...(own === "lens" ? [own] : []), ...PAPER_EXPLAINERS, "counterfactual"])
+      ? new Set([...(own === "lens" ? [own] : []), ...PAPER_EXPLAINERS, "counterfactual", ...GENERAL_EXPLAINERS])
       : [choice ?? own].flat();
   const settings = { ...options.settings, "gnn-lrp": { walks, ...options.settings?.["gnn-lrp"] } };
   const explainers: Explainer[] = [];
@@ -139,7 +144,10 @@ function explainFunction(
   const subject = { graph, encoded: model.encoder.encode(graph) };
   const [{ score }] = model.assess([graph]);
   if (!Number.isFinite(score)) throw new UserError("its score is not a number, so the model's weights are damaged");
-  const explanations = explainers.map((each) => methodResultOf(each.name, subject, each.explain(model, subject)));
+  const explanations = explainers.map((each) => {
+    const explanation = each.explain(model, subject);
+    return methodResultOf(explanation.by ?? each.name, subject, explanation);
+  });
   const flagged = score >= model.thresholds[language];
   return { path, name, startLine, endLine, parse, score, flagged, explanations, agreement: agreementOf(explanations) };
 }

@@ -1,25 +1,29 @@
+import { basename, resolve } from "node:path";
 import { Cache, cacheKey } from "../../base/cache.js";
 import { messageOf, UserError } from "../../base/errors.js";
 import { Repository } from "../../base/git.js";
 import { buildStamps } from "../../base/stamps.js";
 import { type Case, HAZARDS_VERSION, type HazardRow, type Label } from "../../data/hazards.js";
-import { inDateOrder, type ListedFix } from "../../data/mine/fix-list.js";
-import type { Split } from "../../data/rows.js";
+import { inDateOrder, type ListedFix, readFixList } from "../../data/mine/fix-list.js";
+import { SPLITS, type Split } from "../../data/rows.js";
 import { groupBy } from "../../learning/metrics/groups.js";
 import { type SettingOptions, settingsOf } from "../replay/settings.js";
-import { type Crop, type Harvested, Harvester, keyOf, type Reading } from "./harvester.js";
+import { type Crop, type Harvested, Harvester, keyOf } from "./harvester.js";
+import type { Reading } from "./readings.js";
 
 /** What someone who read a finding made of it. */
 export interface Verdict extends Reading {
   readonly commit: string;
+  readonly split?: Split;
   readonly verdict: Exclude<Label, "fixed" | "lasting">;
 }
 
-export interface HarvestOptions extends Omit<SettingOptions, "threshold"> {
-  readonly fixes?: readonly ListedFix[];
+export interface HarvestOptions extends Omit<SettingOptions, "threshold" | "judge"> {
+  /** The path of a list of fixes, or its rows. */
+  readonly fixes?: string | readonly ListedFix[];
   readonly verdicts?: readonly Verdict[];
-  /** The rows' project. */
-  readonly project: string;
+  /** The rows' project. By default, the repository's folder name. */
+  readonly project?: string;
   /** The commit at which a hazard has lasted. By default, HEAD. */
   readonly until?: string;
   /** A folder that keeps each fix's hazards, so that a harvest that was stopped goes on where it was. */
@@ -37,8 +41,9 @@ export interface Harvest {
 const LASTING_YEARS = 3;
 
 /** Labels hazards: `fixed` where a fix of their kind removes them, `lasting` where they stay for years in those files. */
-export async function harvest(path: string, options: HarvestOptions): Promise<Harvest> {
-  const { fixes = [], verdicts = [], project, until = "HEAD", onProgress } = options;
+export async function harvest(path: string, options: HarvestOptions = {}): Promise<Harvest> {
+  const fixes = typeof options.fixes === "string" ? await readFixList(options.fixes) : (options.fixes ?? []);
+  const { verdicts = [], project = basename(resolve(path)), until = "HEAD", onProgress } = options;
   const repository = await Repository.open(path);
   const horizon = await repository.resolve(until);
   if (!horizon) throw new UserError(`${path} has no commit ${until}`);
@@ -59,8 +64,12 @@ export async function harvest(path: string, options: HarvestOptions): Promise<Ha
       return undefined;
     }
   }
-  const rowOf = ({ path, language, hazard, excerpts }: Case, label: Label, fix: Partial<ListedFix>): HazardRow => {
-    const [commit, split] = [fix.commit, fix.split as Split | undefined];
+  const rowOf = (
+    { path, language, hazard, excerpts }: Case,
+    label: Label,
+    fix: Pick<ListedFix, "commit" | "split">,
+  ): HazardRow => {
+    const [commit, split] = [fix.commit, SPLITS.find((known) => known === fix.split)];
     return { schemaVersion: HAZARDS_VERSION, project, commit, split, label, path, language, hazard, excerpts };
   };
 
@@ -101,7 +110,7 @@ export async function harvest(path: string, options: HarvestOptions): Promise<Ha
   for (const [commit, read] of readings) {
     onProgress?.(done++, total);
     const cases = (await kept(commit, read, () => harvester.casesAt(commit, read))) ?? [];
-    for (const [at, found] of cases.entries()) if (found) rows.push(rowOf(found, read[at].verdict, { commit }));
+    for (const [at, found] of cases.entries()) if (found) rows.push(rowOf(found, read[at].verdict, read[at]));
   }
   onProgress?.(total, total);
   cache?.close();

@@ -9,6 +9,7 @@ import { findingIn, outcomeOf, type ReplayFinding } from "../replay/outcome.js";
 import type { ReplaySettings } from "../replay/settings.js";
 import { type Side, sideAt, sidesOf } from "../replay/sides.js";
 import { type IsWanted, type PastFile, Tracer } from "../replay/tracer.js";
+import { hazardRead, type Reading } from "./readings.js";
 
 /** Where a hazard is, in words that outlast an edit elsewhere. */
 export type Place = Pick<ReplayFinding, "path" | "function" | "rule" | "code">;
@@ -102,11 +103,8 @@ export class Harvester {
     return read.map(({ path, line, rule }) => {
       if (!side.blobs.has(path)) return undefined;
       const file = trace(path, ({ startLine, endLine }) => startLine <= line && line <= endLine);
-      // A finding is placed where its statement starts, and a hazard at the operation in it.
-      const [nearest] = foundOf(file)
-        .filter((found) => found.rule === rule && found.line >= line && found.line <= line + MOST_WRAPPED_LINES)
-        .sort((a, b) => a.line - b.line || b.hazard.score - a.hazard.score);
-      return nearest && file.quoter.caseOf(nearest.hazard);
+      const hazard = hazardRead(file.functions, { path, line, rule });
+      return hazard && file.quoter.caseOf(hazard);
     });
   }
 
@@ -118,10 +116,6 @@ export class Harvester {
       .filter(({ path, hazard }) => [{ path }, ...hazard.witness].some((step) => side.paths.includes(step.path)));
   }
 }
-
-export type Reading = Pick<ReplayFinding, "path" | "line" | "rule">;
-
-const MOST_WRAPPED_LINES = 2;
 
 export function keyOf(place: Place): string {
   return JSON.stringify([place.path, place.function, place.rule, place.code]);

@@ -1,6 +1,5 @@
-/** A file under `lens`: its language's analysis gives the findings, and the network only ranks what is listed. */
+/** A file whose paths are analysed: the analysis proposes hazards, the judge scores them, and `lens` ranks the rest. */
 import { LONE_PATHS } from "../../analysis/alone.js";
-import type { FunctionHazards, Hazard } from "../../analysis/hazard.js";
 import type { FunctionGraph } from "../../code/graph/types.js";
 import type { SourceKind } from "../../code/source/files.js";
 import {
@@ -13,15 +12,19 @@ import {
 import type { Language } from "../../code/source/syntax.js";
 import { type Lexed, lex } from "../../code/source/tokens/lexer.js";
 import { type Definition, SourceUnit, startOf } from "../../code/source/unit.js";
-import { flagsByItself } from "../../learning/detectors/flagging.js";
-import { type Extent, situate, stepsIn } from "../../learning/features/traced.js";
+import { DEFAULT_MODEL, defaultThreshold, flagsByItself } from "../../learning/detectors/flagging.js";
+import { bundledModel, isJudge, judgeFor } from "../../learning/detectors/judging.js";
+import { type Extent, situate } from "../../learning/features/traced.js";
 import { assess, type FileAnalysis, type FunctionAnalysis, graphsOf } from "./analyse.js";
-import { numbered, rounded } from "./detail.js";
-import { type HazardFile, leadsOf, storedHazard } from "./hazard-findings.js";
-import { detailUnder, hazardThresholdFor, type Plan, scoresLacking, thresholdFor } from "./plan.js";
+import { numbered } from "./detail.js";
+import type { HazardFile } from "./hazard-findings.js";
+import { type JudgedFunction, type JudgedHazard, judged } from "./judging.js";
+import { hazardThresholdFor, type Plan, thresholdFor } from "./plan.js";
 import type { Codebase } from "./project.js";
+import { Quoter } from "./quoter.js";
 import { suppressionsIn } from "./suppressions.js";
-import type { Lookups, TracedFile, TracedProject } from "./traced-project.js";
+import { tracedDetail } from "./traced-detail.js";
+import type { Lookups, TracedProject } from "./traced-project.js";
 
 export interface SourceText {
   readonly text: string;
@@ -47,10 +50,20 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
   const isPage = file.language === "jsp";
   const codebase = plan.codebase as Codebase;
   const { project, path } = projectWith(file, codebase);
-  const traced = project.trace(path);
-  const { language } = traced;
-  const reported = reportedIn(traced, path, hazardThresholdFor(plan, language));
-  const isAllScored = plan.ranksAll || flagsByItself(plan.model);
+  const proposed = project.trace(path);
+  const { language } = proposed;
+  const quoter = new Quoter(path, language, (each) => project.lexedOf(each, language));
+  const traced = {
+    ...proposed,
+    functions: await judged(proposed.functions, language, quoter, () => judgeFor(plan.model)),
+  };
+  const isJudged = traced.functions.some(({ hazards }) => hazards.some(({ slice }) => slice));
+  const judge = isJudged ? await judgeFor(plan.model) : undefined;
+  const ranking = isJudge(plan.model) ? { ...plan, model: await bundledModel(DEFAULT_MODEL) } : plan;
+  const reported = reportedIn(traced.functions, path, ({ slice }) =>
+    hazardThresholdFor(plan, language, slice && judge),
+  );
+  const isAllScored = plan.ranksAll || flagsByItself(ranking.model);
   const stepLines = [...reported.values()]
     .flat()
     .flatMap(({ witness }) => witness.filter((step) => step.path === path).map(({ line }) => line));
@@ -66,9 +79,11 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
   for (const source of sources.functions) situate(source, { path, hazards: [] });
   for (const found of traced.functions) {
     const source = graphOf(found)?.source;
-    if (source) situate(source, { path, hazards: found.hazards });
+    const [surest] = found.hazards.toSorted((a, b) => b.score - a.score);
+    const hazards = found.hazards.map((hazard) => hazard.slice?.hazard ?? hazard);
+    if (source) situate(source, { path, hazards, surest: surest?.slice });
   }
-  const verdicts = assess([...new Set(listed.flatMap((found) => graphOf(found) ?? []))], plan.model);
+  const verdicts = assess([...new Set(listed.flatMap((found) => graphOf(found) ?? []))], ranking.model);
 
   const within: HazardFile = { root: codebase.root ?? "", path, graphs, language, project };
   const repeats = new Map<string, number>();
@@ -78,9 +93,11 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
     const graph = graphOf(found);
     const verdict = graph && verdicts.get(graph);
     const assessment = typeof verdict === "object" ? verdict : undefined;
-    const traced = found.hazards.reduce((best, hazard) => Math.max(best, hazard.score), 0);
-    const score = Math.max(traced, assessment?.score ?? 0);
-    const scores = { score, parts: { traced, network: assessment?.score ?? 0 } };
+    const network = assessment?.score ?? 0;
+    const bestOf = (all: readonly JudgedHazard[]): number => all.reduce((best, each) => Math.max(best, each.score), 0);
+    const usual = found.hazards.filter(({ score, slice }) => score >= defaultThreshold(language, slice && judge));
+    const score = Math.max(bestOf(found.hazards), network);
+    const scores = { score, parts: { traced: bestOf(usual), network } };
     const result = {
       name,
       language,
@@ -92,21 +109,11 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
     } as const;
     const isFlagged =
       hazards.length > 0 ||
-      (graph && assessment && flagsByItself(plan.model) && assessment.score >= thresholdFor(plan, graph));
+      (graph && assessment && flagsByItself(ranking.model) && assessment.score >= thresholdFor(plan, graph));
     if (!isFlagged && !(score >= (plan.floor ?? Infinity))) return result;
     const why = verdict ?? unbuilt.find(({ line }) => line === startLine)?.reason ?? "the model has no graph of it";
-    const detail =
-      graph && assessment
-        ? detailUnder(plan, graph, assessment, leadsOf(graph, hazards, path))
-        : { statements: [], findings: [], note: `no explanation: ${why}` };
-    const steps = hazards.map((hazard) => (graph ? stepsIn(graph, hazard, path) : []));
-    const without = graph && assessment && hazards.length > 0 ? scoresLacking(plan, graph, steps).map(rounded) : [];
-    const stored = hazards.map((each, at) => ({
-      ...storedHazard(each, found, graph, within),
-      scoreWithout: without[at],
-    }));
-    const findings = [...stored, ...detail.findings];
-    return { ...result, detail: { ...detail, findings: findings.map((finding) => numbered(finding, repeats)) } };
+    const detail = tracedDetail({ found, hazards, graph, assessment: why }, within, ranking, judge);
+    return { ...result, detail: { ...detail, findings: detail.findings.map((finding) => numbered(finding, repeats)) } };
   });
 
   const skipped: SkippedFunction[] = [
@@ -147,10 +154,14 @@ function spans({ startLine, endLine }: Extent, line: number): boolean {
  * The hazards that are findings. Those of one rule that start at one place and end at one place are one flaw, however
  * many callers lie between: the one where the harm is done, or else the surest.
  */
-function reportedIn({ functions }: TracedFile, path: string, threshold: number): Map<FunctionHazards, Hazard[]> {
+function reportedIn(
+  functions: readonly JudgedFunction[],
+  path: string,
+  thresholdOf: (hazard: JudgedHazard) => number,
+): Map<JudgedFunction, JudgedHazard[]> {
   const all = functions.flatMap((found) =>
     found.hazards
-      .filter(({ score }) => score >= threshold)
+      .filter((hazard) => hazard.score >= thresholdOf(hazard))
       .map((hazard) => {
         const [first, last] = [hazard.witness[0], hazard.witness[hazard.witness.length - 1]];
         const key = JSON.stringify([hazard.rule, first.path, first.line, last.path, last.line]);
@@ -159,7 +170,7 @@ function reportedIn({ functions }: TracedFile, path: string, threshold: number):
   );
   const ranked = all.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn) || b.hazard.score - a.hazard.score);
   const best = new Map(ranked.toReversed().map((each) => [each.key, each]));
-  const reported = new Map<FunctionHazards, Hazard[]>();
+  const reported = new Map<JudgedFunction, JudgedHazard[]>();
   for (const { found, hazard, key, isOwn } of all) {
     const chosen = best.get(key);
     // Two functions may stand on one line.

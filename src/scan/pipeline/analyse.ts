@@ -19,7 +19,7 @@ export interface FunctionAnalysis {
   /** It has more paths than were followed. */
   readonly isCut?: boolean;
   readonly score: number;
-  /** Where paths were analysed, the score is the greater of its surest hazard's and the network's. */
+  /** Where paths were analysed: the score of its surest hazard, if a default scan reports it, and the network's. */
   readonly parts?: { readonly traced: number; readonly network: number };
   /** Absent below the plan's floor. */
   readonly detail?: Detail;

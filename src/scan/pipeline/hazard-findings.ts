@@ -23,6 +23,11 @@ export interface HazardFile {
   readonly project: TracedProject;
 }
 
+/** Another file's path from the scanned file's folder. */
+export function pathFrom({ root, path }: Pick<HazardFile, "root" | "path">, other: string): string {
+  return fromFolder(dirname(join(root, path)), join(root, other));
+}
+
 export function leadsOf(graph: FunctionGraph, hazards: readonly Hazard[], path: string): Leads {
   return {
     harms: hazards.flatMap((hazard) => harmIn(graph, hazard)?.id ?? []),
@@ -69,7 +74,7 @@ export function storedHazard(
   const isHere = (step: Step): boolean =>
     step.path === path && step.line >= line && step.line <= (node?.endLine ?? line);
   const sink = isHere(last) ? own : told(last);
-  const fromHere = (step: Step): string => fromFolder(dirname(join(root, path)), join(root, step.path));
+  const fromHere = (step: Step): string => pathFrom({ root, path }, step.path);
   const elsewhere = witness
     .filter((step) => step.path !== path && kindOfPath(step.path) === "java")
     .map((step) => {

@@ -63,8 +63,8 @@ export function thresholdFor({ model, threshold }: Plan, graph: FunctionGraph): 
   return threshold ?? model.thresholds[graph.source.language];
 }
 
-export function hazardThresholdFor({ model, threshold }: Plan, language: Language): number {
-  return threshold ?? hazardThresholdOf(model, language);
+export function hazardThresholdFor({ model, threshold }: Plan, language: Language, judge?: Model): number {
+  return threshold ?? hazardThresholdOf(model, language, judge);
 }
 
 /** The function's score without each set of statements. Empty for a model that is not on our engine. */

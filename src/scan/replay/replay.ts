@@ -4,6 +4,8 @@ import { Repository } from "../../base/git.js";
 import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob } from "../../base/pool.js";
 import { inDateOrder, type ListedFix, readFixList } from "../../data/mine/fix-list.js";
+import { defaultThreshold } from "../../learning/detectors/flagging.js";
+import { JUDGE, loadJudge } from "../../learning/detectors/judging.js";
 import type { Failure, Outcome, ReplayedFix } from "./outcome.js";
 import { type SettingOptions, settingsOf } from "./settings.js";
 import { type ReplaySummary, summaryOf } from "./summary.js";
@@ -22,6 +24,7 @@ export interface ReplayOptions extends SettingOptions {
 }
 
 export interface Replay extends ReplaySummary {
+  /** By default, that of the hazards which the judge scores. */
   readonly threshold: number;
   /** In the order of the list. */
   readonly fixes: readonly ReplayedFix[];
@@ -36,7 +39,8 @@ const FIXES_PER_CHUNK = 8;
 export async function replayFixes(path: string, options: ReplayOptions): Promise<Replay> {
   const { split, jobs = defaultThreads(), cache, onProgress } = options;
   const settings = await settingsOf(await Repository.open(path), path, options);
-  const { threshold } = settings;
+  const judge = settings.judge === false ? undefined : await loadJudge(settings.judge ?? JUDGE);
+  const threshold = settings.threshold ?? defaultThreshold("c", judge);
   if (!(threshold >= 0 && threshold <= 1)) throw new UserError("the threshold must be a number from 0 to 1");
   const listed = typeof options.fixes === "string" ? await readFixList(options.fixes) : options.fixes;
   const chosen = listed.filter((fix) => split === undefined || fix.split === split);

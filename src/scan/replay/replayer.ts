@@ -1,9 +1,13 @@
-import { DEFAULT_THRESHOLD, type FunctionHazards } from "../../analysis/hazard.js";
+import type { FunctionHazards } from "../../analysis/hazard.js";
 import { type Cache, cacheKey } from "../../base/cache.js";
 import { messageOf, UserError } from "../../base/errors.js";
 import type { Repository } from "../../base/git.js";
 import { buildStamps } from "../../base/stamps.js";
 import type { ListedFix } from "../../data/mine/fix-list.js";
+import { defaultThreshold } from "../../learning/detectors/flagging.js";
+import { JUDGE, loadJudge } from "../../learning/detectors/judging.js";
+import type { NetworkModel } from "../../learning/detectors/model.js";
+import { type JudgedFunction, type JudgedHazard, judged } from "../pipeline/judging.js";
 import { type Failure, findingIn, type Outcome, outcomeOf, type ReplayFinding } from "./outcome.js";
 import type { ReplaySettings } from "./settings.js";
 import { type Side, type Sides, sidesOf } from "./sides.js";
@@ -30,6 +34,7 @@ interface Scanned {
 /** Replays one repository's fixes, one at a time. It is quickest if they come in the order of their dates. */
 export class Replayer {
   private readonly tracer: Tracer;
+  private readonly judge: Promise<NetworkModel> | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -37,6 +42,7 @@ export class Replayer {
     private readonly cache?: Cache,
   ) {
     this.tracer = new Tracer(repository, settings);
+    this.judge = settings.judge === false ? undefined : loadJudge(settings.judge ?? JUDGE);
   }
 
   async replay(fix: ListedFix): Promise<Replayed | Failure> {
@@ -44,7 +50,13 @@ export class Replayer {
       const sides = await sidesOf(this.repository, fix);
       if (!this.cache) return await this.compare(fix, sides);
       const excluded = [...sides.before.blobs.keys()].filter((path) => this.tracer.isExcluded(path));
-      const asked = JSON.stringify([sides.commit, fix.kind, fix.files, { ...this.settings, root: excluded }]);
+      const asked = JSON.stringify([
+        (await this.judge)?.hash,
+        sides.commit,
+        fix.kind,
+        fix.files,
+        { ...this.settings, root: excluded },
+      ]);
       const key = cacheKey("replay", buildStamps().whole, asked);
       const known = this.cache.get<Replayed>(key);
       if (known) return known;
@@ -81,16 +93,25 @@ export class Replayer {
   }
 
   private async scan(side: Side, isWanted?: IsWanted): Promise<Scanned> {
-    const { threshold = DEFAULT_THRESHOLD } = this.settings;
     const scanned: Scanned = { functions: [], findings: [], skipped: [] };
     const trace = this.tracer.open(side);
     for (const path of this.tracer.pathsOf(side)) {
       const file = trace(path, isWanted);
       const isChanged = side.paths.includes(path);
       if (isChanged) for (const { name, reason } of file.skipped) scanned.skipped.push(`${name} in ${path}: ${reason}`);
-      for (const found of file.functions) {
-        if (isChanged) scanned.functions.push({ path, ...found });
-        for (const hazard of found.hazards.filter(({ score }) => score >= threshold)) {
+      const judge = await this.judge;
+      const functions: readonly JudgedFunction[] = judge
+        ? await judged(file.functions, file.language, file.quoter, async () => judge)
+        : file.functions;
+      const isReported = ({ score, slice }: JudgedHazard): boolean =>
+        score >= (this.settings.threshold ?? defaultThreshold(file.language, slice && judge));
+      for (const found of functions) {
+        const hazards = found.hazards.map(({ slice, ...hazard }) => ({
+          ...hazard,
+          proposed: (slice?.hazard ?? hazard).score,
+        }));
+        if (isChanged) scanned.functions.push({ path, ...found, hazards });
+        for (const hazard of found.hazards.filter(isReported)) {
           if (isChanged || hazard.witness.some((step) => side.paths.includes(step.path)))
             scanned.findings.push(findingIn(file, found.name, hazard));
         }

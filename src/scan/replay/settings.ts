@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { DEFAULT_THRESHOLD } from "../../analysis/hazard.js";
 import { UserError } from "../../base/errors.js";
 import type { Repository, TreeEntry } from "../../base/git.js";
+import { JUDGE } from "../../learning/detectors/judging.js";
+import { readModel } from "../../learning/detectors/model-file.js";
 import { CONFIG_FILE, checkConfig, findConfig, withPaths } from "../files/config.js";
 import { fileWithin } from "../files/json-file.js";
 import { commonFolder, fromFolder } from "../files/root.js";
@@ -17,13 +18,16 @@ import type { BuildOptions, Config, ScanOptions } from "../types.js";
 export interface SettingOptions extends BuildOptions, Pick<ScanOptions, "libraries" | "threats"> {
   /** Findings count from this score up. By default, as in a scan. */
   readonly threshold?: number;
+  /** A judge's file, or `false` for the analysis' own scores. By default, the config's `model` if that is a judge. */
+  readonly judge?: string | false;
   /** By default, the repository's own. `false` wants none. */
   readonly config?: Config | false;
 }
 
 export interface ReplaySettings extends Description {
   readonly root: string;
-  readonly threshold: number;
+  readonly threshold?: number;
+  readonly judge?: string | false;
   readonly exclude?: readonly string[];
   /** The texts of those in include paths that git does not track, by their paths from the root. */
   readonly headers?: Readonly<Record<string, string>>;
@@ -36,9 +40,14 @@ export async function settingsOf(repository: Repository, path: string, given: Se
   return existsSync(join(root, ".git")) ? ofCheckout(root, files, given) : ofBareClone(root, files, given, repository);
 }
 
-function commonPart(root: string, options: ScanOptions): Omit<ReplaySettings, "libraryFiles" | "flags"> {
-  const { threshold = DEFAULT_THRESHOLD, threats, config } = options;
-  return { root, threshold, threats: threatsOf(threats), exclude: config ? config.exclude : undefined };
+function commonPart(
+  root: string,
+  options: ScanOptions & SettingOptions,
+): Omit<ReplaySettings, "libraryFiles" | "flags"> {
+  const { threshold, threats, config, model } = options;
+  const judge =
+    options.judge ?? (typeof model === "string" && readModel(model).description.detector === JUDGE ? model : undefined);
+  return { root, threshold, judge, threats: threatsOf(threats), exclude: config ? config.exclude : undefined };
 }
 
 async function ofCheckout(root: string, files: readonly TreeEntry[], given: SettingOptions): Promise<ReplaySettings> {

@@ -19,6 +19,7 @@ export type IsWanted = (found: Pick<FunctionHazards, "name" | "startLine" | "end
 
 export interface PastFile extends FileHazards {
   readonly path: string;
+  readonly language: Language;
   readonly quoter: Quoter;
   /** A line's text, without the indent. */
   codeAt(line: number): string;
@@ -84,7 +85,7 @@ export class Tracer {
           return lines[line - 1]?.trim() ?? "";
         };
         const quoter = new Quoter(path, language, (each) => lex(textOf(each), language));
-        return { path, functions, skipped, quoter, codeAt };
+        return { path, functions, skipped, language, quoter, codeAt };
       } catch (error) {
         // It is the analysis' failure, and never a missing commit, which would leave the figures.
         throw new Error(`${path}: ${messageOf(error)}`, { cause: error });

@@ -34,11 +34,11 @@ test("the network sees only the functions that are listed, and gives them the sa
   expect(ranked.functions[1].statements).toHaveLength(2);
 });
 
-test("a finding's steps lead its function, which comes before any that is not flagged", async () => {
+test("a flagged function comes before any that is not", async () => {
   const [leak, quiet] = (await scanSource(LEAK + QUIET, "c", { top: 2 })).functions;
   expect([leak.name, quiet.name]).toEqual(["f", "quiet"]);
   expect(leak.score).toBeGreaterThanOrEqual(leak.findings[0].score);
-  expect(leak.statements.slice(0, 3).map(({ line }) => line)).toEqual([3, 2, 3]);
+  expect(leak.statements[0].line).toBe(leak.findings[0].explanation.statements[0].line);
 });
 
 test.each([

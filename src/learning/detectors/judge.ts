@@ -1,0 +1,155 @@
+import type { Batch } from "../features/batch.js";
+import { SLICE_EDGES, type SliceGraph, sliceGraph } from "../features/slice-graph.js";
+import { UNKNOWN, type Vocabulary } from "../features/vocabulary.js";
+import {
+  add,
+  type Bags,
+  concatColumns,
+  dropout,
+  Embedding,
+  GatedGraph,
+  gatherRows,
+  Linear,
+  meanWeights,
+  messageLinks,
+  type ParameterStore,
+  relu,
+  scale,
+  scaleRows,
+  segmentSum,
+  type Tensor,
+} from "../tensor/index.js";
+import type { Detector, Network, Output } from "./detector.js";
+import { flag, real, type TrainingSettings, trainingSettings, whole } from "./settings.js";
+
+export type JudgeSettings = TrainingSettings & {
+  readonly width: number;
+  readonly steps: number;
+  readonly dropout: number;
+  readonly termDropout: number;
+  readonly edges: boolean;
+  readonly verdictWeight: number;
+  readonly precision: number;
+  readonly slope: number;
+  readonly shift: number;
+};
+
+const KINDS = Object.keys(SLICE_EDGES).length;
+/** The logit of a function with no hazard. */
+const NOTHING = -8;
+/** The terms of a hazard's own node are few and common, so they may move faster than a statement's. */
+const HAZARD_WEIGHT = 2;
+
+/** A gated graph network over a hazard's slice. It says how likely the hazard is to be a bug. */
+export const judge: Detector<JudgeSettings, SliceGraph> = {
+  name: "judge",
+  settings: {
+    width: whole(16, 1, 1024, "the width of a node's state"),
+    steps: whole(2, 0, 32, "rounds of message passing"),
+    dropout: real(0.3, 0, 0.95, "the share of units dropped in training"),
+    termDropout: real(0.6, 0, 0.95, "the share of terms dropped in training"),
+    edges: flag(true, "pass messages along the slice's edges"),
+    verdictWeight: real(1.5, 0, 100, "the weight of a hazard that was read, against one that history labels"),
+    precision: real(0.42, 0, 1, "the share of a default scan's findings that should be true"),
+    slope: real(1, 0, 100, "multiplies a score's logit, after training"),
+    shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
+    ...trainingSettings({
+      epochs: 4,
+      batch: 32,
+      rate: 8e-3,
+      rateDecay: 0.75,
+      weightDecay: 0.1,
+      clipNorm: 5,
+      minCount: 10,
+    }),
+  },
+  twin: ({ seed, width, steps }) => ({ seed: seed + 1, width: Math.round(width * 1.28), steps: steps + 1 }),
+  encoder: () => sliceGraph,
+  build: (store, settings, vocabulary) => new JudgeNetwork(store, settings, vocabulary),
+};
+
+class JudgeNetwork implements Network<SliceGraph> {
+  private readonly embedding: Embedding;
+  private readonly gated: GatedGraph;
+  private readonly hidden: Linear;
+  private readonly head: Linear;
+  private readonly direct: Linear;
+
+  constructor(
+    store: ParameterStore,
+    private readonly settings: JudgeSettings,
+    private readonly vocabulary: Vocabulary,
+  ) {
+    const { width, steps } = settings;
+    this.embedding = new Embedding(store, "terms", vocabulary.size, width, 0.03);
+    this.gated = new GatedGraph(store, "gated", { width, steps, edgeTypes: 2 * KINDS });
+    this.hidden = new Linear(store, "hidden", 2 * width, width, { rectified: true });
+    this.head = new Linear(store, "head", width, 1, { bias: false });
+    this.direct = new Linear(store, "direct", width, 1, { bias: false });
+  }
+
+  embed(batch: Batch<SliceGraph>): Tensor {
+    return this.embedding.bag(this.bagsOf(batch));
+  }
+
+  /** The logit is a sum: what the hazard's own node says, and what each statement says for or against it. */
+  forward(batch: Batch<SliceGraph>, features: Tensor, mask?: Tensor): Output {
+    const { engine } = features;
+    const { settings } = this;
+    const count = settings.edges ? batch.types.length : 0;
+    const origins = Int32Array.from({ length: 2 * count }, (_, at) => at % count);
+    const edges = {
+      from: origins.map((edge, at) => (at < count ? batch.from : batch.to)[edge]),
+      to: origins.map((edge, at) => (at < count ? batch.to : batch.from)[edge]),
+      types: origins.map((edge, at) => batch.types[edge] + (at < count ? 0 : KINDS)),
+      typeCount: 2 * KINDS,
+    };
+    const links = messageLinks(engine, batch.nodes, { ...edges, weights: meanWeights(batch.nodes, edges) });
+    const own = dropout(features, settings.dropout);
+    const states = this.gated.apply(own, links, mask && gatherRows(mask, origins));
+    const hidden = relu(this.hidden.apply(dropout(concatColumns([states, own]), settings.dropout)));
+    const votes = add(this.head.apply(hidden), this.direct.apply(own));
+
+    const shares = new Float32Array(batch.nodes);
+    for (const [index, { statementOf }] of batch.functions.entries()) {
+      // A long slice is no louder than a short one.
+      shares.fill(1 / Math.sqrt(statementOf.length), batch.offsets[index], batch.offsets[index + 1]);
+      shares[batch.offsets[index]] = 1;
+    }
+    const sums = segmentSum(scaleRows(votes, engine.tensor(batch.nodes, 1, shares)), batch.offsets);
+    const { slope, shift } = engine.tape?.options.train ? { slope: 1, shift: 0 } : settings;
+    const starts = batch.functions.map(({ traced }) => (traced > 0 ? shift + slope * priorOf(traced) : NOTHING));
+    return { logits: add(scale(sums, slope), engine.tensor(starts.length, 1, starts)), states };
+  }
+
+  /** Each node's known terms, scaled so that a long statement is no louder than a short one. */
+  private bagsOf({ functions }: Batch<SliceGraph>): Bags {
+    const random = this.embedding.table.engine.tape?.options.random;
+    const [ids, weights, offsets]: number[][] = [[], [], [0]];
+    for (const { terms, termOffsets } of functions) {
+      for (let node = 0; node < termOffsets.length - 1; node++) {
+        const kept = random && node > 0 ? 1 - this.settings.termDropout : 1;
+        let known = 0;
+        for (let at = termOffsets[node]; at < termOffsets[node + 1]; at++) {
+          const id = this.vocabulary.idOf(terms[at]);
+          if (id === UNKNOWN) continue;
+          known++;
+          if (!random || random.next() < kept) ids.push(id);
+        }
+        while (weights.length < ids.length) weights.push((node === 0 ? HAZARD_WEIGHT : 1) / (kept * Math.sqrt(known)));
+        offsets.push(ids.length);
+      }
+    }
+    return { ids, weights, offsets };
+  }
+}
+
+export function logitOf(score: number): number {
+  const bounded = Math.min(Math.max(score, 1e-6), 1 - 1e-6);
+  return Math.log(bounded / (1 - bounded));
+}
+
+/** The network corrects the analysis' own score, so evidence that training never met keeps its rank. */
+export function priorOf(score: number): number {
+  return logitOf(Math.min(score, 0.95));
+}

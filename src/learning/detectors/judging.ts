@@ -1,0 +1,70 @@
+/** The judge at work: it scores hazards, and its model file says how such scores have turned out. */
+import { type Hazard, LOOSE_THRESHOLD } from "../../analysis/hazard.js";
+import { UserError } from "../../base/errors.js";
+import type { Language } from "../../code/source/syntax.js";
+import { loadModel, type Model, type NetworkModel } from "./model.js";
+import type { ModelDescription } from "./model-file.js";
+
+export const JUDGE: string = "judge";
+/** Java's hazards keep the scores of their evidence. */
+export const JUDGED_LANGUAGES: readonly Language[] = ["c", "cpp"];
+
+/** For each rule, the findings that were read: the score that a judge gave without having met them, and 1 if true. */
+export type TrackRecord = Readonly<Record<string, readonly (readonly [score: number, label: number])[]>>;
+
+export interface JudgeDescription extends ModelDescription {
+  /** The kinds of hazard that it has met often enough to be asked about. */
+  readonly kinds?: readonly string[];
+  readonly record?: TrackRecord;
+}
+
+/** Of so many findings that were read, so many were true. */
+export interface Tally {
+  readonly read: number;
+  readonly true: number;
+}
+
+/** Scores this near count as alike. */
+const BAND = 0.15;
+
+const bundled = new Map<string, Promise<NetworkModel>>();
+
+/** Loads it once for each thread. */
+export function bundledModel(name: string): Promise<NetworkModel> {
+  if (!bundled.has(name)) bundled.set(name, loadModel(name));
+  return bundled.get(name) as Promise<NetworkModel>;
+}
+
+export function isJudge(model: Model): model is NetworkModel {
+  return model.name === JUDGE && "network" in model;
+}
+
+/** The model itself if it is a judge, and else the bundled one. */
+export async function judgeFor(model?: Model): Promise<NetworkModel> {
+  return model && isJudge(model) ? model : bundledModel(JUDGE);
+}
+
+export async function loadJudge(nameOrPath: string): Promise<NetworkModel> {
+  const model = await loadModel(nameOrPath);
+  if (model.name !== JUDGE) throw new UserError(`${nameOrPath} is a ${model.name} model, and not a judge`);
+  return model;
+}
+
+export function isForJudge({ score }: Hazard, language: Language): boolean {
+  return score >= LOOSE_THRESHOLD && JUDGED_LANGUAGES.includes(language);
+}
+
+export function kindOf({ rule, evidence }: Hazard): string {
+  return `${rule}: ${evidence}`;
+}
+
+/** It would score an unfamiliar hazard, such as a plain command injection, by what it knows of leaks. */
+export function isFamiliar({ description }: NetworkModel, hazard: Hazard): boolean {
+  return (description as JudgeDescription).kinds?.includes(kindOf(hazard)) ?? false;
+}
+
+export function tallyOf({ description }: NetworkModel, { rule, score }: Hazard): Tally | undefined {
+  const { record = {} } = description as JudgeDescription;
+  const alike = (Object.hasOwn(record, rule) ? record[rule] : []).filter(([other]) => Math.abs(other - score) <= BAND);
+  return alike.length > 0 ? { read: alike.length, true: alike.filter(([, label]) => label === 1).length } : undefined;
+}

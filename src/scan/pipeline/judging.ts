@@ -1,0 +1,53 @@
+/** Puts the judge's score in place of the analysis' own. */
+import { DEFAULT_THRESHOLD, type FunctionHazards, type Hazard } from "../../analysis/hazard.js";
+import { WEAKNESSES } from "../../analysis/weaknesses.js";
+import type { Language } from "../../code/source/syntax.js";
+import { isFamiliar, isForJudge } from "../../learning/detectors/judging.js";
+import type { NetworkModel } from "../../learning/detectors/model.js";
+import { isBranch, type Slice } from "../../learning/features/slice.js";
+import { encodeSlice } from "../../learning/features/slice-graph.js";
+import { Slicer } from "../../learning/features/slicer.js";
+import type { Quoter } from "./quoter.js";
+
+export interface JudgedHazard extends Hazard {
+  /** What the judge read, with the hazard as the analysis gave it. Absent if the judge was not asked. */
+  readonly slice?: Slice;
+}
+
+export interface JudgedFunction extends FunctionHazards {
+  readonly hazards: readonly JudgedHazard[];
+}
+
+/** Only strong evidence that needs no guess scores this much. */
+const SURE = 0.75;
+
+/**
+ * A hazard is certain if no choice lies between its cause and its harm. A grave one is not dismissed either: such
+ * flaws are too rare for the judge to know them, and a missed one costs the most.
+ */
+function isAlwaysReported({ score, cwe, witness }: Hazard): boolean {
+  const isCertain = score >= SURE && !witness.some(isBranch);
+  return isCertain || (score >= DEFAULT_THRESHOLD && WEAKNESSES.get(cwe)?.severity === "high");
+}
+
+/** `judgeOf` is called only if a hazard needs it, so that a clean file loads no weights. */
+export async function judged(
+  functions: readonly FunctionHazards[],
+  language: Language,
+  quoter: Quoter,
+  judgeOf: () => Promise<NetworkModel>,
+): Promise<JudgedFunction[]> {
+  const proposed = functions.flatMap(({ hazards }) => hazards).filter((hazard) => isForJudge(hazard, language));
+  if (proposed.length === 0) return [...functions];
+  const [judge, slicer, slices] = [await judgeOf(), new Slicer(), [] as Slice[]];
+  const asked = proposed.filter((hazard) => isFamiliar(judge, hazard));
+  for (const hazard of asked) slices.push(await slicer.sliceOf(quoter.caseOf(hazard)));
+  const assessments = judge.assessEncoded(slices.map((slice) => encodeSlice(slice, (_, at) => at)));
+  const verdicts = new Map<Hazard, JudgedHazard>();
+  for (const [at, hazard] of asked.entries()) {
+    const least = isAlwaysReported(hazard) ? judge.thresholds[language] : 0;
+    const score = Math.max(least, Number(assessments[at].score.toFixed(3)));
+    verdicts.set(hazard, { ...hazard, score, slice: slices[at] });
+  }
+  return functions.map((found) => ({ ...found, hazards: found.hazards.map((each) => verdicts.get(each) ?? each) }));
+}

@@ -1,0 +1,127 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { analysisAlone, LONE_PATHS } from "../../../src/analysis/alone.js";
+import { Random } from "../../../src/base/random.js";
+import { lex } from "../../../src/code/source/tokens/lexer.js";
+import { loadJudge } from "../../../src/learning/detectors/judging.js";
+import { encodeModel, readModel } from "../../../src/learning/detectors/model-file.js";
+import { occluderOf } from "../../../src/learning/explainers/occlusion.js";
+import { EXPLAINER_NAMES } from "../../../src/learning/explainers/registry.js";
+import { encodeSlice } from "../../../src/learning/features/slice-graph.js";
+import { Slicer } from "../../../src/learning/features/slicer.js";
+import { trainJudge } from "../../../src/learning/training/train-judge.js";
+import { Quoter } from "../../../src/scan/pipeline/quoter.js";
+import { scan, scanSource } from "../../../src/scan/scan.js";
+import { expectError, runCli } from "../../support/cli.js";
+import { makeTree } from "../../support/tree.js";
+
+const MAKER = "char *make(int size) {\n  char *block = malloc(size);\n  return block;\n}\n";
+const leak = (name = "load", test = "prepare") => `int ${name}(int size) {
+  char *copy = make(size);
+  if (!copy)
+    return -1;
+  if (${test}(size) < 0)
+    return -2;
+  free(copy);
+  return 0;
+}
+`;
+const CERTAIN = "void twice(char *p) {\n  free(p);\n  free(p);\n}\n";
+
+async function findingsIn(code, options = {}) {
+  const { functions } = await scanSource(code, "c", { threshold: 0, ...options });
+  return functions.flatMap(({ findings }) => findings);
+}
+
+function caseOf(code) {
+  const [hazard] = analysisAlone(code, "c")(() => true).functions.flatMap(({ hazards }) => hazards);
+  return new Quoter(LONE_PATHS.c, "c", () => lex(code, "c")).caseOf(hazard);
+}
+
+test("layout, comments and the names of locals change no score", async () => {
+  const [plain] = await findingsIn(MAKER + leak());
+  const random = new Random(1);
+  for (let turn = 0; turn < 6; turn++) {
+    const code = (MAKER + leak())
+      .replaceAll("copy", random.pick(["memory", "test", "q", "the_result"]))
+      .replaceAll("size", random.pick(["n", "length", "false_"]))
+      .replaceAll("\n", () => random.pick(["\n", "\n\n", " /* free it */\n", "\r\n\t", " // leak\n"]))
+      .replaceAll(/\)\s+return/g, (text) => random.pick([text, ") return"]));
+    expect((await findingsIn(code)).map(({ score }) => score)).toEqual([plain.score]);
+  }
+});
+
+test("the slice runs across functions, and its edges bear on the score", async () => {
+  const slice = await new Slicer().sliceOf(caseOf(MAKER + leak()));
+  const rolesAt = (line) => slice.members.find(({ node, within }) => node.line + within.offset === line)?.roles;
+  expect([rolesAt(2)?.[0], rolesAt(9)?.[0], rolesAt(10)?.[1], rolesAt(11)?.[0]]).toEqual([
+    "cause",
+    "branch",
+    "harm",
+    "use",
+  ]);
+  const encoded = encodeSlice(slice, (_, at) => at);
+  const [whole, bare] = occluderOf(await loadJudge("judge"), encoded).withoutEdges([[], encoded.from.keys()]);
+  expect(Math.abs(whole - bare)).toBeGreaterThan(1e-4);
+});
+
+test("a finding's weights come from the judge, in another file too, and its trust says what was assumed", async () => {
+  const root = makeTree({ "make.c": MAKER, "load.c": `char *make(int size);\n${leak()}` });
+  const { functions } = await scan([join(root, "load.c")], { root, threshold: 0 });
+  const [{ score, statements, findings }] = functions;
+  const [{ explanation, trust, score: own }] = findings;
+  expect(score).toBeGreaterThanOrEqual(own);
+  expect(explanation.by).toBe("deeplift");
+  expect(explanation.statements.some(({ path, line }) => path.endsWith("make.c") && line === 2)).toBe(true);
+  expect(explanation.statements.reduce((sum, { weight }) => sum + Math.abs(weight), 0)).toBeCloseTo(1, 3);
+  expect(statements[0].line).toBe(explanation.statements.find(({ path }) => path.endsWith("load.c")).line);
+  expect(trust.scoreWithout).toBeLessThan(own);
+  expect(trust.scoreWithout).toBeGreaterThan(0.01);
+  expect(trust.assumed).toEqual(["What make does was inferred.", "Calls to prepare were not followed."]);
+  expect(trust.record.read).toBeGreaterThan(trust.record.true);
+});
+
+test.each(EXPLAINER_NAMES)("%s explains a finding, or says what stood in", async (explainer) => {
+  const [{ explanation }] = await findingsIn(MAKER + leak(), { explainer });
+  // GradCAM gives nothing where no statement speaks for the hazard.
+  const names = { lens: ["deeplift"], pgexplainer: ["deeplift"], gradcam: ["gradcam", "deeplift"] };
+  expect(names[explainer] ?? [explainer]).toContain(explanation.by);
+  expect(explanation.statements.map(({ line }) => line)).toContain(2);
+});
+
+test("a judge that believes nothing still reports what is certain on every path", async () => {
+  const { description, tensors } = readModel("judge");
+  const model = join(makeTree(), "doubter.safetensors");
+  const settings = { ...description.settings, slope: 0, shift: -9 };
+  writeFileSync(model, encodeModel({ description: { ...description, settings }, tensors }));
+  const code = MAKER + leak() + CERTAIN;
+  expect((await findingsIn(code, { model, threshold: undefined })).map(({ rule }) => rule)).toEqual(["double-free"]);
+});
+
+const teach = (test, label, count) =>
+  Array.from({ length: count }, (_, at) => ({
+    ...caseOf(MAKER + leak(`f${at}`, test)),
+    schemaVersion: 1,
+    project: `part ${at}`,
+    label,
+  }));
+
+test("tuning learns a team's own words", async () => {
+  const output = join(makeTree(), "team.safetensors");
+  const rows = [...teach("zorble", "true", 20), ...teach("quux", "false", 20)];
+  const trained = await trainJudge(rows, { from: "judge", output, settings: { epochs: 60, rate: 0.03, rateDecay: 1 } });
+  expect(trained).toMatchObject({ hazards: 40, real: 20, verdicts: 0 });
+  expect(trained.newTerms).toBeGreaterThan(1);
+  const scoreOf = async (word, model) => (await findingsIn(MAKER + leak("fresh", word), { model }))[0].score;
+  expect(await scoreOf("zorble", "judge")).toBe(await scoreOf("quux", "judge"));
+  expect(await scoreOf("zorble", output)).toBeGreaterThan((await scoreOf("quux", output)) + 0.3);
+});
+
+test("training refuses too few hazards, and another shape", () => {
+  const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+  const root = makeTree({ "few.jsonl": lines(teach("a", "fixed", 3)) });
+  const train = (...flags) => runCli(["train", "few.jsonl", "--from", "judge", "--output", "x", ...flags], root);
+  expectError(train(), /needs 10 real C or C\+\+ hazards and as many others; the data has 3 and 0/);
+  expectError(train("--width", "8"), /"width" cannot change/);
+});
