@@ -68,6 +68,14 @@ describe("a block is not taken for lost", () => {
   ])("%s", (_, code) => expectTwins("memory-leak", code));
 });
 
+it("does not take the release of a holder for a test of ownership", () => {
+  expectTwins(
+    "memory-leak",
+    `struct h { char *p; }; void end(struct h *h) { free(h->p); }
+    void f(void) { struct h h; h.p = malloc(8); if (ready()) [[end(&h)|free(h.p)]]; }`,
+  );
+});
+
 it("reports a goto that jumps over a release", () => {
   expectTwins(
     "memory-leak",

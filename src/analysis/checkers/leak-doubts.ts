@@ -1,3 +1,4 @@
+import { evaluate } from "../engine/evaluate.js";
 import { forEachOperand } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
@@ -89,8 +90,14 @@ export function hasFailedToResize({ world }: Run, state: State): boolean {
   return world.library.rowOf(failedAllocationOf(state)?.callee ?? "")?.allocates?.resizes !== undefined;
 }
 
+/** Whether the present call is given a value, or the address of a variable that holds it. */
+export function isArgument(run: Run, state: State, value: Term): boolean {
+  const given = run.at.op === "call" ? run.at.arguments.map((one) => evaluate(run, state, one.value)) : [];
+  return given.some((one) => one === value || (!one.isArray && state.cells.get(one) === value));
+}
+
 /** Whether a release is all there is in an arm of a test, as in `if (owned) free(p);`, whose other arm is `after`. */
-function isLoneIn({ instructions, exit }: Block, after: number, releases: readonly Site[]): boolean {
+function isLoneIn({ instructions, exit }: Block, after: number, releases: readonly (Site | undefined)[]): boolean {
   const calls = instructions.filter(({ op }) => op === "call");
   return calls.length === 1 && releases.includes(calls[0].site) && exit.op === "jump" && exit.to === after;
 }
@@ -99,7 +106,12 @@ function isLoneIn({ instructions, exit }: Block, after: number, releases: readon
  * Whether a path has passed a test whose only work is to decide on the release. The code then keeps count of who owns
  * the resource, by a flag or by the condition under which it was made, and mostly rightly.
  */
-export function hasPassedOwnershipTest(run: Run, { trail }: State, since: Note, releases: readonly Site[]): boolean {
+export function hasPassedOwnershipTest(
+  run: Run,
+  { trail }: State,
+  since: Note,
+  releases: readonly (Site | undefined)[],
+): boolean {
   const { blocks, parameters } = run.procedure;
   const isParameter = (operand: Operand): boolean => operand.op === "register" && operand.register < parameters;
   for (let choice = trail; choice && choice.time > since.time; choice = choice.previous) {

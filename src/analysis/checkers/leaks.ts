@@ -16,6 +16,7 @@ import { hasTurned, isFailedTest } from "./guesses.js";
 import {
   hasFailedToResize,
   hasPassedOwnershipTest,
+  isArgument,
   isFailedPrecondition,
   isFromPool,
   isInArray,
@@ -79,7 +80,8 @@ interface Release {
   readonly progress: number;
   readonly isOutOfMemory: boolean;
   readonly trail: Trail | undefined;
-  readonly site: Site;
+  /** Of the call, if that is given the resource itself and is no drop of a reference. */
+  readonly site: Site | undefined;
 }
 
 class Leaks implements Hooks {
@@ -116,7 +118,7 @@ class Leaks implements Hooks {
         progress: state.progress,
         isOutOfMemory: state.isOutOfMemory,
         trail: state.trail,
-        site: this.run.at.site,
+        site: kind !== "drop" && isArgument(this.run, state, value) ? this.run.at.site : undefined,
       },
     ]);
   }

@@ -75,9 +75,9 @@ function ownNameOf(run: Run, state: State, { value, subject, within }: Event): s
 }
 
 /** Whether a variable has mostly got a new value since its release: from a loop's search, or through its address. */
-function mayBeSetAgain(run: Run, state: State, variable: string, { site, time }: Note): boolean {
+function mayBeSetAgain(run: Run, state: State, variable: string, { time }: Note): boolean {
   if (!/^\w+$/.test(variable)) return false;
-  if (site.line >= run.at.site.line && hasTurned(state, time) && isAddressGiven(run, variable)) return true;
+  if (hasTurned(state, time) && isAddressGiven(run, variable)) return true;
   return hasSkippedAssignment(run, state, variable, time, true);
 }
 
