@@ -4,6 +4,7 @@
 import type { FunctionGraph } from "../src/code/graph/types.js";
 import { openDataset } from "../src/data/dataset.js";
 import { languageOf } from "../src/data/rows.js";
+import { JUDGE } from "../src/learning/detectors/judging.js";
 import { loadModel } from "../src/learning/detectors/model.js";
 import { DETECTOR_NAMES } from "../src/learning/detectors/registry.js";
 import { explainEach } from "../src/learning/explainers/explainer.js";
@@ -26,7 +27,7 @@ for await (const row of (await openDataset(data)).rows()) {
 }
 
 console.log("CPU milliseconds per explanation / mean fall in the score when the top 20% are zeroed / unexplained");
-for (const choice of given.length > 0 ? given : DETECTOR_NAMES) {
+for (const choice of given.length > 0 ? given : DETECTOR_NAMES.filter((name) => name !== JUDGE)) {
   const model = await loadModel(choice);
   const subjects = model
     .assess(graphs)

@@ -29,12 +29,11 @@ export function registerEvaluate(program: Command): void {
     .argument("<data...>", "data sets: folders, or .jsonl or .jsonl.gz files; with --fixes, one git repository")
     .addOption(
       new Option("--fixes <file>", "count how many of these past fixes a scan would have caught").conflicts([
-        "model",
         "predictions",
         "language",
       ]),
     )
-    .option("--model <model>", "a bundled model's name or a model file (default: lens)")
+    .option("--model <model>", "a bundled model's name or a model file (default: lens); with --fixes, a judge")
     .option("--predictions <file>", "measure another tool's scores instead: a table of id and score")
     .option("--threshold <score>", "scores from this up count as vulnerable (default: 0.5)", Number)
     .addOption(
@@ -82,7 +81,7 @@ async function runReplay(paths: string[], fixes: string, flags: EvaluateFlags, s
       ? await (await import("../scan/files/config.js")).readConfig(flags.config)
       : flags.config;
   const cache = cacheFolder(flags.cache);
-  const options = { ...flags, ...buildOptionsOf(flags), fixes, split, libraries, config, cache };
+  const options = { ...flags, ...buildOptionsOf(flags), fixes, split, judge: flags.model, libraries, config, cache };
   const replay = await withProgress("fixes", (onProgress) => replayFixes(paths[0], { ...options, onProgress }));
   await writeResult(format === "json" ? `${JSON.stringify(replay, null, 2)}\n` : replayAsText(replay), output);
 }

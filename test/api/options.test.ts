@@ -27,6 +27,7 @@ const CALLS = {
   scan: [["d"], {}],
   scanSource: ["", "c", {}],
   train: [["d"], { output }],
+  trainJudge: [["d"], { output }],
   trainExplainer: ["d", { model: "lens" }],
   writeBaseline: [["d"], output, {}],
 };
@@ -50,6 +51,8 @@ test.each([
   ["train", { settings: { widht: 4 } }, '"settings.widht" is unknown; did you mean "width"?'],
   ["train", { epochs: 0.5 }, '"epochs" must be a whole number from 1'],
   ["train", { output: undefined }, '"output" is missing'],
+  ["train", { detector: "judge" }, "use trainJudge"],
+  ["train", { from: "judge" }, "use trainJudge"],
   ["evaluate", { split: "dev" }, '"split" must be one of train, valid, test'],
   ["calibrate", { share: 5 }, '"share" must be a number from 0 to 1, not 5'],
   ["importData", { columns: { body: "x" } }, '"columns.body" is unknown'],

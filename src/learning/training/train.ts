@@ -6,7 +6,15 @@ import { packagePath } from "../../base/package.js";
 import { defaultThreads } from "../../base/pool.js";
 import type { Language } from "../../code/source/syntax.js";
 import type { Detector } from "../detectors/detector.js";
-import { encodeModel, LANGUAGES, type ModelDescription, packTerms, unpackTerms } from "../detectors/model-file.js";
+import { JUDGE } from "../detectors/judging.js";
+import {
+  encodeModel,
+  LANGUAGES,
+  type ModelDescription,
+  packTerms,
+  readModel,
+  unpackTerms,
+} from "../detectors/model-file.js";
 import { detectorNamed, ownDetector, registerDetector } from "../detectors/registry.js";
 import { resolveSettings, type Settings, type TrainingSettings } from "../detectors/settings.js";
 import { TermCounter, Vocabulary } from "../features/vocabulary.js";
@@ -75,6 +83,8 @@ export async function train(paths: readonly string[], options: TrainOptions): Pr
   const { output, device, jobs = defaultThreads() } = options;
   if (typeof options.detector === "object") registerDetector(options.detector);
   const name = typeof options.detector === "object" ? options.detector.name : options.detector;
+  const named = name ?? (options.from && readModel(options.from).description.detector);
+  if (named === JUDGE) throw new UserError("a judge learns from hazards, and not from data sets; use trainJudge");
   const base = options.from === undefined ? undefined : await readBase(options.from, name);
   const detector = await detectorNamed(name ?? "lens");
   if (detector.lacks) throw new UserError(`${name} runs in another program, which must train it and its twin`);

@@ -1,5 +1,6 @@
 import type { FunctionGraph } from "../../code/graph/types.js";
 import type { SourceFunction } from "../../code/source/syntax.js";
+import { JUDGE } from "../../learning/detectors/judging.js";
 import { loadModel, type NetworkModel } from "../../learning/detectors/model.js";
 import { DETECTOR_NAMES } from "../../learning/detectors/registry.js";
 import { mean } from "../../learning/metrics/mean.js";
@@ -66,13 +67,13 @@ function withinStatement(leaf: Element): Construct[] {
   return tags;
 }
 
-/** The construct profile of each bundled detector. They have one logit, for "vulnerable". */
+/** The construct profile of each bundled detector of whole functions. They have one logit, for "vulnerable". */
 export async function detectorFactors(
   set: SampleSet,
   settings: SyntaxSettings,
   run: PartRun,
 ): Promise<DetectorFactors> {
-  const models = await Promise.all(DETECTOR_NAMES.map((name) => loadModel(name)));
+  const models = await Promise.all(DETECTOR_NAMES.filter((name) => name !== JUDGE).map((name) => loadModel(name)));
   run.claim(Object.fromEntries(models.map(({ name, hash }) => [`${name} model`, hash])));
   const byCwe = new Map<string, Attribution[][]>();
   const leftOut: LeftOut[] = [];
