@@ -3,6 +3,7 @@ import { Cache } from "../../base/cache.js";
 import { packagePath } from "../../base/package.js";
 import { defaultThreads, runJob, Workers } from "../../base/pool.js";
 import { readSource } from "../../code/source/files.js";
+import { ownDetector } from "../../learning/detectors/registry.js";
 import type { SourceFile } from "../files/discover.js";
 import { compareText } from "../files/order.js";
 import type { ScanOptions } from "../types.js";
@@ -54,9 +55,10 @@ export async function analyseAll(
   onFile: (file: SourceFile, analysis: FileAnalysis, dependencies?: Lookups) => void,
   workers: Workers = scanWorkers(),
 ): Promise<void> {
-  // The caller's own explainer has no hash to key its results by.
-  const hasOwnExplainer = typeof options.explainer === "object";
-  const cache = options.cache === undefined || hasOwnExplainer ? undefined : Cache.open(options.cache);
+  // The caller's own code has no hash to key its results by, and lives on this thread alone.
+  const hasOwnCode = typeof options.explainer === "object" || ownDetector(plan.model.name) !== undefined;
+  const threads = hasOwnCode ? 1 : threadsFor(options);
+  const cache = options.cache === undefined || hasOwnCode ? undefined : Cache.open(options.cache);
   const scanCache = cache && { cache, scanKey: scanKey(plan) };
   const model = typeof options.model === "string" ? options.model : plan.model.name;
   let done = 0;
@@ -73,7 +75,7 @@ export async function analyseAll(
   }
   const bytes = missed.reduce((sum, file) => sum + file.bytes, 0);
   options.onStart?.(bytes);
-  const isThreaded = threadsFor(options) > 1 && bytes > BYTES_PER_THREAD;
+  const isThreaded = threads > 1 && bytes > BYTES_PER_THREAD;
   await runJob<SourceFile, ScanContext, FreshAnalysis>({
     // Each thread summarises for itself the callees that it needs, and a folder's files need much the same.
     items: missed.sort((a, b) => compareText(dirname(a.real), dirname(b.real)) || compareText(a.real, b.real)),
@@ -90,7 +92,7 @@ export async function analyseAll(
     },
     work: (chunk) => analyseFiles(chunk, plan, scanCache),
     worker: workers,
-    threads: threadsFor(options),
+    threads,
     sizeOf: (file) => file.bytes,
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,
