@@ -107,6 +107,11 @@ export class Source {
     });
   }
 
+  /** Its weight covers one split. A header that stays for a whole scan may be split under thousands of configurations. */
+  dropLaterSplits(): void {
+    for (const key of [...this.splits.keys()].slice(1)) this.splits.delete(key);
+  }
+
   /** Runs of tokens that between them show every arm's declarations, each with its split. */
   splitsOfAllArms(): { readonly run: TokenRun; readonly split: Split }[] {
     const all = this.runsOfAllArms().map((run) => {

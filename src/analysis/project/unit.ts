@@ -53,7 +53,7 @@ export class FileUnit implements Unit {
   /** A file that is past a limit declares nothing to others. */
   get split(): Split {
     try {
-      this.ownSplit ??= this.evaluation.source.splitOf(this.evaluation.segments);
+      this.ownSplit ??= this.workspace.splitOf(this.evaluation);
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       this.failure = error;

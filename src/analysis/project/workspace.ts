@@ -6,12 +6,14 @@ import { type Flags, settingsOf } from "./commands.js";
 import type { Meaning } from "./conditions.js";
 import type { Configuration, Settings } from "./configuration.js";
 import { type Coverage, coverageOf } from "./coverage.js";
+import type { Evaluation } from "./evaluation.js";
 import type { Dialect } from "./macros.js";
 import { memo } from "./memo.js";
 import { isHeader } from "./paths.js";
 import type { Recorder } from "./recorder.js";
 import type { Shelf } from "./shelf.js";
 import type { Source } from "./source.js";
+import type { Split } from "./split.js";
 import type { Tree } from "./tree.js";
 import { FileUnit } from "./unit.js";
 
@@ -47,6 +49,9 @@ export interface Inputs {
 
 /** What an evaluation and a unit take, in tokens. */
 const EVALUATION_WEIGHT = 20;
+const UNIT_WEIGHT = 20;
+/** What a split takes, for each of its tokens. */
+const SPLIT_WEIGHT = 1 / 4;
 
 /** All that a project has worked out so far. It is dropped whole when it has grown too large. */
 export class Workspace {
@@ -55,6 +60,7 @@ export class Workspace {
   /** Roughly the tokens that it keeps in memory. */
   weight = 0;
   private readonly sources = new Map<string, Source>();
+  private readonly splits = new Map<Source, Set<Split>>();
   private readonly builds = new Map<string, Build>();
   private readonly spelt = new Map<string, Configuration>();
   private readonly units = new Map<Configuration, Map<number, FileUnit>>();
@@ -72,7 +78,16 @@ export class Workspace {
   successor(): Workspace {
     const { shelf, tree } = this.inputs;
     for (const source of this.sources.values()) if (isHeader(source.path)) shelf.keep(tree, source);
+    for (const source of this.splits.keys()) source.dropLaterSplits();
     return new Workspace(this.inputs);
+  }
+
+  splitOf({ source, segments }: Evaluation): Split {
+    const split = source.splitOf(segments);
+    const used = memo(this.splits, source, () => new Set<Split>());
+    if (used.size > 0 && !used.has(split)) this.weight += SPLIT_WEIGHT * split.tokens.length;
+    used.add(split);
+    return split;
   }
 
   record(lookup: Lookup, name: string): void {
@@ -87,7 +102,10 @@ export class Workspace {
 
   unitOf(configuration: Configuration, file: number): FileUnit {
     const units = memo(this.units, configuration, () => new Map<number, FileUnit>());
-    return memo(units, file, () => new FileUnit(this, configuration, file));
+    return memo(units, file, () => {
+      this.weight += UNIT_WEIGHT;
+      return new FileUnit(this, configuration, file);
+    });
   }
 
   firstUnitOf(file: number): FileUnit {
