@@ -67,8 +67,8 @@ function dataBlock(id: string, value: unknown): string {
   return `<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>\n`;
 }
 
-function rowsOf({ name, path, score, startLine, findings }: ScannedFunction, subject: number): Row[] {
-  const shared = { subject, name: neutralise(name), path: neutralise(path), score };
+function rowsOf({ name, path, score, startLine, findings, role, aside }: ScannedFunction, subject: number): Row[] {
+  const shared = { subject, name: neutralise(name), path: neutralise(path), score, role, aside };
   if (findings.length === 0) {
     return [
       {
@@ -101,7 +101,7 @@ function skippedList(skipped: readonly Skipped[]): Html {
   return table(["Place", "Function", "Reason"], rows, 3);
 }
 
-function noticeList(notices: readonly Notice[] = []): Html {
+function noticeList(notices: readonly Notice[]): Html {
   if (notices.length === 0) return html``;
   const rows = notices.map(({ path, line, message }) => [placeOf(path, line), message].map(neutralise));
   return html`<details id="notices" open><summary>To review (${notices.length})</summary>${table(["Place", "Note"], rows, 2)}</details>`;
@@ -130,7 +130,7 @@ function frameOf(result: ScanResult): Html {
 </div>
 <div class="rows"><table id="findings"><thead></thead><tbody></tbody></table></div>
 <div class="pages"><span id="count" role="status"></span><button type="button" id="earlier">Previous</button><button type="button" id="later">Next</button></div>
-${noticeList(result.diff?.notices)}<details id="skipped"><summary>Skipped (${result.skipped.length})</summary>${skippedList(result.skipped)}</details>
+${noticeList([...(result.diff?.notices ?? []), ...(result.notices ?? [])])}<details id="skipped"><summary>Skipped (${result.skipped.length})</summary>${skippedList(result.skipped)}</details>
 <p class="soft keys"><kbd>j</kbd> <kbd>k</kbd> findings, <kbd>n</kbd> <kbd>p</kbd> steps, <kbd>r</kbd> real, <kbd>f</kbd> false, <kbd>a</kbd> accepted, <kbd>u</kbd> unmark, <kbd>m</kbd> note, <kbd>e</kbd> export, <kbd>/</kbd> filter</p>
 </section>
 <article id="detail" tabindex="-1" aria-label="The selected finding"></article>

@@ -225,3 +225,19 @@ test("a finding's own weights shade the lines of every function that they lie in
   expect(await texts(".trust dd")).toEqual(["0.900", "0.250"]);
   expect(await page.innerText("#detail")).toMatch(/read_int is not in sight.*Line a.c:4 speaks against.*by occlusion/s);
 });
+
+test("findings in tests are listed last, and each kind of code is marked and can be picked", async () => {
+  const functions = [
+    listed({ name: "check", role: "test", aside: true }),
+    listed({ name: "inflate", role: "vendored", score: 0.8 }, { fingerprint: "f1" }),
+    listed({ score: 0.7 }, { fingerprint: "f2" }),
+  ];
+  const notices = [{ path: "a.c", line: 2, message: "This comment hides nothing." }];
+  const { page, names, texts } = await open(pageOf({ ...resultOf(functions), notices }));
+  expect([await names(), await texts("td:nth-child(3) .badge")]).toEqual([
+    ["inflate", "copy", "check"],
+    ["vendored", "test"],
+  ]);
+  await page.selectOption("#code", "own");
+  expect([await names(), await texts("#notices tbody th")]).toEqual([["copy"], ["a.c:2", notices[0].message]]);
+});

@@ -3,7 +3,7 @@ import type { Finding, RankedStatement, ScannedFunction, Severity, Step } from "
 // What the report's writer hands to the page's script.
 
 /** One line of the list: a finding, or a listed function that has none. */
-export interface Row extends Pick<Finding, "rule" | "keys" | "mark"> {
+export interface Row extends Pick<Finding, "rule" | "keys" | "mark">, Pick<ScannedFunction, "role" | "aside"> {
   /** Its name in the page's address. */
   readonly id: string;
   /** Its function's number in the report, and its own number in the function. */
@@ -16,7 +16,6 @@ export interface Row extends Pick<Finding, "rule" | "keys" | "mark"> {
   readonly path: string;
   readonly line: number;
   readonly score: number;
-  readonly code?: string;
 }
 
 export const INKS = ["plain", "keyword", "literal", "number", "call", "aside"] as const;

@@ -34,7 +34,7 @@ export function testFor(view: View, marks: Marks): (row: Row) => boolean {
     return (
       is(view.rule, rule) &&
       is(view.severity, row.severity) &&
-      is(view.code, row.code ?? OWN_CODE) &&
+      is(view.code, row.role ?? OWN_CODE) &&
       is(view.mark, marks.of(row)?.verdict ?? "unmarked") &&
       !(row.score < Number(view.score)) &&
       (wanted.length === 0 || wanted.some((place) => liesIn(row, place))) &&
@@ -56,7 +56,7 @@ export class Filters {
       rule: present(({ rule }) => rule ?? []),
       mark: ["unmarked", ...VERDICTS],
       severity: SEVERITIES.filter((severity) => rows.some((row) => row.severity === severity)),
-      code: [OWN_CODE, ...present(({ code }) => code ?? [])],
+      code: [OWN_CODE, ...present(({ role }) => role ?? [])],
       folders: present(foldersOf).slice(0, MOST_FOLDERS),
     };
     for (const [id, names] of Object.entries(choices)) byId(id).append(...names.map((name) => new Option(name)));

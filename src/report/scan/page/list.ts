@@ -75,11 +75,13 @@ export class FindingList {
     });
   }
 
-  /** Lists rows, and gives the one that it selects: that one, the first, or none. An extra one matches no filter. */
+  /** Lists rows, those in tests last, and gives the one that it selects: that one, the first, or none. An extra one matches no filter. */
   show(rows: readonly Row[], order: string = "-score", chosen?: Row | 0, hasExtra: boolean = false): Row | undefined {
     const isDescending = order.startsWith("-");
     const column = COLUMNS.find((each) => orderNamed(each, isDescending) === order) ?? COLUMNS[3];
-    this.matches = rows.toSorted((a, b) => (isDescending ? -1 : 1) * column.order(a, b));
+    this.matches = rows.toSorted(
+      (a, b) => Number(a.aside ?? 0) - Number(b.aside ?? 0) || (isDescending ? -1 : 1) * column.order(a, b),
+    );
     for (const [at, head] of this.table.querySelectorAll("th").entries()) {
       head.ariaSort = COLUMNS[at] !== column ? null : isDescending ? "descending" : "ascending";
     }
@@ -143,7 +145,7 @@ export class FindingList {
       {},
       element("td", {}, badge(row.severity), element("span", { class: "marked" })),
       element("td", {}, row.title, element("small", {}, row.cwe)),
-      element("td", {}, element("code", {}, row.name), place, row.code && badge(row.code)),
+      element("td", {}, element("code", {}, row.name), place, row.role && badge(row.role)),
       element("td", {}, row.score.toFixed(3)),
     );
     line.addEventListener("click", () => this.select(at, true));
