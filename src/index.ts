@@ -1,3 +1,6 @@
+export type { JavaChecker } from "./analysis/checkers/java/checker.js";
+export type { Checker, Event, EventKind, Hooks, Rule } from "./analysis/engine/checker.js";
+export type { Term } from "./analysis/engine/terms.js";
 export * from "./api/data.js";
 export {
   type EvaluateOptions,
@@ -64,6 +67,8 @@ export type * from "./scan/explain/types.js";
 export { findConfig, readConfig } from "./scan/files/config.js";
 export { type Marking, marksText } from "./scan/findings/marks-format.js";
 export { mergeShards } from "./scan/findings/merge.js";
+export type { UnknownCall } from "./scan/inquiry/unknown-calls.js";
+export type { LineHazard, Remark, WhyNot } from "./scan/inquiry/why-not.js";
 export type { ReplayedFix } from "./scan/replay/outcome.js";
 export type { Replay, ReplayOptions } from "./scan/replay/replay.js";
 export type { ReplaySummary } from "./scan/replay/summary.js";

@@ -8,6 +8,8 @@ import { overridesSchema, rulesSchema } from "../scan/files/config-schema.js";
 import { THREATS } from "../scan/files/threats.js";
 import * as harvesting from "../scan/harvest/harvest.js";
 import * as marked from "../scan/harvest/marked.js";
+import * as unknown from "../scan/inquiry/unknown-calls.js";
+import * as asking from "../scan/inquiry/why-not.js";
 import * as replaying from "../scan/replay/replay.js";
 import * as scanning from "../scan/scan.js";
 import type { BuildOptions, ProjectOptions, ScanOptions, SourceScanOptions } from "../scan/types.js";
@@ -134,6 +136,13 @@ export const writeBaseline: typeof scanning.writeBaseline = checked(
   { paths: PATHS, file: TEXT },
   optionsOf(BASELINE),
   scanning.writeBaseline,
+);
+export const whyNot: typeof asking.whyNot = checked("whyNot", { file: TEXT, line: wholeIn(1) }, SCAN, asking.whyNot);
+export const unknownCalls: typeof unknown.unknownCalls = checked(
+  "unknownCalls",
+  { paths: PATHS },
+  SCAN,
+  unknown.unknownCalls,
 );
 export const explain: typeof explaining.explain = checked(
   "explain",

@@ -13,12 +13,14 @@ import { registerScan } from "./scan.js";
 import { registerStudy } from "./study.js";
 import { registerTrain } from "./train.js";
 import { registerTrainExplainer } from "./train-explainer.js";
+import { registerWhyNot } from "./why-not.js";
 
 // Each command's file only declares its options here, and imports its body when it runs.
 runProgram(async (program) => {
   registerScan(program);
   registerMerge(program);
   registerRules(program);
+  registerWhyNot(program);
   registerExplain(program);
   registerGraph(program);
   registerMutate(program);

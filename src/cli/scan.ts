@@ -40,6 +40,7 @@ interface ScanFlags extends ReportFlags, BuildFlags {
   readonly failOnTests?: boolean;
   readonly rule?: Override[];
   readonly writeBaseline?: string;
+  readonly unknownCalls?: string;
   readonly exclude?: string[];
   readonly shard?: Shard;
 }
@@ -77,6 +78,10 @@ export function registerScan(program: Command): void {
       ]),
     )
     .option(
+      "--unknown-calls <file>",
+      "list the unknown calls that untrusted data reaches, as a library file to fill in",
+    )
+    .option(
       "--exclude <glob>",
       "leave out matching files, as .gitignore would; may be repeated",
       (glob, globs: string[] = []) => [...globs, glob],
@@ -107,11 +112,13 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
       (flags.marks ?? config?.marks) || undefined,
       flags.config || undefined,
       flags.compileCommands,
+      flags.unknownCalls,
       ...(libraries ?? []),
     ],
     newBaseline,
   );
-  const result = await withProgress("files", (onProgress) => {
+  let unknown: number | undefined;
+  const result = await withProgress("files", async (onProgress) => {
     const options: ScanOptions = {
       ...flags,
       ...buildOptionsOf(flags),
@@ -123,9 +130,14 @@ async function runScan(paths: string[], flags: ScanFlags): Promise<void> {
       onIndex: onProgress,
       onProgress,
     };
+    if (flags.unknownCalls !== undefined) {
+      const { writeUnknownCalls } = await import("../scan/inquiry/unknown-calls.js");
+      unknown = (await writeUnknownCalls(paths, flags.unknownCalls, options)).length;
+    }
     return newBaseline === undefined ? scan(paths, options) : writeBaseline(paths, newBaseline, options);
   });
   if (newBaseline !== undefined) writeMessage(`known findings written to ${newBaseline}: ${result.summary.baselined}`);
+  if (unknown !== undefined) writeMessage(`unknown calls written to ${flags.unknownCalls}: ${unknown}`);
   const isQuoted = flags.staged && result.functions.length > 0;
   await deliver(
     result,

@@ -17,6 +17,7 @@ const span = z.strictObject({ at: index, count: factors.optional() });
 
 const rule = z
   .strictObject({
+    todo: z.string(),
     source: z.enum(["remote", "local", "random", "decoded"]),
     /** It is no source when its first argument is a constant that starts with one of these. */
     trusts: z.array(z.string()),
@@ -94,6 +95,7 @@ const section = z
   .partial();
 
 export const commonFileSchema = z.strictObject({
+  $schema: z.string().optional(),
   version: z.literal(1),
   c: section.optional(),
   java: section.optional(),

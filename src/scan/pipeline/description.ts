@@ -31,12 +31,25 @@ export interface Description extends OwnCheckers {
 
 export const OWN_LIBRARY: string = "vulnlens.library.json";
 
+/** A row that has only a `todo`. An empty row would promise that its call keeps nothing. */
+export function isPlaceholder(row: object): boolean {
+  return Object.keys(row).join() === "todo";
+}
+
+function withoutPlaceholders({ version, c, java }: LibraryFile): LibraryFile {
+  const filled = <Section extends { calls?: Record<string, object> }>(section: Section): Section => ({
+    ...section,
+    calls: section.calls && Object.fromEntries(Object.entries(section.calls).filter(([, row]) => !isPlaceholder(row))),
+  });
+  return { version, c: c && filled(c), java: java && filled(java) };
+}
+
 export async function readLibraries(paths: readonly string[], read?: (path: string) => string): Promise<LibraryFile[]> {
   if (paths.length === 0) return [];
   const { libraryFileSchema } = await import("../../analysis/library/schema.js");
   return paths.map((path) => {
     const { data, error } = libraryFileSchema.safeParse(readJson(path, read), { error: spellingErrors });
-    if (!error) return data;
+    if (!error) return withoutPlaceholders(data);
     const misspelt = error.issues.find(({ code }) => code === "unrecognized_keys" || code === "invalid_value");
     throw new UserError(`${path}: ${describeIssue(misspelt ?? error.issues[0])}`);
   });
@@ -67,7 +80,7 @@ export function flagsOf(root: string, options: ProjectOptions): Description["fla
 }
 
 /** For source that lies in no project. */
-export async function describeAlone(options: ProjectOptions & OwnCheckers): Promise<Description> {
+export async function describeAlone(options: ProjectOptions): Promise<Description> {
   return {
     libraryFiles: await readLibraries(options.libraries ?? []),
     threats: threatsOf(options.threats),
