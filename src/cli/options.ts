@@ -47,7 +47,7 @@ export function addKnownOptions(command: Command): Command {
     .option("--baseline <file>", "hide the known findings in a file")
     .option("--no-baseline", "hide none, whatever the config file says")
     .option("--marks <file>", "hide what a file marks as false or accepted (default: vulnlens.marks.json)")
-    .option("--no-marks", "read no marks file");
+    .option("--no-marks", "apply no marks");
 }
 
 export interface BuildFlags {

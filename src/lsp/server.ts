@@ -149,6 +149,7 @@ export class Server {
     const verdict = VERDICTS.find((each) => each === given);
     if (!real || !language || !verdict)
       throw new UserError(`${MARK_COMMAND} takes an open file, a fingerprint and a verdict`);
+    if (this.options.marks === false) throw new UserError("the server was started with --no-marks");
     // The marks file may have changed unseen.
     this.workspaces.clear();
     const workspace = await this.workspaceOf(real);

@@ -333,7 +333,7 @@ export interface ScanOptions extends SourceScanOptions, ProjectOptions {
   readonly trustChange?: boolean;
   /** A file of known findings to hide. `false` overrides the config's. */
   readonly baseline?: string | false;
-  /** A marks file. By default it is the `vulnlens.marks.json` beside the config file or at the root. `false` reads none. */
+  /** A marks file. By default it is the `vulnlens.marks.json` beside the config file or at the root. `false` applies none. */
   readonly marks?: string | false;
   /** After the config's, and after `rules`. Their paths count as those of `exclude` do. */
   readonly overrides?: readonly Override[];

@@ -110,14 +110,17 @@ export class Review {
     return unstaged ? { ...plan, codebase: plan.codebase?.with(unstaged.before, unstaged.added) } : plan;
   }
 
-  private async compare({ files, exclusions }: BaseSettings, scope: Scope, plan: Plan): Promise<Comparison> {
+  private async compare(settings: BaseSettings, scope: Scope, plan: Plan): Promise<Comparison> {
+    const { files, exclusions } = settings;
     const change = await changeSince(files.base, this.history, presentIn(scope, plan), this.unstaged?.before);
     // Another parent of a merge may bring both a folder and its exclusion.
     const staysOut = (real: string): boolean => exclusions.has(real) && scope.exclusions.has(real);
     const uncovered = scope.included
       .map(({ real }) => real)
       .filter((real) => exclusions.has(change.renames.get(real) ?? real) && !staysOut(real));
-    return { ...change, uncovered: new Set(uncovered) };
+    const policy = settings.policy();
+    const exposed = [...change.renames].filter(([to, from]) => policy.isStricterAfter(from, to)).map(([to]) => to);
+    return { ...change, uncovered: new Set([...uncovered, ...exposed]) };
   }
 
   /** Gives the functions of a file with the findings that the base's settings report. Undefined if those are unchanged. */

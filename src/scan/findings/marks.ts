@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { suggestion } from "../../base/spelling.js";
 import { fileWithin, readJson } from "../files/json-file.js";
@@ -27,20 +28,21 @@ type MarksOptions = Pick<ScanOptions, "marks" | "config" | "root">;
 export class Marks {
   private readonly entriesIn: (real: string) => readonly StoredMark[];
 
-  /** The entries' paths count from `folder`. */
+  /** The entries' paths count from `folder`. Only the `applied` ones concern a scan. */
   constructor(
     readonly file: MarksFile,
     readonly folder: string,
+    private readonly applied: readonly MarkEntry[] = file.entries,
   ) {
     this.entriesIn = byFile(
-      file.entries.map((stored, entry) => ({ ...stored, entry })),
+      applied.map((stored, entry) => ({ ...stored, entry })),
       folder,
     );
   }
 
   /** The absolute path of each entry's file. */
   get files(): string[] {
-    return this.file.entries.map(({ path }) => resolve(this.folder, path));
+    return this.applied.map(({ path }) => resolve(this.folder, path));
   }
 
   /** `real` is a source file's absolute path. */
@@ -65,6 +67,11 @@ export function findMarks(paths: readonly string[], options: MarksOptions = {}):
   const repository = repositoryOf(commonFolder(paths));
   const root = repository ?? projectFolder(paths, options.root);
   const named = options.marks ?? (options.config || undefined)?.marks;
+  if (named === false) {
+    // A file that is written from this scan's result is to lose no mark.
+    const stored = attempt(() => findMarks(paths, { ...options, marks: undefined }));
+    if (stored) return new Marks(stored.file, stored.folder, []);
+  }
   if (named) return readMarks(named, root);
   const usual = usualMarks(paths, options);
   const found = named === false ? undefined : usual.find((path) => existsSync(path));

@@ -114,6 +114,13 @@ export class Policy {
     };
   }
 
+  /** Whether a file that moves may have findings that fail a run only in its new place. */
+  isStricterAfter(from: string, to: string): boolean {
+    const turnsOff = ({ settings }: Layer): boolean => [...settings.values()].includes("off");
+    const isLeft = (layer: Layer): boolean => turnsOff(layer) && layer.has(from) && !layer.has(to);
+    return !this.in({ real: to }).isAside && (this.in({ real: from }).isAside || this.layers.some(isLeft));
+  }
+
   private roleOf(real: string, isFolder: boolean = false): Override["role"] {
     const set = this.layers.findLast(({ role, has }) => role && has(real, isFolder))?.role;
     return (

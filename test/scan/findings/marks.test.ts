@@ -31,7 +31,8 @@ test("false and accepted findings are hidden and counted, and a real one keeps i
   expect(functions.flatMap(({ findings }) => findings)).toMatchObject([{ line: 5, mark: real }]);
   expect(summary).toMatchObject({ markedFalse: 1, accepted: 1, severities: { high: 1 } });
   expect(placesOf(await scan([join(root, "lib")]))).toEqual([]);
-  expect(placesOf(await scan([root], { marks: false }))).toHaveLength(3);
+  const unmarked = await scan([root], { marks: false });
+  expect([placesOf(unmarked).length, unmarked.marks.entries.length]).toEqual([3, 3]);
 });
 
 test("a later export keeps the marks of hidden findings, and replaces that of an edited one", async () => {

@@ -98,6 +98,15 @@ test.each([
   expect((await scan([root], { ...options, trustChange: true })).summary.severities.high).toBe(0);
 });
 
+test("a flaw is new when its file moves out of the tests, or out of a path where its rule is off", async () => {
+  const config = JSON.stringify({ overrides: [{ paths: ["old/"], rules: { "CWE-78": "off" } }] });
+  const files = ["tests/a.c", "old/b.c", "src/c.c"];
+  const texts = files.map((path, at) => [path, `${SHELL}${`int v${at};\n`.repeat(9)}`]);
+  const { root, git } = makeRepository({ ...Object.fromEntries(texts), [CONFIG]: config });
+  git("mv", ...files, ".");
+  expect(placesOf(await scan([root], { diff: "main", config: await findConfig([root]) }))).toEqual(["a.c:4", "b.c:4"]);
+});
+
 test("`rules` lists the rules, and shows one with its examples", () => {
   const run = (...words) => runCli(["rules", ...words], makeTree());
   expect(run().stdout).toMatch(/^memory-leak +C and C\+\+ +401 +low +on +\d+ of \d+$/m);
