@@ -13,6 +13,7 @@ export {
   train,
   trainExplainer,
 } from "./api/learning.js";
+export * from "./api/reports.js";
 export * from "./api/scanning.js";
 export { UserError } from "./base/errors.js";
 export type { Clone, ClonedFunction, ClonedSource, CloneOptions } from "./code/clones/clone.js";
@@ -44,10 +45,9 @@ export type { TrainResult } from "./learning/training/train.js";
 export type { TrainExplainerOptions } from "./learning/training/train-explainer.js";
 export { writeFactors } from "./report/factors/write.js";
 export { allRules, type RuleDescription } from "./report/rules/catalogue.js";
-export { scanAsHtml } from "./report/scan/html.js";
 export { scanAsJson } from "./report/scan/json.js";
-export { type SarifOptions, scanAsSarif } from "./report/scan/sarif.js";
-export { scanAsText, type TextOptions } from "./report/scan/text.js";
+export type { SarifOptions } from "./report/scan/sarif.js";
+export type { TextOptions } from "./report/scan/text.js";
 export { studyCharts } from "./report/study/charts.js";
 export { writeStudy } from "./report/study/write.js";
 export type { Audit, AuditOptions } from "./research/audit/audit.js";

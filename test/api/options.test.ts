@@ -83,3 +83,7 @@ test("train and evaluate take their commands' options", async () => {
   });
   await expect(library.evaluate([data], { model, language: "java", jobs: 1 })).rejects.toThrow(/no such functions/);
 });
+
+test.each(["scanAsText", "scanAsSarif", "scanAsHtml"])("%s names an unknown option", (name) => {
+  expect(() => library[name]({}, { readSource: library.readSource, bogus: 1 })).toThrow('"bogus" is unknown');
+});
