@@ -167,7 +167,11 @@ test("threads, a cache, shards, explain and the editor give what a plain scan do
   const main = join(root, "a/main.c");
   const explained = (await explain(main, { root })).functions;
   for (const { name, score, findings } of plain.functions)
-    expect(explained.find((each) => each.name === name)).toMatchObject({ score, flagged: true, findings });
+    expect(explained.find((each) => each.name === name)).toMatchObject({
+      score,
+      flagged: true,
+      findings: findings.map(({ keys, ...finding }) => finding),
+    });
 
   const gist = ({ functions }) => functions.map(({ name, score, findings }) => [name, score, findings[0].line]);
   writeFileSync(main, "");

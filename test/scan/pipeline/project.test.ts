@@ -42,7 +42,10 @@ test("a function scores the same whether its file, its project or `explain` is a
   const [whole] = (await scan([root])).functions;
   expect((await scan([file])).functions).toEqual([whole]);
   const [explained] = (await explain(file)).functions;
-  expect(explained).toMatchObject({ score: whole.score, findings: whole.findings.map(({ keys, ...finding }) => finding) });
+  expect(explained).toMatchObject({
+    score: whole.score,
+    findings: whole.findings.map(({ keys, ...finding }) => finding),
+  });
   expect(cwesOf(await scan([file], { root: join(root, "app") }))).toEqual([]);
 });
 
