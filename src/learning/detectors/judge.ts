@@ -49,8 +49,8 @@ export const judge: Detector<JudgeSettings, SliceGraph> = {
     dropout: real(0.3, 0, 0.95, "the share of units dropped in training"),
     termDropout: real(0.6, 0, 0.95, "the share of terms dropped in training"),
     edges: flag(true, "pass messages along the slice's edges"),
-    verdictWeight: real(1.5, 0, 100, "the weight of a hazard that was read, against one that history labels"),
-    precision: real(0.42, 0, 1, "the share of a default scan's findings that should be true"),
+    verdictWeight: real(3, 0, 100, "the weight of a hazard that was read, against one that history labels"),
+    precision: real(0.46, 0, 1, "the share of a default scan's findings that should be true"),
     slope: real(1, 0, 100, "multiplies a score's logit, after training"),
     shift: real(0, -10, 10, "added to the statements' part of a score's logit, after training"),
     ...trainingSettings({

@@ -18,16 +18,13 @@ export interface JudgedFunction extends FunctionHazards {
   readonly hazards: readonly JudgedHazard[];
 }
 
-/** Only strong evidence that needs no guess scores this much. */
-const SURE = 0.75;
-
 /**
- * A hazard is certain if no choice lies between its cause and its harm. A grave one is not dismissed either: such
- * flaws are too rare for the judge to know them, and a missed one costs the most.
+ * What the analysis would report stays if it is certain: nothing was assumed, and at most one test lies between cause
+ * and harm. So does a grave flaw, since the judge has met few of them, and a missed one costs the most.
  */
-function isAlwaysReported({ score, cwe, witness }: Hazard): boolean {
-  const isCertain = score >= SURE && !witness.some(isBranch);
-  return isCertain || (score >= DEFAULT_THRESHOLD && WEAKNESSES.get(cwe)?.severity === "high");
+function isAlwaysReported({ score, cwe, witness, belief, unseen }: Hazard): boolean {
+  const isCertain = !belief && !unseen && witness.filter(isBranch).length <= 1;
+  return score >= DEFAULT_THRESHOLD && (isCertain || WEAKNESSES.get(cwe)?.severity === "high");
 }
 
 /** `judgeOf` is called only if a hazard needs it, so that a clean file loads no weights. */

@@ -27,7 +27,8 @@ const leak = (name = "load", test = "prepare") => `int ${name}(int size) {
   return 0;
 }
 `;
-const CERTAIN = "void twice(char *p) {\n  free(p);\n  free(p);\n}\n";
+const CERTAIN = "int unset(int k) {\n  int x;\n  if (k > 0) x = 1;\n  return x;\n}\n";
+const GRAVE = 'void twice(char *p, int k) {\n  free(p);\n  if (k) puts("a");\n  if (k > 2) free(p);\n}\n';
 
 async function findingsIn(code, options = {}) {
   const { functions } = await scanSource(code, "c", { threshold: 0, ...options });
@@ -90,13 +91,16 @@ test.each(EXPLAINER_NAMES)("%s explains a finding, or says what stood in", async
   expect(explanation.statements.map(({ line }) => line)).toContain(2);
 });
 
-test("a judge that believes nothing still reports what is certain on every path", async () => {
+test("a judge that believes nothing still reports what is certain or grave", async () => {
   const { description, tensors } = readModel("judge");
   const model = join(makeTree(), "doubter.safetensors");
   const settings = { ...description.settings, slope: 0, shift: -9 };
   writeFileSync(model, encodeModel({ description: { ...description, settings }, tensors }));
-  const code = MAKER + leak() + CERTAIN;
-  expect((await findingsIn(code, { model, threshold: undefined })).map(({ rule }) => rule)).toEqual(["double-free"]);
+  const code = MAKER + leak() + CERTAIN + GRAVE;
+  expect((await findingsIn(code, { model, threshold: undefined })).map(({ rule }) => rule).sort()).toEqual([
+    "double-free",
+    "uninitialised-value",
+  ]);
 });
 
 const teach = (test, label, count) =>
