@@ -70,5 +70,6 @@ test("src/analysis/rule-list.ts has every rule, with its CWE", () => {
   expect(defined.filter(({ id, cwe }) => !listed.some((rule) => rule.id === id && rule.cwes.includes(cwe)))).toEqual(
     [],
   );
+  expect(listed.filter(({ evidence, isOnByDefault }) => isOnByDefault && evidence.on.length === 0)).toEqual([]);
   expect(RULE_IDS.filter((id) => !listed.some((rule) => rule.id === id))).toEqual([]);
 });

@@ -132,6 +132,12 @@ export const JAVA_RULES: Sections = {
   },
 };
 
+/** The rules that a default scan does not report, since their evidence is weak. A setting that names one wakes it. */
+export const DORMANT: Readonly<Record<"c" | "java", readonly string[]>> = {
+  c: ["unbounded-allocation", "weak-cipher", "weak-hash"],
+  java: ["format-string", "use-before-null-test", "unchecked-null-result", "arithmetic-overflow"],
+};
+
 export const RULE_IDS: readonly string[] = [
   ...new Set([C_RULES, JAVA_RULES].flatMap((sections) => Object.values(sections).flatMap(Object.keys))),
 ];

@@ -8,6 +8,7 @@ import { findConfig, readConfig } from "../scan/files/config.js";
 import { type Exclusions, exclusionsFor } from "../scan/files/exclusions.js";
 import { IgnoreRules } from "../scan/files/gitignore.js";
 import { commonFolder, fromFolder, holds, projectFolder, repositoryOf } from "../scan/files/root.js";
+import { wokenIn } from "../scan/files/rule-names.js";
 import { withConfig } from "../scan/files/with-config.js";
 import { type Baseline, readBaseline } from "../scan/findings/baseline.js";
 import { Collector } from "../scan/findings/collector.js";
@@ -77,7 +78,13 @@ export class Workspace {
     const model = await loadModel(options.model ?? config?.model ?? "lens");
     const codebase = readsFacts(model) ? await openCodebase([path], [], withConfig({ ...options, config })) : undefined;
     const explainer = await explainerFor(model, config?.explainer);
-    const plan = { model, explainer, codebase, threshold: options.threshold ?? config?.threshold };
+    const plan = {
+      model,
+      explainer,
+      codebase,
+      threshold: options.threshold ?? config?.threshold,
+      woken: wokenIn({ ...options, config }),
+    };
     const marks = findMarks([path], { ...options, config });
     return new Workspace(
       path,

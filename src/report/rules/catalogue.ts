@@ -4,7 +4,7 @@ import { CHECKERS } from "../../analysis/checkers/index.js";
 import { JAVA_CHECKERS } from "../../analysis/checkers/java/index.js";
 import type { Rule } from "../../analysis/engine/checker.js";
 import { DEFAULT_THRESHOLD } from "../../analysis/hazard.js";
-import { C_RULES, JAVA_RULES, type Sections } from "../../analysis/rule-list.js";
+import { C_RULES, DORMANT, JAVA_RULES, type Sections } from "../../analysis/rule-list.js";
 import { WEAKNESSES, type Weakness } from "../../analysis/weaknesses.js";
 import { packagePath } from "../../base/package.js";
 import type { Language } from "../../code/source/syntax.js";
@@ -28,6 +28,7 @@ export interface RuleDescription extends Weakness {
   readonly analysis: "c" | "java";
   readonly section: string;
   readonly reports: string;
+  readonly isOnByDefault: boolean;
   readonly cwes: readonly number[];
   /** The kinds of evidence whose weight reaches the default threshold, and the others. */
   readonly evidence: { readonly on: readonly string[]; readonly off: readonly string[] };
@@ -55,6 +56,7 @@ function describe(
           return {
             ...{ id, analysis, section, reports, cwes },
             ...(WEAKNESSES.get(cwe) as Weakness),
+            isOnByDefault: !DORMANT[analysis].includes(id),
             evidence: { on, off: kinds.filter((kind) => !on.includes(kind)) },
             examples: { ...examples, language },
             precision: table[analysis][id] ?? {},
@@ -84,6 +86,6 @@ export function precisionSentence({ precision: { unseen, development } }: RuleDe
     : "Its precision has not been measured.";
 }
 
-export function defaultSentence({ id, evidence }: RuleDescription): string {
-  return evidence.on.length > 0 ? "It is on by default." : `It is off by default: \`--rule ${id}=on\` turns it on.`;
+export function defaultSentence({ id, isOnByDefault }: RuleDescription): string {
+  return isOnByDefault ? "It is on by default." : `It is off by default: \`--rule ${id}=on\` turns it on.`;
 }

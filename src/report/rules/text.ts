@@ -4,9 +4,9 @@ import { ANALYSES, defaultSentence, precisionSentence, type RuleDescription, sha
 export function rulesAsText(rules: readonly RuleDescription[]): string {
   const rows = [
     ["Rule", "Language", "CWE", "Severity", "Default", "Real bugs"],
-    ...rules.map(({ id, analysis, cwes, severity, evidence, precision }) => [
+    ...rules.map(({ id, analysis, cwes, severity, isOnByDefault, precision }) => [
       ...[id, ANALYSES[analysis], cwes.join(", "), severity],
-      ...[evidence.on.length > 0 ? "on" : "off", share(precision.unseen)],
+      ...[isOnByDefault ? "on" : "off", share(precision.unseen)],
     ]),
   ];
   const widths = rows[0].map((_, at) => Math.max(...rows.map((row) => row[at].length)));

@@ -14,6 +14,7 @@ import { CONFIG_FILE, checkConfig, withPaths } from "../files/config.js";
 import type { SourceFile } from "../files/discover.js";
 import { type Exclusions, exclusionsFor, IGNORE_FILE, readIgnoreFile } from "../files/exclusions.js";
 import { holds, projectFolder, rootChoices } from "../files/root.js";
+import { wokenIn } from "../files/rule-names.js";
 import { threatsOf } from "../files/threats.js";
 import { withConfig } from "../files/with-config.js";
 import { type Baseline, readBaseline } from "../findings/baseline.js";
@@ -84,6 +85,7 @@ export class BaseSettings {
     const { codebase } = present;
     const isSame =
       (["model", "explainer", "threshold"] as const).every((key) => own[key] === now[key]) &&
+      isDeepStrictEqual(wokenIn(own), wokenIn(now)) &&
       (!codebase || isDeepStrictEqual(libraryFiles, codebase.description.libraryFiles)) &&
       (!codebase?.c || isDeepStrictEqual(flags, codebase.description.flags)) &&
       (!codebase?.java || isDeepStrictEqual(threats, codebase.description.threats)) &&

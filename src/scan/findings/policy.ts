@@ -1,13 +1,14 @@
 /** What the settings for rules and paths mean for each file. */
 import { realpathSync, statSync } from "node:fs";
+import { DEFAULT_THRESHOLD } from "../../analysis/hazard.js";
 import { type OwnRule, ownRulesOf } from "../../analysis/rule-list.js";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
-import { readSourceNow } from "../../code/source/files.js";
+import { kindOfPath, readSourceNow } from "../../code/source/files.js";
 import { exclusionsFor } from "../files/exclusions.js";
 import { isGenerated, roleByName } from "../files/roles.js";
 import { fromFolder, holds, projectFolder } from "../files/root.js";
-import { faultInRuleName, ruleName } from "../files/rule-names.js";
+import { faultInRuleName, ruleKey, ruleName, wokenBy } from "../files/rule-names.js";
 import type { StoredFinding } from "../pipeline/detail.js";
 import type { Finding, Override, Role, RuleSetting, ScanOptions, Severity } from "../types.js";
 
@@ -23,6 +24,7 @@ export interface FilePolicy {
 interface Layer {
   readonly has: (real: string, isFolder?: boolean) => boolean;
   readonly settings: ReadonlyMap<string, RuleSetting>;
+  readonly woken: readonly string[];
   readonly role: Override["role"];
 }
 
@@ -33,7 +35,12 @@ function layerOf({ rules = {}, role }: Override, own: readonly OwnRule[], has: L
     const fault = faultInRuleName(name, own);
     if (fault) throw new UserError(fault);
   }
-  return { has, role, settings: new Map(Object.entries(rules).map(([name, setting]) => [ruleName(name), setting])) };
+  return {
+    has,
+    role,
+    woken: wokenBy(rules),
+    settings: new Map(Object.entries(rules).map(([name, setting]) => [ruleName(name), setting])),
+  };
 }
 
 function rulesUnder(layers: readonly Layer[], own: readonly OwnRule[]): Pick<FilePolicy, "isOff" | "describe"> {
@@ -104,11 +111,19 @@ export class Policy {
     const named = this.roleOf(real);
     const byText = (): Role | undefined =>
       isGenerated(text ?? attempt(() => readSourceNow(real)) ?? "") ? "generated" : undefined;
+    const layers = this.layers.filter(({ has }) => has(real));
+    const { isOff, describe } = rulesUnder(layers, ownRulesOf(this.options));
+    const isJava = ["java", "jsp"].includes(kindOfPath(real) ?? "");
+    const isWokenBy = (some: readonly Layer[], { rule }: StoredFinding): boolean =>
+      some.some(({ woken }) => woken.includes(ruleKey(isJava, rule)));
+    // The analysis gives a woken rule's weak hazards in every file, and they are wanted only where it was woken.
+    const isUnwanted = (finding: StoredFinding): boolean =>
+      finding.score < (this.options.threshold ?? DEFAULT_THRESHOLD) &&
+      isWokenBy(this.layers, finding) &&
+      !isWokenBy(layers, finding);
     return {
-      ...rulesUnder(
-        this.layers.filter(({ has }) => has(real)),
-        ownRulesOf(this.options),
-      ),
+      isOff: (finding) => isOff(finding) || isUnwanted(finding),
+      describe,
       role: () => (named === "product" ? undefined : (named ?? byText())),
       isAside: isTestOrExample(named) && !this.failOnTests,
     };

@@ -19,7 +19,7 @@ import { assess, type FileAnalysis, type FunctionAnalysis, graphsOf } from "./an
 import { numbered } from "./detail.js";
 import type { HazardFile } from "./hazard-findings.js";
 import { type JudgedFunction, type JudgedHazard, judged } from "./judging.js";
-import { hazardThresholdFor, type Plan, thresholdFor } from "./plan.js";
+import { hazardThresholdFor, isWoken, type Plan, thresholdFor } from "./plan.js";
 import type { Codebase } from "./project.js";
 import { Quoter } from "./quoter.js";
 import { suppressionsIn } from "./suppressions.js";
@@ -60,8 +60,8 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
   const isJudged = traced.functions.some(({ hazards }) => hazards.some(({ slice }) => slice));
   const judge = isJudged ? await judgeFor(plan.model) : undefined;
   const ranking = isJudge(plan.model) ? { ...plan, model: await bundledModel(DEFAULT_MODEL) } : plan;
-  const reported = reportedIn(traced.functions, path, ({ slice }) =>
-    hazardThresholdFor(plan, language, slice && judge),
+  const reported = reportedIn(traced.functions, path, ({ slice, rule }) =>
+    isWoken(plan, language, rule) ? 0 : hazardThresholdFor(plan, language, slice && judge),
   );
   const isAllScored = plan.ranksAll || flagsByItself(ranking.model);
   const stepLines = [...reported.values()]

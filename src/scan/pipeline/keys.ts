@@ -7,7 +7,7 @@ import { macrosOf } from "./description.js";
 import type { Plan } from "./plan.js";
 
 /** Stands for all that a file's analysis depends on, apart from its project's files. Back ends round differently. */
-export function scanKey({ model, explainer, floor, ranksAll, threshold, codebase }: Plan): string {
+export function scanKey({ model, explainer, floor, ranksAll, threshold, woken = [], codebase }: Plan): string {
   const backend = (model as Partial<NetworkModel>).engine?.backend.name ?? "";
   const { libraryFiles, threats, flags } = codebase?.description ?? {};
   const method = [
@@ -16,6 +16,7 @@ export function scanKey({ model, explainer, floor, ranksAll, threshold, codebase
     floor,
     ranksAll,
     threshold,
+    woken,
     flagsByItself(model),
   ];
   return cacheKey(

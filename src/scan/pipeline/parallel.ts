@@ -27,6 +27,7 @@ export interface ScanContext {
   readonly floor?: number;
   readonly ranksAll?: boolean;
   readonly threshold?: number;
+  readonly woken?: readonly string[];
   readonly codebase?: SharedCodebase;
   /** The cache's folder. */
   readonly cache?: string;
@@ -87,6 +88,7 @@ export async function analyseAll(
       floor: plan.floor,
       ranksAll: plan.ranksAll,
       threshold: plan.threshold,
+      woken: plan.woken,
       codebase: isThreaded ? plan.codebase?.share() : undefined,
       cache: cache && options.cache,
     },

@@ -6,6 +6,7 @@ import { type Assessment, loadModel, type Model, type NetworkModel } from "../..
 import type { Explainer } from "../../learning/explainers/explainer.js";
 import { scoresWithout } from "../../learning/explainers/occlusion.js";
 import { defaultExplainerOf, explainerNamed } from "../../learning/explainers/registry.js";
+import { ruleKey, wokenIn } from "../files/rule-names.js";
 import type { SourceScanOptions } from "../types.js";
 import { type Detail, detailOf, type Leads, ledBy, storedRanking, TOP_STATEMENTS } from "./detail.js";
 import type { Codebase } from "./project.js";
@@ -17,6 +18,8 @@ export interface Plan {
   readonly explainer?: Explainer;
   /** Functions are flagged from this score up, or else from the model's threshold for their language. */
   readonly threshold?: number;
+  /** The rules, off by default, whose hazards are reported at any score. */
+  readonly woken?: readonly string[];
   /** They are explained from this score up, or else when they are flagged. */
   readonly floor?: number;
   /** Every function needs the network's score, and not only those that are flagged. */
@@ -56,11 +59,23 @@ export async function resolvePlan(
   const ranksAll = options.top !== undefined || floor !== undefined;
   const model = typeof choice === "string" ? await loadModel(choice) : choice;
   const explainer = await explainerFor(model, options.explainer);
-  return { model, explainer, threshold, floor, ranksAll, codebase: readsFacts(model) ? await surround() : undefined };
+  return {
+    model,
+    explainer,
+    threshold,
+    woken: wokenIn(options),
+    floor,
+    ranksAll,
+    codebase: readsFacts(model) ? await surround() : undefined,
+  };
 }
 
 export function thresholdFor({ model, threshold }: Plan, graph: FunctionGraph): number {
   return threshold ?? model.thresholds[graph.source.language];
+}
+
+export function isWoken({ woken = [] }: Plan, language: Language, rule: string): boolean {
+  return woken.includes(ruleKey(language === "java", rule));
 }
 
 export function hazardThresholdFor({ model, threshold }: Plan, language: Language, judge?: Model): number {

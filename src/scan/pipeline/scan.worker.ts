@@ -11,7 +11,15 @@ import { Codebase } from "./project.js";
 let plan: Plan | undefined;
 let scanCache: ScanCache | undefined;
 
-async function planOf({ model: name, explainer, floor, ranksAll, threshold, codebase }: ScanContext): Promise<Plan> {
+async function planOf({
+  model: name,
+  explainer,
+  floor,
+  ranksAll,
+  threshold,
+  woken,
+  codebase,
+}: ScanContext): Promise<Plan> {
   const model = await loadModel(name);
   return {
     model,
@@ -19,6 +27,7 @@ async function planOf({ model: name, explainer, floor, ranksAll, threshold, code
     floor,
     ranksAll,
     threshold,
+    woken,
     codebase: codebase && Codebase.from(codebase),
   };
 }

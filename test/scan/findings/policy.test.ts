@@ -42,6 +42,16 @@ test("later settings win: the config's, its overrides by path, and then the opti
   expectError(runCli(["scan", ".", "--rule", "memory-leek=off"], root), /did you mean "memory-leak"/);
 });
 
+test("a rule that is off by default is turned on by name, also for some files, whatever the cache holds", async () => {
+  const text = "const void *f(void) { return EVP_md5(); }\n";
+  const [root, cache] = [makeTree({ "a.c": text, "b.c": text }), makeTree()];
+  const found = async (options) => placesOf(await scan([root], { cache, ...options }));
+  expect(await found({ rules: { all: "on" } })).toEqual([]);
+  expect(await found({ rules: { "CWE-328": "on" } })).toEqual(["a.c:1", "b.c:1"]);
+  expect(await found({ overrides: [{ paths: ["b.c"], rules: { "weak-hash": "high" } }] })).toEqual(["b.c:1"]);
+  expect(await found({})).toEqual([]);
+});
+
 test("a config's misspelt rule or setting is named", async () => {
   const read = (rules) => findConfig([makeTree({ [CONFIG]: JSON.stringify({ rules }) })]);
   await expect(read({ "sql-injecton": "off" })).rejects.toThrow(/vulnlens.config.json.*did you mean "sql-injection"/);
