@@ -15,7 +15,7 @@ export interface Callers {
   readonly leftOut: number;
 }
 
-/** Analyses the files that name a function, then those that name the functions that do so, the nearest first. */
+/** Analyses the files that seem to call a function, then those that call its callers, the nearest first. */
 export function traceCallers(
   project: TracedProject,
   paths: readonly string[],
@@ -31,8 +31,8 @@ export function traceCallers(
   const known = new Set([name]);
   let names = [name];
   for (let away = 0; away < MOST_CALLS_AWAY && names.length > 0 && leftOut.size === 0; away++) {
-    const words = names.filter((each) => /^[\w]+$/.test(each));
-    const pattern = new RegExp(`\\b(?:${words.join("|")})\\b`);
+    const words = names.filter((each) => /^\w+$/.test(each) && each !== "main");
+    const pattern = new RegExp(`\\b(?:${words.join("|")})\\s*[(<]|::(?:${words.join("|")})\\b`);
     names = [];
     for (const path of words.length > 0 ? sources : []) {
       const text = project.textOf(path);

@@ -1,7 +1,6 @@
-import type { Trust } from "../../../scan/types.js";
 import { cweAddress } from "../../common/cwe.js";
 import { Bar, type BarActions } from "./bar.js";
-import type { QuotedStep, Row, Subject, Weight } from "./data.js";
+import type { QuotedFinding, QuotedStep, Row, Subject, Weight } from "./data.js";
 import { button, type Child, element, markCurrent, reveal } from "./dom.js";
 import { GraphPane } from "./graph.js";
 import { badge } from "./list.js";
@@ -22,10 +21,11 @@ function soft(text: string): HTMLElement {
 
 function trustSection(
   score: number,
-  { scoreWithout, cloneAgreement }: Trust,
-  doubts: string | undefined,
+  { trust, doubts, explanation }: Partial<QuotedFinding>,
   { parse, note }: Subject,
 ): HTMLElement {
+  const { scoreWithout, cloneAgreement } = trust ?? {};
+  const isJudged = explanation !== undefined;
   const figures = [
     ["Score", score],
     ["Without the heaviest statements", scoreWithout],
@@ -43,7 +43,7 @@ function trustSection(
     doubts && element("p", { class: "doubts" }, doubts),
     scoreWithout !== undefined &&
       soft("The further the score falls, the more those statements are the model's reason."),
-    soft("A score ranks findings. It is not a probability."),
+    soft(isJudged ? "The judge gave this score." : "A score ranks findings. It is not a probability."),
     parse === "partial" && element("p", { class: "warning" }, "Some of this function's text was not understood."),
     note && element("p", { class: "warning" }, note),
   );
@@ -66,7 +66,8 @@ export class Detail {
     marks: Marks,
     actions: Omit<BarActions, "walk">,
   ) {
-    const { steps = [], fix = null, trust = {}, doubts, explanation } = subject.findings.at(row.finding) ?? {};
+    const finding: Partial<QuotedFinding> = subject.findings.at(row.finding) ?? {};
+    const { steps = [], fix, explanation } = finding;
     const { graph, statements, listing } = subject;
     const weights = explanation?.weights ?? statements.map((each) => ({ ...each, path: row.path, listing }));
     const own = weights.filter(({ path }) => path === row.path);
@@ -106,7 +107,7 @@ export class Detail {
         row.role && badge(row.role),
         row.aside && element("span", {}, "It fails no run."),
       ),
-      element("div", { class: "pair" }, path, trustSection(row.score, trust, doubts, subject)),
+      element("div", { class: "pair" }, path, trustSection(row.score, finding, subject)),
       section("Source", soft(`${SHADES}${explanation ? `, by ${explanation.by}` : ""}`), this.source.root),
       this.graphSection(own),
     );
