@@ -23,6 +23,23 @@ test.each([
   expect(summary.turnedOff).toBe(1 - severities.length);
 });
 
+test("a program's own rule describes itself, and settings and comments take its id", async () => {
+  const rule = { id: "no-md5", cwe: 9999, title: "banned hash", severity: "medium", evidence: { called: 0.9 } };
+  const start = (run) => ({
+    on: { flaw: (state) => run.report(state, { rule, evidence: "called", causes: [], harm: () => "It is banned." }) },
+  });
+  const found = async (comment, rules) => {
+    const text = `const void *f(void) { return EVP_md5(); } // ${comment}\n`;
+    const { functions } = await scanSource(text, "c", { checkers: [{ rules: [rule], start }], rules });
+    return functions.flatMap(({ findings }) => findings);
+  };
+  expect(await found("")).toMatchObject([
+    { rule: "no-md5", cwe: "CWE-9999", title: "banned hash", severity: "medium" },
+  ]);
+  expect(await found("", { "no-md5": "high" })).toMatchObject([{ severity: "high" }]);
+  expect(await found("vulnlens-ignore: memory-leak, no-md5")).toEqual([]);
+});
+
 test("later settings win: the config's, its overrides by path, and then the options", async () => {
   const overrides = [
     { paths: ["old/", "!old/c.c"], rules: { "CWE-78": "low" } },
