@@ -31,7 +31,7 @@ export function registerLsp(program: Command): void {
     .description("serve findings to an editor, by the Language Server Protocol on standard input and output")
     .option("--config <file>", "a config file to use instead of the project's own")
     .option("--model <model>", "a bundled model's name or a model file (default: lens)")
-    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: 0.5)", fraction)
+    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: the judge's, or 0.5)", fraction)
     .addOption(rootOption())
     .addOption(libraryOption())
     .addOption(threatsOption());

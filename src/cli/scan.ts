@@ -53,7 +53,7 @@ export function registerScan(program: Command): void {
   addReportOptions(command)
     .option("--all", "list every function, with all its statements ranked")
     .option("--top <n>", "list the n highest-scoring functions, flagged or not", positiveInteger)
-    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: 0.5)", fraction)
+    .option("--threshold <score>", "report findings from this score, 0 to 1 (default: the judge's, or 0.5)", fraction)
     .option("--diff <ref>", "report only findings that are new since the merge base with a git commit")
     .addOption(
       new Option("--staged", "judge what is staged, against HEAD unless --diff names another commit").conflicts(

@@ -15,7 +15,7 @@ export type Verdicts = Readonly<Record<"true" | "hardening" | "false", number>>;
 export interface Precision {
   /** In random samples from projects that had no part in development. */
   readonly unseen?: Verdicts;
-  /** In the projects on which the rule was tuned, with the false alarms that it no longer gives. */
+  /** In the projects on which the rule was tuned, with hazards that a default scan does not report. */
   readonly development?: Verdicts;
 }
 
