@@ -46,6 +46,19 @@ ${lines(count, (at) => `if (test(${at})) *s->all[${at}] = n;`)}\n${end} }`;
   it("still knows what its locals hold", () => expectTwins("double-free", gathering(300, "[[free(own.p);|]]")));
 });
 
+describe("a function whose copies would gather ever more memory", () => {
+  const copying = (count: number, end: string) =>
+    `struct v { int a, b, c, d; }; void f(int n) { struct { char *p; } own = { malloc(8) }; free(own.p);
+struct v one = { n, 1, 2, 3 }, all[${count}]; ${lines(count, (at) => `all[${at}] = one;`)}\n${end} }`;
+
+  it("forgets some, and is then marked as cut", () => {
+    expect(functionsIn(copying(10, ""))).toMatchObject([{ isCut: false }]);
+    expect(functionsIn(copying(100, ""))).toMatchObject([{ isCut: true }]);
+  });
+
+  it("still knows what its small locals hold", () => expectTwins("double-free", copying(100, "[[free(own.p);|]]")));
+});
+
 describe("a flaw is not hidden by", () => {
   it("300 hazards before it", () => {
     const text = `void f(char *p) {\n${lines(300, (at) => `char *b${at} = get(); free(b${at}); free(b${at});`)}\nfree(p); *p = 0; }`;

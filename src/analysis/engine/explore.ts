@@ -4,6 +4,7 @@ import { call } from "./calls.js";
 import type { Hooks, Outcome } from "./checker.js";
 import { evaluate, spell } from "./evaluate.js";
 import { execute } from "./execute.js";
+import { boundMemory } from "./forget.js";
 import { MOST_RANGES, merge, outlineOf } from "./merge.js";
 import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
@@ -143,6 +144,7 @@ class Exploration {
         let isAnyOver = false;
         for (let path = 0; path < states.length; path++) {
           execute(run, states[path], instruction, this.stepped);
+          if (instruction.op === "copy") boundMemory(run, states[path]);
           isAnyOver ||= states[path].isOver;
         }
         if (isAnyOver) states = states.filter((state) => !state.isOver);
