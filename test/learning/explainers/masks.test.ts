@@ -1,7 +1,7 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../../../src/base/package.js";
+import { JUDGE } from "../../../src/learning/detectors/judging.js";
 import { loadModel } from "../../../src/learning/detectors/model.js";
 import { DETECTOR_NAMES } from "../../../src/learning/detectors/registry.js";
 import { embed, featuresOf } from "../../../src/learning/explainers/embedded.js";
@@ -148,8 +148,8 @@ describe("PGExplainer", () => {
     expect(() => loadPgWeights(pgPathOf(path))).toThrow(/m\.pgexplainer/);
   });
 
-  const bundled = DETECTOR_NAMES.filter((name) => readdirSync(packagePath("models")).includes(`${name}.safetensors`));
-  test.each(bundled)("the bundled %s has its own", async (name) => {
+  // The judge scores hazards, and a PGExplainer learns from whole functions.
+  test.each(DETECTOR_NAMES.filter((name) => name !== JUDGE))("the bundled %s has its own", async (name) => {
     const model = await loadModel(name);
     expect(pgWeightsFor(model).description.model).toBe(model.hash);
   });

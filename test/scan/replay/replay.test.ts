@@ -1,8 +1,9 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Repository } from "../../../src/base/git.js";
 import type { ListedFix } from "../../../src/data/mine/fix-list.js";
+import { encodeModel, readModel } from "../../../src/learning/detectors/model-file.js";
 import { replayFixes } from "../../../src/scan/replay/replay.js";
 import { Replayer } from "../../../src/scan/replay/replayer.js";
 import { expectError, runCli } from "../../support/cli.js";
@@ -107,6 +108,23 @@ test("evaluate replays the list that data mine writes", () => {
   expect(stdout).toMatch(/^all +3 +1 \(33\.3%\)/m);
   expect(JSON.parse(evaluate("fixes.jsonl", "--format", "json").stdout).total.fixes).toBe(3);
   expectError(evaluate("fixes.jsonl", "--split", "test"), /no fix of the test split/);
-  expectError(evaluate("fixes.jsonl", "--model", "lens"), /cannot be used with/);
+  expectError(evaluate("fixes.jsonl", "--model", "lens"), /lens is a lens model, and not a judge/);
   expectError(evaluate("other.jsonl"), /no listed fix can be replayed.*0123456: the repository has no such commit/);
+});
+
+test("evaluate replays with the judge that --model names, and keeps each judge's results apart", () => {
+  const { root, commit } = makeRepository();
+  const leaky = "void f(int n) {\n  char *p = malloc(n);\n  if (!p) return;\n  if (n > 9) return;\n  free(p);\n}\n";
+  commit("Start", { "a.c": leaky });
+  const fixed = commit("Fix", { "a.c": leaky.replace("  if (n > 9) return;\n", "") });
+  const { description, tensors } = readModel("judge");
+  const folder = makeTree({ "fixes.json": JSON.stringify([{ commit: fixed, kind: "leak" }]) });
+  const strict = { ...description, thresholds: { c: 1, cpp: 1, java: 1 } };
+  writeFileSync(join(folder, "strict.safetensors"), encodeModel({ description: strict, tensors }));
+  const replayWith = (model: string) =>
+    JSON.parse(
+      runCli(["evaluate", root, "--fixes", "fixes.json", "--model", model, "--format", "json"], folder).stdout,
+    );
+  expect(replayWith("judge")).toMatchObject({ threshold: description.thresholds.c, fixes: [{ outcome: "caught" }] });
+  expect(replayWith("strict.safetensors")).toMatchObject({ threshold: 1, fixes: [{ outcome: "same" }] });
 });
