@@ -4,10 +4,12 @@ import { Random } from "../src/base/random.js";
 import { nameList } from "../src/cli/options.js";
 import { isRead, isReal, readHazards } from "../src/data/hazards.js";
 import { judge, priorOf } from "../src/learning/detectors/judge.js";
+import { readModel, unpackTerms } from "../src/learning/detectors/model-file.js";
 import { resolveSettings } from "../src/learning/detectors/settings.js";
 import { evidenceTerms } from "../src/learning/features/slice-graph.js";
 import { auc } from "../src/learning/metrics/auc.js";
 import { bootstrap } from "../src/learning/metrics/bootstrap.js";
+import { groupBy } from "../src/learning/metrics/groups.js";
 import { pairedTestOf } from "../src/learning/metrics/paired.js";
 import { logistic } from "../src/learning/tensor/index.js";
 import {
@@ -20,6 +22,7 @@ import {
   scorerOf,
   targetOf,
 } from "../src/learning/training/fit-judge.js";
+import { TUNING } from "../src/learning/training/train-judge.js";
 
 const program = new Command("npx tsx bench/judge.ts")
   .argument("<hazards...>", "files from bench/harvest.ts")
@@ -59,7 +62,8 @@ const MODELS: Record<string, (rest: readonly Example[]) => Scorer> = {
 
 const examples = await examplesOf((await Promise.all(program.args.map(readHazards))).flat());
 const sets: Record<string, (example: Example) => boolean> = {
-  history: ({ row }) => !isRead(row),
+  "history of the test split": ({ row }) => row.split === "test",
+  history: ({ row }) => !isRead(row) && row.split !== "test",
   "verdicts, mended on": ({ row }) => isRead(row) && row.split !== "valid",
   "verdicts, fresh": ({ row }) => isRead(row) && row.split === "valid",
 };
@@ -70,10 +74,12 @@ function ranksOf(scores: readonly number[]): number[] {
   return scores.map((score) => (sorted.indexOf(score) + sorted.lastIndexOf(score)) / 2 / scores.length);
 }
 
-const results = (flags.models ?? Object.keys(MODELS)).map((name) => ({
-  name,
-  scores: heldOutScores(examples, examples, FOLDS, MODELS[name]),
-}));
+const [tested, others] = [true, false].map((isTest) => examples.filter(({ row }) => (row.split === "test") === isTest));
+const results = (flags.models ?? Object.keys(MODELS)).map((name) => {
+  const scores = [...MODELS[name](others)(tested), ...heldOutScores(others, others, FOLDS, MODELS[name])];
+  const scoreOf = new Map([...tested, ...others].map((example, at) => [example, scores[at]]));
+  return { name, scores: examples.map((example) => scoreOf.get(example) as number) };
+});
 for (const [title, isIn] of Object.entries(sets)) {
   const chosen = examples.filter(isIn);
   if (chosen.length === 0) continue;
@@ -94,4 +100,17 @@ for (const [title, isIn] of Object.entries(sets)) {
     const range = `${interval?.low.toFixed(3)} to ${interval?.high.toFixed(3)}`;
     console.log(`  ${results[at].name.padEnd(16)} AUC ${value?.toFixed(3)} (${range})${against}`);
   }
+}
+
+// What `train --from judge` gains: each test project's files are scored by a judge tuned on its other files.
+const { description, tensors } = readModel("judge");
+const base = { terms: unpackTerms(description.vocabulary), tensors };
+const tuning = resolveSettings(judge.settings, { ...description.settings, ...TUNING }, "judge");
+for (const [project, its] of groupBy(tested, ({ row }) => row.project)) {
+  const areas = [0, tuning.epochs].map((epochs) => {
+    const scores = heldOutScores(its, its, FOLDS, (rest) => scorerOf(fitJudge(rest, { ...tuning, epochs }, base)));
+    return auc(its.map(({ row }, at) => ({ score: scores[at], label: isReal(row) ? 1 : 0 })))?.toFixed(3);
+  });
+  const real = its.filter(({ row }) => isReal(row)).length;
+  console.log(`${project}: ${its.length} hazards, ${real} real: AUC ${areas[0]} bundled, ${areas[1]} tuned`);
 }
