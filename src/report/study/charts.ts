@@ -71,7 +71,10 @@ function studyChart(results: StudyResults, figure: StudyFigure): Chart | undefin
   const explainers = [...new Set(all.filter(({ baseline }) => !baseline).map(({ name }) => name))];
   const greys = [CHANCE, ...figure.baselines];
   const samples = {
-    full: settings.functions === null ? "all functions" : `up to ${settings.functions} functions`,
+    full:
+      settings.functions === null
+        ? "all functions"
+        : `up to ${settings.functions} functions${results.seeds.length > 1 ? " a run" : ""}`,
     common: `the first ${settings.subgraphxFunctions}, with SubgraphX`,
   };
   const values = detectors.flatMap(({ name, series, curves }) =>
@@ -98,6 +101,7 @@ function studyChart(results: StudyResults, figure: StudyFigure): Chart | undefin
     title: null,
     orient: "bottom",
     columns: detectors.length > 2 ? 7 : 3,
+    labelLimit: 0,
     symbolSize: 400,
     symbolType: "stroke",
   } as const;
@@ -121,7 +125,7 @@ function studyChart(results: StudyResults, figure: StudyFigure): Chart | undefin
       height: 170,
       layer: [
         {
-          mark: { type: "area", fillOpacity: 0.1, aria: false },
+          mark: { type: "area", fillOpacity: Math.min(0.15, 0.6 / domain.length), aria: false },
           encoding: {
             x,
             y: { ...y, field: "low" },

@@ -22,7 +22,10 @@ h4 { max-width: 52rem; margin: 1.25rem 0 0; font-size: 0.9rem; font-weight: norm
   nav { display: none; }
   .wide { overflow: visible; }
   table { font-size: 7.5pt; }
-  th, td { padding: 0.1rem 0.25rem; overflow-wrap: anywhere; }
+  th, td { padding: 0.1rem 0.2rem; }
+  th { overflow-wrap: anywhere; }
+  table:has(th:nth-child(9)) { font-size: 6.5pt; }
+  table:has(th:nth-child(9)) thead th { overflow-wrap: normal; }
   small { white-space: normal; }
   pre { white-space: pre-wrap; overflow-wrap: anywhere; }
   figure, .table { break-inside: avoid; }

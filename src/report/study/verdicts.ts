@@ -12,7 +12,7 @@ function standingOf({ aheadOf, levelWith, behind }: Verdict, isExplainer: (name:
   const [below, beside] = [aheadOf, levelWith].map((names) => names.filter((name) => !isExplainer(name)));
   return [
     rivals.length > 0 && `not significantly better than ${listed(rivals, "disjunction")}`,
-    rivals.length === 0 && beaten.length > 0 && "significantly better than every other explainer",
+    rivals.length === 0 && beaten.length > 0 && "significantly better than the other explainers",
     below.length > 0 && `significantly better than ${listed(below, "conjunction")}`,
     beside.length > 0 && `not significantly different from ${listed(beside, "disjunction")}`,
     behind.length > 0 && `significantly worse than ${listed(behind, "conjunction")}`,
