@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.js";
-import { EXPLAINER_NAMES, PAPER_EXPLAINERS } from "../../src/learning/explainers/registry.js";
+import { EXPLAINER_NAMES, GENERAL_EXPLAINERS, PAPER_EXPLAINERS } from "../../src/learning/explainers/registry.js";
 import { trainExplainer } from "../../src/learning/training/train-explainer.js";
 import { explainAsHtml } from "../../src/report/explain/html.js";
 import { explainAsText } from "../../src/report/explain/text.js";
