@@ -69,7 +69,7 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   }
   if (issue.code !== "unrecognized_keys") return `is not valid${issue.code === "too_small" ? ": it is too small" : ""}`;
   const known = Object.keys((issue.inst as Partial<z.ZodObject>).shape ?? {});
-  return `is unknown${suggestion(issue.keys[0], known) || `; there are ${known.join(", ")}`}`;
+  return `is unknown${suggestion(issue.keys[0], known) || `; there are ${known.join(", ") || "none"}`}`;
 };
 
 function faultOf(schema: z.ZodType, given: unknown): { path: PropertyKey[]; message: string } | undefined {

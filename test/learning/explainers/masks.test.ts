@@ -148,7 +148,7 @@ describe("PGExplainer", () => {
     expect(() => loadPgWeights(pgPathOf(path))).toThrow(/m\.pgexplainer/);
   });
 
-  // The judge scores hazards, and a PGExplainer learns from whole functions.
+  // None is bundled for the judge.
   test.each(DETECTOR_NAMES.filter((name) => name !== JUDGE))("the bundled %s has its own", async (name) => {
     const model = await loadModel(name);
     expect(pgWeightsFor(model).description.model).toBe(model.hash);
