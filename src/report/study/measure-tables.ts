@@ -104,7 +104,7 @@ function testTable(results: StudyResults, column: Column, measure: MeasureSummar
       significant ? "yes" : "no",
     ];
   });
-  const caption = `${measure.title}${scopeOf(results, measure, sample)}: paired tests of ${best}, on ${column.name}.`;
+  const caption = `${measure.title}${scopeOf(results, measure, sample)}: paired tests of ${best}, on ${column.name}. The difference is a mean over functions; the effect size weighs groups alike.`;
   const agreeing = runs > 1 ? ["Runs that agree"] : [];
   const header = ["Against", "Difference", "Effect size", "Groups", "Corrected p", ...agreeing, "Significant"];
   return [{ caption, header, rows }];

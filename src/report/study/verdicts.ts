@@ -3,8 +3,12 @@ import type { MeasureSummary, StudyResults, Verdict } from "../../research/study
 import { judgedColumns, scopeOf } from "./measure-tables.js";
 import { fixed } from "./table.js";
 
+function nameOf(name: string): string {
+  return name === CHANCE ? "chance" : name;
+}
+
 function listed(names: readonly string[], type: "conjunction" | "disjunction"): string {
-  return new Intl.ListFormat("en-GB", { type }).format(names.map((name) => (name === CHANCE ? "chance" : name)));
+  return new Intl.ListFormat("en-GB", { type }).format(names.map(nameOf));
 }
 
 function standingOf({ aheadOf, levelWith, behind }: Verdict, isExplainer: (name: string) => boolean): string[] {
@@ -28,15 +32,26 @@ export function verdictSentences(results: StudyResults, measure: MeasureSummary)
       .filter((verdict) => verdict.measure === measure.name)
       .map((verdict) => {
         const { sample, value } = verdict;
-        const leaders = series
-          .filter((one) => one.measure === measure.name && one.sample === sample && one.values.at(-1) === value)
+        const own = series.filter((one) => one.measure === measure.name && one.sample === sample);
+        const leaders = own
+          .filter((one) => one.values.at(-1) === value)
           .map(({ explainer }) => explainer)
           .filter(isExplainer);
+        const tested = [...verdict.levelWith, ...verdict.behind];
+        const above = own.flatMap(({ explainer, values }) => {
+          const other = values.at(-1) ?? value;
+          const isBetter = measure.better === "lower" ? other < value : other > value;
+          return isBetter && tested.includes(explainer) ? `${nameOf(explainer)} has ${fixed(other)}` : [];
+        });
+        const aside = above.length > 0 ? ` (though ${listed(above, "conjunction")})` : "";
         const levelWith = verdict.levelWith.filter((other) => !leaders.includes(other));
         const standing = standingOf({ ...verdict, levelWith }, isExplainer).join("; ");
-        const lead = leaders.length > 1 ? `${listed(leaders, "conjunction")} tie for best` : `${verdict.best} is best`;
+        const lead =
+          leaders.length > 1
+            ? `${listed(leaders, "conjunction")} tie for best`
+            : `${verdict.best} is the best explainer`;
         const rest = standing && `, and ${leaders.length > 1 ? `${verdict.best} ` : ""}is ${standing}`;
-        return `${measure.title}${scopeOf(results, measure, sample)}, on ${name}: ${lead} with ${fixed(value)}${rest}.`;
+        return `${measure.title}${scopeOf(results, measure, sample)}, on ${name}: ${lead} with ${fixed(value)}${aside}${rest}.`;
       }),
   );
 }

@@ -1,7 +1,8 @@
 import { UserError } from "../../base/errors.js";
+import { checkOptions, optionsOf, satisfying } from "../../base/options.js";
 import { suggestion } from "../../base/spelling.js";
 import { DETECTOR_NAMES, detectorNamed, ownDetector, registerDetector } from "../../learning/detectors/registry.js";
-import { resolveSettings } from "../../learning/detectors/settings.js";
+import type { Settings, SettingTable } from "../../learning/detectors/settings.js";
 import { canExplain } from "../../learning/explainers/needs.js";
 import { BASELINES, EXPLAINER_NAMES, explainerNamed, PAPER_EXPLAINERS } from "../../learning/explainers/registry.js";
 import { byDetector } from "./models.js";
@@ -66,6 +67,11 @@ export async function rosterOf(options: StudyOptions, outside: OutsideFiles): Pr
   return { detectors, outsiders, bases, twins, explainers, ownExplainers, outside };
 }
 
+function checkSettings(path: string, table: SettingTable<Settings>, given: object): void {
+  const shape = Object.entries(table).map(([key, { expected, accepts }]) => [key, satisfying(expected, accepts)]);
+  checkOptions("study", optionsOf({ [path]: optionsOf(Object.fromEntries(shape)) }), { [path]: given });
+}
+
 /** `training` speaks for all detectors at once, so a setting is unknown only if none of them has it. */
 async function checkTraining(detectors: readonly string[], options: StudyOptions): Promise<void> {
   const { training = {}, detectorSettings = {} } = options;
@@ -75,8 +81,9 @@ async function checkTraining(detectors: readonly string[], options: StudyOptions
   for (const name of detectors) {
     const { settings } = await detectorNamed(name);
     for (const key of Object.keys(settings)) known.add(key);
-    const own = Object.entries(training).filter(([key]) => Object.hasOwn(settings, key));
-    resolveSettings(settings, { ...Object.fromEntries(own), ...detectorSettings[name] }, name);
+    const shared = Object.entries(training).filter(([key]) => Object.hasOwn(settings, key));
+    checkSettings("training", settings, Object.fromEntries(shared));
+    checkSettings(`detectorSettings.${name}`, settings, detectorSettings[name] ?? {});
   }
   const unknown = Object.keys(training).find((key) => !known.has(key));
   if (unknown === undefined) return;

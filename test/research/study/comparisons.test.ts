@@ -24,10 +24,10 @@ function studied(hits, measure = MEASURES.accuracy) {
 
 it("says which explainer is best, and whether that is significant", () => {
   expect(studied({ a: [40], b: [90], longest: [30] }).sentence).toBe(
-    "Accuracy at k = 20%, on devign: b is best with 0.900, and is significantly better than the other explainers; significantly better than longest and chance.",
+    "Accuracy at k = 20%, on devign: b is the best explainer with 0.900, and is significantly better than the other explainers; significantly better than longest and chance.",
   );
   expect(studied({ a: [22], b: [24], longest: [90] }).sentence).toBe(
-    "Accuracy at k = 20%, on devign: b is best with 0.240, and is not significantly better than a; not significantly different from chance; significantly worse than longest.",
+    "Accuracy at k = 20%, on devign: b is the best explainer with 0.240 (though longest has 0.900), and is not significantly better than a; not significantly different from chance; significantly worse than longest.",
   );
   expect(studied({ a: [90], b: [90] }).sentence).toContain("a and b tie for best with 0.900");
   expect(studied({ a: [40], b: [90] }, { ...MEASURES.accuracy, better: "lower" }).verdicts[0]).toMatchObject({
