@@ -59,7 +59,8 @@ export const TEMPLATES: Readonly<Record<string, Model>> = {
     const holder = staticHolder(run, ATTRIBUTES);
     const isSet = storedAt(state, holder.places[0], stepTo(key)) !== undefined;
     // What a page shows is reported where it is given to the page.
-    const left = isSet || !run.subject.entry || isPage(run.subject.path) ? NO_LABELS : run.world.leftInAttribute(name, key);
+    const left =
+      isSet || !run.subject.entry || isPage(run.subject.path) ? NO_LABELS : run.world.leftInAttribute(name, key);
     const note = run.step(`It is read from the attribute \`${name}\`.`);
     const labels = left.map((label) => withStep(label, note));
     return select(state, holder, stepTo(key), labels.length > 0 ? { places: [], labels } : undefined);
