@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Hazard } from "../../analysis/hazard.js";
+import { PRELUDE_PATH } from "../../analysis/project/prelude.js";
 import { UserError } from "../../base/errors.js";
 import { readSource } from "../../code/source/files.js";
 import { HAZARDS_VERSION, type HazardRow, type Label } from "../../data/hazards.js";
@@ -9,11 +11,11 @@ import { repositoryOf } from "../files/root.js";
 import { withConfig } from "../files/with-config.js";
 import { readMarks } from "../findings/marks.js";
 import { analyseTraced } from "../pipeline/analyse-traced.js";
+import type { StoredFinding } from "../pipeline/detail.js";
 import { resolvePlan } from "../pipeline/plan.js";
 import { openCodebase } from "../pipeline/project.js";
 import { Quoter } from "../pipeline/quoter.js";
 import type { Mark } from "../types.js";
-import { hazardRead } from "./readings.js";
 
 export interface Marked {
   readonly rows: readonly HazardRow[];
@@ -23,6 +25,19 @@ export interface Marked {
 
 /** What a team accepts, it will not fix. */
 const LABELS: Readonly<Record<Mark["verdict"], Label>> = { real: "true", false: "false", accepted: "hardening" };
+
+/** By its steps, since several hazards of one rule may share a line, as leaks do at one `return`. */
+function hazardBehind({ rule, steps }: StoredFinding, hazards: readonly Hazard[]): Hazard | undefined {
+  return hazards.find(
+    (hazard) =>
+      hazard.rule === rule &&
+      hazard.witness.length === steps.length &&
+      hazard.witness.every(
+        ({ path, line, message }, at) =>
+          message === steps[at].message && (path === PRELUDE_PATH ? hazard.line : line) === steps[at].line,
+      ),
+  );
+}
 
 /** The hazards that a marks file has verdicts on, as its project's files have them now. */
 export async function markedHazards(path: string): Promise<Marked> {
@@ -42,8 +57,9 @@ export async function markedHazards(path: string): Promise<Marked> {
     if (!project || place === undefined) continue;
     const traced = project.trace(place);
     const quoter = new Quoter(place, traced.language, (each) => project.lexedOf(each, traced.language));
-    for (const [{ rule = "", line }, { verdict }] of marks.of(real, analysis)) {
-      const hazard = hazardRead(traced.functions, { path: place, line, rule });
+    const hazards = traced.functions.flatMap((found) => found.hazards);
+    for (const [finding, { verdict }] of marks.of(real, analysis)) {
+      const hazard = hazardBehind(finding, hazards);
       const facts = {
         schemaVersion: HAZARDS_VERSION,
         project: basename(marks.folder),
