@@ -119,8 +119,11 @@ export class Workspace {
   /** Writes a mark to the marks file, as that was when this was opened. False if the finding is gone. */
   async mark(real: string, text: string, language: SourceKind, fingerprint: string, mark: Mark): Promise<boolean> {
     const { functions } = await this.check(real, text, language);
-    const keys = functions.flatMap(({ findings }) => findings).find((each) => each.fingerprint === fingerprint)?.keys;
-    if (keys) await writeAtomically(this.marks.file.path, marksText(this.marks.file, [{ keys, mark }]));
+    const finding = functions.flatMap(({ findings }) => findings).find((each) => each.fingerprint === fingerprint);
+    const keys = finding?.keys;
+    // A quick fix gives no note, and must not lose the one that is there.
+    const noted = { ...mark, note: mark.note ?? finding?.mark?.note };
+    if (keys) await writeAtomically(this.marks.file.path, marksText(this.marks.file, [{ keys, mark: noted }]));
     return keys !== undefined;
   }
 

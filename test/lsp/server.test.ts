@@ -193,7 +193,11 @@ test("the editor links a finding to its rule, and offers to ignore or mark it", 
   ]);
 
   await editor.edit(ORDERS, { text: FLAWED });
+  const noted = [uri, diagnostic.data.fingerprint, "real", "Ticket 7"];
+  await editor.client.sendRequest("workspace/executeCommand", { ...markFalse.command, arguments: noted });
   await editor.client.sendRequest("workspace/executeCommand", markFalse.command);
+  const { marks } = JSON.parse(readFileSync(join(root, "vulnlens.marks.json"), "utf8"));
+  expect(marks).toMatchObject([{ verdict: "false", note: "Ticket 7" }]);
   expect(await editor.edit(ORDERS, { text: FLAWED })).toEqual([]);
   expect(runCli(["scan", "."], root)).toMatchObject({ status: 0, stdout: expect.stringContaining("1 marked false") });
   await editor.client.sendRequest("workspace/executeCommand", markFalse.command);
