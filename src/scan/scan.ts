@@ -5,7 +5,7 @@ import { checkShard } from "../base/shard.js";
 import type { SourceKind } from "../code/source/files.js";
 import type { Language } from "../code/source/syntax.js";
 import { discover, type SourceFile } from "./files/discover.js";
-import { readJson } from "./files/json-file.js";
+import { readList } from "./files/json-file.js";
 import { commonFolder, projectFolder, repositoryOf } from "./files/root.js";
 import { nothingScanned, scopeOf } from "./files/scope.js";
 import { withConfig } from "./files/with-config.js";
@@ -127,7 +127,7 @@ async function scanWith(
     },
   );
   if (shard) {
-    const known = typeof options.baseline === "string" ? readJson(options.baseline) : undefined;
+    const known = typeof options.baseline === "string" ? readList(options.baseline) : undefined;
     const stamps = stampsOf(scope, plan, [
       options.threshold,
       Boolean(all),

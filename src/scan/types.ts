@@ -122,6 +122,8 @@ export interface Finding {
   /** Its own key, then those of the same flaw's findings in other files, which it stands for. From `scan` only. */
   readonly keys?: readonly FindingKey[];
   readonly mark?: Mark;
+  /** In Java: how many more sources reach its last line, and are listed only once the surer ones are gone. */
+  readonly unlisted?: number;
   /** Only in a result's `hidden`. */
   readonly hidden?: { readonly by: Hiding; readonly comment?: { readonly path: string; readonly line: number } };
 }

@@ -52,6 +52,13 @@ export function trustSentence(score: number, finding: Finding): string | undefin
   return neutralise(sentences.filter(Boolean).join(" ")) || undefined;
 }
 
+/** Tells of the findings that will take this one's place. */
+export function unlistedSentence({ unlisted }: Finding): string | undefined {
+  if (!unlisted) return undefined;
+  const more = unlisted === 1 ? "1 more source reaches" : `${unlisted} more sources reach`;
+  return `${more} the last line, and will be listed once those shown are fixed or hidden. An ignore comment there hides all.`;
+}
+
 /** A compiler's warning, then the path to the harm, the usual fix and the trust figures. */
 export function findingLines(subject: Subject, finding: Finding, paint: Paint): string[] {
   const { cwe, rule, title, severity, line, column, steps, fix, mark } = finding;
@@ -64,12 +71,14 @@ export function findingLines(subject: Subject, finding: Finding, paint: Paint): 
     ...(subject.role ? [`${subject.role} code`] : []),
   ];
   const trust = trustSentence(subject.score, finding);
+  const unlisted = unlistedSentence(finding);
   return [
     `${place} ${paint(SEVERITY_STYLES[severity], "warning:")} ${what} (${facts.join(", ")})${rule ? ` [${neutralise(rule)}]` : ""}`,
     ...steps.map((step, at) => {
       const where = step.path === subject.path ? `line ${step.line}` : `${step.path}:${step.line}`;
       return neutralise(`  ${at + 1}. ${where}: ${step.message}`);
     }),
+    ...(unlisted ? [`  ${unlisted}`] : []),
     ...(fix ? [`  Fix: ${fix}`] : []),
     ...(mark ? [neutralise(`  Marked ${mark.verdict}${mark.note ? `: ${mark.note}` : "."}`)] : []),
     ...(trust ? [paint("dim", `  Trust: ${trust}`)] : []),

@@ -6,7 +6,7 @@ import { languageOfPath } from "../../code/source/files.js";
 import { parseSource } from "../../code/source/parse.js";
 import type { SourceFunction } from "../../code/source/syntax.js";
 import type { ScannedFunction, Step } from "../../scan/types.js";
-import { trustSentence } from "../common/finding-text.js";
+import { trustSentence, unlistedSentence } from "../common/finding-text.js";
 import { neutralise } from "../common/terminal.js";
 import { type Extent, type QuotedFile, QuotedFiles, type ReadSource } from "./html-files.js";
 import { type Reliance, relianceOf } from "./html-reliance.js";
@@ -170,6 +170,7 @@ export class SubjectMaker {
 export function bareSubject(listed: ScannedFunction, graph: Subject["graph"]): Subject {
   const { parse, note, statements } = listed;
   const findings = listed.findings.map((finding) => ({
+    others: unlistedSentence(finding),
     // The page draws the other figures.
     doubts: trustSentence(listed.score, {
       ...finding,

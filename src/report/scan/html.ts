@@ -1,14 +1,17 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { shortHash } from "../../base/digest.js";
 import { packagePath } from "../../base/package.js";
 import { compareText } from "../../scan/files/order.js";
-import type { Notice, ScannedFunction, ScanResult, Skipped } from "../../scan/types.js";
+import { marksText } from "../../scan/findings/marks-format.js";
+import type { MarksFile, Notice, ScannedFunction, ScanResult, Skipped } from "../../scan/types.js";
 import { sentenceCase } from "../common/cwe.js";
 import { Html, html, table } from "../common/html.js";
 import { neutralise } from "../common/terminal.js";
 import type { ReadSource } from "./html-files.js";
 import { bareSubject, SubjectMaker } from "./html-subjects.js";
-import type { Row } from "./page/data.js";
+import type { ReportMarks, Row } from "./page/data.js";
 import { summaryLine } from "./text.js";
 
 export interface HtmlOptions {
@@ -45,7 +48,7 @@ export async function* scanAsHtml(result: ScanResult, options: HtmlOptions): Asy
 <body>
 ${frameOf(result)}`.markup;
   yield dataBlock("rows", result.functions.flatMap(rowsOf));
-  yield dataBlock("marks", result.marks ?? null);
+  yield dataBlock("marks", result.marks ? marksOf(result.marks) : null);
   const listings: string[] = [];
   const maker = new SubjectMaker(readSource, (number, listing) =>
     listings.push(dataBlock(`listing-${number}`, listing)),
@@ -56,6 +59,10 @@ ${frameOf(result)}`.markup;
     yield* listings.splice(0);
   }
   yield `<script>${script}</script>\n</body>\n</html>\n`;
+}
+
+function marksOf(file: MarksFile): ReportMarks {
+  return { ...file, project: basename(dirname(resolve(file.path))), digest: shortHash(marksText(file)) };
 }
 
 function digestOf(text: string): string {
@@ -117,6 +124,7 @@ function frameOf(result: ScanResult): Html {
 <button type="button" id="export">Export marks</button>
 <button type="button" id="theme" aria-label="Light or dark" title="Light or dark">◐</button>
 </header>
+<p id="dropped" hidden><span id="dropped-count"></span> <button type="button" id="restore">Restore</button></p>
 <div class="filters" role="search">
 <input type="search" id="search" aria-label="Filter by file, function or weakness" placeholder="Filter by file, function or weakness">
 <input type="search" id="in" list="folders" aria-label="Only these folders, with commas between" placeholder="Only folders">

@@ -23,6 +23,16 @@ export function readJson(path: string, read: (path: string) => string = readSour
   }
 }
 
+/** A file with one line for each entry of its list. Whoever deletes or merges lines need not mend their commas. */
+export function readList(path: string, read: (path: string) => string = readSourceNow): unknown {
+  // No JSON string holds a line end, so neither pattern can match inside one.
+  return readJson(path, (file) =>
+    read(file)
+      .replace(/\}(?=[ \t]*[\r\n]\s*\{)/g, "},")
+      .replace(/,(?=[ \t]*[\r\n]\s*\])/g, ""),
+  );
+}
+
 const FAULTS: readonly (readonly [RegExp, string])[] = [
   [/^$/, "it ends too soon"],
   [/^\/[/*]|^#/, "JSON has no comments"],

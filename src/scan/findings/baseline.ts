@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { writeAtomically } from "../../base/atomic.js";
 import { UserError } from "../../base/errors.js";
-import { readJson } from "../files/json-file.js";
+import { readList } from "../files/json-file.js";
 import { fromFolder } from "../files/root.js";
 import { checkVersion } from "../files/validate.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
@@ -56,7 +56,7 @@ export function byFile<Item extends Entry>(entries: readonly Item[], folder: str
 
 /** `root` is the project's repository, or its root in a copy that has none. */
 export function readBaseline(path: string, root: string, read?: (path: string) => string): Baseline {
-  const stored = readJson(path, read);
+  const stored = readList(path, read);
   const { format, schemaVersion, relativeTo, findings }: Partial<BaselineFile> = Object(stored);
   if (format !== FORMAT) throw new UserError(`${path} is not a baseline; make one with --write-baseline`);
   checkVersion(stored, path, VERSION);

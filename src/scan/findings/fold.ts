@@ -35,16 +35,22 @@ function compareCopies(a: Copy, b: Copy): number {
   );
 }
 
-/** The flaws that end where enough surer ones do. */
-function repeatsIn(best: ReadonlyMap<string | undefined, Copy>): Set<string | undefined> {
-  const counts = new Map<string, number>();
+/** The flaws that end where enough surer ones do, and how many of them end where a flaw does. */
+function repeatsIn(best: ReadonlyMap<string | undefined, Copy>): {
+  readonly repeated: ReadonlySet<string | undefined>;
+  readonly behind: (flaw: string | undefined) => number;
+} {
+  const counts = new Map<string | undefined, number>();
   const ordered = [...best].sort(([one = "", a], [other = "", b]) => compareCopies(a, b) || compareText(one, other));
   const repeats = ordered.filter(([, { harm }]) => {
     if (harm === undefined) return false;
     counts.set(harm, (counts.get(harm) ?? 0) + 1);
     return (counts.get(harm) as number) > MOST_SOURCES;
   });
-  return new Set(repeats.map(([flaw]) => flaw));
+  return {
+    repeated: new Set(repeats.map(([flaw]) => flaw)),
+    behind: (flaw) => Math.max(0, (counts.get(best.get(flaw)?.harm) ?? 0) - MOST_SOURCES),
+  };
 }
 
 /** Gives a finding the keys of the copies that are dropped for it, so that one mark settles them all. */
@@ -89,7 +95,11 @@ export function folded(
       if (flaw && compareCopies(copy, best.get(flaw) ?? copy) <= 0) best.set(flaw, copy);
     }
   }
-  const repeated = isShard ? new Set() : repeatsIn(best);
+  const { repeated, behind } = repeatsIn(isShard ? new Map() : best);
+  const counted = (finding: Finding): Finding => {
+    const unlisted = behind(flawOf(finding));
+    return unlisted > 0 ? { ...finding, unlisted } : finding;
+  };
   const standFor = keysBeside(functions, best);
   return functions.map((listed) => {
     const findings = listed.findings.filter((finding) => {
@@ -101,7 +111,7 @@ export function folded(
     if (listed.flagged && findings.length === 0) summary.flagged--;
     const { role, aside, ...plain } = listed;
     return findings.length > 0
-      ? { ...listed, findings: findings.map(standFor) }
+      ? { ...listed, findings: findings.map(standFor).map(counted) }
       : { ...plain, flagged: false, findings };
   });
 }

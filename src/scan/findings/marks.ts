@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { attempt } from "../../base/cache-sweep.js";
 import { UserError } from "../../base/errors.js";
 import { suggestion } from "../../base/spelling.js";
-import { fileWithin, readJson } from "../files/json-file.js";
+import { fileWithin, readList } from "../files/json-file.js";
 import { commonFolder, fromFolder, projectFolder, repositoryOf, rootChoices } from "../files/root.js";
 import { checkVersion } from "../files/validate.js";
 import type { FileAnalysis } from "../pipeline/analyse.js";
@@ -89,7 +89,7 @@ function shown(path: string): string {
 
 /** `root` is the project's repository, or its root in a copy that has none. */
 export function readMarks(path: string, root: string, read?: (path: string) => string): Marks {
-  const stored = readJson(path, read);
+  const stored = readList(path, read);
   const { format, schemaVersion, relativeTo, marks } = Object(stored);
   if (format !== MARKS_FORMAT) throw new UserError(`${path} is not a marks file; export one from an HTML report`);
   checkVersion(stored, path, MARKS_VERSION);

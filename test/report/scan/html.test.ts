@@ -211,6 +211,12 @@ test("a finding shows its own score, not its function's", async () => {
   expect(await texts("#findings tbody td:last-child")).toEqual(["0.650"]);
 });
 
+test("a weight that rounds to nothing has no sign", async () => {
+  const explanation = { by: "occlusion", statements: [{ path: "a.c", line: 4, weight: -0.001 }] };
+  const { texts } = await open(pageOf(resultOf([listed({}, { explanation })])));
+  expect((await texts(".weight")).filter(Boolean)).toEqual(["0.00"]);
+});
+
 test("a finding's own weights shade the lines of every function that they lie in", async () => {
   const statements = [
     { path: "lib/size.c", line: 3, weight: 0.8 },

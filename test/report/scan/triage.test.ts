@@ -67,11 +67,11 @@ const keyOf = (path, more = {}) => ({
   ...more,
 });
 
-function reportOf(findings, entries = []) {
+function reportOf(findings, entries = [], path = "vulnlens.marks.json") {
   const functions = findings.map(({ name = "copy", path = "a.c", score = 0.9, key, ...own }, at) =>
     listed({ name, path, score }, { fingerprint: `f${at}`, keys: [keyOf(path, key)], ...own }),
   );
-  return pageOf({ ...resultOf(functions), marks: { path: "vulnlens.marks.json", relativeTo: "file", entries } });
+  return pageOf({ ...resultOf(functions), marks: { path, relativeTo: "file", entries } });
 }
 
 test("a mark outlasts an edit beside its finding, never passes to a copy, and gives way to a newer one in the file", async () => {
@@ -91,6 +91,38 @@ test("a mark outlasts an edit beside its finding, never passes to a copy, and gi
   ]);
   await press("u");
   expect(JSON.parse(await exported(page)).marks).toEqual([]);
+});
+
+test("one project's marks do not show in another's report of the same code", async () => {
+  const { page, press, texts } = await open(reportOf([{}], [], "one/vulnlens.marks.json"));
+  await press("f");
+  await page.goto(await addressOf(reportOf([{}], [], "other/vulnlens.marks.json")));
+  expect(await texts(".marked, #export")).toEqual(["Export marks", ""]);
+  await page.goto(await addressOf(reportOf([{}], [], "one/src/../vulnlens.marks.json")));
+  expect(await texts(".marked")).toEqual(["false"]);
+});
+
+test("an exported mark whose line was deleted stays out of the next export, unless it is restored", async () => {
+  const { page, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "c.c" }]));
+  await press("f", "j", "f");
+  const [kept] = JSON.parse(await exported(page)).marks;
+  await press("j", "a");
+  await page.reload();
+  expect([await texts(".marked"), await page.isVisible("#dropped")]).toEqual([["false", "false", "accepted"], false]);
+  await page.goto(await addressOf(reportOf([{ path: "b.c" }, { path: "c.c" }], [kept])));
+  const paths = async () => JSON.parse(await exported(page)).marks.map(({ path }) => path);
+  expect([await texts(".marked"), await paths()]).toEqual([
+    ["", "accepted"],
+    ["a.c", "c.c"],
+  ]);
+  expect(await page.innerText("#dropped")).toContain("lacks 1 of the marks");
+  await page.click("#restore");
+  expect([await page.isVisible("#dropped"), await paths()]).toEqual([false, ["a.c", "b.c", "c.c"]]);
+});
+
+test("a finding says how many more sources wait behind it", async () => {
+  const { texts } = await open(reportOf([{ unlisted: 2 }]));
+  expect(await texts(".others")).toEqual([expect.stringMatching(/^2 more sources reach the last line/)]);
 });
 
 test("it says so when the browser keeps nothing, and still exports", async () => {

@@ -67,7 +67,7 @@ test.each([
   [" \n", "the file is empty"],
   ['{\n"findings": [', "not valid JSON at line 2: it ends too soon"],
   ['{\r\n"a": 1,\r\n// why\r\n"b": 2 }', "at line 3: JSON has no comments"],
-  ['{ "findings": [\n{},\n] }', "at line 3: look for a comma"],
+  ['{ "findings": [\n{}\n], }', "at line 3: look for a comma"],
   ['{ "findings": [\n<<<<<<< HEAD\n] }', "at line 2: it has a merge conflict"],
   ['{\n"a": [true, -1.5e3, "\\u00e9"],\n"b": NaN }', /not valid JSON at line 3$/],
   ["null", "is not a baseline"],

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { findConfig, marksText, mergeShards, scan, writeBaseline } from "../../../src/index.js";
+import { findConfig, marksText, mergeShards, readSource, scan, scanAsText, writeBaseline } from "../../../src/index.js";
+import { joined } from "../../support/reports.js";
 import { makeRepository, placesOf, SHELL } from "../../support/team.js";
 import { makeTree } from "../../support/tree.js";
 
@@ -105,4 +106,33 @@ test.each([
   await mark(root, { "a.c:4": { verdict: "false" } });
   writeFileSync(join(root, FILE), readFileSync(join(root, FILE), "utf8").replace(from, to));
   await expect(scan([root])).rejects.toThrow(cause);
+});
+
+test.each(["\n", "\r\n"])("a line of a marks file or baseline may be deleted or merged in, with %j", async (end) => {
+  const root = makeTree(THREE);
+  const baseline = join(root, "known.json");
+  await writeBaseline([root], baseline);
+  const hidden = { verdict: "false", note: "},\n] and }\n{" };
+  await mark(root, { "a.c:4": hidden, "b.c:4": hidden, "c.c:4": hidden });
+  for (const path of [baseline, join(root, FILE)]) {
+    const lines = readFileSync(path, "utf8").split("\n");
+    const edited = lines.filter((line) => !line.includes("lib/c.c"));
+    writeFileSync(path, edited.map((line) => (line.includes('"a.c"') ? line.slice(0, -1) : line)).join(end));
+  }
+  const marked = await scan([root]);
+  expect([placesOf(marked), marked.marks.entries]).toMatchObject([["c.c:4"], [hidden, hidden]]);
+  expect(placesOf(await scan([root], { marks: false, baseline, shard: { index: 1, count: 1 } }))).toEqual(["c.c:4"]);
+});
+
+test("a Java finding says how many sources will follow it, and they do once it is marked", async () => {
+  const callers = [..."abcde"].map((name) => `  void ${name}(HttpServletRequest r) { run(r.getParameter("q")); }\n`);
+  const root = makeTree({
+    "H.java": `class H {\n  static void run(String c) { Runtime.getRuntime().exec(c); }\n${callers.join("")}}\n`,
+  });
+  const unlisted = ({ functions }) => functions.flatMap(({ findings }) => findings.map((each) => each.unlisted));
+  const first = await scan([root]);
+  expect(unlisted(first)).toEqual([2, 2, 2]);
+  expect(await joined(scanAsText(first, { readSource }))).toContain("\n  2 more sources reach the last line");
+  await mark(root, Object.fromEntries(placesOf(first).map((place) => [place, { verdict: "false" }])));
+  expect(unlisted(await scan([root]))).toEqual([undefined, undefined]);
 });

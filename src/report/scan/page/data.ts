@@ -1,4 +1,4 @@
-import type { Finding, RankedStatement, ScannedFunction, Severity, Step } from "../../../scan/types.js";
+import type { Finding, MarksFile, RankedStatement, ScannedFunction, Severity, Step } from "../../../scan/types.js";
 
 // What the report's writer hands to the page's script.
 
@@ -16,6 +16,13 @@ export interface Row extends Pick<Finding, "rule" | "keys" | "mark">, Pick<Scann
   readonly path: string;
   readonly line: number;
   readonly score: number;
+}
+
+export interface ReportMarks extends MarksFile {
+  /** The name of the file's folder. A browser gives every report on a disk one storage, so this keeps projects apart. */
+  readonly project: string;
+  /** Of its entries. */
+  readonly digest: string;
 }
 
 export const INKS = ["plain", "keyword", "literal", "number", "call", "aside"] as const;
@@ -55,6 +62,8 @@ export interface QuotedFinding extends Pick<Finding, "fix" | "trust"> {
   readonly steps: readonly QuotedStep[];
   /** What was assumed, what speaks against it, and how often such findings were true. */
   readonly doubts?: string;
+  /** How many more sources reach its last line. */
+  readonly others?: string;
   /** Its own, which then stand in place of its function's statements. */
   readonly explanation?: { readonly by: string; readonly weights: readonly Weight[] };
 }

@@ -21,7 +21,7 @@ function soft(text: string): HTMLElement {
 
 function trustSection(
   score: number,
-  { trust, doubts, explanation }: Partial<QuotedFinding>,
+  { trust, doubts, others, explanation }: Partial<QuotedFinding>,
   { parse, note }: Subject,
 ): HTMLElement {
   const { scoreWithout, cloneAgreement } = trust ?? {};
@@ -41,6 +41,7 @@ function trustSection(
     undefined,
     element("dl", { class: "trust" }, ...cells),
     doubts && element("p", { class: "doubts" }, doubts),
+    others && element("p", { class: "others" }, others),
     scoreWithout !== undefined &&
       soft("The further the score falls, the more those statements are the model's reason."),
     soft(isJudged ? "The judge gave this score." : "A score ranks findings. It is not a probability."),

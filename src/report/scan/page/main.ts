@@ -93,6 +93,10 @@ function showMarks(): void {
   const { length } = marks.changed();
   const label = length === 0 ? "Export marks" : `Export marks (${length} new)`;
   Object.assign(byId("export"), { textContent: label, hidden: marks.file === null });
+  const dropped = marks.dropped().length;
+  byId("dropped").hidden = dropped === 0;
+  byId("dropped-count").textContent =
+    `The marks file has changed, and lacks ${dropped} of the marks that you exported.`;
   list.showMarks();
   shown?.detail.bar.showMark();
 }
@@ -111,7 +115,7 @@ function mark(given: Mark | undefined): void {
 function exportMarks(): void {
   const { file } = marks;
   if (!file) return;
-  const href = URL.createObjectURL(new Blob([marks.fileText(file)], { type: "application/json" }));
+  const href = URL.createObjectURL(new Blob([marks.export(file)], { type: "application/json" }));
   element("a", { href, download: file.path.split("/").at(-1) as string }).click();
   tell(`Save the download as ${file.path}, and commit it. The next scan hides what is false or accepted.`);
 }
@@ -170,6 +174,10 @@ addEventListener("storage", showMarks);
 addEventListener("resize", () => shown?.detail.keepInSight());
 narrow.addEventListener("change", () => shown && record({ finding: shown.row.id }, false));
 byId("export").addEventListener("click", exportMarks);
+byId("restore").addEventListener("click", () => {
+  marks.restore();
+  showMarks();
+});
 byId("theme").addEventListener("click", () => {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

@@ -1,6 +1,6 @@
 import { keyText, marksText, VERDICTS } from "../../../scan/findings/marks-format.js";
-import type { FindingKey, Mark, MarksFile } from "../../../scan/types.js";
-import type { Row } from "./data.js";
+import type { FindingKey, Mark } from "../../../scan/types.js";
+import type { ReportMarks, Row } from "./data.js";
 
 /** What the browser keeps of one finding. */
 interface Decision {
@@ -8,6 +8,8 @@ interface Decision {
   readonly mark?: Mark;
   /** What the marks file said of the finding then. If it now says something else, that is newer. */
   readonly over: string;
+  /** The digest of the file that it was exported on top of. If the file has since changed without it, it was dropped. */
+  readonly exportedOver?: string;
 }
 
 const PREFIX = "vulnlens mark ";
@@ -30,7 +32,7 @@ export class Marks {
 
   constructor(
     private readonly rows: readonly Row[],
-    readonly file: MarksFile | null,
+    readonly file: ReportMarks | null,
   ) {
     const own = rows.flatMap(({ keys }) => keys?.[0] ?? []);
     const shown = new Set(own.map(({ entry }) => entry));
@@ -43,12 +45,12 @@ export class Marks {
   }
 
   of(row: Row): Mark | undefined {
-    const decision = this.unsaved.get(row) ?? this.stored(row);
-    return decision?.over === textOf(row.mark) ? decision.mark : row.mark;
+    const decision = this.decisionOn(row);
+    return decision && !this.isDropped(decision) ? decision.mark : row.mark;
   }
 
-  set(row: Row, mark: Mark | undefined): void {
-    const decision: Decision = { mark, over: textOf(row.mark) };
+  set(row: Row, mark: Mark | undefined, exportedOver?: string): void {
+    const decision: Decision = { mark, over: textOf(row.mark), exportedOver };
     try {
       for (const name of this.namesOf(row)) localStorage.setItem(name, JSON.stringify(decision));
       this.unsaved.delete(row);
@@ -63,20 +65,41 @@ export class Marks {
     return this.rows.filter((row) => textOf(this.of(row)) !== textOf(row.mark));
   }
 
+  /** The findings whose exported marks the file lacks: their lines were deleted, or the export was never saved. */
+  dropped(): Row[] {
+    return this.rows.filter((row) => {
+      const decision = this.decisionOn(row);
+      return decision && this.isDropped(decision) && textOf(decision.mark) !== textOf(row.mark);
+    });
+  }
+
+  restore(): void {
+    for (const row of this.dropped()) this.set(row, this.decisionOn(row)?.mark);
+  }
+
   /** The whole marks file, with its entries for findings that this report does not list. */
-  fileText(file: MarksFile): string {
-    return marksText(
-      file,
-      this.changed().map((row) => ({ keys: row.keys ?? [], mark: this.of(row) })),
-    );
+  export(file: ReportMarks): string {
+    const markings = this.changed().map((row) => ({ row, keys: row.keys ?? [], mark: this.of(row) }));
+    for (const { row, mark } of markings) this.set(row, mark, file.digest);
+    return marksText(file, markings);
+  }
+
+  private decisionOn(row: Row): Decision | undefined {
+    const decision = this.unsaved.get(row) ?? this.stored(row);
+    return decision?.over === textOf(row.mark) ? decision : undefined;
+  }
+
+  private isDropped({ exportedOver }: Decision): boolean {
+    return exportedOver !== undefined && exportedOver !== this.file?.digest;
   }
 
   private namesOf(row: Row): string[] {
     const [key] = this.canMark(row) ? (row.keys ?? []) : [];
     if (!key) return [];
     const loose = looseKeyOf(key);
+    const prefix = `${PREFIX}${this.file?.project} `;
     // The loose name comes first, as every report of the finding writes to it.
-    return [...(this.copies.get(loose) === 1 ? [loose] : []), keyText(key)].map((name) => PREFIX + name);
+    return [...(this.copies.get(loose) === 1 ? [loose] : []), keyText(key)].map((name) => prefix + name);
   }
 
   private stored(row: Row): Decision | undefined {
@@ -84,9 +107,9 @@ export class Marks {
       const text = this.namesOf(row)
         .map((name) => localStorage.getItem(name))
         .find(Boolean);
-      const { mark, over } = JSON.parse(text ?? "{}");
+      const { mark, over, exportedOver } = JSON.parse(text ?? "{}");
       const isSound = !mark || (VERDICTS.includes(mark.verdict) && typeof (mark.note ?? "") === "string");
-      return isSound ? { mark, over } : undefined;
+      return isSound ? { mark, over, exportedOver } : undefined;
     } catch {
       return undefined;
     }

@@ -14,7 +14,7 @@ function lineOf(line: SourceLine, weight?: number): HTMLElement {
   return element(
     "div",
     { class: "line", "data-line": line[0] },
-    element("span", { class: "weight" }, weight?.toFixed(2)),
+    element("span", { class: "weight" }, weight?.toFixed(2).replace("-0.00", "0.00")),
     element("span", { class: "position" }, String(line[0])),
     element("code", {}, ...coloured(line)),
   );
