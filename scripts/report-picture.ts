@@ -21,13 +21,13 @@ if (scan.status !== 1) throw new Error(`the scan found nothing to show: ${scan.s
 const folder = mkdtempSync(join(tmpdir(), "vulnlens-picture-"));
 const browser = await chromium.launch({ executablePath: BROWSER });
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "light" });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 960 }, colorScheme: "light" });
   // From a file, where the page may keep marks.
   const report = join(folder, "report.html");
   writeFileSync(report, scan.stdout);
   await page.goto(pathToFileURL(report).href);
   for (const key of ["r", "j", "a"]) await page.keyboard.press(key);
-  await page.locator("#findings tbody tr", { hasText: "cache_expire" }).first().click();
+  await page.locator("#findings tbody tr", { hasText: "load_image" }).first().click();
   await page.keyboard.press("r");
   await page.screenshot({ path: "docs/images/report.png" });
 } finally {
