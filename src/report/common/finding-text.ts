@@ -25,9 +25,8 @@ const MOST_OBJECTIONS = 3;
 function objectionsTo({ explanation, steps }: Finding): string | undefined {
   const against = (explanation?.statements ?? []).filter(({ weight }) => weight <= OBJECTION_WEIGHT);
   const isInOneFile = steps.every(({ path }) => path === steps[0].path);
-  const places = against
-    .slice(0, MOST_OBJECTIONS)
-    .map(({ path, line }) => (isInOneFile && path === steps[0]?.path ? `${line}` : `${path}:${line}`));
+  const all = against.map(({ path, line }) => (isInOneFile && path === steps[0]?.path ? `${line}` : `${path}:${line}`));
+  const places = [...new Set(all)].slice(0, MOST_OBJECTIONS);
   if (places.length === 0) return undefined;
   const list = new Intl.ListFormat("en-GB").format(places);
   return places.length === 1 ? `Line ${list} speaks against it.` : `Lines ${list} speak against it.`;
