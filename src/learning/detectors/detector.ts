@@ -11,6 +11,8 @@ export interface Output {
   readonly states: Tensor;
   /** One row for each node, from a network that scores statements and pools them. */
   readonly nodeLogits?: Tensor;
+  /** The head also reads each node's features directly. That goes without saying where there are `nodeLogits`. */
+  readonly readsFeatures?: boolean;
 }
 
 /**

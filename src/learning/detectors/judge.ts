@@ -119,7 +119,7 @@ class JudgeNetwork implements Network<SliceGraph> {
     const sums = segmentSum(scaleRows(votes, engine.tensor(batch.nodes, 1, shares)), batch.offsets);
     const { slope, shift } = engine.tape?.options.train ? { slope: 1, shift: 0 } : settings;
     const starts = batch.functions.map(({ traced }) => (traced > 0 ? shift + slope * priorOf(traced) : NOTHING));
-    return { logits: add(scale(sums, slope), engine.tensor(starts.length, 1, starts)), states };
+    return { logits: add(scale(sums, slope), engine.tensor(starts.length, 1, starts)), states, readsFeatures: true };
   }
 
   /** Each node's known terms, scaled so that a long statement is no louder than a short one. */

@@ -25,10 +25,10 @@ export function activationsByNode(model: NetworkModel, encoded: Encoded): Float3
   const embedded = embed(model, [encoded]);
   return engine.record({}, (tape) => {
     const features = tape.watch(featuresOf(engine, embedded));
-    const { logits, states, nodeLogits } = network.forward(embedded.batch, features);
+    const { logits, states, nodeLogits, readsFeatures = nodeLogits !== undefined } = network.forward(embedded.batch, features);
     // The pass ends at the states, so the features get only what comes round them.
     tape.backward(logits, undefined, states);
-    const skipped = nodeLogits && states !== features ? weighted(tape, features) : [];
+    const skipped = readsFeatures && states !== features ? weighted(tape, features) : [];
     return weighted(tape, states).map((value, node) => value + (skipped[node] ?? 0));
   });
 }
