@@ -25,7 +25,12 @@ export function activationsByNode(model: NetworkModel, encoded: Encoded): Float3
   const embedded = embed(model, [encoded]);
   return engine.record({}, (tape) => {
     const features = tape.watch(featuresOf(engine, embedded));
-    const { logits, states, nodeLogits, readsFeatures = nodeLogits !== undefined } = network.forward(embedded.batch, features);
+    const {
+      logits,
+      states,
+      nodeLogits,
+      readsFeatures = nodeLogits !== undefined,
+    } = network.forward(embedded.batch, features);
     // The pass ends at the states, so the features get only what comes round them.
     tape.backward(logits, undefined, states);
     const skipped = readsFeatures && states !== features ? weighted(tape, features) : [];
