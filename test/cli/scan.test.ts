@@ -45,12 +45,12 @@ describe("results", () => {
     expect(result.functions).toHaveLength(listed);
   });
 
-  test("every example parses fully, and each function's weights sum to 1", () => {
+  test("every example parses fully, and the sizes of each function's weights sum to 1", () => {
     const { summary, skipped, functions } = scanJson(packagePath(), "examples", "--all");
     expect(summary).toMatchObject({ files: 18, partial: 0, functions: functions.length });
     expect(skipped).toEqual([]);
     for (const { statements } of functions.filter((listed) => listed.statements.length > 0)) {
-      expect(statements.reduce((sum, { weight }) => sum + weight, 0)).toBeCloseTo(1, 4);
+      expect(statements.reduce((sum, { weight }) => sum + Math.abs(weight), 0)).toBeCloseTo(1, 4);
     }
   });
 

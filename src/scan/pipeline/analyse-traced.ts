@@ -19,7 +19,7 @@ import { assess, type FileAnalysis, type FunctionAnalysis, graphsOf } from "./an
 import { numbered } from "./detail.js";
 import type { HazardFile } from "./hazard-findings.js";
 import { type JudgedFunction, type JudgedHazard, judged } from "./judging.js";
-import { hazardThresholdFor, isWoken, type Plan, thresholdFor } from "./plan.js";
+import { isReportedUnder, isWoken, type Plan, thresholdFor } from "./plan.js";
 import type { Codebase } from "./project.js";
 import { Quoter } from "./quoter.js";
 import { suppressionsIn } from "./suppressions.js";
@@ -60,8 +60,10 @@ export async function analyseTraced(file: SourceText, plan: Plan): Promise<Trace
   const isJudged = traced.functions.some(({ hazards }) => hazards.some(({ slice }) => slice));
   const judge = isJudged ? await judgeFor(plan.model) : undefined;
   const ranking = isJudge(plan.model) ? { ...plan, model: await bundledModel(DEFAULT_MODEL) } : plan;
-  const reported = reportedIn(traced.functions, path, ({ slice, rule }) =>
-    isWoken(plan, language, rule) ? 0 : hazardThresholdFor(plan, language, slice && judge),
+  const reported = reportedIn(
+    traced.functions,
+    path,
+    (hazard) => isWoken(plan, language, hazard.rule) || isReportedUnder(plan, hazard, language, judge),
   );
   const isAllScored = plan.ranksAll || flagsByItself(ranking.model);
   const stepLines = [...reported.values()]
@@ -157,16 +159,14 @@ function spans({ startLine, endLine }: Extent, line: number): boolean {
 function reportedIn(
   functions: readonly JudgedFunction[],
   path: string,
-  thresholdOf: (hazard: JudgedHazard) => number,
+  isReported: (hazard: JudgedHazard) => boolean,
 ): Map<JudgedFunction, JudgedHazard[]> {
   const all = functions.flatMap((found) =>
-    found.hazards
-      .filter((hazard) => hazard.score >= thresholdOf(hazard))
-      .map((hazard) => {
-        const [first, last] = [hazard.witness[0], hazard.witness[hazard.witness.length - 1]];
-        const key = JSON.stringify([hazard.rule, first.path, first.line, last.path, last.line]);
-        return { found, hazard, key, isOwn: last.path === path && spans(found, last.line) };
-      }),
+    found.hazards.filter(isReported).map((hazard) => {
+      const [first, last] = [hazard.witness[0], hazard.witness[hazard.witness.length - 1]];
+      const key = JSON.stringify([hazard.rule, first.path, first.line, last.path, last.line]);
+      return { found, hazard, key, isOwn: last.path === path && spans(found, last.line) };
+    }),
   );
   const ranked = all.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn) || b.hazard.score - a.hazard.score);
   const best = new Map(ranked.toReversed().map((each) => [each.key, each]));

@@ -27,6 +27,13 @@ function isAlwaysReported({ score, cwe, witness, belief, unseen }: Hazard): bool
   return score >= DEFAULT_THRESHOLD && (isCertain || WEAKNESSES.get(cwe)?.severity === "high");
 }
 
+/** Whether a threshold that the user set lets it in. One that is always reported may also pass on its evidence. */
+export function reaches({ score, slice }: JudgedHazard, threshold: number): boolean {
+  return (
+    score >= threshold || (slice !== undefined && isAlwaysReported(slice.hazard) && slice.hazard.score >= threshold)
+  );
+}
+
 /** `judgeOf` is called only if a hazard needs it, so that a clean file loads no weights. */
 export async function judged(
   functions: readonly FunctionHazards[],

@@ -9,6 +9,7 @@ import { defaultExplainerOf, explainerNamed } from "../../learning/explainers/re
 import { ruleKey, wokenIn } from "../files/rule-names.js";
 import type { SourceScanOptions } from "../types.js";
 import { type Detail, detailOf, type Leads, ledBy, storedRanking, TOP_STATEMENTS } from "./detail.js";
+import { type JudgedHazard, reaches } from "./judging.js";
 import type { Codebase } from "./project.js";
 
 /** How files are to be analysed. Explaining costs far more than scoring, so only functions that may be listed get it. */
@@ -80,6 +81,12 @@ export function isWoken({ woken = [] }: Plan, language: Language, rule: string):
 
 export function hazardThresholdFor({ model, threshold }: Plan, language: Language, judge?: Model): number {
   return threshold ?? hazardThresholdOf(model, language, judge);
+}
+
+/** `judge` is the scan's, if it was asked about any hazard. */
+export function isReportedUnder(plan: Plan, hazard: JudgedHazard, language: Language, judge?: Model): boolean {
+  if (plan.threshold !== undefined) return reaches(hazard, plan.threshold);
+  return hazard.score >= hazardThresholdFor(plan, language, hazard.slice && judge);
 }
 
 /** The function's score without each set of statements. Empty for a model that is not on our engine. */

@@ -7,7 +7,7 @@ import type { ListedFix } from "../../data/mine/fix-list.js";
 import { defaultThreshold } from "../../learning/detectors/flagging.js";
 import { JUDGE, loadJudge } from "../../learning/detectors/judging.js";
 import type { NetworkModel } from "../../learning/detectors/model.js";
-import { type JudgedFunction, type JudgedHazard, judged } from "../pipeline/judging.js";
+import { type JudgedFunction, type JudgedHazard, judged, reaches } from "../pipeline/judging.js";
 import { type Failure, findingIn, type Outcome, outcomeOf, type ReplayFinding } from "./outcome.js";
 import type { ReplaySettings } from "./settings.js";
 import { type Side, type Sides, sidesOf } from "./sides.js";
@@ -103,8 +103,8 @@ export class Replayer {
       const functions: readonly JudgedFunction[] = judge
         ? await judged(file.functions, file.language, file.quoter, async () => judge)
         : file.functions;
-      const isReported = ({ score, slice }: JudgedHazard): boolean =>
-        score >= (this.settings.threshold ?? defaultThreshold(file.language, slice && judge));
+      const isReported = (hazard: JudgedHazard): boolean =>
+        reaches(hazard, this.settings.threshold ?? defaultThreshold(file.language, hazard.slice && judge));
       for (const found of functions) {
         const hazards = found.hazards.map(({ slice, ...hazard }) => ({
           ...hazard,

@@ -103,6 +103,11 @@ test("a judge that believes nothing still reports what is certain or grave", asy
   ]);
 });
 
+test("a threshold of 0.5 keeps a certain flaw, and one above its evidence does not", async () => {
+  expect(await findingsIn(CERTAIN, { threshold: 0.5 })).toHaveLength(1);
+  expect(await findingsIn(CERTAIN, { threshold: 0.95 })).toEqual([]);
+});
+
 const teach = (test, label, count) =>
   Array.from({ length: count }, (_, at) => ({
     ...caseOf(MAKER + leak(`f${at}`, test)),
