@@ -1,10 +1,17 @@
 /** Runs the other program and passes lines to and from it, while the calling thread is blocked. */
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { findProgram } from "../../../base/programs.js";
 import { causeOf } from "../../../base/system-error.js";
-import type { Heard, ProgramSetup } from "./program.js";
+import type { CommandLine, Heard } from "./program.js";
+
+export interface ProgramSetup {
+  readonly command: CommandLine;
+  readonly port: MessagePort;
+  /** Counts what the worker has posted. */
+  readonly signal: Int32Array;
+}
 
 const { command, port, signal } = workerData as ProgramSetup;
 

@@ -1,18 +1,12 @@
 import { once } from "node:events";
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { z } from "zod";
 import { UserError } from "../../../base/errors.js";
 import { packagePath } from "../../../base/package.js";
+import type { ProgramSetup } from "./bridge.worker.js";
 
 /** A line for the shell, or a program and its arguments. */
 export type CommandLine = string | readonly string[];
-
-export interface ProgramSetup {
-  readonly command: CommandLine;
-  readonly port: MessagePort;
-  /** Counts what the worker has posted. */
-  readonly signal: Int32Array;
-}
 
 export type Heard = { readonly line: string } | { readonly end: string };
 
