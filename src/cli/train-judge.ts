@@ -1,5 +1,4 @@
 import type { HazardRow } from "../data/hazards.js";
-import { JUDGED_LANGUAGES } from "../learning/detectors/judging.js";
 import { type JudgeOptions, trainJudge } from "../learning/training/train-judge.js";
 import { markedHazards } from "../scan/harvest/marked.js";
 import { writeMessage } from "./output.js";
@@ -11,8 +10,6 @@ export async function runTrainJudge(paths: readonly string[], options: JudgeOpti
   for (const path of paths) {
     const marked = /\.json$/i.test(path) ? await markedHazards(path) : undefined;
     if (marked?.stale) writeMessage(`${path}: ${marked.stale} of its marks match no present finding`);
-    const unjudged = marked?.rows.filter(({ language }) => !JUDGED_LANGUAGES.includes(language)).length;
-    if (unjudged) writeMessage(`${path}: left out ${unjudged} of its marks, since the judge reads only C and C++`);
     for (const each of marked?.rows ?? [path]) data.push(each);
   }
   const { hazards, real, verdicts, newTerms, threshold } = await withProgress("fits", (onProgress) =>

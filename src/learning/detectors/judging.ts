@@ -1,13 +1,11 @@
 /** The judge at work: it scores hazards, and its model file says how such scores have turned out. */
-import { type Hazard, LOOSE_THRESHOLD } from "../../analysis/hazard.js";
+import type { Hazard } from "../../analysis/hazard.js";
 import { UserError } from "../../base/errors.js";
 import type { Language } from "../../code/source/syntax.js";
 import { loadModel, type Model, type NetworkModel } from "./model.js";
 import type { ModelDescription } from "./model-file.js";
 
 export const JUDGE: string = "judge";
-/** Java's hazards keep the scores of their evidence. */
-export const JUDGED_LANGUAGES: readonly Language[] = ["c", "cpp"];
 
 /** For each rule, the findings that were read: the score that a judge gave without having met them, and 1 if true. */
 export type TrackRecord = Readonly<Record<string, readonly (readonly [score: number, label: number])[]>>;
@@ -50,20 +48,22 @@ export async function loadJudge(nameOrPath: string): Promise<NetworkModel> {
   return model;
 }
 
-export function isForJudge({ score }: Hazard, language: Language): boolean {
-  return score >= LOOSE_THRESHOLD && JUDGED_LANGUAGES.includes(language);
+/** Java has rules of the same names as C's, for other mistakes. */
+export function ruleOf({ rule }: Hazard, language: Language): string {
+  return language === "java" ? `java ${rule}` : rule;
 }
 
-export function kindOf({ rule, evidence }: Hazard): string {
-  return `${rule}: ${evidence}`;
+export function kindOf(hazard: Hazard, language: Language): string {
+  return `${ruleOf(hazard, language)}: ${hazard.evidence}`;
 }
 
 /** It would score an unfamiliar hazard, such as a plain command injection, by what it knows of leaks. */
-export function isFamiliar({ description }: NetworkModel, hazard: Hazard): boolean {
-  return (description as JudgeDescription).kinds?.includes(kindOf(hazard)) ?? false;
+export function isFamiliar({ description }: NetworkModel, hazard: Hazard, language: Language): boolean {
+  return (description as JudgeDescription).kinds?.includes(kindOf(hazard, language)) ?? false;
 }
 
-export function tallyOf({ description }: NetworkModel, { rule, score }: Hazard): Tally | undefined {
+export function tallyOf({ description }: NetworkModel, hazard: Hazard, language: Language): Tally | undefined {
+  const [rule, score] = [ruleOf(hazard, language), hazard.score];
   const { record = {} } = description as JudgeDescription;
   const alike = (Object.hasOwn(record, rule) ? record[rule] : []).filter(([other]) => Math.abs(other - score) <= BAND);
   return alike.length > 0 ? { read: alike.length, true: alike.filter(([, label]) => label === 1).length } : undefined;

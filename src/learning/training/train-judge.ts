@@ -4,14 +4,7 @@ import { checkWritable, writeAtomically } from "../../base/atomic.js";
 import { UserError } from "../../base/errors.js";
 import { type HazardRow, isRead, isReal, readHazards } from "../../data/hazards.js";
 import { type JudgeSettings, judge } from "../detectors/judge.js";
-import {
-  JUDGE,
-  JUDGED_LANGUAGES,
-  type JudgeDescription,
-  kindOf,
-  loadJudge,
-  type TrackRecord,
-} from "../detectors/judging.js";
+import { JUDGE, type JudgeDescription, kindOf, loadJudge, ruleOf, type TrackRecord } from "../detectors/judging.js";
 import { encodeModel, packTerms, readModel, unpackTerms } from "../detectors/model-file.js";
 import { resolveSettings, type Settings } from "../detectors/settings.js";
 import { sliceGraph } from "../features/slice-graph.js";
@@ -62,7 +55,9 @@ export async function trainJudge(data: readonly (string | HazardRow)[], options:
 
   const rows = await rowsIn(data);
   const examples = await examplesOf(rows);
-  const met = [...groupBy(rows, ({ hazard }) => kindOf(hazard))].filter(([, its]) => its.length >= FEWEST_OF_A_KIND);
+  const met = [...groupBy(rows, ({ hazard, language }) => kindOf(hazard, language))].filter(
+    ([, its]) => its.length >= FEWEST_OF_A_KIND,
+  );
   const kinds = [...new Set([...(old?.kinds ?? []), ...met.map(([kind]) => kind)])].sort();
   const read = readScores(examples, kinds, settings, base, options.onProgress);
   const platt: Platt = read.length > 0 ? plattOf(read) : settings;
@@ -74,7 +69,7 @@ export async function trainJudge(data: readonly (string | HazardRow)[], options:
   const threshold = Number((wanted ?? old?.thresholds.c ?? DEFAULT_THRESHOLD).toFixed(2));
 
   const { store, vocabulary } = fitJudge(examples, settings, base);
-  const thresholds = { c: threshold, cpp: threshold, java: DEFAULT_THRESHOLD };
+  const thresholds = { c: threshold, cpp: threshold, java: threshold };
   const description: JudgeDescription = {
     detector: JUDGE,
     settings: { ...settings, slope: platt.slope, shift: platt.shift },
@@ -96,11 +91,11 @@ async function rowsIn(data: readonly (string | HazardRow)[]): Promise<HazardRow[
   const all = (
     await Promise.all(data.map(async (each) => (typeof each === "string" ? readHazards(each) : [each])))
   ).flat();
-  const rows = all.filter(({ split, language }) => split !== "test" && JUDGED_LANGUAGES.includes(language));
+  const rows = all.filter(({ split }) => split !== "test");
   const real = rows.filter(isReal).length;
   if (Math.min(real, rows.length - real) >= FEWEST_OF_A_CLASS) return rows;
   throw new UserError(
-    `a judge needs ${FEWEST_OF_A_CLASS} real C or C++ hazards and as many others; the data has ${real} and ${rows.length - real}`,
+    `a judge needs ${FEWEST_OF_A_CLASS} real hazards and as many others; the data has ${real} and ${rows.length - real}`,
   );
 }
 
@@ -121,7 +116,7 @@ function readScores(
   base: Base | undefined,
   onProgress: JudgeOptions["onProgress"],
 ): ReadScore[] {
-  const all = examples.filter(({ row }) => isRead(row) && kinds.includes(kindOf(row.hazard)));
+  const all = examples.filter(({ row }) => isRead(row) && kinds.includes(kindOf(row.hazard, row.language)));
   const read = [all.filter(({ row }) => row.split === "valid"), all].find(({ length }) => length >= FEWEST_VERDICTS);
   if (!read) return [];
   const plain = { ...settings, slope: 1, shift: 0 };
@@ -131,7 +126,11 @@ function readScores(
     return scorerOf(fitJudge(rest, plain, base));
   });
   onProgress?.(done, FOLDS + 1);
-  return read.map(({ row }, at) => ({ rule: row.hazard.rule, score: scores[at], label: isReal(row) ? 1 : 0 }));
+  return read.map(({ row }, at) => ({
+    rule: ruleOf(row.hazard, row.language),
+    score: scores[at],
+    label: isReal(row) ? 1 : 0,
+  }));
 }
 
 function recordOf(read: readonly ReadScore[]): TrackRecord {

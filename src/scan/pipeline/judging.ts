@@ -1,8 +1,8 @@
 /** Puts the judge's score in place of the analysis' own. */
-import { DEFAULT_THRESHOLD, type FunctionHazards, type Hazard } from "../../analysis/hazard.js";
+import { DEFAULT_THRESHOLD, type FunctionHazards, type Hazard, LOOSE_THRESHOLD } from "../../analysis/hazard.js";
 import { WEAKNESSES } from "../../analysis/weaknesses.js";
 import type { Language } from "../../code/source/syntax.js";
-import { isFamiliar, isForJudge } from "../../learning/detectors/judging.js";
+import { isFamiliar } from "../../learning/detectors/judging.js";
 import type { NetworkModel } from "../../learning/detectors/model.js";
 import { isBranch, type Slice } from "../../learning/features/slice.js";
 import { encodeSlice } from "../../learning/features/slice-graph.js";
@@ -27,11 +27,14 @@ function isAlwaysReported({ score, cwe, witness, belief, unseen }: Hazard): bool
   return score >= DEFAULT_THRESHOLD && (isCertain || WEAKNESSES.get(cwe)?.severity === "high");
 }
 
-/** Whether a threshold that the user set lets it in. One that is always reported may also pass on its evidence. */
+/**
+ * Whether a threshold that the user set lets it in. One that is always reported may also pass on its evidence, and so
+ * may weak evidence, since a threshold is lowered in order to see that.
+ */
 export function reaches({ score, slice }: JudgedHazard, threshold: number): boolean {
-  return (
-    score >= threshold || (slice !== undefined && isAlwaysReported(slice.hazard) && slice.hazard.score >= threshold)
-  );
+  const own = slice?.hazard;
+  if (score >= threshold) return true;
+  return own !== undefined && own.score >= threshold && (own.score < DEFAULT_THRESHOLD || isAlwaysReported(own));
 }
 
 /** `judgeOf` is called only if a hazard needs it, so that a clean file loads no weights. */
@@ -41,10 +44,10 @@ export async function judged(
   quoter: Quoter,
   judgeOf: () => Promise<NetworkModel>,
 ): Promise<JudgedFunction[]> {
-  const proposed = functions.flatMap(({ hazards }) => hazards).filter((hazard) => isForJudge(hazard, language));
+  const proposed = functions.flatMap(({ hazards }) => hazards).filter(({ score }) => score >= LOOSE_THRESHOLD);
   if (proposed.length === 0) return [...functions];
   const [judge, slicer, slices] = [await judgeOf(), new Slicer(), [] as Slice[]];
-  const asked = proposed.filter((hazard) => isFamiliar(judge, hazard));
+  const asked = proposed.filter((hazard) => isFamiliar(judge, hazard, language));
   for (const hazard of asked) slices.push(await slicer.sliceOf(quoter.caseOf(hazard)));
   const assessments = judge.assessEncoded(slices.map((slice) => encodeSlice(slice, (_, at) => at)));
   const verdicts = new Map<Hazard, JudgedHazard>();

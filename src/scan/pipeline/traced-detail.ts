@@ -36,7 +36,7 @@ export function tracedDetail(listed: Listed, file: HazardFile, plan: Plan, judge
         own?.scoreWithout ??
         (graph && steps.length > 0 ? scoresLacking(plan, graph, steps).map(rounded)[0] : undefined),
       assumed: assumed.length > 0 ? assumed : undefined,
-      record: hazard.slice && judge && tallyOf(judge, hazard),
+      record: hazard.slice && judge && tallyOf(judge, hazard, file.language),
       explanation: own && storedReasons(own, file),
     };
   });

@@ -104,7 +104,9 @@ export class Replayer {
         ? await judged(file.functions, file.language, file.quoter, async () => judge)
         : file.functions;
       const isReported = (hazard: JudgedHazard): boolean =>
-        reaches(hazard, this.settings.threshold ?? defaultThreshold(file.language, hazard.slice && judge));
+        this.settings.threshold === undefined
+          ? hazard.score >= defaultThreshold(file.language, hazard.slice && judge)
+          : reaches(hazard, this.settings.threshold);
       for (const found of functions) {
         const hazards = found.hazards.map(({ slice, ...hazard }) => ({
           ...hazard,

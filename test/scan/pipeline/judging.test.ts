@@ -108,6 +108,13 @@ test("a threshold of 0.5 keeps a certain flaw, and one above its evidence does n
   expect(await findingsIn(CERTAIN, { threshold: 0.95 })).toEqual([]);
 });
 
+test("a threshold lowered to weak evidence shows it, whatever the judge thinks", async () => {
+  const code = "int next(int s) {\n  int n;\n  recv(s, &n, sizeof n, 0);\n  return n + 1;\n}\n";
+  const [finding] = await findingsIn(code, { threshold: 0.2 });
+  expect([finding.rule, finding.score < 0.2]).toEqual(["arithmetic-overflow", true]);
+  expect(await findingsIn(code, { threshold: undefined })).toEqual([]);
+});
+
 const teach = (test, label, count) =>
   Array.from({ length: count }, (_, at) => ({
     ...caseOf(MAKER + leak(`f${at}`, test)),
@@ -131,6 +138,6 @@ test("training refuses too few hazards, and another shape", () => {
   const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
   const root = makeTree({ "few.jsonl": lines(teach("a", "fixed", 3)) });
   const train = (...flags) => runCli(["train", "few.jsonl", "--from", "judge", "--output", "x", ...flags], root);
-  expectError(train(), /needs 10 real C or C\+\+ hazards and as many others; the data has 3 and 0/);
+  expectError(train(), /needs 10 real hazards and as many others; the data has 3 and 0/);
   expectError(train("--width", "8"), /"width" cannot change/);
 });
