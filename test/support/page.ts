@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import { afterAll, test as anywhere, expect, onTestFinished } from "vitest";
 import { scanAsHtml } from "../../src/report/scan/html.js";
 import { BROWSER, NO_BROWSER } from "./browser.js";
@@ -24,13 +24,14 @@ export async function addressOf(text) {
 
 /** Opens a report from a file, offline, with empty storage. The test fails on any error, breach of the policy or request. */
 export async function open(text, { hash = "", colorScheme = "light", faults = [], width = 1400, height = 800 } = {}) {
-  const page = await browser.newPage({ offline: true, colorScheme, viewport: { width, height } });
+  const context = await browser.newContext({ offline: true, colorScheme, viewport: { width, height } });
+  const page = await context.newPage();
   const seen = [];
   page.on("pageerror", (error) => seen.push(error.message));
   page.on("console", (message) => seen.push(message.text()));
   page.on("request", (request) => /^file:.*\/report\.html(#|$)/.test(request.url()) || seen.push(request.url()));
   onTestFinished(async () => {
-    await page.close();
+    await context.close();
     expect(seen).toEqual(faults);
   });
   await page.goto((await addressOf(text)) + hash);
@@ -40,5 +41,16 @@ export async function open(text, { hash = "", colorScheme = "light", faults = []
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  return { page, texts, style, lines, press, names: () => texts("#findings tbody code") };
+  let keeper: Page | undefined;
+  /** Opens another report, or this one again. Chromium stores in the background, so it waits until a second tab agrees. */
+  const visit = async (report?: string | Promise<string>) => {
+    if (!keeper) {
+      keeper = await context.newPage();
+      await keeper.goto(await addressOf("<p>"));
+    }
+    const storedIn = (tab) => tab.evaluate(() => ({ ...localStorage }));
+    await expect.poll(() => storedIn(keeper), { timeout: 30_000 }).toEqual(await storedIn(page));
+    await (report === undefined ? page.reload() : page.goto(await addressOf(report)));
+  };
+  return { page, visit, texts, style, lines, press, names: () => texts("#findings tbody code") };
 }

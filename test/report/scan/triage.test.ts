@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { runCli } from "../../support/cli.js";
-import { addressOf, open, pageOf, test } from "../../support/page.js";
+import { open, pageOf, test } from "../../support/page.js";
 import { listed, resultOf } from "../../support/reports.js";
 import { makeTree } from "../../support/tree.js";
 
@@ -19,16 +19,16 @@ test("from a report, through marking and exporting, to a scan that exits with 0"
   const report = () => runCli(["scan", ".", "--format", "html"], root);
   const { status, stdout } = report();
   expect(status).toBe(1);
-  const { page, press, texts, names } = await open(stdout);
+  const { page, visit, press, texts, names } = await open(stdout);
   await press("f", "m");
   await page.keyboard.type('a <b>"fixed"</b> peer');
   await press("Enter", "j", "a", "j", "r");
-  await page.reload();
+  await visit();
   expect(await texts(".marked")).toEqual(["false", "accepted", "real"]);
 
   // The next scan's report has them before any export, though the lines have moved.
   writeFileSync(join(root, "a.c"), `\n\n${flawed("first")}`);
-  await page.goto(await addressOf(report().stdout));
+  await visit(report().stdout);
   expect([await texts(".marked"), await page.inputValue("#note")]).toEqual([
     ["false", "accepted", "real"],
     'a <b>"fixed"</b> peer',
@@ -39,7 +39,7 @@ test("from a report, through marking and exporting, to a scan that exits with 0"
   // What is real still fails the scan, and its report writes the file again with what it hides.
   const again = report();
   expect(again.status).toBe(1);
-  await page.goto(await addressOf(again.stdout));
+  await visit(again.stdout);
   expect([await names(), await texts(".marked, #export")]).toEqual([["third"], ["Export marks", "real"]]);
   await press("a");
   const text = await exported(page);
@@ -75,10 +75,10 @@ function reportOf(findings, entries = [], path = "vulnlens.marks.json") {
 }
 
 test("a mark outlasts an edit beside its finding, never passes to a copy, and gives way to a newer one in the file", async () => {
-  const { page, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "b.c", key: { copy: 1 } }]));
+  const { page, visit, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "b.c", key: { copy: 1 } }]));
   await press("f", "j", "f");
   const marksIn = async (report) => {
-    await page.goto(await addressOf(report));
+    await visit(report);
     return texts(".marked");
   };
   expect(await marksIn(reportOf([{ key: { context: "edited" } }, { path: "b.c", key: { copy: 1 } }]))).toEqual([
@@ -94,22 +94,22 @@ test("a mark outlasts an edit beside its finding, never passes to a copy, and gi
 });
 
 test("one project's marks do not show in another's report of the same code", async () => {
-  const { page, press, texts } = await open(reportOf([{}], [], "one/vulnlens.marks.json"));
+  const { visit, press, texts } = await open(reportOf([{}], [], "one/vulnlens.marks.json"));
   await press("f");
-  await page.goto(await addressOf(reportOf([{}], [], "other/vulnlens.marks.json")));
+  await visit(reportOf([{}], [], "other/vulnlens.marks.json"));
   expect(await texts(".marked, #export")).toEqual(["Export marks", ""]);
-  await page.goto(await addressOf(reportOf([{}], [], "one/src/../vulnlens.marks.json")));
+  await visit(reportOf([{}], [], "one/src/../vulnlens.marks.json"));
   expect(await texts(".marked")).toEqual(["false"]);
 });
 
 test("an exported mark whose line was deleted stays out of the next export, unless it is restored", async () => {
-  const { page, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "c.c" }]));
+  const { page, visit, press, texts } = await open(reportOf([{}, { path: "b.c" }, { path: "c.c" }]));
   await press("f", "j", "f");
   const [kept] = JSON.parse(await exported(page)).marks;
   await press("j", "a");
-  await page.reload();
+  await visit();
   expect([await texts(".marked"), await page.isVisible("#dropped")]).toEqual([["false", "false", "accepted"], false]);
-  await page.goto(await addressOf(reportOf([{ path: "b.c" }, { path: "c.c" }], [kept])));
+  await visit(reportOf([{ path: "b.c" }, { path: "c.c" }], [kept]));
   const paths = async () => JSON.parse(await exported(page)).marks.map(({ path }) => path);
   expect([await texts(".marked"), await paths()]).toEqual([
     ["", "accepted"],
@@ -145,7 +145,7 @@ const FOUR = [
 ];
 
 test("filters take folders, exclusions, rules, scores and marks, live in the address, and Back undoes each", async () => {
-  const { page, press, names } = await open(reportOf(FOUR));
+  const { page, visit, press, names } = await open(reportOf(FOUR));
   await press("r");
   const changes = [
     [() => page.locator("#in").pressSequentially("./net/, Tools"), ["net", "dep", "tool"]],
@@ -160,7 +160,7 @@ test("filters take folders, exclusions, rules, scores and marks, live in the add
     expect(await names()).toEqual(expected);
   }
   expect(page.url()).toMatch(/#not=deps&rule=out-of-bounds-write&mark=unmarked&score=0.65$/);
-  await page.reload();
+  await visit();
   expect([await names(), await page.inputValue("#not")]).toEqual([[], "deps"]);
   for (const expected of [
     ...changes
@@ -177,10 +177,10 @@ test("filters take folders, exclusions, rules, scores and marks, live in the add
 });
 
 test("a finding that has just been marked stays listed, for its note", async () => {
-  const { page, press, names, texts } = await open(reportOf(FOUR), { hash: "#mark=unmarked" });
+  const { visit, press, names, texts } = await open(reportOf(FOUR), { hash: "#mark=unmarked" });
   await press("f", "j", "f");
   expect((await names()).length).toBe(4);
-  await page.reload();
+  await visit();
   expect([await names(), await texts("h2 code")]).toEqual([["network", "dep", "tool"], ["network"]]);
 });
 
