@@ -1,5 +1,5 @@
 // What the Java benchmarks share: their lists, and scans of a repository as it was at a commit.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { isJavaProjectFile } from "../src/analysis/java.js";
@@ -7,6 +7,7 @@ import { UserError } from "../src/base/errors.js";
 import { Repository } from "../src/base/git.js";
 import { scan } from "../src/scan/scan.js";
 import type { Finding, ScannedFunction, ScanOptions, Skipped, Step } from "../src/scan/types.js";
+import { cloneOf } from "./repositories.js";
 
 /** Its paths count from the repository's top. */
 export interface Scanned {
@@ -53,9 +54,7 @@ export async function scanCommit(
   { repo, commit, part }: { repo: string; commit: string; part: string },
   options: ScanOptions,
 ): Promise<Scanned> {
-  const flat = repo.replace("/", "+");
-  const names = [join(flat, "repo"), flat, repo, repo.replace(/.*\//, "")];
-  const clone = names.map((name) => join(repositories, name)).find(existsSync);
+  const clone = cloneOf(repositories, repo);
   if (!clone) throw new UserError(`${repositories} has no clone of ${repo}`);
   const repository = await Repository.open(clone);
   const start = part === "." ? "" : `${part}/`;

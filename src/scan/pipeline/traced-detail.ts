@@ -26,15 +26,15 @@ export function tracedDetail(listed: Listed, file: HazardFile, plan: Plan, judge
   const { found, hazards, graph, assessment } = listed;
   const reasons = hazards.map(({ slice }) => slice && judge && reasonsFor(slice, judge, plan.explainer));
   const isRanked = graph && typeof assessment === "object";
+  const unjudged = hazards.filter(({ slice }) => !slice);
+  const steps = isRanked ? unjudged.map((hazard) => stepsIn(graph, hazard, file.path)) : [];
+  const without = graph && steps.length > 0 ? scoresLacking(plan, graph, steps).map(rounded) : [];
   const stored = hazards.map((hazard, at): StoredFinding => {
     const assumed = assumptionsOf(hazard, found);
     const own = reasons[at];
-    const steps = isRanked && !hazard.slice ? [stepsIn(graph, hazard, file.path)] : [];
     return {
       ...storedHazard(hazard, found, graph, file),
-      scoreWithout:
-        own?.scoreWithout ??
-        (graph && steps.length > 0 ? scoresLacking(plan, graph, steps).map(rounded)[0] : undefined),
+      scoreWithout: own?.scoreWithout ?? without[unjudged.indexOf(hazard)],
       assumed: assumed.length > 0 ? assumed : undefined,
       record: hazard.slice && judge && tallyOf(judge, hazard, file.language),
       explanation: own && storedReasons(own, file),
