@@ -5,7 +5,7 @@ import { baseNameOf, withoutTemplateSuffix } from "./paths.js";
 import { KCONFIG_TESTS } from "./platform.js";
 
 interface Placed {
-  /** Orders it among the other directives and the offsets of the file's tokens. */
+  /** Its offset. Included tokens take it as theirs, and one fraction there would make V8 box every token's. */
   readonly place: number;
   /** The arm that it stands in. */
   readonly parent: Arm | undefined;
@@ -98,14 +98,11 @@ export function readDirectives({ tokens, directives }: Lexed, path: string): Dir
   const definitions = new Map<string, Definition[]>();
   const segments: Segment[] = [];
   const isIgnored = ignoredIn(path);
-  const afterLast = (tokens.at(-1)?.offset ?? 0) + 2;
   let arm: Arm | undefined;
   let first = 0;
-  directives.forEach((directive, index) => {
-    const { words, position } = directive;
+  for (const directive of directives) {
+    const { words, position, offset: place } = directive;
     const keyword = words[0] ?? "";
-    const next = position < tokens.length ? tokens[position].offset : afterLast;
-    const place = next - 1 + (index + 1) / (directives.length + 1);
     if (keyword === "define" || keyword === "undef") {
       const macro = keyword === "define" ? macroOf(directive) : undefined;
       if (words.length > 1 && !isIgnored(words[1], macro)) append(definitions, words[1], { macro, place, parent: arm });
@@ -134,7 +131,7 @@ export function readDirectives({ tokens, directives }: Lexed, path: string): Dir
         steps.push(arm);
       }
     }
-  });
+  }
   if (tokens.length > first) segments.push({ first, end: tokens.length, arm });
   if (arms.length > 0 && !arms[0].next && isGuard(arms[0], directives)) arms[0].condition = undefined;
   return { steps, arms, definitions, segments };

@@ -6,6 +6,8 @@ import { LONGEST_STATEMENT, TableTrimmer } from "./tables.js";
 /** A preprocessor line, which stands before the token at `position`. */
 export interface Directive {
   readonly position: number;
+  /** Of its `#`. */
+  readonly offset: number;
   readonly line: number;
   words: readonly string[];
   /** A bracket touches its second word, which in a `#define` opens the parameters. */
@@ -160,6 +162,7 @@ class Lexer {
     this.directive = [];
     this.directives.push({
       position: this.tokens.length,
+      offset: this.at,
       line: this.line,
       words: this.directive,
       takesArguments: false,
