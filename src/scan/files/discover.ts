@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { isJavaProjectFile } from "../../analysis/java.js";
 import { isProjectFile } from "../../analysis/project/paths.js";
 import { attempt } from "../../base/cache-sweep.js";
@@ -55,10 +55,18 @@ export function isPartOfProject(path: string): boolean {
   return isProjectFile(path) || isJavaProjectFile(path);
 }
 
-/** The files of the project under a root. Undefined if that takes looking at more than `limit` entries. */
-export async function listProject(root: string, limit: number): Promise<string[] | undefined> {
+/**
+ * The files of the project under a root. Undefined if that takes looking at more than `limit` entries. An ignored
+ * folder counts if it holds one of the `scanned` files, whose headers and callees mostly lie in it too.
+ */
+export async function listProject(
+  root: string,
+  limit: number,
+  scanned: readonly string[] = [],
+): Promise<string[] | undefined> {
   const { IgnoreRules } = await import("./gitignore.js");
   const files: string[] = [];
+  const holders = foldersAbove(scanned);
   const pending: [string, IgnoreRules][] = [[root, await IgnoreRules.inside(root)]];
   let seen = 0;
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -70,12 +78,20 @@ export async function listProject(root: string, limit: number): Promise<string[]
       const isWanted = entry.isFile() && isPartOfProject(entry.name);
       const path = join(folder, entry.name);
       if (!(isWanted || entry.isDirectory()) || entry.name === ".git") continue;
-      if (await rules.ignores(path, !isWanted)) continue;
-      if (isWanted) files.push(path);
+      if (await rules.ignores(path, !isWanted)) {
+        if (holders.has(path)) pending.push([path, await rules.admit(path)]);
+      } else if (isWanted) files.push(path);
       else pending.push([path, await rules.enter(path)]);
     }
   }
   return files;
+}
+
+function foldersAbove(files: readonly string[]): Set<string> {
+  const folders = new Set<string>();
+  for (const file of files)
+    for (let folder = dirname(file); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+  return folders;
 }
 
 function locate(path: string): Place & { readonly isFolder: boolean } {

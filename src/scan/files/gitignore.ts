@@ -45,7 +45,7 @@ export class IgnoreRules {
   }
 
   /** As `enter`, but as if the folder were not ignored. A nested repository starts afresh, as it does for git. */
-  private async admit(folder: string): Promise<IgnoreRules> {
+  async admit(folder: string): Promise<IgnoreRules> {
     const tracking = isRepository(folder) ? new Tracking(folder, this.onFault) : this.tracking;
     const inherited =
       tracking && tracking !== this.tracking

@@ -121,11 +121,12 @@ export async function openCodebase(
   const isOpen = scanned.length === 0 || options.staged;
   const hasJava = isOpen || scanned.some(({ language }) => isJava(language));
   const hasC = isOpen || scanned.some(({ language }) => !isJava(language));
+  const reals = scanned.map(({ real }) => real);
   for (const { folder: root, limit } of rootChoices(paths, options.root)) {
-    const listed = await listProject(root, limit);
+    const listed = await listProject(root, limit, reals);
     if (!listed) continue;
     const description = described ?? (await describeProject(root, options, hasC));
-    const files = [...new Set([...listed, ...scanned.map(({ real }) => real)])];
+    const files = [...new Set([...listed, ...reals])];
     const places = files.map((real) => fromFolder(root, real));
     const [cPlaces, javaPlaces] = [places.filter(isProjectFile), places.filter(isJavaProjectFile)];
     const c = hasC ? await openC(root, cPlaces, description, options) : undefined;

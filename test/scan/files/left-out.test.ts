@@ -73,3 +73,16 @@ test("C and C++ under their rarer extensions are scanned, and related source is 
   expect(summaryLine(result)).toContain("not scanned: 1 .c.in file, 2 .kt files.");
   await expect(scan([join(root, "old")])).rejects.toThrow(".kt files are not supported");
 });
+
+test("a file that is named inside an ignored folder is scanned with its own headers and callees", async () => {
+  const { root, write } = makeRepository({ ".gitignore": "deps/\nout/\n" });
+  write({
+    "deps/lib/include/sizes.h": "#define ROOM 4\n",
+    "deps/lib/src/drop.c": "void drop(char *p) { free(p); }\n",
+    "deps/lib/src/use.c": `#include "sizes.h"
+void fill(void) { char row[ROOM]; row[4] = 0; puts(row); }
+void twice(char *p) { drop(p); free(p); }\n`,
+    "out/drop.c": "void drop(char *p) {}\n",
+  });
+  expect(placesOf(await scan([join(root, "deps/lib/src/use.c")]))).toEqual(["use.c:2", "use.c:3"]);
+});
