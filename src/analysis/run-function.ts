@@ -1,5 +1,5 @@
 import { CHECKERS } from "./checkers/index.js";
-import type { Checker } from "./engine/checker.js";
+import type { Checker, Outcome as Way } from "./engine/checker.js";
 import { explore } from "./engine/explore.js";
 import { MODELS } from "./engine/models/index.js";
 import { Run, type World } from "./engine/run.js";
@@ -72,16 +72,23 @@ export function runFunction(
   const hazards: Hazard[] = [];
   let facts: unknown[] = [];
   let isCut = false;
-  function runOne(each: Procedure): Summary {
+  function runOne(each: Procedure, isHasty = false): Summary | undefined {
     // A callee's hazards cost little more than its summary, and spare it a second run when its own file is scanned.
     const run = new Run(each, definition.name, definition.path, world, checkers);
-    const outcomes = explore(run);
+    let outcomes: Way[];
+    try {
+      outcomes = explore(run, isHasty);
+    } catch (error) {
+      if (isHasty || !run.effort.isSpent) throw error;
+      return runOne(each, true);
+    }
     for (const hooks of run.hooks) hooks.onEnd?.(outcomes);
     for (const nested of each.nested) runOne(nested);
     hazards.push(...run.hazards());
     facts = run.hooks.map((hooks) => hooks.facts);
     isCut ||= run.isCut;
-    return summarise(run, outcomes);
+    // Callers are better off not knowing than trusting paths so coarse.
+    return isHasty ? undefined : summarise(run, outcomes);
   }
   const summary = runOne(procedure);
   return { summary, report: { isPartial: procedure.isPartial, isCut, hazards, facts } };

@@ -46,6 +46,16 @@ it("follows an interpreter whose 300 operations each jump to any other", () => {
   );
 });
 
+it("finds a flaw in a function that is too tangled for the usual paths, and tells its callers nothing", () => {
+  const jumps = lines(2000, (at) => `l${at}: if (g(n)) goto l${at + 1}; int v${at} = n; if (g(n)) goto l${at >> 1};`);
+  const text = `void f(int n, char *p) { ${jumps} l2000: ${lines(2000, (at) => `g(v${at});`)} char row[4]; row[4] = 0; free(p); }
+    void caller(char *p) { f(0, p); *p = 0; }`;
+  const [tangled, caller] = functionsIn(text);
+  expect(tangled.isCut).toBe(true);
+  expect(tangled.hazards).toContainEqual(expect.objectContaining({ rule: "out-of-bounds-write", score: 0.8 }));
+  expect(caller.hazards).toEqual([]);
+});
+
 describe("a function whose joins would gather ever more memory", () => {
   const gathering = (count: number, end: string) =>
     `struct s { int *all[${count}]; }; void f(struct s *s, int n) { struct { char *p; } own = { malloc(8) }; free(own.p);

@@ -65,7 +65,7 @@ test("a thousand jumps in all directions are analysed", async () => {
 });
 
 test("a function that is too tangled is skipped alone", async () => {
-  const { functions, skipped } = await scanSource(FLAW + EXTREMES["live-locals.c"](4000), "c", { model });
+  const { functions, skipped } = await scanSource(FLAW + EXTREMES["live-locals.c"](9000), "c", { model });
   expect(functions.map(({ name }) => name)).toEqual(["run"]);
   expect(skipped).toMatchObject([{ name: "f", reason: "its data flow is too tangled to analyse" }]);
 });

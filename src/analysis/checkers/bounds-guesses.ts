@@ -78,6 +78,10 @@ function guessesOfRange(run: Run, state: State, overrun: Overrun): unknown[] {
     // So is any place that is worked out from several values.
     atoms.length > (isUnder ? 1 : 2) ||
       (atoms.length > 1 && !past.taint && excess.evidence === "off by one" && !isPlainIndex(overrun)),
+    // In `n - n / base * base` the parts cancel.
+    atoms.some(
+      (atom) => atom.kind === "operation" && partsOf(atom).some((part) => part !== atom && atoms.includes(part)),
+    ),
     // The block was measured for its text, or by a pass like the one that fills it.
     excess.evidence !== "loop" &&
       sizes.some((atom) => (isLength(atom) || atom.origin?.failure === "excess") && atoms.includes(atom)),
@@ -127,11 +131,18 @@ function isSizedByPath(run: Run, state: State, { start, size }: Extent): boolean
   return size.kind === "number" && isWorkedOut && state.trail !== undefined;
 }
 
+/** As `row[4]` is, in an array of four. No test on the way to it can matter. */
+function isSpeltOut({ at }: Run, { extent }: Overrun): boolean {
+  if ((at.op !== "load" && at.op !== "store") || at.address.op !== "element") return false;
+  return at.address.index.op === "number" && at.address.base.op === "local" && extent.start.size !== undefined;
+}
+
 export function doubtOf(run: Run, state: State, overrun: Overrun): number {
   const { event, extent, excess, past, isUnder } = overrun;
   const { kind, actor, within, size } = event;
   const { evidence, causes } = excess;
   const isCertain = evidence === "certain";
+  if (isCertain && isSpeltOut(run, overrun)) return 0;
   const guesses = [
     within?.isConditional && (within.calls.length > 0 || (evidence !== "remote" && evidence !== "local")),
     // Members that follow each other are often cleared or copied together, from the first one's address.

@@ -4,7 +4,7 @@ import { call } from "./calls.js";
 import type { Hooks, Outcome } from "./checker.js";
 import { evaluate, spell } from "./evaluate.js";
 import { execute } from "./execute.js";
-import { boundMemory } from "./forget.js";
+import { boundMemory, forgetEscaped } from "./forget.js";
 import { MOST_RANGES, merge, outlineOf } from "./merge.js";
 import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
@@ -16,16 +16,19 @@ import type { Turn } from "./witness.js";
 /** How many paths are kept apart at one place, in a function of ordinary size and in a very long one. */
 const MOST_PATHS = 16;
 const FEWEST_PATHS = 4;
+const PATHS_IN_HASTE = 2;
 const STEPS_PER_INSTRUCTION = 8;
 const GENEROUS_EFFORT = 5_000_000;
 const USUAL_BLOCKS = 300;
 /** Loops nested deeper than these get two passes, and then one. */
 const THREE_PASSES = 1;
 const TWO_PASSES = 3;
+/** In haste, a longer loop gets one pass too. */
+const LONG_LOOP_BLOCKS = 100;
 
-/** Runs every path of a function, block by block, and gives the ways out. */
-export function explore(run: Run): Outcome[] {
-  return new Exploration(run).outcomes();
+/** Runs every path of a function, block by block, and gives the ways out. In haste, few paths are kept apart. */
+export function explore(run: Run, isHasty = false): Outcome[] {
+  return new Exploration(run, isHasty).outcomes();
 }
 
 class Exploration {
@@ -36,13 +39,15 @@ class Exploration {
   private spent = 0;
   private stepped: Map<Term, number> = new Map();
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly isHasty: boolean,
+  ) {
     this.pending = run.procedure.blocks.map(() => []);
     this.testers = run.hooks.filter(({ onTest }) => onTest);
-    this.most = Math.max(
-      MOST_PATHS / 2,
-      Math.min(MOST_PATHS, Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length)),
-    );
+    const share = Math.floor((MOST_PATHS * USUAL_BLOCKS) / run.flow.order.length);
+    this.most = isHasty ? PATHS_IN_HASTE : Math.max(MOST_PATHS / 2, Math.min(MOST_PATHS, share));
+    run.isCut = isHasty;
   }
 
   outcomes(): Outcome[] {
@@ -91,8 +96,9 @@ class Exploration {
     const seen = new Set<string>();
     const { instructions, exit } = run.procedure.blocks[block];
     const turn: Turn = { op: "turn", site: (instructions[0] ?? exit).site };
-    const last = depth < THREE_PASSES ? 2 : 1;
-    for (let pass = depth < TWO_PASSES ? 0 : 1; pass <= last; pass++) {
+    const last = depth < THREE_PASSES && !this.isHasty ? 2 : 1;
+    const isOnce = depth >= TWO_PASSES || (this.isHasty && end - head > LONG_LOOP_BLOCKS);
+    for (let pass = isOnce ? 1 : 0; pass <= last; pass++) {
       if (pass > 0 && pending[block].length > 0) {
         run.moveTo(run.procedure.blocks[block].exit);
         const states = merge(run, pending[block], run.flow.liveAt(block, 0), this.most);
@@ -121,12 +127,13 @@ class Exploration {
     let states = this.pending[index];
     if (states.length === 0) return;
     this.pending[index] = [];
+    if (this.isHasty) states.forEach(forgetEscaped);
     const { instructions, exit } = run.procedure.blocks[index];
     const cost = states.length * (STEPS_PER_INSTRUCTION * (2 + instructions.length) + run.flow.slotCount / 8);
     run.effort.spend(cost);
     this.spent += cost;
     // Fewer paths reach the end of a function that would otherwise be given up.
-    if (this.spent > GENEROUS_EFFORT) this.most = FEWEST_PATHS;
+    if (this.spent > GENEROUS_EFFORT) this.most = Math.min(this.most, FEWEST_PATHS);
     const isMeeting =
       states.length > (run.flow.meetings[index] > 1 ? 1 : this.most) || states[0].ranges.size > MOST_RANGES;
     if (isMeeting && (instructions.length > 0 || exit.op !== "jump" || states.length > 1))

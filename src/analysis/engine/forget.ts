@@ -43,3 +43,10 @@ function forgetLargest(run: Run, state: State): void {
     if (root.kind === "local") backings.delete(root);
   }
 }
+
+/** What callees have taken over from deep in the caller's objects. Only a summary needs it, and each call adds more. */
+export function forgetEscaped({ resources }: State): void {
+  resources.update((resource, term) =>
+    resource.status === "escaped" && term.isInput && term.depth > 1 ? undefined : resource,
+  );
+}

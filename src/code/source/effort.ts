@@ -12,8 +12,12 @@ export class Effort {
     this.left = STEPS_FOR_ANY_FUNCTION + STEPS_PER_TOKEN * tokens;
   }
 
+  get isSpent(): boolean {
+    return this.left < 0;
+  }
+
   spend(steps: number): void {
     this.left -= steps;
-    if (this.left < 0) throw new LimitError("its data flow is too tangled to analyse");
+    if (this.isSpent) throw new LimitError("its data flow is too tangled to analyse");
   }
 }
