@@ -7,6 +7,31 @@ const callers = (make) => Array.from({ length: 7 }, (_, at) => make(at)).join("\
 
 it.each([
   [
+    "a table's element is what the table was given, whatever the index",
+    "null-dereference",
+    `int f(int i) { const char *names[] = { "a", "b" }, *none[2] = {}; return *[[none|names]][i]; }`,
+  ],
+  [
+    "so is a member of an element",
+    "null-dereference",
+    `int f(int i) { struct { const char *name; int code; } all[2] = { { .code = 1 }, { [[.code = 2|"b"]] } }; return *all[i].name; }`,
+  ],
+  [
+    "a hint to the compiler is a test, even if its macro is not in sight",
+    "unchecked-null-result",
+    `int *f(void) { int *p = malloc(4); if (JIT_UNLIKELY([[stopped|p == NULL]])) abort(); *p = 1; return p; }`,
+  ],
+  [
+    "a remainder may be worked out from its quotient",
+    "out-of-bounds-read",
+    `int f(int s, int base) { unsigned short n; recv(s, &n, 2, 0); int q = n / 10; return "0123456789"[ [[n|n - q * 10]] ]; }`,
+  ],
+  [
+    "a caller's array of pointers is scratch",
+    "stack-address-escape",
+    `void f(int **all, int n) { int own = 1; for (int i = 0; i < n; i++) [[*all|*(all + i)]] = &own; }`,
+  ],
+  [
     "a count that was tested for failure is not negative",
     "out-of-bounds-read",
     `void f(int in, int out, int most) { char b[64]; int n = read(in, b, most); [[|if (n < 1) return;]] send(out, b, n, 0); }`,
@@ -204,4 +229,9 @@ it.each(["int f(Part *p)", "int f(Owner *owner)"])("leaves a counted object to i
     };
     ${head} { ${head.includes("owner") ? "Part *p = new Part(owner);" : ""} [[delete p|p->put()]]; return p->n; }`,
   });
+});
+
+it("takes a sized integer that is not in sight for a cast", () => {
+  const [{ witness }] = reportedIn("void f(char *p, long n) { free(p); if (n == (int64u)-1) free(p); }");
+  expect(witness.map(({ message }) => message)).toContain("The test n == -1 is true.");
 });

@@ -9,6 +9,7 @@ import { atomsOf, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Operand } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
+import { hasAskedAbout } from "./guesses.js";
 
 const INDEX: Rule = {
   id: "container-index",
@@ -91,6 +92,11 @@ class Containers implements Hooks {
       doubt:
         Number(within?.isConditional === true && !value.taint) +
         Number(evidence === "tested" && isFarFrom(state, test)) +
+        // The project's own test of a size or an index may not have been followed to its end.
+        Number(
+          (evidence === "tested" || evidence === "decoded") &&
+            hasAskedAbout(run, state, (test ?? excess.causes[0])?.time ?? 0),
+        ) +
         // An element that leads to another is a link, which was right when it was stored.
         Number(evidence === "local" && atomsOf(value).some((atom) => isElementOf(atom, size))),
     };
@@ -145,6 +151,8 @@ class Containers implements Hooks {
       const data = state.cells.get(place);
       const { status, family, released } = (data && state.resources.get(rootOf(data))) ?? {};
       if (status !== "released" || family !== MANAGED || exit.op !== "return") continue;
+      // A callee that has let a string grow has also given it a new block.
+      if (released?.inner) continue;
       const harm = (): string => "A view of that storage is returned.";
       run.report(state, { rule: DANGLING_VIEW, evidence: "returned", causes: [released], harm, site: exit.site });
     }

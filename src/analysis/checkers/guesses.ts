@@ -5,7 +5,7 @@ import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
 import { type Note, type Trail, trailUntil } from "../engine/witness.js";
-import type { Argument, Block, Call, Exit, Instruction, Procedure, Site } from "../ir/instructions.js";
+import type { Argument, Block, Call, Exit, Instruction, Operand, Procedure, Site } from "../ir/instructions.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -104,9 +104,11 @@ export function isFailedTest({ name, path, procedure }: Run, exit: Site, hasFail
 /** Whether the branch taken at `time` ends by calling an error handler, which mostly never returns. */
 export function hasCalledHandler({ procedure, describer }: Run, state: State, time: number): boolean {
   const choice = trailUntil(state.trail, time);
-  const last = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions.at(-1) : undefined;
-  if (last?.op !== "call") return false;
-  return (last.callee.op === "function" ? /throw|panic/i : /err|fatal|abort|panic/i).test(describer.callee(last));
+  const instructions = choice?.at.op === "branch" ? procedure.blocks[choice.to].instructions : [];
+  // The end of its arguments' temporaries may follow it.
+  if (instructions.some((one) => one.op === "call" && /throw|panic/i.test(describer.callee(one)))) return true;
+  const last = instructions.at(-1);
+  return last?.op === "call" && last.callee.op !== "function" && /err|fatal|abort/i.test(describer.callee(last));
 }
 
 /** Whether a path has taken an error code that is not in sight for a sign of success. */
@@ -266,4 +268,24 @@ export function isSetByTwinSwitch({ procedure, describer }: Run, { trail }: Stat
       describer.value(exit.value) === subject &&
       linesSetting(procedure, variable).some((set) => set > exit.site.line && set < line),
   );
+}
+
+/** Whether a path since `time` has tested what one of the project's functions says of a value that is in use here. */
+export function hasAskedAbout({ describer, procedure, at }: Run, { trail }: State, time: number): boolean {
+  const used = new Set<string>();
+  forEachOperand(at, (operand) => {
+    if (operand.op !== "number" && operand.op !== "function") used.add(describer.value(operand));
+  });
+  let isAsked = false;
+  const visit = (operand: Operand): void => {
+    const isTemporary = operand.op === "register" && !procedure.registers[operand.register].name;
+    const call = isTemporary ? describer.setterOf(operand.register) : undefined;
+    if (call?.op !== "call" || describer.callee(call).startsWith("std::")) return;
+    isAsked ||= call.arguments.some(
+      ({ value }) => describer.value(value) !== "this" && used.has(describer.value(value)),
+    );
+  };
+  for (let choice = trail; choice && choice.time > time; choice = choice.previous)
+    if (choice.at.op === "branch") forEachOperand(choice.at, visit);
+  return isAsked;
 }

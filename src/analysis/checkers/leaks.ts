@@ -400,10 +400,15 @@ function holderOf(
   const call = describer.callAt(site);
   const [part] = held;
   // A call that is given an array or a struct has filled a part of it.
-  if (part && call?.arguments.some(({ value }) => value.op === "local" && value.local === rootOf(part).value))
+  if (
+    part &&
+    rootOf(part).name &&
+    call?.arguments.some(({ value }) => value.op === "local" && value.local === rootOf(part).value)
+  )
     return part.kind === "field" ? `${part.name} of ${rootOf(part).name}` : `what ${rootOf(part).name} holds`;
-  if (call?.type.kind !== "integer" || kind === "descriptor") return describer.receiverAt(site);
-  // A result that is a number mostly tells whether the call has stored the resource elsewhere.
+  // A call that gives nothing, or a number that tells of success, has mostly stored the resource elsewhere.
+  const isVoid = call?.to === undefined && call?.type.kind === "unknown" && !describer.receiverAt(site);
+  if (!call || (call.type.kind !== "integer" && !isVoid) || kind === "descriptor") return describer.receiverAt(site);
   const outputs = call.arguments.filter(({ value, isReadOnly }) => {
     const local = value.op === "local" && !isReadOnly ? procedure.locals[value.local] : undefined;
     return local?.size === POINTER.bits / 8 && !local.isArray;

@@ -224,7 +224,9 @@ function start(run: Run): Hooks {
       run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm, doubt });
     } else if (resource?.family && resource.acquired && resource.family !== detail) {
       const harm = (): string =>
-        `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
+        resource.family === "container"
+          ? `${actor} releases ${subject()}, which its container owns.`
+          : `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
       run.report(state, { rule: MISMATCHED_FREE, evidence: "family", causes: [resource.acquired], harm });
     } else if (resource?.family === detail && resource.acquired && value.base === root) {
       const offset = knownValueOf(state, run.terms.add(value, root, -1));

@@ -1,7 +1,7 @@
 import type { Checker, Hooks, Rule } from "../engine/checker.js";
 import type { Run } from "../engine/run.js";
 import { rootOf, type Term } from "../engine/terms.js";
-import type { Operand } from "../ir/instructions.js";
+import type { Instruction, Operand } from "../ir/instructions.js";
 
 const STACK_ESCAPE: Rule = {
   id: "stack-address-escape",
@@ -36,6 +36,16 @@ function isPlainTemporary({ procedure }: Run, temporary: Term): boolean {
   );
 }
 
+/** As `*out = &local` does. An array of pointers is mostly scratch, and a type that is not in sight may be no pointer. */
+function setsPointerThrough({ procedure }: Run, { value: parameter }: Term): boolean {
+  const isPlain = (one: Instruction): boolean =>
+    one.op === "store" &&
+    one.type.kind === "pointer" &&
+    one.address.op === "register" &&
+    one.address.register === parameter;
+  return procedure.blocks.some(({ instructions }) => instructions.some(isPlain));
+}
+
 function start(run: Run): Hooks {
   return {
     onEnd(outcomes) {
@@ -62,8 +72,10 @@ function start(run: Run): Hooks {
           if (!holder.isInput) continue;
           const isResult = holder.kind === "parameter" && holder.value < 0;
           // C++ builds a returned object in its caller's place, and an iterator's copy only seems to point to it.
-          const isGuess = isResult && !run.path.endsWith(".c") && !rootOf(held).isArray;
-          report(held, isResult ? "returned" : address.kind === "parameter" ? "given" : "stored", isGuess);
+          const isGuess = !run.path.endsWith(".c") && !rootOf(held).isArray;
+          if (isResult) report(held, "returned", isGuess);
+          else if (address.kind === "parameter") report(held, "given", !setsPointerThrough(run, address));
+          else report(held, "stored");
         }
       }
     },

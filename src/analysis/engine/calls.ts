@@ -32,7 +32,8 @@ export interface Invocation {
 }
 
 const FATAL =
-  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^luaL?_error$|^_*exit_/;
+  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^luaL?_error$|^_*exit_|(?:^|::)[Tt]hrow\w*$/;
+const RAISES = /(?:^|::)(?:throw|raise|fail|fatal|(?:handle|on)?_?(?:last)?_?error)\w*$/i;
 const GIVES_UP = /try|timed|interruptible|killable/i;
 const ASSERTION = /assert$/i;
 const CHECK = /check|assert|verify|ensure|require/i;
@@ -118,8 +119,13 @@ export function call(run: Run, state: State, at: Call): State[] {
     if (row.locks !== undefined && states.length > 1 && !GIVES_UP.test(name)) states[1].doubt++;
   } else {
     const disowned = presumeRelease(invocation, state);
-    if (behaviour && "summary" in behaviour) states = apply(invocation, state, behaviour.summary);
-    else {
+    if (behaviour && "summary" in behaviour) {
+      const { mayThrow } = behaviour.summary;
+      run.callsThrower ||= mayThrow;
+      // It turns an error into an exception, and returns only when there is none.
+      if (mayThrow && at.to === undefined && run.once("raises", () => RAISES.test(name))) state.doubt++;
+      states = apply(invocation, state, behaviour.summary);
+    } else {
       if (!callee && selector && isGiven(selector) && values.some(isWorthTelling)) {
         const detail = String(at.site.line);
         run.defer(state, {

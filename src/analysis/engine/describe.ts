@@ -31,10 +31,14 @@ export class Describer {
 
   /** The variable or member that takes a call's result. */
   receiverAt(site: Site): string | undefined {
-    const call = this.callAt(site);
-    if (!call) return undefined;
+    const last = this.callAt(site);
+    if (!last) return undefined;
     const { blocks, registers } = this.procedure;
-    const instructions = blocks.find((block) => block.instructions.includes(call))?.instructions ?? [];
+    const instructions = blocks.find((block) => block.instructions.includes(last))?.instructions ?? [];
+    // After `new` comes a constructor, which gives nothing.
+    const isNew = (one: Instruction): one is Call =>
+      one.op === "call" && one.site === site && this.callee(one).startsWith("new");
+    const call = last.to === undefined ? (instructions.find(isNew) ?? last) : last;
     let result = call.to;
     for (const next of instructions.slice(instructions.indexOf(call) + 1)) {
       if (result === undefined || registers[result].name) break;

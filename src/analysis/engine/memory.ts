@@ -57,12 +57,14 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   // An empty text starts with its terminator.
   if (backing.length === terms.zero && type.bits === 8 && state.backings.get(address) === backing) return terms.zero;
   // A member of a struct that is not in sight may be an array.
-  if (backing.kind === "zeroed" && !(type.kind === "unknown" && address.field?.owner === "")) return terms.zero;
+  const mayBeArray = type.kind === "unknown" && address.field?.owner === "";
+  if (backing.kind === "zeroed" && !mayBeArray && !mayBeStored(state, address)) return terms.zero;
   // A scalar that was set whole may be read by its bytes.
   const isPunned = address.base && !address.base.isArray && (state.cells.get(address.base)?.type.bits ?? 0) > type.bits;
   // What is a number in this configuration may be a struct in another.
   const isSetWhole = address.kind === "field" && state.cells.get(address.left as Term) !== undefined;
-  if (backing.kind === "undefined" && isFixed(address) && !isPunned && !isSetWhole) {
+  const isInBuffer = mayBeArray && (root.kind !== "local" || root.isArray);
+  if (backing.kind === "undefined" && isFixed(address) && !isPunned && !isSetWhole && !isInBuffer) {
     return terms.named("undefined", `${address.id} ${backing.epoch}`, (term) => {
       term.left = address;
       term.value = backing.epoch;
@@ -74,6 +76,19 @@ export function load(terms: Terms, state: State, address: Term, type: Scalar): T
   // A container's block is a part of it, so that callers hear of its elements as they do of members.
   if (root.left?.field === DATA && type.bits > 8) value.depth = place.depth;
   return value;
+}
+
+/** Whether an unknown subscript may pick an element that has been given something other than zero. */
+function mayBeStored(state: State, address: Term): boolean {
+  if (isFixed(address)) return false;
+  const region = overlappedBy(address) as Term;
+  const isAlike = ({ field }: Term): boolean => !field || !address.field || field.name === address.field.name;
+  return (
+    state.cells
+      .keysWithin(region)
+      .some((at) => isAlike(at) && knownValueOf(state, state.cells.get(at) as Term) !== 0) ||
+    state.backings.keysWithin(region).some((at) => state.backings.get(at)?.kind !== "zeroed")
+  );
 }
 
 /** What was stored through another member of a union, if that holds the same kind of value in the same bytes. */

@@ -73,6 +73,8 @@ export class Run {
   time = 1;
   /** Paths were joined that should have stayed apart. */
   isCut = false;
+  /** Some callee may throw. */
+  callsThrower = false;
   private epochs = 0;
   private readonly reachings: Map<Term, number> = new Map();
   private readonly listeners: Map<EventKind, Listener[]> = new Map();

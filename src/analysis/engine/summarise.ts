@@ -74,7 +74,8 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     return { result, stores, overwrites, transfers, when, changesGlobals, doubt, isSuccess, isOutOfMemory };
   });
   const { parameters, isVariadic } = run.procedure;
-  return { cases, needs: needsOf(run), parameters, isVariadic };
+  const mayThrow = run.callsThrower || returns.length < outcomes.length;
+  return { cases, needs: needsOf(run), parameters, isVariadic, mayThrow };
 }
 
 function lengthsLeft({ backings }: State): number[] {

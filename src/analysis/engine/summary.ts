@@ -105,4 +105,6 @@ export interface Summary {
   readonly parameters: number;
   /** It is declared to take further arguments. */
   readonly isVariadic: boolean;
+  /** Some path ends in a `throw`, its own or a callee's. */
+  readonly mayThrow: boolean;
 }

@@ -4,6 +4,8 @@ import type { TokenRun } from "../../code/source/tokens/run.js";
 
 const MOST_STATEMENTS = 3;
 const MOST_TOKENS = 120;
+const MOST_TYPE_TOKENS = 16;
+const NAMED_CASTS = words("static_cast reinterpret_cast");
 const TESTERS = words("if while likely unlikely");
 const EQUALITY = words("== !=");
 const LOGICAL = words("&& ||");
@@ -19,9 +21,18 @@ function startOfPlace(run: TokenRun, last: number): number {
   }
 }
 
+/** Where the value starts that a cast at `first` is given, or else `first`. */
+export function afterCast(run: TokenRun, first: number): number {
+  if (run.text(first) === "(") return run.next(first);
+  if (!NAMED_CASTS.has(run.text(first))) return first;
+  let at = first + 1;
+  while (at < first + MOST_TYPE_TOKENS && run.text(at) !== "(") at++;
+  return at + 1;
+}
+
 /** The name of the function whose call, perhaps after a cast, starts at `first`, or -1. */
 function calleeAt(run: TokenRun, first: number): number {
-  let at = run.text(first) === "(" ? run.next(first) : first;
+  let at = afterCast(run, first);
   while (run.text(at + 1) === "::") at += 2;
   return run.isIdentifier(at) && run.text(at + 1) === "(" ? at : -1;
 }
@@ -45,7 +56,7 @@ export function conventionAt(run: TokenRun, equals: number): { callee: string; i
   const name = calleeAt(run, equals + 1);
   if (name < 0) return undefined;
   const callee = run.text(name);
-  const end = run.next(name + 1);
+  const end = run.next(name + 1) + Number(NAMED_CASTS.has(run.text(equals + 1)));
   const first = startOfPlace(run, equals - 1);
   if (run.text(end) === ")") return isTest(run, run.partner(end) + 1, end - 1) ? { callee, isTested: true } : undefined;
   if (run.text(end) !== ";" && run.text(end) !== ",") return undefined;

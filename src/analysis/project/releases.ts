@@ -1,6 +1,7 @@
 /** Whether callers release what a function gives them, read from tokens. */
 import type { TokenRun } from "../../code/source/tokens/run.js";
 import { isNamedAsRelease, productOf } from "../library/releasers.js";
+import { afterCast } from "./conventions.js";
 
 export interface Product {
   /** As `productOf` spells it. */
@@ -32,7 +33,7 @@ export function productsIn(run: TokenRun, first: number, last: number): Product[
     const [before, after] = [run.text(at - 1), run.text(at + 1)];
     if (before === "->" || before === ".") continue;
     if (after === "=") {
-      const name = run.text(at + 2) === "(" ? run.next(at + 2) : at + 2;
+      const name = afterCast(run, at + 2);
       const isThroughPointer = before === "*" && !run.isWord(at - 2) && run.text(at - 2) !== "*";
       if (!isThroughPointer && run.isIdentifier(name) && run.text(name + 1) === "(") give(text, name);
     } else if (after === ";" && (before === "=" || before === "return" || before === ")")) {

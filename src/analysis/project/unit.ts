@@ -195,7 +195,10 @@ export class FileUnit implements Unit {
         const isComplete = ({ piece }: FileDeclaration): boolean => !piece.isForward;
         const found = this.inSight("declared", written);
         if (!found.some(isComplete)) found.push(...this.borrowed("declared", written));
-        if (!found.some(isComplete)) found.push(...(this.configuration.build.prelude?.own("declared", written) ?? []));
+        // In C++ a function of the project may only overload a standard one.
+        const isOverload = ({ kind, owners }: Declaration): boolean => kind === "function" && owners.length === 0;
+        if (!found.some(isComplete) || (this.language === "cpp" && found.every(isOverload)))
+          found.push(...(this.configuration.build.prelude?.own("declared", written) ?? []));
         return [...found.filter(isComplete), ...found.filter((one) => !isComplete(one))];
       }),
     );

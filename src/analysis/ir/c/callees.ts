@@ -5,7 +5,7 @@ import { initialValueOf } from "./globals.js";
 import { classNamed, endsWith, lineageOf, lookUp, symbolsOf } from "./lookup.js";
 import { sameSignature } from "./overloads.js";
 import { CONSTRUCTORS, type FunctionSymbol, type RecordDefinition } from "./symbols.js";
-import { takesCount } from "./types.js";
+import { isAggregate, isClass, takesCount } from "./types.js";
 import type { Declaration, Unit } from "./unit.js";
 import type { Value } from "./values.js";
 
@@ -73,6 +73,22 @@ function nearestBody(unit: Unit, bodies: readonly Declaration[]): Declaration | 
   return !rival || nearness(unit, first) > nearness(unit, rival) ? first : undefined;
 }
 
+/** Whether it has the name of a function of C, but takes an object. */
+function overloadsStandard(unit: Unit, { name, owners, type }: FunctionSymbol): boolean {
+  if (unit.language === "c" || owners.length > 0) return false;
+  if (!type.parameters.some((one) => one.type.kind === "reference" || isClass(one.type))) return false;
+  const meaning = lookUp(unit, name, [], [], false);
+  return meaning?.kind === "overloads" && meaning.functions.some((other) => isPrelude(other.unit));
+}
+
+function takesScalarByReference(body: Declaration): boolean {
+  return symbolsOf(body).some(
+    ({ type }) =>
+      type.kind === "function" &&
+      type.parameters.some((one) => one.type.kind === "reference" && !isAggregate(one.type.to)),
+  );
+}
+
 /** A function of C, or one that nothing declares. */
 export function calleeNamed(unit: Unit, name: string): Callee {
   const { byName } = tablesOf(unit);
@@ -87,13 +103,15 @@ export function calleeNamed(unit: Unit, name: string): Callee {
         ? []
         : unit.definitionsOf(bare, path.at(-2)).filter((body) => path.length > 1 || body.owners.length === 0);
     const symbols = meaning?.kind === "overloads" ? meaning.functions : [];
-    callee = new LazyCallee(
-      unit,
-      name,
-      symbols,
-      () => nearestBody(unit, bodies()),
-      () => bodies().length > 0,
-    );
+    const isOverloaded = symbols.some((symbol) => overloadsStandard(unit, symbol));
+    const find = (): Declaration | undefined => {
+      const body = isOverloaded ? undefined : nearestBody(unit, bodies());
+      // With no declaration, the call has passed values where the body takes addresses.
+      return body && symbols.length === 0 && body.unit.language === "cpp" && takesScalarByReference(body)
+        ? undefined
+        : body;
+    };
+    callee = new LazyCallee(unit, name, symbols, find, () => bodies().length > 0);
     byName.set(name, callee);
   }
   return callee;
@@ -128,7 +146,9 @@ export function calleeOf(unit: Unit, symbol: FunctionSymbol): Callee {
         bodies = bodiesOf(unit, symbol, owners.at(-2));
       return nearestBody(unit, bodies);
     };
-    callee = new LazyCallee(unit, [...owners, spelled].join("::"), [symbol], find, () => true);
+    // Under the bare name, the standard function's row would describe it.
+    const full = overloadsStandard(unit, symbol) ? `overloaded ${name}` : [...owners, spelled].join("::");
+    callee = new LazyCallee(unit, full, [symbol], find, () => true);
     bySymbol.set(symbol, callee);
   }
   return callee;

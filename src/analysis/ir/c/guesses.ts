@@ -7,6 +7,7 @@ import { looksLikeAttribute, ROLES } from "./words.js";
 
 const PREFIX_OPERATORS: ReadonlySet<string> = new Set(["~", "!", "{", "sizeof", "this", "new"]);
 const AFTER_DECLARED_NAME: ReadonlySet<string> = new Set([";", "=", ",", "[", ":", "(", "{", ")", "__attribute__"]);
+const SIZED_INTEGER = /^[gqsu]?u?int(8|16|32|64)[su]?$/i;
 const DECLARATION_KEYWORDS: ReadonlySet<string> = new Set([
   "using",
   "namespace",
@@ -57,7 +58,7 @@ function startsWithKeyword(p: Parser): boolean {
 }
 
 function looksLikeType(p: Parser, name: string): boolean {
-  return name.endsWith("_t") || p.guessedTypes.has(name);
+  return name.endsWith("_t") || SIZED_INTEGER.test(name) || p.guessedTypes.has(name);
 }
 
 /** Where a type or an expression may stand, as in `sizeof(…)` or a macro's argument. */

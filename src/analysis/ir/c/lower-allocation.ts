@@ -2,7 +2,7 @@
 import { type Operand, POINTER, SIZE, type Site } from "../instructions.js";
 import type { Builder } from "./builder.js";
 import { addressArgument, callLibrary, callUnknown, lowerArguments } from "./emit-calls.js";
-import { recordOf } from "./lookup.js";
+import { memberNamed, recordOf } from "./lookup.js";
 import { lower, pointedTo } from "./lower-expressions.js";
 import { contentBefore, initialise } from "./lower-initialisers.js";
 import { callUnknownWith } from "./lower-methods.js";
@@ -14,6 +14,12 @@ import { bytesOf, convert, inMemory, NOTHING, read, rvalue, sizeOperand, type Va
 
 function isUnseen(b: Builder, type: Type): boolean {
   return type.kind === "unknown" || (type.kind === "record" && !recordOf(type, b.unit));
+}
+
+/** A class with its own `operator new` or `delete` may take its objects from a pool, or from any allocator. */
+function managesMemory(b: Builder, type: Type): boolean {
+  const record = recordOf(type, b.unit);
+  return record !== undefined && ["operator new", "operator delete"].some((name) => memberNamed(record, name));
 }
 
 function unlessNull(b: Builder, pointer: Operand, site: Site, lowerInner: () => void): void {
@@ -55,7 +61,8 @@ export function lowerNew(b: Builder, expression: New): Value {
   const name = `operator new${count ? "[]" : ""}${mayFail ? " nothrow" : ""}`;
   const isGiven = places.length === 1 && places[0].type.kind === "pointer" && places[0].type.to.kind !== "record";
   let address: Operand;
-  if (places.length === 0)
+  if (managesMemory(b, type)) address = callUnknownWith(b, places, ADDRESS, at).operand;
+  else if (places.length === 0)
     address = callLibrary(b, name, [{ value: size, type: SIZE, isReadOnly: false }], result, at).operand;
   else if (
     isGiven ||

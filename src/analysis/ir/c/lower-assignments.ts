@@ -1,7 +1,7 @@
 /** `=`, the compound assignments, `++` and `--`. */
-import type { Site } from "../instructions.js";
+import type { Operand, Site } from "../instructions.js";
 import type { Builder } from "./builder.js";
-import { callLibrary, callUnknown, plainArgument } from "./emit-calls.js";
+import { addressArgument, callLibrary, callUnknown, plainArgument } from "./emit-calls.js";
 import { sizeOf } from "./layout.js";
 import { lower } from "./lower-expressions.js";
 import { lowerConstruction } from "./lower-initialisers.js";
@@ -10,7 +10,7 @@ import { assignObject } from "./lower-objects.js";
 import { combine } from "./lower-operators.js";
 import { numberIn, ONE } from "./operands.js";
 import type { Binary, Expression, Unary } from "./syntax.js";
-import { isAggregate, isClass, scalarOf, TYPES, VOID } from "./types.js";
+import { decayed, isAggregate, isClass, scalarOf, spell, TYPES, type Type, VOID } from "./types.js";
 import { addressOf, convert, read, type Value, write } from "./values.js";
 
 function isSamePlace(first: Expression, second: Expression): boolean {
@@ -47,10 +47,22 @@ export function copy(b: Builder, target: Value, source: Value, site: Site): void
   b.emit({ op: "copy", site, to: addressOf(b, target, site), from: addressOf(b, source, site), size });
 }
 
+/** Names for pointers and for a template's parameters, as `LPTSTR`, `caddr_t` and `T` are. */
+const NO_CLASS = /^[A-Z][A-Z\d_]*$|_t$|^gpointer$/;
+
+/** What a variable or a result of this type holds. A class that is not in sight mostly copies the text that it is given. */
+export function keptAs(b: Builder, value: Value, type: Type, site: Site): Operand {
+  const operand = convert(b, value, type, site);
+  if (!b.isCpp || type.kind !== "unknown" || NO_CLASS.test(type.name) || operand.op === "string") return operand;
+  const from = decayed(value.type);
+  const isText = from.kind === "pointer" && /^(char|wchar_t)$/.test(spell(from.to));
+  return isText ? callUnknown(b, [addressArgument(operand, from.to.isConst === true)], type, site).operand : operand;
+}
+
 /** Assigns a scalar, or a struct of C. */
 export function assign(b: Builder, target: Value, value: Value, site: Site, step?: number): Value {
   const isWhole = isAggregate(target.type) || (/^(unknown|auto)$/.test(target.type.kind) && isClass(value.type));
-  if (!isWhole) return write(b, target, convert(b, value, target.type, site), site, step);
+  if (!isWhole) return write(b, target, keptAs(b, value, target.type, site), site, step);
   if (b.isCpp && target.type.kind !== "array") assignObject(b, target, value, site);
   else copy(b, target, value, site);
   return target;
@@ -62,17 +74,16 @@ export function escapeIfOwned(b: Builder, target: Value, source: Expression, sit
     callUnknown(b, [plainArgument(b, target, site)], VOID, site);
 }
 
+/** An iterator that is no pointer, moved on with `+` or back with `-`. */
+export function stepped(b: Builder, operator: string, iterator: Value, site: Site): Value {
+  const name = `std::iterator::operator${operator}${operator}`;
+  return callLibrary(b, name, [plainArgument(b, iterator, site)], iterator.type, site);
+}
+
 function modify(b: Builder, operator: string, target: Value, old: Value, amount: Value, site: Site): Value {
   const step = stepOf(operator, numberIn(amount.operand));
   if (target.type.kind !== "iterator") return assign(b, target, combine(b, operator, old, amount, site), site, step);
-  const next = callLibrary(
-    b,
-    `std::iterator::operator${operator}${operator}`,
-    [plainArgument(b, old, site)],
-    target.type,
-    site,
-  );
-  return write(b, target, next.operand, site, step);
+  return write(b, target, stepped(b, operator, old, site).operand, site, step);
 }
 
 export function lowerAssignment(b: Builder, { operator, left, right, at }: Binary): Value {

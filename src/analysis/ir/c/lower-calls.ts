@@ -63,7 +63,11 @@ export function callUndeclared(
   if (assigned.length > 0) havoc(b, assigned, site);
   const result = call(passArguments(b, lowerArguments(b, list), undefined, site));
   for (const variable of variables) {
-    const isOutput = !isMacro && variable.initialiser?.()?.kind === "literal" && variable.type.kind !== "pointer";
+    const first = isMacro ? undefined : variable.initialiser?.();
+    // A pointer that is given nothing but null is not passed for its value.
+    const isOutput =
+      first?.kind === "literal" &&
+      (variable.type.kind !== "pointer" || (first.operand.op === "number" && !variable.isChanged));
     if (isOutput) write(b, storageOf(b, variable), { op: "unknown", type: scalarOf(variable.type) }, site);
   }
   return result;
@@ -119,7 +123,7 @@ function callByName(b: Builder, call: CallExpression, callee: Name, options: Cal
   const { arguments: list, at } = call;
   const { name, qualifiers } = callee;
   let { meaning } = callee;
-  if (name.startsWith("__") || name.startsWith("va_")) {
+  if (name.startsWith("__") || name.startsWith("va_") || isExpectation(call)) {
     const builtin = lowerBuiltin(b, call, name);
     if (builtin) return builtin;
     const plain = name.startsWith(BUILTIN) ? lookUp(b.unit, name.slice(BUILTIN.length), [], [], false) : undefined;

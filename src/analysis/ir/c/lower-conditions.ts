@@ -15,9 +15,14 @@ function isZero(expression: Expression): boolean {
   return expression.kind === "literal" && numberIn(expression.operand) === 0;
 }
 
+/** A macro of this name whose header is not in sight only tells the compiler what to expect. */
+const HINT = /(?:^|_)(?:(?:un)?likely|predict_(?:true|false))$/i;
+
 export function isExpectation(expression: Expression): expression is Expression & { kind: "call" } {
   if (expression.kind !== "call" || expression.callee.kind !== "name") return false;
-  return expression.callee.name.startsWith("__builtin_expect") && expression.arguments.length > 0;
+  const { name, meaning } = expression.callee;
+  if (name.startsWith("__builtin_expect")) return expression.arguments.length > 0;
+  return !meaning && expression.arguments.length === 1 && HINT.test(name);
 }
 
 /** Whether its value is 0 or 1, and comes from branches. */

@@ -21,8 +21,19 @@ import { callArrayMethod, callStandardMethod, callStandardOperator } from "./low
 import { chooseOverload } from "./overloads.js";
 import type { FunctionSymbol } from "./symbols.js";
 import type { Expression } from "./syntax.js";
-import { isClass, referenceTo, referred, spell, TYPES, type Type, UNKNOWN, VOID } from "./types.js";
-import { NOTHING, read, type Value } from "./values.js";
+import {
+  isAggregate,
+  isClass,
+  pointerTo,
+  referenceTo,
+  referred,
+  spell,
+  TYPES,
+  type Type,
+  UNKNOWN,
+  VOID,
+} from "./types.js";
+import { addressOf, NOTHING, read, type Value } from "./values.js";
 
 export function methodsNamed(b: Builder, type: Type, name: string): readonly FunctionSymbol[] {
   const record = recordOf(type, b.unit);
@@ -149,9 +160,12 @@ export function callOperator(
   const standard = callStandardOperator(b, operator, values, site, into);
   if (standard) return standard;
   const givesFirst = isClass(first.type) && (operator === "<<" || operator === ">>" || operator.endsWith("="));
+  // `>>` on an object is a read from a stream.
+  const [, right] = values;
+  const isFilled = givesFirst && operator === ">>" && right.place && !isAggregate(right.type) && !right.type.isConst;
   return callUnknownWith(
     b,
-    values,
+    isFilled ? [first, { type: pointerTo(right.type), operand: addressOf(b, right, site) }] : values,
     isComparison(operator) ? TYPES.bool : givesFirst ? referenceTo(first.type) : UNKNOWN,
     site,
   );

@@ -12,7 +12,7 @@ import { invoke } from "./lower-methods.js";
 import { assignStandard, callStandardMethod, constructStandard } from "./lower-standard.js";
 import { chooseOverload, isKindOf, isSameClass } from "./overloads.js";
 import { isPlainStandard } from "./standard-types.js";
-import { CONSTRUCTORS, type FunctionSymbol, type RecordDefinition } from "./symbols.js";
+import { CONSTRUCTORS, type FunctionSymbol, isType, type RecordDefinition } from "./symbols.js";
 import type { List } from "./syntax.js";
 import { isClass, pointerTo, referred, type Type, VOID } from "./types.js";
 import type { Unit } from "./unit.js";
@@ -116,8 +116,12 @@ export function constructParts(
   site: Site,
 ): void {
   const { self } = b;
-  for (const base of record.body().bases) {
-    const list = "name" in base ? initialisers.get(base.name.replace("std::", "")) : undefined;
+  const { bases, names } = record.body();
+  // A class often has another name for its one base, such as `super`.
+  const alias = bases.length === 1 ? [...initialisers.keys()].find((name) => isType(names.get(name))) : "";
+  for (const base of bases) {
+    const list =
+      ("name" in base ? initialisers.get(base.name.replace("std::", "")) : undefined) ?? initialisers.get(alias ?? "");
     const part = inMemory(object.operand, base);
     if (!isClass(base))
       callUnknown(

@@ -2,14 +2,15 @@
 import type { Site } from "../instructions.js";
 import type { Builder, Temporary } from "./builder.js";
 import { type CallOptions, callLibrary, lowerArguments, objectArgument, plainArgument } from "./emit-calls.js";
+import { typeOf } from "./evaluate.js";
 import { sizeOf } from "./layout.js";
 import { lowerNew } from "./lower-allocation.js";
-import { assign } from "./lower-assignments.js";
+import { assign, stepped } from "./lower-assignments.js";
 import { callMember } from "./lower-methods.js";
 import { objectFrom } from "./lower-objects.js";
 import { combine } from "./lower-operators.js";
 import { callStandardMethod } from "./lower-standard.js";
-import { integer } from "./operands.js";
+import { integer, ONE } from "./operands.js";
 import { familyOf, STRING, standardClass } from "./standard-types.js";
 import type { Expression, Name } from "./syntax.js";
 import {
@@ -20,6 +21,7 @@ import {
   pointerTo,
   promoted,
   referenceTo,
+  referred,
   scalarOf,
   TYPES,
   type Type,
@@ -167,9 +169,18 @@ function lowerUnaryFunction(
   return callMember(b, inMemory(addressOf(b, value, at), type), name, [], at, options);
 }
 
+/** `next` and `prev`. An iterator that is no pointer is only known to stand at another element. */
+function lowerStep(b: Builder, operator: string, [from, count]: readonly Value[], site: Site): Value | undefined {
+  const start = read(b, from, site);
+  if (start.type.kind === "pointer")
+    return combine(b, operator, start, count ? read(b, count, site) : { type: TYPES.int, operand: ONE }, site);
+  return start.type.kind === "iterator" ? stepped(b, operator, start, site) : undefined;
+}
+
 function lowerInline(b: Builder, callee: Name, values: readonly Value[], options: CallOptions): Value | undefined {
   const { name, at } = callee;
   const [first, second] = values;
+  if (first && (name === "next" || name === "prev")) return lowerStep(b, name === "next" ? "+" : "-", values, at);
   if (values.length === 1) return lowerUnaryFunction(b, callee, first, options);
   const areScalars = values.every(({ type }) => !isAggregate(type));
   if (values.length === 3) return name === "clamp" && areScalars ? lowerExtreme(b, callee, values) : undefined;
@@ -181,6 +192,11 @@ function lowerInline(b: Builder, callee: Name, values: readonly Value[], options
   return (name === "swap" || name === "exchange") && first.type.kind !== "unknown"
     ? lowerExchange(b, name, values, at)
     : undefined;
+}
+
+function isPlainNumber(b: Builder, value: Expression | undefined): boolean {
+  const type = value && referred(typeOf(value, b.unit, b.record));
+  return type?.kind === "number" && !type.enumerators;
 }
 
 /** Absent if the name is not that of a function that only C++ has. */
@@ -195,6 +211,8 @@ export function callStandardFunction(
     return /^(min|max|lowest)$/.test(name) ? limitOf(typeArguments[0] ?? UNKNOWN, name) : undefined;
   const isStandard = qualifiers.length === 0 ? UNQUALIFIED.test(name) : qualifiers[0] === "std";
   if (meaning ? !hidesC(callee, list) : !isStandard) return undefined;
+  // The library's is for numbers, and projects add their own for enums and classes.
+  if (name === "to_string" && qualifiers.length === 0 && !isPlainNumber(b, list[0])) return undefined;
   if (/^make_(unique|shared)/.test(name)) return makeOwner(b, callee, list, options.into);
   const values = lowerArguments(b, list);
   const inline = lowerInline(b, callee, values, options);

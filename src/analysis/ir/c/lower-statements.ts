@@ -1,9 +1,10 @@
 /** Statements become blocks and jumps. */
+
 import { INT, type Operand, type Site, type SwitchCase } from "../instructions.js";
 import type { Builder, Target } from "./builder.js";
 import { bind, callLibrary, callUnknown, plainArgument } from "./emit-calls.js";
 import { evaluate } from "./evaluate.js";
-import { copy } from "./lower-assignments.js";
+import { copy, keptAs } from "./lower-assignments.js";
 import { havoc } from "./lower-calls.js";
 import { branchAt, branchOn } from "./lower-conditions.js";
 import { lowerDeclaration } from "./lower-declarations.js";
@@ -167,7 +168,7 @@ function lowerReturn(b: Builder, expression: Expression | undefined, site: Site)
     if (returns.kind === "reference") value = bind(b, asReference(result), returns.to, site);
     else if (returns.kind === "unknown" && result.type.kind !== "array" && isAggregate(result.type)) {
       value = callUnknown(b, [plainArgument(b, result, site)], returns, site).operand;
-    } else value = convert(b, result, returns, expression.at);
+    } else value = keptAs(b, result, returns, expression.at);
   }
   destroyTemporaries(b, alive, site);
   b.leaveFunction(site, spared);
@@ -179,7 +180,8 @@ export function lowerThrow(b: Builder, thrown: Expression | undefined, site: Sit
   const value = thrown && read(b, lower(b, thrown), thrown.at);
   // The thrown object outlives the statement.
   if (value) release(b, value);
-  if (value?.type.kind === "pointer") callUnknown(b, [plainArgument(b, value, site)], VOID, site);
+  if (value && (value.type.kind === "pointer" || value.type.kind === "record"))
+    callUnknown(b, [plainArgument(b, value, site)], VOID, site);
   destroyTemporaries(b, alive, site);
   if (b.catchAt) leaveTo(b, b.catchAt, site);
   else {

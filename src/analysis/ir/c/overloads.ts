@@ -51,6 +51,7 @@ function conversionCost(value: Value, to: Type, unit: Unit): number {
   }
   if (from.kind === "pointer" && to.kind === "pointer") {
     if (from.to.isConst && !to.to.isConst) return BY_CONSTRUCTOR * 4;
+    if (from.to.kind === "number" ? isClass(to.to) : isClass(from.to) && to.to.kind === "number") return IMPOSSIBLE;
     if (to.to.kind === "unknown" && spell(from.to) !== spell(to.to)) return UNSURE;
     return spell(from.to) === spell(to.to)
       ? 0.5

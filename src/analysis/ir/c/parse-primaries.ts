@@ -29,7 +29,8 @@ function parseStrings(p: Parser): Expression {
   while (p.token.kind === "string" || p.isWord()) {
     const isSuffix = p.isCpp && /^(sv?|_\w+)$/.test(p.text) && p.tokenAt(p.position + 1).kind !== "string";
     if (isSuffix) {
-      p.next();
+      // The project's own suffix calls a function, which may give anything.
+      if (p.next().text.startsWith("_")) return { kind: "opaque", at, type: UNKNOWN };
       break;
     }
     isKnown &&= !p.isWord();
