@@ -98,6 +98,12 @@ it.each([
     "format-mismatch",
     `using namespace std; enum class Kind { A }; void f([[int|Kind]] kind) { printf("%s", to_string(kind)); }`,
   ],
+  [
+    "a class with its own `operator delete` may come from any allocator",
+    "mismatched-free",
+    `struct Block { [[|static void operator delete(void *p) { free(p); }]] int kind; };
+    void f() { Block *block = (Block *)malloc(sizeof(Block)); delete block; }`,
+  ],
 ])("%s", (_, rule, text) => expectTwins(rule, { "a.cpp": text }));
 
 it("counts an allocation behind a named cast in the project's habit", () => {
@@ -141,4 +147,14 @@ it("does not take a value for a reference, in a call whose declaration is not in
   const callee = (parameter: string, use: string) => `namespace net { void load(${parameter}) { ${use} = 1; } }`;
   expect(hazardsIn({ "a.cpp": caller, "b.cpp": callee("int *code", "*code") })).toHaveLength(1);
   expect(hazardsIn({ "a.cpp": caller, "b.cpp": callee("int &code", "code") })).toEqual([]);
+});
+
+it("does not take another overload's body for one that has none in sight", () => {
+  const files = (second: string) => ({
+    "types.h": "struct Row { int a; }; struct Grid { int a; }; void drop(const Row &, char *p);",
+    "a.cpp": '#include "types.h"\nvoid f(Row row, char *p) { drop(row, p); free(p); }',
+    "b.cpp": `#include "types.h"\nvoid drop(const ${second} &, char *p) { free(p); }`,
+  });
+  expect(reportedIn(files("Row"))).toMatchObject([{ rule: "double-free" }]);
+  expect(reportedIn(files("Grid"))).toEqual([]);
 });

@@ -178,7 +178,7 @@ export class Describer {
     const [left, right] = call.arguments.map(({ value }) => this.value(value, depth + 1).replace(/^&/, ""));
     if (!operator || left === undefined) return call.callee.op === "unknown" && !call.target ? "a value" : `${name}(…)`;
     if (operator === "bool" || operator === "->") return left;
-    if (operator === "[]") return `${left}[${right}]`;
+    if (operator.startsWith("[]")) return `${operator.slice(2)}${left}[${right}]`;
     return right === undefined ? `${operator}${left}` : `${left} ${operator} ${right}`;
   }
 

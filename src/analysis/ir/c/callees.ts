@@ -3,7 +3,7 @@ import type { Callee, Definition, Dispatch } from "../instructions.js";
 import { definitionOf } from "./definitions.js";
 import { initialValueOf } from "./globals.js";
 import { classNamed, endsWith, lineageOf, lookUp, symbolsOf } from "./lookup.js";
-import { sameSignature } from "./overloads.js";
+import { maySpellAlike, sameSignature } from "./overloads.js";
 import { CONSTRUCTORS, type FunctionSymbol, type RecordDefinition } from "./symbols.js";
 import { isAggregate, isClass, takesCount } from "./types.js";
 import type { Declaration, Unit } from "./unit.js";
@@ -125,7 +125,7 @@ function bodiesOf(unit: Unit, symbol: FunctionSymbol, owner: string | undefined)
   const bodies = own.length > 0 ? own : named;
   const exact = bodies.filter((body) => sameSignature(symbol, headOf(body)));
   if (exact.length > 0) return exact;
-  const similar = bodies.filter((body) => headOf(body)?.type.parameters.length === symbol.type.parameters.length);
+  const similar = bodies.filter((body) => maySpellAlike(symbol, headOf(body)));
   const declared = symbol.record?.body().names.get(symbol.name === symbol.record.name ? CONSTRUCTORS : symbol.name);
   const isOverloaded = declared?.kind === "overloads" && declared.functions.length > bodies.length;
   return similar.length === 1 && !isOverloaded ? similar : [];

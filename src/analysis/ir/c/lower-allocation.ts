@@ -84,6 +84,8 @@ export function lowerDelete(b: Builder, operand: Expression, isArray: boolean, s
       isArray ? callUnknown(b, [addressArgument(object.operand)], VOID, site) : destroy(b, object, site, false),
     );
   }
-  callLibrary(b, isArray ? "operator delete[]" : "operator delete", [addressArgument(pointer.operand)], VOID, site);
+  const block = [addressArgument(pointer.operand)];
+  if (managesMemory(b, object.type)) callUnknown(b, block, VOID, site);
+  else callLibrary(b, isArray ? "operator delete[]" : "operator delete", block, VOID, site);
   return NOTHING;
 }

@@ -49,13 +49,15 @@ export function copy(b: Builder, target: Value, source: Value, site: Site): void
 
 /** Names for pointers and for a template's parameters, as `LPTSTR`, `caddr_t` and `T` are. */
 const NO_CLASS = /^[A-Z][A-Z\d_]*$|_t$|^gpointer$/;
+/** `char16_t` is an `unsigned short`. */
+const CHARACTER = /^(char|wchar_t|unsigned short)$/;
 
 /** What a variable or a result of this type holds. A class that is not in sight mostly copies the text that it is given. */
 export function keptAs(b: Builder, value: Value, type: Type, site: Site): Operand {
   const operand = convert(b, value, type, site);
   if (!b.isCpp || type.kind !== "unknown" || NO_CLASS.test(type.name) || operand.op === "string") return operand;
   const from = decayed(value.type);
-  const isText = from.kind === "pointer" && /^(char|wchar_t)$/.test(spell(from.to));
+  const isText = from.kind === "pointer" && CHARACTER.test(spell(from.to));
   return isText ? callUnknown(b, [addressArgument(operand, from.to.isConst === true)], type, site).operand : operand;
 }
 

@@ -15,6 +15,16 @@ export function sameSignature(first: FunctionSymbol, second: FunctionSymbol | un
   return second !== undefined && spelling(first) === spelling(second);
 }
 
+/** Whether two heads may be one function's, in types that are not all in sight. Two classes of other names are not. */
+export function maySpellAlike({ type: { parameters } }: FunctionSymbol, second: FunctionSymbol | undefined): boolean {
+  const others = second?.type.parameters;
+  const differs = (a: Type, b: Type): boolean => a.kind === "record" && b.kind === "record" && a.name !== b.name;
+  return (
+    others?.length === parameters.length &&
+    !parameters.some(({ type }, at) => differs(referred(type), referred(others[at].type)))
+  );
+}
+
 export function isSameClass(first: Type, second: Type): boolean {
   return isClass(first) && isClass(second) && first.kind === second.kind && first.name === second.name;
 }
