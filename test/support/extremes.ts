@@ -49,6 +49,7 @@ export const EXTREMES: Readonly<Record<string, (n: number) => string>> = {
       `enum { E0,\n${lines(n - 1, (i) => `E${i + 1} = E${i} + E${i},`)} };\ntypedef int T0;\n` +
         lines(n - 1, (i) => `typedef T${i} T${i + 1}; static const int c${i + 1} = c${i} + c${i};`),
     ),
+  "rows.c": (n) => `${lines(n, (i) => `{${i}}, {0}, {1}, {2},`)}\n;${inC("")}`,
   "same-names.cpp": (n) => lines(n, (i) => `int f(T${i} *p) { char b[4]; return f(b) + g(getenv("E")); }`),
   "calls.c": (n) => lines(n, (i) => `int f${i}(char *p) { return f${i + 1}(getenv("E")) + f${i + 2}(p); }`),
   "appends.java": (n) => inJava(lines(n, (i) => `if (n > ${i}) s = s + "x" + g(s);`)),

@@ -73,11 +73,14 @@ export class Split {
     checkDepth(depth, MAX_SCOPE_DEPTH);
     const { run } = this;
     let start = first;
+    // The declaration's first `namespace`. A file of a table's rows has thousands of braces that would each seek it.
+    let keyword = -1;
     for (let at = first; at <= last; ) {
       const text = run.text(at);
+      if (text === "namespace" && keyword < start) keyword = at;
       const site = this.sites.get(at);
       const macroEnd = at === start && !site ? this.afterLoneMacro(at) : at;
-      const opened = text === "{" ? this.namespacesOpened(start, at) : undefined;
+      const opened = text === "{" ? this.namespacesOpened(keyword < start ? -1 : keyword, at) : undefined;
       if (site) {
         this.other(start, at - 1, owners);
         this.definition(site, isHidden);
@@ -100,10 +103,9 @@ export class Split {
     this.other(start, last, owners);
   }
 
-  private namespacesOpened(start: number, brace: number): string[] | undefined {
+  private namespacesOpened(keyword: number, brace: number): string[] | undefined {
     const { run } = this;
     if (run.kind(brace - 1) === "string" && run.text(brace - 2) === "extern") return [];
-    const keyword = run.find("namespace", start, brace);
     if (keyword < 0 || run.kind(keyword) !== "keyword") return undefined;
     const names: string[] = [];
     for (let at = keyword + 1; run.isIdentifier(at); at += 2) {
