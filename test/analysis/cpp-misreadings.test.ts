@@ -104,6 +104,21 @@ it.each([
     `struct Block { [[|static void operator delete(void *p) { free(p); }]] int kind; };
     void f() { Block *block = (Block *)malloc(sizeof(Block)); delete block; }`,
   ],
+  [
+    "a pointer that is null at first keeps what it is given later",
+    "memory-leak",
+    `void f() { SSL_CTX *ctx = nullptr; ctx = SSL_CTX_new(0); if (!ctx) return; if (!SSL_CTX_set_cipher_list(ctx, "a")) [[return|puts("bad")]]; SSL_CTX_free(ctx); }`,
+  ],
+  [
+    "`None` is null",
+    "memory-leak",
+    `int f() { char *p = strdup("a"); if (p == None) return 0; [[if (odd()) return 1;|]] free(p); return 0; }`,
+  ],
+  [
+    "`__uuidof` does not evaluate its operand",
+    "null-dereference",
+    `void f() { int *p = nullptr; work([[copy|__uuidof]](*p)); }`,
+  ],
 ])("%s", (_, rule, text) => expectTwins(rule, { "a.cpp": text }));
 
 it("counts an allocation behind a named cast in the project's habit", () => {

@@ -21,8 +21,8 @@ const ASSIGNMENTS: ReadonlyMap<string, string> = new Map(
 function noteChange(target: Expression, needsAddress: boolean): void {
   if (target.kind !== "name" || target.meaning?.kind !== "variable") return;
   const variable = target.meaning;
-  if (variable.storage === "static") variable.isChanged = true;
-  else if (variable.storage === "automatic" && needsAddress) variable.isInMemory = true;
+  if (variable.storage === "static" || variable.storage === "automatic") variable.isChanged = true;
+  if (variable.storage === "automatic" && needsAddress) variable.isInMemory = true;
 }
 
 export function parseExpression(p: Parser): Expression {

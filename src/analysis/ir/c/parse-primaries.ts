@@ -88,6 +88,13 @@ function parseVariadicArgument(p: Parser): Expression {
   return { kind: "opaque", at: p.expect(","), type: parseTypeName(p) };
 }
 
+/** Its operand is not evaluated. */
+function parseInterfaceId(p: Parser): Expression {
+  const at = p.token;
+  p.moveTo(p.after(p.position - 1) - 1);
+  return { kind: "opaque", at, type: UNKNOWN };
+}
+
 function specialForm(word: string): ((p: Parser) => Expression) | undefined {
   switch (word) {
     case "_Generic":
@@ -99,6 +106,8 @@ function specialForm(word: string): ((p: Parser) => Expression) | undefined {
     case "offsetof":
     case "__builtin_offsetof":
       return parseOffset;
+    case "__uuidof":
+      return parseInterfaceId;
     case "va_arg":
     case "__builtin_va_arg":
       return parseVariadicArgument;
@@ -116,6 +125,9 @@ function predefined(p: Parser, name: string): Literal | undefined {
     case "nullptr":
     case "__null":
       return { operand: ZERO, type: ADDRESS };
+    // X11's word for no resource.
+    case "None":
+      return { operand: ZERO, type: TYPES.long };
     case "__func__":
     case "__FUNCTION__":
     case "__PRETTY_FUNCTION__":
