@@ -109,11 +109,7 @@ it.each([
     "memory-leak",
     `void f() { SSL_CTX *ctx = nullptr; ctx = SSL_CTX_new(0); if (!ctx) return; if (!SSL_CTX_set_cipher_list(ctx, "a")) [[return|puts("bad")]]; SSL_CTX_free(ctx); }`,
   ],
-  [
-    "`None` is null",
-    "memory-leak",
-    `int f() { char *p = strdup("a"); if (p == None) return 0; [[if (odd()) return 1;|]] free(p); return 0; }`,
-  ],
+  ["`None` is null", "null-dereference", `int f(int *p) { if (p == [[None|Other]]) return *p; return 0; }`],
   [
     "`__uuidof` does not evaluate its operand",
     "null-dereference",
