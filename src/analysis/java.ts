@@ -4,10 +4,10 @@ import type { Lexed } from "../code/source/tokens/lexer.js";
 import type { FunctionFilter } from "./analysis.js";
 import type { JavaChecker } from "./checkers/java/checker.js";
 import { inspect, JAVA_CHECKERS } from "./checkers/java/index.js";
+import { doubtOfUse } from "./checkers/java/unused.js";
 import { mayMisuseValues, Values } from "./checkers/java/values.js";
-import type { FileHazards, FunctionHazards } from "./hazard.js";
+import type { FileHazards, FunctionHazards, Hazard } from "./hazard.js";
 import { definitionsIn, type JavaDefinition } from "./ir/java/definitions.js";
-import { TEST_PATH } from "./ir/java/members.js";
 import { lexedFor } from "./ir/java/tokens.js";
 import { JavaLibrary } from "./library/java/library.js";
 import type { LibraryFile } from "./library/schema.js";
@@ -32,8 +32,6 @@ export interface JavaOptions {
 }
 
 const libraries: WeakMap<readonly LibraryFile[], JavaLibrary> = new WeakMap();
-/** In files. Fewer may be only the part of a project that is in sight. */
-const SMALLEST_PROJECT = 50;
 const NO_FILES: readonly LibraryFile[] = [];
 
 /** Finds the hazards in a project's Java files and pages. A function's do not depend on what else has been analysed. */
@@ -72,20 +70,12 @@ export class JavaAnalysis {
     return this.classpath.answerStamp(key);
   }
 
-  /** A helper that nothing in its project calls, but for tests, may be dead code, which counts as a guess against its hazards. */
-  private isUnused(definition: JavaDefinition): boolean {
-    const { name, isStatic, method, owner } = definition;
-    const isHelper =
-      isStatic &&
-      name !== "main" &&
-      method?.syntax.modifiers.annotations.length === 0 &&
-      owner.file.syntax.package !== "";
-    return (
-      isHelper &&
-      !this.flows.survey.isHostile("library") &&
-      this.classpath.size >= SMALLEST_PROJECT &&
-      this.classpath.callersOf(definition).every((caller) => TEST_PATH.test(caller) && caller !== definition.path)
-    );
+  /** Code that may never run has its hazards doubted, unless a library's callers are hostile. */
+  private weighed(definition: JavaDefinition, hazards: Hazard[]): Hazard[] {
+    const { survey } = this.flows;
+    if (hazards.length === 0 || survey.isHostile("library")) return hazards;
+    const doubt = doubtOfUse(definition, this.classpath, survey.entryOf(definition).inputs.includes("remote"));
+    return doubt === 0 ? hazards : hazards.map((each) => ({ ...each, score: each.score * DOUBT ** doubt }));
   }
 
   private analyse(path: string, isWanted?: FunctionFilter): FileHazards {
@@ -105,10 +95,7 @@ export class JavaAnalysis {
         const run = results.flatMap((result) => result.hazards);
         const hazards = [...run, ...inspect(definition, this.classpath, run, this.checkers)];
         const isCut = results.some((result) => result.isCut);
-        const weighed =
-          hazards.length > 0 && this.isUnused(definition)
-            ? hazards.map((each) => ({ ...each, score: each.score * DOUBT }))
-            : hazards;
+        const weighed = this.weighed(definition, hazards);
         const ordered = weighed.toSorted((a, b) => a.line - b.line || a.column - b.column || a.cwe - b.cwe);
         // An initialiser counts as a function only when there is something to say of it.
         if (method || isPartial || hazards.length > 0)

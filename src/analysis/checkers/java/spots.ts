@@ -97,14 +97,18 @@ export function spotsIn(definition: JavaDefinition, texts: ReadonlySet<string>):
   return spots;
 }
 
-/** The calls of a name, in the files that mention the class that has it. */
-export function callsOf(classpath: JavaClasspath, name: string, owner: string): Spot[] {
+/** The calls of a name in these files. */
+export function callsIn(classpath: JavaClasspath, paths: readonly string[], name: string): Spot[] {
   const names = new Set([name]);
-  return classpath
-    .filesCallingIn(name, [owner])
+  return paths
     .flatMap((path) => definitionsAt(classpath, path))
     .flatMap((definition) => spotsIn(definition, names))
-    .filter(({ tokens, at }) => tokens.text(at + 1) === "(" || tokens.text(at - 1) === "::");
+    .filter(({ tokens, at }) => tokens.text(at + 1) === "(" || [at - 1, at + 1].some((by) => tokens.text(by) === "::"));
+}
+
+/** The calls of a name, in the files that mention the class that has it. */
+export function callsOf(classpath: JavaClasspath, name: string, owner: string): Spot[] {
+  return callsIn(classpath, classpath.filesCallingIn(name, [owner]), name);
 }
 
 const OPPOSITES: readonly (readonly [undoes: string, does: string])[] = [
