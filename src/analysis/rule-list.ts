@@ -147,7 +147,7 @@ export const JAVA_RULES: Sections = {
 /** The rules that a default scan does not report, since their evidence is weak. A setting that names one wakes it. */
 export const DORMANT: Readonly<Record<"c" | "java", readonly string[]>> = {
   c: ["unbounded-allocation", "weak-cipher", "weak-hash"],
-  java: ["format-string", "use-before-null-test", "unchecked-null-result", "arithmetic-overflow"],
+  java: ["format-string", "regex-injection", "use-before-null-test", "unchecked-null-result", "arithmetic-overflow"],
 };
 
 export const RULE_IDS: readonly string[] = [

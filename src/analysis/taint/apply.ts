@@ -1,6 +1,7 @@
 /** Applies a callee's summary at a call. */
 import type { Step } from "../hazard.js";
 import { memo } from "../project/memo.js";
+import { assertedBy } from "./assertions.js";
 import {
   changed,
   EXPOSED,
@@ -145,7 +146,8 @@ class Translation {
     for (const [origin, { lacks, cleared }] of proofs) {
       if (!origin.isInput) continue;
       const facts = forCallers({ lacks, cleared: cleared & ~IN_FOLDER });
-      all = bothProofs(all, proofsOf(this.wholeAt(origin), facts));
+      const asserted = assertedBy(origin, (place) => this.valueAt(place));
+      all = bothProofs(all, asserted ?? proofsOf(this.wholeAt(origin), facts));
     }
     return all;
   }

@@ -4,18 +4,17 @@ import { DeclaredCallee } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import { apply } from "./apply.js";
 import { evaluate } from "./evaluate.js";
-import { changed, isMark, type Kind, type Label, NO_LABELS, united, VOUCHED } from "./labels.js";
+import { changed, isMark, type Kind, type Label, NO_LABELS, united } from "./labels.js";
 import { useLibrary } from "./library-calls.js";
+import { found, queried } from "./lookups.js";
 import { reachesLabel, whole } from "./memory.js";
 import { bitOf, type Context, type Labelled, type Run, STATICS, WEAK } from "./run.js";
 import type { State } from "./state.js";
 import { isConstant } from "./texts.js";
-import { guardedElsewhere } from "./unseen-guards.js";
-import { join, NO_PROOFS, proofsOf, type Value, withLabels } from "./values.js";
+import { guardedElsewhere, outOfReach } from "./unseen-guards.js";
+import { join, type Value, withLabels } from "./values.js";
 
 const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "listing", "local", "library", "parameter"]);
-/** As Spring Data and MyBatis mappers name their queries. */
-const LOOKUP = /^(find|select|get|query|load|exists)\w*By(?!Name$)[A-Z]|^(find|select)\w*ByName$/;
 
 function bitsOf(given: readonly Value[], has: (value: Value) => boolean | undefined): Labelled {
   return given.reduce((bits, value, at) => (has(value) ? bits | bitOf(at) : bits), 0);
@@ -64,7 +63,7 @@ function callWith(run: Run, state: State, instruction: Call, given: readonly Val
   if (callee instanceof LibraryMethod) {
     const result = useLibrary(run, state, callee, instruction, given);
     if (!result || result.test) return result;
-    if (callee.hasObject) return lookedUp(state, callee.member, given, result);
+    if (callee.hasObject) return queried(state, callee.member, given, result);
     return callee.isListed ? result : guardedElsewhere(state, callee.member, given, result);
   }
   const context = contextOf(run, state, given, instruction);
@@ -80,10 +79,11 @@ function callWith(run: Run, state: State, instruction: Call, given: readonly Val
   const hasBody = targets.length > 0 || callee.definition() !== undefined;
   const [first, ...others] = targets.length > 0 ? targets : [callee];
   const unfollowed = (): Value =>
-    hasBody ? guessed(run, state, labelled ? given : []) : lookedUp(state, callee.name, given, guessed(run, state, []));
+    hasBody ? guessed(run, state, labelled ? given : []) : queried(state, callee.name, given, guessed(run, state, []));
   const enter = (target: Callee, within: State): Value | undefined => {
     const summary = run.world.summaryOf(target, context, literals);
     run.isCut ||= labelled !== 0 && !(labelled & WEAK) && (summary ? summary.isCut : hasBody);
+    if (!summary && labelled && hasBody) outOfReach(within, target, instruction, given);
     return summary ? apply(run, within, summary, given, target.name) : unfollowed();
   };
   const outcomes = others.flatMap((target) => {
@@ -99,6 +99,7 @@ function callWith(run: Run, state: State, instruction: Call, given: readonly Val
   // A class outside the project may replace the method, and one that is unsupported is meant to be replaced.
   if (instruction.dispatch && result) result = { ...result, number: undefined, isLiteral: false };
   else if (instruction.dispatch && [first, ...others].some(isUnsupported)) result = unfollowed();
+  if (result && labelled) result = found(state, callee, instruction, given, result);
   return result && result.places.length === 0 && result.number === undefined
     ? { ...result, places: [run.newPlace()] }
     : result;
@@ -115,11 +116,4 @@ function guessed(run: Run, state: State, given: readonly Value[]): Value {
   const origin = `(${run.at.site.line}:${run.at.site.column}`;
   const doubted = labels.map((label) => changed(label, { origin: label.origin.child(origin), doubt: label.doubt + 2 }));
   return { places: [run.newPlace()], labels: united(NO_LABELS, doubted) };
-}
-
-/** If a repository finds a record, it was given a stored name. */
-function lookedUp(state: State, name: string, given: readonly Value[], result: Value): Value {
-  const keys = LOOKUP.test(name) ? given.slice(1).flatMap((value) => whole(state, value)) : [];
-  const test = { ifTrue: proofsOf(keys, { lacks: 0, cleared: VOUCHED }), ifFalse: NO_PROOFS, falseAt: 0 };
-  return keys.length > 0 ? { ...result, test } : result;
 }

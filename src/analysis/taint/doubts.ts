@@ -2,20 +2,21 @@
 import type { Step } from "../hazard.js";
 import type { Harm } from "../library/java/rows.js";
 import { type Label, VOUCHED } from "./labels.js";
-import type { Place } from "./places.js";
+import { ELEMENT, type Place } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
-import { openQuoteOf } from "./texts.js";
 
 /** Of a value's steps, but for the calls that only pass it on. Some test along a longer way has mostly been missed. */
 const LONGEST_WAY = 8;
 const MOST_FILES = 3;
+/** The same for a value that is only passed on. Some call on such a way mostly reaches another body than was assumed. */
+const MOST_FILES_PASSED = 8;
 /** In steps: a getter or two. */
 const LONGEST_FETCH = 6;
 /** What a console or a connection test offers on purpose. */
 const OFFERED: ReadonlySet<Harm> = new Set(["sql", "nosql", "code", "command", "reflection", "regex", "request"]);
-/** A good name is harmless as a name, though it may hold a quote or a tag. */
-const NAMED: ReadonlySet<Harm> = new Set(["path", "probe", "request", "code", "reflection", "redirect"]);
+/** A good name is harmless as a name, though it may hold a tag. */
+const NAMED: ReadonlySet<Harm> = new Set(["path", "probe", "sql", "request", "code", "reflection", "redirect"]);
 
 /** Stands, as a static field would, for a setting that keeps the whole program from a harm. */
 export function confinementOf(harm: string): string {
@@ -48,18 +49,26 @@ function isLong(steps: readonly Step[], path: string): boolean {
   const arrival = steps.findIndex((step) => step.path === path);
   const isFetched = arrival > 0 && withoutDetours(steps.slice(0, arrival)).length <= LONGEST_FETCH;
   const way = isFetched ? steps.slice(arrival) : steps;
+  const files = new Set(way.map((step) => step.path)).size;
+  if (files >= MOST_FILES_PASSED) return true;
+  return way.filter(({ message }) => !message.startsWith("It is passed")).length >= LONGEST_WAY && files >= MOST_FILES;
+}
+
+/** It is a map's entry whose key an aspect of the project spells out and puts, so the aspect most likely replaces it. */
+function isSetByAspect({ world: { classpath } }: Run, { origin }: Label): boolean {
+  const key = origin.step.startsWith(`${ELEMENT}"`) ? `${origin.step.slice(ELEMENT.length)}"` : undefined;
   return (
-    way.filter(({ message }) => !message.startsWith("It is passed")).length >= LONGEST_WAY &&
-    new Set(way.map((step) => step.path)).size >= MOST_FILES
+    key !== undefined &&
+    classpath.filesCallingIn("put", ["Aspect"]).some((path) => classpath.textOf(path).includes(key))
   );
 }
 
 export function doubtOf(run: Run, state: State, label: Label, harm: Harm, steps: readonly Step[]): number {
   const { entry, path } = run.subject;
   const { cleared, before, kind, doubt } = label;
-  const isVouched = cleared & VOUCHED && (NAMED.has(harm) || (harm === "sql" && !openQuoteOf(before)));
+  const isVouched = cleared & VOUCHED && NAMED.has(harm);
   const isOffered = entry?.isForAdministrators && before === "" && OFFERED.has(harm);
-  const isAdvised = entry?.isValidatedByAspect && kind === "remote";
+  const isAdvised = kind === "remote" && (entry?.isValidatedByAspect || (harm === "sql" && isSetByAspect(run, label)));
   return (
     doubt +
     (isVouched || isOffered || (doubt < 2 && isConfined(run, state, harm)) || isLong(steps, path) || isAdvised ? 2 : 0)

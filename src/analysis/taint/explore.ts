@@ -1,10 +1,11 @@
 /** Runs a procedure's blocks in order. Paths are joined where they meet, and a loop is run until it settles. */
 import type { Block, Operand } from "../ir/instructions.js";
 import { FAILURE } from "../ir/java/builder.js";
+import { answersOf, mayAssert } from "./assertions.js";
 import { evaluate, generalised } from "./evaluate.js";
 import { execute, noted } from "./execute.js";
 import { settled } from "./flags.js";
-import { FROM_CALLER, labelOf, NO_LABELS } from "./labels.js";
+import { changed, FROM_CALLER, labelOf, NO_LABELS, ROUTED } from "./labels.js";
 import { lackedIfMatching } from "./patterns.js";
 import { FIELD, Place } from "./places.js";
 import { bitOf, type Run } from "./run.js";
@@ -26,7 +27,7 @@ function stateAtStart(run: Run): State {
   const variables: (Value | undefined)[] = Array(run.slotCount).fill(undefined);
   for (let at = 0; at < procedure.parameters; at++) {
     const [place, kind] = [new Place(at), entry?.inputs[at]];
-    const { name } = procedure.registers[at];
+    const { name, type } = procedure.registers[at];
     run.at = { site: run.subject.site };
     const what =
       kind === "remote"
@@ -34,18 +35,21 @@ function stateAtStart(run: Run): State {
         : kind === "local"
           ? "comes from the command line"
           : `${FROM_CALLER} \`${own}\` gives`;
+    const cleared = entry?.segments?.includes(at) ? ROUTED : 0;
     const labels =
       !kind && !((context?.labelled ?? 0) & bitOf(at))
         ? NO_LABELS
-        : [labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`))];
+        : [changed(labelOf(place, kind, kind && run.step(`\`${name}\` ${what}.`)), { cleared })];
     const constant = context?.constants[at];
     if (typeof constant === "object") {
       variables[run.slots[at]] = variables[run.slots[constant.sameAs]];
       continue;
     }
     const known = typeof constant === "string" ? { text: constant } : { number: constant };
-    variables[run.slots[at]] =
-      constant === undefined ? { places: [place], labels } : { places: [place], labels: NO_LABELS, ...known };
+    const isAsked =
+      !entry && labels.length === 0 && mayAssert(procedure) && (type.bits === 1 || type.kind === "pointer");
+    const open = isAsked ? { places: [place], labels, test: answersOf(place) } : { places: [place], labels };
+    variables[run.slots[at]] = constant === undefined ? open : { places: [place], labels: NO_LABELS, ...known };
   }
   const state = new State(variables);
   for (const { parameter, field, pattern } of entry?.constraints ?? []) {

@@ -55,6 +55,8 @@ export const JOINED: number = NORMALISED << 6;
 
 /** Its `..` segments have been resolved by slashes alone, which leaves `..\` to climb on Windows. */
 export const BY_SLASHES: number = NORMALISED << 7;
+/** It is a part of a request's path in which the server has let no `..` climb. This takes the mask's last bit. */
+export const ROUTED: number = NORMALISED << 8;
 /** These marks make a value more dangerous, and not less. */
 const WARNINGS = IN_FOLDER | BY_SLASHES;
 

@@ -3,19 +3,24 @@ import type { Call } from "../ir/instructions.js";
 import type { LibraryMethod } from "../library/java/method.js";
 import type { Harm, JavaRow, Source, Subject } from "../library/java/rows.js";
 import { PARAMETER } from "../project/java/file-index.js";
+import { hasFirewall } from "../project/java/firewall.js";
 import { isPage } from "../project/java/pages.js";
+import { accessed } from "./accessors.js";
 import { secure } from "./apply.js";
-import { lacking, maskOf } from "./characters.js";
+import { CLIMBING, lacking, maskOf } from "./characters.js";
 import type { Use } from "./checker.js";
 import { confinementOf } from "./doubts.js";
 import {
+  BY_SLASHES,
   changed,
   type Facts,
   harmsOf,
   isMark,
   type Label,
   labelOf,
+  NO_FACTS,
   NO_LABELS,
+  ROUTED,
   united,
   withFacts,
   withStep,
@@ -25,7 +30,7 @@ import { derived, fill, textOf, whole } from "./memory.js";
 import { MODELS } from "./models/index.js";
 import { concatenation } from "./models/strings.js";
 import { lackedIfMatching } from "./patterns.js";
-import { DECODED, PART, type Place } from "./places.js";
+import { DECODED, PART, type Place, UNSEEN_PART } from "./places.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 import { isConstant, NEXT_ELEMENT, UNSEEN } from "./texts.js";
@@ -87,7 +92,8 @@ export function partFor({ method, rest }: Use, call: Call): string {
   const isStable =
     !constants.includes(undefined) &&
     !/^(read|next|poll|pop|take|remove|receive|accept|new|create|getNext)/.test(method.member);
-  return `${PART}${method.member} ${isStable || !method.hasObject ? constants.join() : `${call.site.line}:${call.site.column}`}`;
+  const kind = method.isListed || method.hasObject ? PART : UNSEEN_PART;
+  return `${kind}${method.member} ${isStable || !method.hasObject ? constants.join() : `${call.site.line}:${call.site.column}`}`;
 }
 
 function factsOf(row: Pick<JavaRow, "allows" | "removes" | "sanitises">): Facts {
@@ -144,7 +150,7 @@ export function useLibrary(
   const place = method.hasObject && given[0].places.length > 0 ? given[0].places[0].child(step) : run.newPlace();
   const model = (): Value | undefined => MODELS[row.model ?? ""]?.({ run, state, given, call, place });
   const modelled = JOINS_TEXT.has(row.model) ? building(run, state, given, model) : model();
-  let result = modelled ?? flowed(run, state, use, row, step, place);
+  let result = modelled ?? accessed(state, use) ?? flowed(run, state, use, row, step, place);
   const facts = factsOf(row);
   if (facts.lacks | facts.cleared)
     result = withLabels(
@@ -169,9 +175,16 @@ function isPassedByPage({ subject: { path }, world }: Run, name: string | undefi
   );
 }
 
+/** A server resolves `..` by slashes alone, while a firewall refuses backslashes too. */
+function routeOf({ world }: Run, route: JavaRow["route"]): Facts {
+  if (!route) return NO_FACTS;
+  if (hasFirewall(world.classpath)) return { lacks: 0, cleared: ROUTED };
+  return route === "resolved" ? { lacks: CLIMBING, cleared: ROUTED | BY_SLASHES } : NO_FACTS;
+}
+
 /** The labels that the call itself brings in. */
 function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, origin: Place): readonly Label[] {
-  const { source, unsafe, trusts } = row;
+  const { source, unsafe, trusts, route } = row;
   const labels: Label[] = [];
   const isTrusted = trusts?.some((start) => rest[0]?.text?.startsWith(start));
   if (source && !isTrusted && run.world.isHostile(source)) {
@@ -181,7 +194,7 @@ function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, ori
       run.step(`\`${method.name}\` gives ${GIVES[source]}.`),
     );
     const facts = state.proofs.get(origin);
-    const own = withFacts(facts ? withFacts(label, facts) : label, factsOf(row));
+    const own = withFacts(withFacts(facts ? withFacts(label, facts) : label, factsOf(row)), routeOf(run, route));
     labels.push(isPassedByPage(run, rest[0]?.text) ? changed(own, { doubt: 2 }) : own);
   }
   const step = unsafe && run.step(`\`${method.name}\` leaves it with unsafe settings.`);

@@ -1,6 +1,6 @@
 /** Reading and writing fields, elements and contents. Each is kept apart, so one hostile field leaves the others clean. */
-import { changed, type Label, NO_LABELS, united, withFacts } from "./labels.js";
-import { ANY_ELEMENT, CONTENT, DECODED, ELEMENT, FIELD, KEYS, LENGTH, type Place } from "./places.js";
+import { changed, type Label, NO_LABELS, ROUTED, united, withFacts } from "./labels.js";
+import { ANY_ELEMENT, CONTENT, DECODED, ELEMENT, FIELD, KEYS, LENGTH, type Place, UNSEEN_PART } from "./places.js";
 import type { State } from "./state.js";
 import { concatenated, isConstant, NEXT_ELEMENT, UNSEEN } from "./texts.js";
 import { join, joinAll, UNKNOWN, type Value } from "./values.js";
@@ -16,7 +16,8 @@ export function storedAt(state: State, place: Place, step: string): Value | unde
 export function derived(state: State, label: Label, step: string): Label {
   if (label.kind === "unsafe") return label;
   const origin = label.origin.child(step);
-  const part = step[0] === DECODED ? changed(label, { origin, lacks: 0, cleared: 0 }) : changed(label, { origin });
+  const cleared = step.startsWith(UNSEEN_PART) ? label.cleared & ~ROUTED : label.cleared;
+  const part = changed(label, step[0] === DECODED ? { origin, lacks: 0, cleared: 0 } : { origin, cleared });
   const facts = state.proofs.get(origin);
   return facts ? withFacts(part, facts) : part;
 }

@@ -9,6 +9,9 @@ export const PART = "(";
 /** The same, but it may hold characters that the value does not. */
 export const DECODED = "%";
 
+/** What a static method that nothing describes makes of a value. It may have decoded it. */
+export const UNSEEN_PART = "(?";
+
 export const ANY_ELEMENT = "[]";
 /** What has been written into a builder, a buffer or a stream. */
 export const CONTENT = ".its content";

@@ -46,7 +46,7 @@ export function isMarkup(text: string): boolean {
 /** Whether what follows can no longer choose a URL's host. */
 export function fixesHost(before: string): boolean {
   const rest = before.replace(/^\s*([a-z][a-z0-9+.:-]*|\ue000):\/\/|^\/\//i, "");
-  return rest === before ? /^\/[^/\\]|[?#&]|^[^/:]+\//.test(before) : /^[^/]+\/|[?#&]/.test(rest);
+  return rest === before ? /^\/[^/\\]|[?#&]|=$|^[^/:]+\//.test(before) : /^[^/]+\/|[?#&]/.test(rest);
 }
 
 const contexts: Map<string, string> = new Map();

@@ -39,7 +39,7 @@ describe("a guard that is not in sight", () => {
     [`if (acme.Names.isIllegalPath(v)) return; ${OPEN}`, "path-traversal", "doubted"],
     [`if (acme.Names.isValidFileName(v)) return; ${OPEN}`, "path-traversal", "reported"],
     [`if (!acme.Names.isValidLength(v)) return; ${OPEN}`, "path-traversal", "reported"],
-    [`if (acme.Names.isValidName(v)) db.execute("SELECT '" + v + "'");`, "sql-injection", "reported"],
+    [`if (acme.Names.isValidName(v)) db.execute("SELECT '" + v + "'");`, "sql-injection", "doubted"],
     [`response.getWriter().print(acme.Texts.escapeHtml(v));`, "cross-site-scripting", "doubted"],
     [`response.getWriter().print(acme.Texts.unescapeHtml(v));`, "cross-site-scripting", "reported"],
     [`db.execute("SELECT " + acme.Texts.escapeHtml(v));`, "sql-injection", "reported"],
@@ -101,5 +101,22 @@ describe("a separate argument", () => {
     "before the end of the options": `new ProcessBuilder("git", "clone", [[|"--", ]]v).start();`,
     "that is not an option's value": `new ProcessBuilder("git", "commit", [[|"-m", ]]v).start();`,
     "in Jenkins' builder": `hudson.util.ArgumentListBuilder a = new hudson.util.ArgumentListBuilder("git"); a.add("[[ls-remote|ls-remote", "--]]"); a.add(v); new ProcessBuilder(a.toCommandArray()).start();`,
+  });
+});
+
+describe("Blade and Jboot", () => {
+  const blade = (members: string) => ({
+    "Page.java": page(`\nimport com.blade.mvc.annotation.*;\nimport com.blade.mvc.http.*;\n${members}`),
+  });
+  twins("path-traversal", {
+    "a route's parameter": blade(`@GetRoute void get(@Param [[String|int]] v) { new File(dir, "a" + v).delete(); }`),
+    "a request's query": blade(`void get(Request r) { String v = r.[[query("v", "")|method()]]; ${OPEN} }`),
+    "a Jboot controller": {
+      "Page.java": file(`class Page extends io.jboot.web.controller.JbootController {
+        public void get() { String v = getPara("v"); if (v.contains("..")) [[renderText("no")|renderError(404)]]; ${OPEN} } }`),
+    },
+  });
+  twins("cross-site-scripting", {
+    "a response's HTML": blade(`@GetRoute void get(@Param String v, Response r) { r.[[html|text]](v); }`),
   });
 });

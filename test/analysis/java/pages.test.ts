@@ -18,7 +18,7 @@ describe("a JSP page", () => {
       "a line comment at a scriptlet's end": `<% String a = [[request.getParameter("a")|"a"]]; // the name %><%= a %>`,
       "an expression in a tag's attribute": `<[[a href|c:out value]]="<%= request.getParameter("a") %>"/>`,
       EL: `<p>[[\${param.a}|<c:out value="\${param.a}"/>]]</p>`,
-      "EL by a key": `<p>[[|\\]]\${header['User-Agent']}</p>`,
+      "EL by a key": `<p>[[|\\]]\${header['Referer']}</p>`,
       "EL that is escaped": `<input value="\${[[fn:trim|fn:escapeXml]](param.a)}">`,
       "EL that chooses": `\${empty param.a ? 'none' : [[param.a|'some']]}`,
       "EL that tests": `\${param.a[[| == 'b']]}`,

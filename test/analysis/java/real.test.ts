@@ -173,7 +173,7 @@ describe("reflection", () => {
     "that only routes": {
       "Page.java": servlet("new Router().route(v);"),
       "Router.java": file(
-        "class Router { void route(String s) throws Exception { [[Class.forName|getClass().getMethod]](s); } }",
+        "class Router { void route(String s) throws Exception { [[Class.forName(s).newInstance()|getClass().getMethod(s)]]; } }",
       ),
     },
   });

@@ -1,5 +1,5 @@
-import { describe } from "vitest";
-import { servlet, twins } from "./helpers.js";
+import { describe, expect, it } from "vitest";
+import { hazardsIn, servlet, twinOf, twins } from "./helpers.js";
 
 /** Each case is the packages that it imports, its fields, and its statements. */
 function sinks(rule: string, cases: Record<string, [packages: string, fields: string, statements: string]>): void {
@@ -379,10 +379,13 @@ describe("engines", () => {
     "a class's name": ["", "", `getClass().getClassLoader().loadClass(${V}).newInstance();`],
     "a method's name": ["", "", `getClass().getMethod(${V}, String.class).invoke(this, v);`],
   });
-  sinks("regex-injection", {
-    "a pattern, not its subject": ["", "", `[["a".matches(v)|v.matches("a")]];`],
-    "a replacement's pattern": ["", "", `"a".[[replaceAll|replace]](v, "");`],
-    "a quoted part": ["", "", `Pattern.compile("^" + [[v|Pattern.quote(v)]] + ".*");`],
+  it.each([
+    `[["a".matches(v)|v.matches("a")]];`,
+    `"a".[[replaceAll|replace]](v, "");`,
+    `Pattern.compile("^" + [[v|Pattern.quote(v)]] + ".*");`,
+  ])("a pattern, which is off by default: %s", (code) => {
+    const rulesOf = (side) => hazardsIn(twinOf(servlet(code), side)).map(({ rule, score }) => [rule, score < 0.5]);
+    expect([rulesOf("flawed"), rulesOf("safe")]).toEqual([[["regex-injection", true]], []]);
   });
 });
 

@@ -1,8 +1,12 @@
+import type { Step } from "../../hazard.js";
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
+import { type Label, stepsOf } from "../../taint/labels.js";
+import type { Run } from "../../taint/run.js";
 import { NEXT_ELEMENT, openQuoteOf } from "../../taint/texts.js";
 import { addsOnlyWords, isArgument, mayRunOption, OPERATORS } from "./command-words.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
 import { isForOutsiders } from "./outsiders.js";
+import { spotAt } from "./spots.js";
 
 /** What a shell still heeds between each kind of quotes. */
 const BREAKS_QUOTES: Readonly<Record<string, string>> = { "'": "'", '"': '"$`' };
@@ -53,6 +57,18 @@ const CODE: FlowRule = {
   },
 };
 
+const FINDS_METHOD = /\.(get|find)\w*(Method|Virtual|Special)/;
+const LOADS_CLASS = /\.(forName|loadClass|findClass|getClass|resolveClassName)`/;
+const USES: readonly string[] = ["newInstance", "instantiateClass", "invoke", "getBean", "createBean", "readValue"];
+
+/** Some function on its way makes an object, or calls a method, by reflection. */
+function isPutToUse({ trail }: Label, { world }: Run, sink: Step): boolean {
+  return [sink, ...stepsOf(trail)].some(({ path, line }) => {
+    const spot = spotAt(world.classpath, path, { line, column: 0 });
+    return USES.some((name) => spot?.has(name));
+  });
+}
+
 const REFLECTION: FlowRule = {
   id: "unsafe-reflection",
   cwe: 470,
@@ -64,17 +80,18 @@ const REFLECTION: FlowRule = {
     prefixed: 0.3,
     /** Another class finds a method by it, as a router does. */
     method: 0.35,
+    /** The class is loaded, but no function on the way makes an object or calls a method by reflection. */
+    loaded: 0.35,
   },
   isOnePerSource: true,
   canHarm: (label) => mayHold(label, "a"),
-  evidenceOf: ({ kind, before }, _, { subject }, sink) =>
-    kind === undefined || !(kind in INPUT)
-      ? kind
-      : before !== ""
-        ? "prefixed"
-        : /\.(get|find)\w*(Method|Virtual|Special)/.test(sink.message) && sink.path !== subject.path
-          ? "method"
-          : kind,
+  evidenceOf: (label, _, run, sink) => {
+    const { kind, before } = label;
+    if (kind === undefined || !(kind in INPUT)) return kind;
+    if (before !== "") return "prefixed";
+    if (FINDS_METHOD.test(sink.message) && sink.path !== run.subject.path) return "method";
+    return LOADS_CLASS.test(sink.message) && !isPutToUse(label, run, sink) ? "loaded" : kind;
+  },
   examples: {
     flawed: handling("Class.forName(v).getConstructor().newInstance();"),
     safe: handling(
@@ -89,7 +106,8 @@ const REGEX: FlowRule = {
   harms: ["regex"],
   does: "uses it as a regular expression",
   evidence: {
-    remote: 0.55,
+    // None of those that have been read was a flaw: a search mostly offers patterns on purpose.
+    remote: 0.45,
     local: 0.3,
     library: 0.3,
     /** Another class compiles it, which mostly offers patterns on purpose. */

@@ -2,7 +2,7 @@ import type { Rule } from "../../engine/checker.js";
 import type { Step } from "../../hazard.js";
 import { ABSOLUTE, BACKWARD_DOTS, CLIMBING, SLASH } from "../../taint/characters.js";
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
-import { BY_SLASHES, IN_FOLDER, type Label, NEARLY_CONTAINED } from "../../taint/labels.js";
+import { BY_SLASHES, IN_FOLDER, type Label, NEARLY_CONTAINED, ROUTED } from "../../taint/labels.js";
 import { whole } from "../../taint/memory.js";
 import type { Run } from "../../taint/run.js";
 import { UNSEEN_PATH } from "../../taint/texts.js";
@@ -46,6 +46,8 @@ const PATH: FlowRule = {
     backslash: 0.55,
     /** It is a link's target, in an extractor that follows links to test each entry's path and refuses to write to one. */
     link: 0.3,
+    /** It is a part of the request's path, in which the server resolves or refuses `..` and an encoded slash. */
+    route: 0.35,
   },
   isOnePerSource: true,
   // A callee's loose test is a finding of its own.
@@ -58,6 +60,10 @@ const PATH: FlowRule = {
     // A library's caller is meant to choose its files. Only a name that goes under a folder should stay there.
     if (kind === undefined || !(kind in PATH.evidence) || (kind === "library" && before === "")) return undefined;
     if (kind === "response") return kind;
+    // As the name of a file, and not of its folder, a whole path still picks any file below, and on Windows may climb.
+    if (cleared & ROUTED && (!(cleared & BY_SLASHES) || cleared & IN_FOLDER)) return "route";
+    // A name in the program's own jars is its own choice.
+    if (kind === "archive" && /\.getResource(AsStream)?`/.test(sink.message)) return undefined;
     // A server gains nothing by naming its own files.
     if (kind === "listing" && (before === "" || harm === "probe" || /FTP|Sftp/.test(sink.message))) return undefined;
     if (kind === "archive" && before === "" && isUnfollowedLink(run, sink)) return "link";

@@ -3,6 +3,7 @@ import type { FlowChecker, FlowRule } from "../../taint/checker.js";
 import type { Label } from "../../taint/labels.js";
 import { openQuoteOf } from "../../taint/texts.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
+import { isNamedAsSql } from "./origins.js";
 
 /** Between quotes it needs that quote. Elsewhere any word may be a column, a keyword or a call. */
 function changesQuery(label: Label): boolean {
@@ -19,12 +20,17 @@ const SQL: FlowRule = {
     ...INPUT,
     /** A public method that nothing in the project calls puts its parameter between quotes. */
     parameter: 0.55,
+    /** It is a whole statement, from a field or a parameter that is named as SQL. */
+    console: 0.4,
   },
   canHarm: changesQuery,
-  evidenceOf: ({ kind, before }, _, { subject, world }) =>
-    kind !== "parameter" || (openQuoteOf(before) === "'" && world.classpath.callersOf(subject).length === 0)
+  evidenceOf: (label, _, { subject, world }) => {
+    const { kind, before } = label;
+    if (kind === "remote" && before === "" && isNamedAsSql(label)) return "console";
+    return kind !== "parameter" || (openQuoteOf(before) === "'" && world.classpath.callersOf(subject).length === 0)
       ? kind
-      : undefined,
+      : undefined;
+  },
   examples: {
     flawed: handling(
       `db.createStatement().executeQuery("SELECT id FROM book WHERE title = '" + v + "'");`,

@@ -9,6 +9,7 @@ import { showPage } from "../../taint/models/templates.js";
 import type { Run } from "../../taint/run.js";
 import { fixesHost, isMarkup, openQuoteOf, UNSEEN } from "../../taint/texts.js";
 import { handling, INPUT, mayHold } from "./evidence.js";
+import { headerOf } from "./origins.js";
 import { spotOf } from "./spots.js";
 
 /** In characters. What lies further back in a long text may have been left out. */
@@ -44,6 +45,8 @@ const TAKES_XML_NAME = /(Element|AttributesImpl|XMLStreamWriter|DocumentHelper)\
 function pageEvidence(label: Label, _: unknown, { subject }: Run, sink: Step): string | undefined {
   // Other input is judged where the markup is sent, since the content type is known there.
   if (sink.message === BUILDER && label.kind !== "library") return undefined;
+  if (label.kind === "remote" && (headerOf(label) ?? "referer") !== "referer")
+    return breaksPage(label) ? "header" : undefined;
   if (!breaksPage(label)) return choosesScheme(label) && INPUT[label.kind ?? ""] > INPUT.response ? "link" : undefined;
   return TAKES_XML_NAME.test(sink.message) && !/html/i.test(subject.owners.join()) ? undefined : label.kind;
 }
@@ -76,7 +79,14 @@ const XSS: FlowRule = {
   cwe: 79,
   harms: ["html"],
   does: "writes it into a page",
-  evidence: { ...INPUT, remote: 0.8, /** It is escaped, but is the whole address of a link. */ link: 0.5 },
+  evidence: {
+    ...INPUT,
+    remote: 0.8,
+    /** It is escaped, but is the whole address of a link. */
+    link: 0.5,
+    /** It is a header that another site cannot make a browser send. */
+    header: 0.35,
+  },
   canHarm: (label) => mayHold(label, "<") || breaksPage(label) || choosesScheme(label),
   evidenceOf: pageEvidence,
   examples: {
@@ -90,9 +100,15 @@ const REDIRECT: FlowRule = {
   cwe: 601,
   harms: ["redirect"],
   does: "sends the browser there",
-  evidence: { remote: 0.8, local: 0.5, "unseen start": 0.3 },
+  evidence: {
+    remote: 0.8,
+    local: 0.5,
+    "unseen start": 0.3,
+    /** It is a header, which at worst sends a browser back to where it came from. */
+    header: 0.35,
+  },
   canHarm: choosesHost,
-  evidenceOf: hostEvidence,
+  evidenceOf: (label) => (label.kind === "remote" && headerOf(label) ? "header" : hostEvidence(label)),
   examples: { flawed: handling("response.sendRedirect(v);"), safe: handling(`response.sendRedirect("/pages/" + v);`) },
 };
 

@@ -182,7 +182,7 @@ export class Builder implements TypeScope {
         type: scalarOf(type),
         isReadOnly: false,
         isHarmless: this.isHarmless(type),
-        holds: type.dimensions > 0 ? "array" : isString(type) ? "text" : undefined,
+        holds: type.dimensions > 0 ? "array" : isString(type) ? "text" : type.declared && "own",
       }),
     );
     const site = this.siteOf(at);

@@ -12,6 +12,7 @@ import {
   lowerBody,
   lowerInto,
   lowerLocalClass,
+  lowerRepeated,
   newObject,
   slotOf,
 } from "./lower-lambdas.js";
@@ -265,8 +266,9 @@ function feedOf(builder: Builder, call: Pending, method: OutsideMethod, holder: 
 function lowerOutside(builder: Builder, call: Pending, method: OutsideMethod, known?: Type): Typed {
   const { written, given, at } = call;
   const holder = outsideOf(call.type)[0] ?? call.type;
+  const lower = call.name === "forEach" ? lowerRepeated : lowerBody;
   for (const [place, each] of written.entries())
-    if (isLambda(each)) given[place] = lowerBody(builder, each, feedOf(builder, call, method, holder));
+    if (isLambda(each)) given[place] = lower(builder, each, feedOf(builder, call, method, holder));
   if (SPELLS_OBJECT.test(call.name) && given.length === 1)
     given[0] = lowerImplicitCall(builder, given[0], "toString", at) ?? given[0];
   for (const each of given) {

@@ -5,7 +5,16 @@
  */
 import type { Token } from "../../../code/source/syntax.js";
 import type { Operand } from "../instructions.js";
-import { type Builder, type Collector, type Label, NOTHING, plainField, register, type Typed } from "./builder.js";
+import {
+  ANY_TRUTH,
+  type Builder,
+  type Collector,
+  type Label,
+  NOTHING,
+  plainField,
+  register,
+  type Typed,
+} from "./builder.js";
 import { expressionAt } from "./constants.js";
 import { typeNamedBy } from "./lower-names.js";
 import { lowerStatement } from "./lower-statements.js";
@@ -100,6 +109,19 @@ function spelledOut(builder: Builder, { target, name, at }: Of<"reference">): Of
 export function lowerBody(builder: Builder, lambda: Lambda, feed: Feed, isCalled: boolean = false): Typed {
   const { parameters, body, at } = lambda.is === "lambda" ? lambda : spelledOut(builder, lambda);
   return lowerInPlace(builder, parameters, body, feed, at, isCalled);
+}
+
+/** What `forEach` is given is the body of a loop, so a test of each element holds for all. */
+export function lowerRepeated(builder: Builder, lambda: Lambda, feed: Feed): Typed {
+  const [head, body, leave]: Label[] = [{}, {}, {}];
+  builder.start(head);
+  builder.branch(ANY_TRUTH, body, leave, lambda.at, true);
+  builder.start(body);
+  lowerBody(builder, lambda, feed, true);
+  builder.start({});
+  builder.jump(head, lambda.at);
+  builder.start(leave);
+  return NOTHING;
 }
 
 function lowerInPlace(

@@ -48,6 +48,8 @@ export interface JavaRow {
   /** The types of the parameters of a lambda that it is given. */
   readonly lambda?: readonly string[];
   readonly source?: Source;
+  /** Its input is a request's path: one whose `..` the server has `resolved`, or the `raw` one. */
+  readonly route?: "resolved" | "raw";
   readonly trusts?: readonly string[];
   /** In a method that overrides it, these parameters are remote input. */
   readonly receives?: Subject;
@@ -81,6 +83,8 @@ export interface JavaRow {
 export interface AnnotationRow {
   /** The parameter or field holds input. */
   readonly source?: Source;
+  /** That input is one segment of the request's path. */
+  readonly segment?: boolean;
   /** The method takes requests. Its plain parameters are input, and its result is the response's `body`, a `view`, or neither. */
   readonly handler?: "body" | "view" | "none";
   /** A handler's result is the response's body, whatever `handler` says. */

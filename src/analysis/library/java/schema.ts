@@ -29,6 +29,7 @@ const row = base
     until: z.string().regex(/^\S+ \d\S*$/, 'expected an artifact and a version, such as "snakeyaml 2.0"'),
     lambda: z.array(z.string()),
     source,
+    route: z.enum(["resolved", "raw"]),
     receives: subject,
     sinks: z.partialRecord(harm, subject),
     through: subject,
@@ -55,6 +56,7 @@ const row = base
 
 const annotation = z.strictObject({
   source,
+  segment: flag,
   handler: z.enum(["body", "view", "none"]),
   body: flag,
   produces: z.string(),

@@ -31,6 +31,24 @@ function patternsOfRoute(variable: string, annotations: readonly Annotation[]): 
   return found.length > 0 && found.every(Boolean) ? [found.join("|")] : [];
 }
 
+/** The parameters that are one segment of the path. `{*name}` takes all the rest of it. */
+export function segmentsOf(
+  declarations: readonly MethodSymbol[],
+  around: readonly Annotation[],
+  library: JavaLibrary,
+): number[] {
+  const [method] = declarations;
+  const routes = around.flatMap(({ textsOf }) => [...textsOf("value"), ...textsOf("path")]);
+  if (routes.some((route) => route.includes("{*"))) return [];
+  return method.parameters.flatMap((_, at) =>
+    declarations.some(({ syntax, owner }) =>
+      annotationsOf(syntax.parameters[at].modifiers, owner, library).some(({ row }) => row?.segment),
+    )
+      ? at + Number(!method.has("static"))
+      : [],
+  );
+}
+
 /** `around` are the annotations of the method, and then those of its class. */
 export function constraintsOf(
   method: MethodSymbol,

@@ -6,7 +6,7 @@ import { isPrimitive, simpleName, type Type, unboxed } from "../../ir/java/types
 import type { JavaLibrary } from "../../library/java/library.js";
 import type { Source } from "../../library/java/rows.js";
 import { type Annotation, annotationsOf } from "./annotations.js";
-import { type Constraint, constraintsOf } from "./constraints.js";
+import { type Constraint, constraintsOf, segmentsOf } from "./constraints.js";
 
 export type Input = Source | "library" | "parameter";
 
@@ -21,6 +21,8 @@ export interface Entry {
   /** An annotation of the project's has its input checked elsewhere. */
   readonly isValidatedByAspect?: boolean;
   readonly constraints?: readonly Constraint[];
+  /** The parameters that are one segment of the request's path. */
+  readonly segments?: readonly number[];
 }
 
 /** A framework sends what these hold. */
@@ -196,6 +198,7 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   });
   return {
     constraints: handler && constraintsOf(method, declarations, [...own, ...around], library),
+    segments: handler && segmentsOf(declarations, [...own, ...around], library),
     inputs: isStatic ? inputs : [undefined, ...inputs],
     isForAdministrators: handler && asksForAdministrator(definition),
     isValidatedByAspect: own.some(

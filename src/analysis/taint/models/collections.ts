@@ -243,6 +243,11 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
   get,
   getOrDefault: (modelled) => join(get(modelled), modelled.given[2] ?? UNKNOWN),
   element,
+  /** Of an `Optional`, which throws if it is empty. */
+  present: (modelled) => {
+    modelled.state.prove(modelled.given[0].test?.ifTrue ?? NO_PROOFS);
+    return element(modelled);
+  },
   orElse: (modelled) => joinAll([element(modelled), ...modelled.given.slice(1)]),
   remove: (modelled) => {
     const { state, given } = modelled;
@@ -286,10 +291,12 @@ export const COLLECTIONS: Readonly<Record<string, Model>> = {
   allMatch: quantified(false, true),
   noneMatch: quantified(true, true),
   /** From the first bean to the second, field by field. */
-  copyFields: ({ state, given: [from, to = UNKNOWN] }) => {
-    for (const step of from.places.flatMap(({ children }) => [...(children?.keys() ?? [])]))
-      if (step[0] === FIELD && from.places.some((place) => storedAt(state, place, step)))
-        store(state, to, step, select(state, from, step), true);
+  copyFields: ({ state, given: [from, to = UNKNOWN, ...exceptions] }) => {
+    for (const step of from.places.flatMap(({ children }) => [...(children?.keys() ?? [])])) {
+      const stored = step[0] === FIELD ? from.places.map((place) => storedAt(state, place, step)) : [];
+      const isSure = exceptions.length === 0 && step !== CONTENT && stored.every((each) => each && !each.isWeak);
+      if (stored.some(Boolean)) store(state, to, step, select(state, from, step), !isSure);
+    }
     return undefined;
   },
   last: ({ given }) => given[given.length - 1],

@@ -210,7 +210,9 @@ function matching(labels: readonly Label[], pattern: string | undefined, isWhole
 /** What is known if it is empty, and if not. A list of errors is a flag for the tests that add to it. */
 function emptiness({ state, given: [subject] }: Modelled): [Proofs, Proofs] {
   const { ifTrue = NO_PROOFS, ifFalse = NO_PROOFS } = lengthOf(state, subject)?.test ?? {};
-  return [bothProofs(proofsOf(whole(state, subject), HARMLESS), ifFalse), ifTrue];
+  // What holds of a record that is not null holds of one that is not empty.
+  const ifSet = subject.test?.ifTrue ?? NO_PROOFS;
+  return [bothProofs(proofsOf(whole(state, subject), HARMLESS), ifFalse), bothProofs(ifTrue, ifSet)];
 }
 
 export const GUARDS: Readonly<Record<string, Model>> = {

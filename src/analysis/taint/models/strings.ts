@@ -1,7 +1,18 @@
 /** Making one text of others. */
 import { ABSOLUTE, CLIMBING, DOTS, lackedWithout, lackedWithoutAll, lacking, maskOf, SLASH } from "../characters.js";
 import { CHARACTER } from "../evaluate.js";
-import { changed, IN_FOLDER, isMark, JOINED, type Label, NO_LABELS, united, withFacts, withStep } from "../labels.js";
+import {
+  changed,
+  harmsOf,
+  IN_FOLDER,
+  isMark,
+  JOINED,
+  type Label,
+  NO_LABELS,
+  united,
+  withFacts,
+  withStep,
+} from "../labels.js";
 import { derived, elementsAt, select, store, textOf, whole } from "../memory.js";
 import { lackedAfterReplacing } from "../patterns.js";
 import { ANY_ELEMENT, CONTENT, DECODED } from "../places.js";
@@ -217,6 +228,16 @@ export const STRINGS: Readonly<Record<string, Model>> = {
       `${CHARACTER} ${value.op === "register" ? value.register : `at ${index.number}`}`,
     );
     return { places: [], labels: united(character.labels, index.labels.filter(isMark)) };
+  },
+  /** The keys of a bean's JSON are its fields, so none of them names a class. */
+  serialise: ({ state, given, call, place }) => {
+    const bean = given.find((_, at) => call.arguments[at].holds === "own");
+    if (!bean) return undefined;
+    const facts = { lacks: 0, cleared: harmsOf(["object"]) };
+    return {
+      places: [place],
+      labels: whole(state, bean).map((label) => withFacts(derived(state, label, "(json"), facts)),
+    };
   },
   same: ({ given }) => given[0] ?? UNKNOWN,
   either: ({ given }) => joinAll(given),
