@@ -33,7 +33,7 @@ const DEEPEST_ATTRIBUTE = 4;
 const LONGEST_FOLLOWED: readonly number[] = [-1, 300, 600, 1500, Infinity];
 /** A callee that has nothing to do with input is followed only if it is this short, for the constants that it gives. */
 const LONGEST_PLAIN = 120;
-/** Past so many functions, their summaries are dropped, and made again as they are needed. */
+/** Past so many functions, the summaries that were used longest ago are dropped, and made again as they are needed. */
 const MOST_SUMMARISED = 3000;
 
 export interface Analysed {
@@ -88,7 +88,10 @@ export class Flows {
 
   /** Throws a `LimitError` for a function that is past a limit. */
   hazardsOf(definition: JavaDefinition): Pick<Analysed, "hazards" | "isCut"> {
-    if (this.analysed.size > MOST_SUMMARISED) this.analysed.clear();
+    for (const oldest of this.analysed.keys()) {
+      if (this.analysed.size <= MOST_SUMMARISED) break;
+      this.analysed.delete(oldest);
+    }
     return this.survey.isWorthRunning(definition)
       ? this.run(definition, undefined, DEEPEST)
       : { hazards: [], isCut: false };
@@ -101,7 +104,10 @@ export class Flows {
       depth <= most &&
       other?.labelled === context?.labelled &&
       isDeepStrictEqual(other?.constants, context?.constants);
-    const known = this.analysed.get(definition)?.find(isSame);
+    const kept = this.analysed.get(definition);
+    // The map's order is that of last use.
+    if (kept && this.analysed.delete(definition)) this.analysed.set(definition, kept);
+    const known = kept?.find(isSame);
     if (known) return this.recorder.use(known);
     const recorded = this.recorder.record(() => this.run(definition, context, depth));
     this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), recorded]);
