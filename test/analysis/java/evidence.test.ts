@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { controller, file, hazardsIn, servlet, twins } from "./helpers.js";
+import { controller, expectTwins, file, hazardsIn, servlet, twins } from "./helpers.js";
 
 const OPEN = `new FileInputStream(new File("/srv", v));`;
 const RUN = `db.execute("SELECT a FROM t WHERE b = '" + v + "'");`;
@@ -130,6 +130,17 @@ describe("what a program offers or makes itself", () => {
   twins("unsafe-reflection", {
     "a class that is only loaded": "Class.forName(v)[[.getConstructor().newInstance()|]];",
   });
+  twins("weak-hash", {
+    "the key of a pool": `--- public String [[getStored|getPoolKey]](String password) {
+      return org.apache.commons.codec.digest.DigestUtils.md5Hex(password); }`,
+  });
+  it("a library's setting", () =>
+    expectTwins(
+      "path-traversal",
+      file(`public class Page { File dir; String name; public void [[choose|setName]](String n) { name = n; }
+        public void drop() { new File(dir, name).delete(); } }`),
+      { threats: ["library"] },
+    ));
   twins("unsafe-deserialisation", {
     "a bean's JSON": {
       "Page.java": controller(`

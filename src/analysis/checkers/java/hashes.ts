@@ -48,6 +48,8 @@ const PURPOSES: readonly (readonly [evidence: string, words: RegExp])[] = [
   ["signature", anyOf("signature|sign")],
   ["secret", anyOf("secret|(?:access|auth|session|reset|login|new|create|gen|generate|make) token")],
 ];
+const NAMES =
+  /^(get|build|make|create|generate|compute) (id|(\w+ )*(cache|pool|lock|source|connection|client) (key|id))$/;
 /** How many helpers may lie between a hash and the code that says what it is for. */
 const FARTHEST_USE = 2;
 /** In tokens. */
@@ -62,6 +64,11 @@ function purposeIn(words: string): string | undefined {
   return PURPOSES.find(([, pattern]) => pattern.test(words))?.[0];
 }
 
+/** Its function is named for an id or a lookup's key. A password may be one of the things that go into that. */
+function makesName({ definition: { name } }: Spot): boolean {
+  return NAMES.test(wordsOf(name));
+}
+
 function titleOf({ definition: { name, owners } }: Spot): string {
   return `${wordsOf(name)}, ${wordsOf(owners.at(-1) ?? "")}`;
 }
@@ -73,7 +80,8 @@ function callersOf({ definition }: Spot, classpath: JavaClasspath): Spot[] {
 
 function usesOf(spot: Spot, classpath: JavaClasspath, distance: number): Purpose[] {
   return callersOf(spot, classpath).flatMap((caller) => {
-    const evidence = purposeIn(`${caller.words(caller.statement)}, ${wordsOf(caller.definition.name)}`);
+    const words = `${caller.words(caller.statement)}, ${wordsOf(caller.definition.name)}`;
+    const evidence = makesName(caller) ? "checksum" : purposeIn(words);
     if (evidence) return { evidence, caller };
     const isHelper = caller.definition.size <= LONGEST_HELPER && caller.definition.name !== spot.definition.name;
     return isHelper && distance < FARTHEST_USE ? usesOf(caller, classpath, distance + 1) : [];
@@ -94,6 +102,7 @@ function isSentOn(spot: Spot): boolean {
 /** An object that hashes is fed further on in its function. A call that hashes at once has its data beside it. */
 function purposeOf(spot: Spot, classpath: JavaClasspath, isAtOnce: boolean): Purpose {
   if (/\bput\b.*password encoder/.test(spot.words(spot.statement))) return { evidence: "legacy" };
+  if (makesName(spot)) return { evidence: "checksum" };
   const own = purposeIn(`${spot.words(isAtOnce ? spot.statement : undefined)}, ${titleOf(spot)}`);
   if (own) return { evidence: own !== "checksum" && isSentOn(spot) ? "protocol" : own };
   const weight = ({ evidence }: Purpose): number => WEAK_HASH.evidence[evidence];

@@ -8,6 +8,7 @@ import type { Run } from "../../taint/run.js";
 import { UNSEEN_PATH } from "../../taint/texts.js";
 import { method } from "./checker.js";
 import { handling, INPUT } from "./evidence.js";
+import { isConfigured } from "./origins.js";
 import { spotAt, spotOf } from "./spots.js";
 
 /** In lines: from a test to the `throw` that it guards. */
@@ -48,6 +49,8 @@ const PATH: FlowRule = {
     link: 0.3,
     /** It is a part of the request's path, in which the server resolves or refuses `..` and an encoded slash. */
     route: 0.35,
+    /** A library's caller has given it to a setter, as a program configures an object. */
+    setting: 0.35,
   },
   isOnePerSource: true,
   // A callee's loose test is a finding of its own.
@@ -60,6 +63,7 @@ const PATH: FlowRule = {
     // A library's caller is meant to choose its files. Only a name that goes under a folder should stay there.
     if (kind === undefined || !(kind in PATH.evidence) || (kind === "library" && before === "")) return undefined;
     if (kind === "response") return kind;
+    if (isConfigured(label, run.subject.name)) return "setting";
     // As the name of a file, and not of its folder, a whole path still picks any file below, and on Windows may climb.
     if (cleared & ROUTED && (!(cleared & BY_SLASHES) || cleared & IN_FOLDER)) return "route";
     // A name in the program's own jars is its own choice.

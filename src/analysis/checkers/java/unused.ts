@@ -1,5 +1,5 @@
 /** Code that nothing runs. Callers are found by name, so what is taken for unused has none even by that loose measure. */
-import type { JavaDefinition } from "../../ir/java/definitions.js";
+import { definitionsIn, type JavaDefinition } from "../../ir/java/definitions.js";
 import { TEST_PATH } from "../../ir/java/members.js";
 import type { ClassSymbol } from "../../ir/java/symbols.js";
 import type { Modifiers } from "../../ir/java/syntax.js";
@@ -45,7 +45,7 @@ function runnersOf(definition: JavaDefinition, classpath: JavaClasspath): JavaDe
   if (name === "main" && isStatic) return HELPERS.test(own) ? [] : undefined;
   if (!method) {
     const isNamed = classpath.filesCalling(own).some((each) => each !== path && !TEST_PATH.test(each));
-    return isNamed || isPlugged(owner) || owner.outer ? undefined : [...(owner.definitions ?? [])];
+    return isNamed || isPlugged(owner) || owner.outer ? undefined : [...definitionsIn(owner)];
   }
   if (isStatic || method.has("private")) return callersAmong(isStatic ? classpath.callersOf(definition) : [path], name);
   if (isPlugged(owner)) return undefined;
