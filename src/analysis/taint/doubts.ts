@@ -47,7 +47,9 @@ function withoutDetours(steps: readonly Step[]): Step[] {
 /** The getters by which another file fetches the input are no part of its way. */
 function isLong(steps: readonly Step[], path: string): boolean {
   const arrival = steps.findIndex((step) => step.path === path);
-  const isFetched = arrival > 0 && withoutDetours(steps.slice(0, arrival)).length <= LONGEST_FETCH;
+  // Wrappers that hand one call on say the same of it, and count once.
+  const fetch = new Set(withoutDetours(steps.slice(0, Math.max(arrival, 0))).map(({ message }) => message));
+  const isFetched = arrival > 0 && fetch.size <= LONGEST_FETCH;
   const way = isFetched ? steps.slice(arrival) : steps;
   const files = new Set(way.map((step) => step.path)).size;
   if (files >= MOST_FILES_PASSED) return true;

@@ -80,6 +80,17 @@ it("a value that is passed through eight files is doubted", () => {
   expect([scoreThrough(8) > 0.5, scoreThrough(9) > 0.5]).toEqual([true, false]);
 });
 
+it("wrappers that hand a getter's call on do not make its way long", () => {
+  const wrapper = (at: number, body: string) => [
+    `C${at}.java`,
+    file(`class C${at} { static HttpServletRequest q; static String name() {\n${body} } }`),
+  ];
+  const wrappers = [1, 2, 3, 4].map((at) => wrapper(at, `return C${at + 1}.name();`));
+  const getter = wrapper(5, `String a = q.getParameter("a");\nString b = a;\nreturn b;`);
+  const page = file(`class Page { void f() throws Exception {\nString v = C1.name();\n${OPEN} } }`);
+  expect(hazardsIn({ "Page.java": page, ...Object.fromEntries([...wrappers, getter]) })[0].score).toBeGreaterThan(0.5);
+});
+
 describe("a header", () => {
   twins("cross-site-scripting", {
     "in a page": `response.getWriter().print(request.getHeader("[[Referer|Host]]").trim());`,
