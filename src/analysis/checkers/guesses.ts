@@ -1,6 +1,6 @@
 import type { Event } from "../engine/checker.js";
 import { evaluate } from "../engine/evaluate.js";
-import { forEachOperand, targetOf } from "../engine/flow.js";
+import { forEachOperand, hasOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
@@ -225,12 +225,16 @@ export function isArgument(run: Run, state: State, value: Term): boolean {
   return given.some((one) => one === value || (!one.isArray && state.cells.get(one) === value));
 }
 
-/** The call that a branch tests the result of, without keeping it in a variable. */
-export function callTestedBy({ describer, procedure }: Run, test: Trail["at"] | undefined): Call | undefined {
-  const tested = test?.op === "branch" && "left" in test.condition ? test.condition.left : undefined;
-  if (tested?.op !== "register" || procedure.registers[tested.register].name) return undefined;
-  const setter = describer.setterOf(tested.register);
+/** The call whose result an operand is, without a variable between. */
+function callGiving({ describer, procedure }: Run, operand: Operand | undefined): Call | undefined {
+  if (operand?.op !== "register" || procedure.registers[operand.register].name) return undefined;
+  const setter = describer.setterOf(operand.register);
   return setter?.op === "call" ? setter : undefined;
+}
+
+/** The call that a branch tests the result of, without keeping it in a variable. */
+export function callTestedBy(run: Run, test: Trail["at"] | undefined): Call | undefined {
+  return callGiving(run, test?.op === "branch" && "left" in test.condition ? test.condition.left : undefined);
 }
 
 /** Whether a call is spelt like one whose result the path's last test was of, as in `if (first(l)) use(first(l)->x)`. */
@@ -271,21 +275,19 @@ export function isSetByTwinSwitch({ procedure, describer }: Run, { trail }: Stat
 }
 
 /** Whether a path since `time` has tested what one of the project's functions says of a value that is in use here. */
-export function hasAskedAbout({ describer, procedure, at }: Run, { trail }: State, time: number): boolean {
+export function hasAskedAbout(run: Run, { trail }: State, time: number): boolean {
+  const { describer, at } = run;
   const used = new Set<string>();
   forEachOperand(at, (operand) => {
     if (operand.op !== "number" && operand.op !== "function") used.add(describer.value(operand));
   });
-  let isAsked = false;
-  const visit = (operand: Operand): void => {
-    const isTemporary = operand.op === "register" && !procedure.registers[operand.register].name;
-    const call = isTemporary ? describer.setterOf(operand.register) : undefined;
-    if (call?.op !== "call" || describer.callee(call).startsWith("std::")) return;
-    isAsked ||= call.arguments.some(
-      ({ value }) => describer.value(value) !== "this" && used.has(describer.value(value)),
-    );
+  used.delete("this");
+  const isAnswer = (operand: Operand): boolean => {
+    const call = callGiving(run, operand);
+    if (!call || describer.callee(call).startsWith("std::")) return false;
+    return call.arguments.some(({ value }) => used.has(describer.value(value)));
   };
   for (let choice = trail; choice && choice.time > time; choice = choice.previous)
-    if (choice.at.op === "branch") forEachOperand(choice.at, visit);
-  return isAsked;
+    if (choice.at.op === "branch" && hasOperand(choice.at, isAnswer)) return true;
+  return false;
 }

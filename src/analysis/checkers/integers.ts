@@ -1,6 +1,6 @@
 import { HUGE } from "../engine/assume.js";
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
-import { forEachOperand } from "../engine/flow.js";
+import { hasOperand } from "../engine/flow.js";
 import { ANY, canBe, intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
@@ -107,11 +107,7 @@ function isNarrow(state: State, { kind, name, left, from, taint }: Term): boolea
 }
 
 function isWorkedOutInTest({ at }: Run): boolean {
-  let isFound = false;
-  forEachOperand(at, ({ op }) => {
-    isFound ||= op === "+" || op === "*";
-  });
-  return isFound;
+  return hasOperand(at, ({ op }) => op === "+" || op === "*");
 }
 
 /** Whether the path has tested a value that an operation of this kind has made of the term, or of a part of it. */

@@ -1,4 +1,4 @@
-import { forEachOperand } from "../engine/flow.js";
+import { hasOperand } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
@@ -22,14 +22,6 @@ function decidingTestOf({ trail }: State, time: number): Exit | undefined {
     else if (at.op === "branch" || at.op === "switch") test ??= at;
   }
   return test;
-}
-
-function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) => boolean): boolean {
-  let isFound = false;
-  forEachOperand(at, (operand) => {
-    isFound ||= isWanted(operand);
-  });
-  return isFound;
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { evaluate } from "../engine/evaluate.js";
+import { MANAGED } from "../engine/models/objects.js";
 import { knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
@@ -192,7 +193,7 @@ function start(run: Run): Hooks {
 
   function again(state: State, event: Event, evidence: string): boolean {
     const { status, released, family } = state.resources.get(rootOf(event.value)) ?? {};
-    if (status !== "released" || family === "stack" || family === "container") return false;
+    if (status !== "released" || family === "stack" || family === MANAGED) return false;
     const harm = (): string => `${event.actor} releases ${event.subject()} again.`;
     run.report(state, {
       rule: DOUBLE_FREE,
@@ -224,7 +225,7 @@ function start(run: Run): Hooks {
       run.report(state, { rule: INVALID_FREE, evidence: "named", causes: [resource?.acquired], harm, doubt });
     } else if (resource?.family && resource.acquired && resource.family !== detail) {
       const harm = (): string =>
-        resource.family === "container"
+        resource.family === MANAGED
           ? `${actor} releases ${subject()}, which its container owns.`
           : `${actor} releases ${subject()}, but what ${resource.family} gives needs its own counterpart.`;
       run.report(state, { rule: MISMATCHED_FREE, evidence: "family", causes: [resource.acquired], harm });

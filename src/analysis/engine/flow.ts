@@ -40,6 +40,14 @@ export function forEachOperand(at: Instruction | Exit, visit: (operand: Operand)
   }
 }
 
+export function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) => boolean): boolean {
+  let isFound = false;
+  forEachOperand(at, (operand) => {
+    isFound ||= isWanted(operand);
+  });
+  return isFound;
+}
+
 function walk(operand: Operand, visit: (operand: Operand) => void): void {
   visit(operand);
   if (operand.op === "register" || operand.op === "number") return;

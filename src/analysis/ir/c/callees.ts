@@ -105,11 +105,11 @@ export function calleeNamed(unit: Unit, name: string): Callee {
     const symbols = meaning?.kind === "overloads" ? meaning.functions : [];
     const isOverloaded = symbols.some((symbol) => overloadsStandard(unit, symbol));
     const find = (): Declaration | undefined => {
-      const body = isOverloaded ? undefined : nearestBody(unit, bodies());
+      if (isOverloaded) return undefined;
+      const body = nearestBody(unit, bodies());
       // With no declaration, the call has passed values where the body takes addresses.
-      return body && symbols.length === 0 && body.unit.language === "cpp" && takesScalarByReference(body)
-        ? undefined
-        : body;
+      const isMisread = symbols.length === 0 && body?.unit.language === "cpp" && takesScalarByReference(body);
+      return isMisread ? undefined : body;
     };
     callee = new LazyCallee(unit, name, symbols, find, () => bodies().length > 0);
     byName.set(name, callee);

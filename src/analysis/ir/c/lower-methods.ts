@@ -21,19 +21,8 @@ import { callArrayMethod, callStandardMethod, callStandardOperator } from "./low
 import { chooseOverload } from "./overloads.js";
 import type { FunctionSymbol } from "./symbols.js";
 import type { Expression } from "./syntax.js";
-import {
-  isAggregate,
-  isClass,
-  pointerTo,
-  referenceTo,
-  referred,
-  spell,
-  TYPES,
-  type Type,
-  UNKNOWN,
-  VOID,
-} from "./types.js";
-import { addressOf, NOTHING, read, type Value } from "./values.js";
+import { isAggregate, isClass, referenceTo, referred, spell, TYPES, type Type, UNKNOWN, VOID } from "./types.js";
+import { NOTHING, pointerAt, read, type Value } from "./values.js";
 
 export function methodsNamed(b: Builder, type: Type, name: string): readonly FunctionSymbol[] {
   const record = recordOf(type, b.unit);
@@ -165,7 +154,7 @@ export function callOperator(
   const isFilled = givesFirst && operator === ">>" && right.place && !isAggregate(right.type) && !right.type.isConst;
   return callUnknownWith(
     b,
-    isFilled ? [first, { type: pointerTo(right.type), operand: addressOf(b, right, site) }] : values,
+    isFilled ? [first, pointerAt(b, right, site)] : values,
     isComparison(operator) ? TYPES.bool : givesFirst ? referenceTo(first.type) : UNKNOWN,
     site,
   );

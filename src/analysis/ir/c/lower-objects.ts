@@ -118,10 +118,9 @@ export function constructParts(
   const { self } = b;
   const { bases, names } = record.body();
   // A class often has another name for its one base, such as `super`.
-  const alias = bases.length === 1 ? [...initialisers.keys()].find((name) => isType(names.get(name))) : "";
+  const aliased = bases.length === 1 ? [...initialisers].find(([name]) => isType(names.get(name)))?.[1] : undefined;
   for (const base of bases) {
-    const list =
-      ("name" in base ? initialisers.get(base.name.replace("std::", "")) : undefined) ?? initialisers.get(alias ?? "");
+    const list = ("name" in base ? initialisers.get(base.name.replace("std::", "")) : undefined) ?? aliased;
     const part = inMemory(object.operand, base);
     if (!isClass(base))
       callUnknown(

@@ -10,7 +10,17 @@ import { addressOfElement } from "./lower-standard.js";
 import { arithmetic, comparison, converted, number, offsetIn, truth, ZERO } from "./operands.js";
 import type { Binary, Unary } from "./syntax.js";
 import { commonType, isAggregate, isClass, pointerTo, promoted, scalarOf, TYPES, type Type, UNKNOWN } from "./types.js";
-import { addressOf, asReference, convert, elementAt, read, sizeOperand, unknownValue, type Value } from "./values.js";
+import {
+  addressOf,
+  asReference,
+  convert,
+  elementAt,
+  pointerAt,
+  read,
+  sizeOperand,
+  unknownValue,
+  type Value,
+} from "./values.js";
 
 export function truthType(b: Builder): Type {
   return b.isCpp ? TYPES.bool : TYPES.int;
@@ -87,7 +97,7 @@ export function lowerBinary(b: Builder, { operator, left, right, at }: Binary, i
     return callOperator(b, operator, [b.asOf(mark, first, at), second], at, into);
   }
   if (isStreaming(b, operator, first, second)) {
-    const operand = operator === ">>" ? { type: pointerTo(second.type), operand: addressOf(b, second, at) } : second;
+    const operand = operator === ">>" ? pointerAt(b, second, at) : second;
     return callUnknown(b, [{ ...plainArgument(b, operand, at), isReadOnly: operator === "<<" }], UNKNOWN, at);
   }
   return combine(b, operator, b.asOf(mark, first, at), term(b, second, right.at), at);

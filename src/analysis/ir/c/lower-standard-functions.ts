@@ -18,7 +18,6 @@ import {
   decayed,
   isAggregate,
   isClass,
-  pointerTo,
   promoted,
   referenceTo,
   referred,
@@ -29,7 +28,7 @@ import {
   unqualified,
   VOID,
 } from "./types.js";
-import { addressOf, convert, inMemory, read, type Value } from "./values.js";
+import { addressOf, convert, inMemory, pointerAt, read, type Value } from "./values.js";
 
 /** `make_unique<T>(…)` is a smart pointer that is given `new T(…)`. */
 function makeOwner(
@@ -154,7 +153,7 @@ function lowerUnaryFunction(
   if (name === "forward")
     return { ...value, isRvalue: type.kind !== "unknown" && typeArguments[0]?.kind !== "reference" };
   if (name === "as_const" || name === "launder") return value;
-  if (name === "addressof") return { type: pointerTo(type), operand: addressOf(b, value, at) };
+  if (name === "addressof") return pointerAt(b, value, at);
   if (name === "abs") {
     const { kind, bits } = scalarOf(type);
     return callLibrary(

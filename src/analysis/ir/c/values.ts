@@ -13,6 +13,7 @@ import {
   decayed,
   isAggregate,
   isClass,
+  pointerTo,
   referred,
   scalarOf,
   spell,
@@ -121,6 +122,11 @@ export function addressOf(b: Builder, value: Value, site: Site): Operand {
   const holder = temporary(b, value.type, "undefined", site);
   write(b, holder, value.operand, site);
   return holder.operand;
+}
+
+/** As `&value` is. */
+export function pointerAt(b: Builder, value: Value, site: Site): Value {
+  return { type: pointerTo(value.type), operand: addressOf(b, value, site) };
 }
 
 /** A result whose type is not in sight may be a reference, and is no temporary then. */
