@@ -332,7 +332,19 @@ extern int errno;
 #define __maybe_unused
 #define __always_inline inline
 #define __packed __attribute__((packed))
+#define isascii(code) ((unsigned)(code) < 128)
 #define FD_ZERO(set) memset(set, 0, sizeof(*(set)))
+
+/* Requests to memory checkers, for which an address is only a name */
+#define VALGRIND_DESTROY_MEMPOOL(pool) ((void)0)
+#define VALGRIND_MEMPOOL_FREE(pool, address) ((void)0)
+#define VALGRIND_FREELIKE_BLOCK(address, margin) ((void)0)
+#define VALGRIND_MAKE_MEM_NOACCESS(address, size) ((void)0)
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+
+/* Qt names a method as text */
+#define SIGNAL(method) #method
+#define SLOT(method) #method
 
 /* sys/queue.h */
 #define LIST_FOREACH(item, head, link) for ((item) = (head)->lh_first; (item); (item) = (item)->link.le_next)

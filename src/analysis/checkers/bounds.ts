@@ -178,7 +178,7 @@ function start(run: Run): Hooks {
               ? 122
               : 787;
     const name = (): string => (extent.start.kind === "local" && extent.start.name) || subject();
-    const bytes = extent.size.kind === "number" ? `, which has ${extent.size.value} bytes` : "";
+    const bytes = extent.size.kind === "number" ? `, which has ${bytesIn(extent.size.value)}` : "";
     const harm = (): string =>
       `${actor ?? "This"} ${excess.evidence === "certain" ? `${kind}s` : `can ${kind}`} ${under ? "before the start" : "past the end"} of ${name()}${bytes}. ${reachOf(state, under ? offset : terms.add(offset, size), under !== undefined)}`.trim();
     const overrun = { event, extent, excess, offset, past, isUnder: under !== undefined };
@@ -271,7 +271,11 @@ function reachOf(state: State, reach: Term, isUnder: boolean): string {
   const { least, most } = intervalOf(state, reach);
   const end = isUnder ? least : most;
   if (Math.abs(end) >= 2 ** 27) return "";
-  return isUnder ? `The offset goes down to ${end}.` : `It reaches ${least === most ? "" : "up to "}${end} bytes.`;
+  return isUnder ? `The offset goes down to ${end}.` : `It reaches ${least === most ? "" : "up to "}${bytesIn(end)}.`;
+}
+
+function bytesIn(count: number): string {
+  return count === 1 ? "1 byte" : `${count} bytes`;
 }
 
 export const bounds: Checker = { rules: [WRITE, READ, UNTERMINATED], start };

@@ -5,7 +5,7 @@ import { intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Report } from "../engine/report.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import { atomsOf, isReduced, rootOf, type Term } from "../engine/terms.js";
 import type { Note } from "../engine/witness.js";
 import type { Operand } from "../ir/instructions.js";
 import { type Excess, excessOf } from "./extremes.js";
@@ -128,7 +128,9 @@ class Containers implements Hooks {
   private unrelated(state: State, index: Term, size: Term): Excess | undefined {
     if (!index.taint || atomsOf(size).some((atom) => atomsOf(index).includes(atom))) return undefined;
     const { least } = intervalOf(state, size);
-    const isTested = atomsOf(index).some((atom) => state.ranges.get(atom)?.mostTest);
+    const isTested = atomsOf(index).some(
+      (atom) => state.ranges.get(atom)?.mostTest || isReduced(atom.name === "convert" ? (atom.left as Term) : atom),
+    );
     return isTested ? undefined : excessOf(this.run, state, this.run.terms.plus(index, 1 - least));
   }
 

@@ -237,13 +237,26 @@ export function callTestedBy(run: Run, test: Trail["at"] | undefined): Call | un
   return callGiving(run, test?.op === "branch" && "left" in test.condition ? test.condition.left : undefined);
 }
 
-/** Whether a call is spelt like one whose result the path's last test was of, as in `if (first(l)) use(first(l)->x)`. */
+/** Whether a call is spelt like one whose result the path has tested, as in `if (first(l)) use(first(l)->x)`. */
 export function repeatsTestedCall(run: Run, state: State, site: Site): boolean {
   const { describer } = run;
-  const [call, earlier] = [describer.callAt(site), callTestedBy(run, lastBranchOf(state))];
+  const call = describer.callAt(site);
   const spelt = (one: Call): string =>
     [describer.callee(one), ...one.arguments.map(({ value }) => describer.value(value))].join();
-  return call !== undefined && earlier !== undefined && earlier !== call && spelt(earlier) === spelt(call);
+  for (let choice = state.trail; call && choice; choice = choice.previous) {
+    const earlier = callTestedBy(run, choice.at);
+    if (earlier && earlier !== call && spelt(earlier) === spelt(call)) return true;
+  }
+  return false;
+}
+
+/** Whether a test is of another variable than `subject`, which holds the same value only on some paths. */
+export function isTestOfCopy({ describer, procedure }: Run, test: Trail["at"] | undefined, subject: string): boolean {
+  const tested = test?.op === "branch" && "left" in test.condition ? test.condition.left : undefined;
+  if (tested?.op !== "register" || describer.value(tested) === subject) return false;
+  const sets = (one: Instruction): boolean =>
+    targetOf(one) === tested.register && !(one.op === "set" && one.value.op === "undefined");
+  return procedure.blocks.flatMap(({ instructions }) => instructions.filter(sets)).length > 1;
 }
 
 /** Whether a path is in a later turn of a loop that sets a variable. The turns between are not followed, and may have. */

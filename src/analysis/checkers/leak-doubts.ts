@@ -1,3 +1,4 @@
+import { mayHaveMode } from "../engine/apply.js";
 import { hasOperand } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
@@ -134,6 +135,41 @@ export function isOnlyTested({ describer, procedure }: Run, { site }: Note): boo
 /** What is made from a pool goes with the pool, though callers may release it sooner. */
 export function isFromPool({ describer }: Run, { site }: Note): boolean {
   return describer.callAt(site)?.arguments.some(({ value }) => POOL.test(describer.value(value))) ?? false;
+}
+
+/** This many files keep what a function gives and never release it. */
+const MANY_KEEPERS = 3;
+
+/** Whether a project's own function seems to give a new block here, though its callers mostly take it to lend one. */
+export function isMostlyLent({ describer, world }: Run, { site, inner }: Note): boolean {
+  const call = inner?.length ? describer.callAt(site) : undefined;
+  if (!call || !mayHaveMode(call)) return false;
+  const { released, unreleased } = world.conventionOf(describer.callee(call));
+  return unreleased >= MANY_KEEPERS && unreleased > 2 * released;
+}
+
+/** `get_stream` and `close_stream` are no pair, if the first is seen to make nothing: the stream is in some table. */
+export function isClosedAfterLookup(run: Run, resource: Resource, releases: readonly (Site | undefined)[]): boolean {
+  const isClosing = (site: Site | undefined): boolean => {
+    const call = site && run.describer.callAt(site);
+    return call !== undefined && /close|delete/i.test(run.describer.callee(call));
+  };
+  return !resource.isOpaque && !resource.family && /get/i.test(resource.product ?? "") && releases.some(isClosing);
+}
+
+/** Whether a path needs a `try` to throw before its first call, which is the release. */
+export function needsReleaseToThrow(
+  { procedure }: Run,
+  { trail }: State,
+  releases: readonly (Site | undefined)[],
+): boolean {
+  for (let choice = trail; choice; choice = choice.previous) {
+    const { at, to } = choice;
+    if (at.op !== "branch" || at.condition.op !== "unknown" || at.isLoop || to !== at.ifTrue) continue;
+    const first = procedure.blocks[at.ifFalse].instructions.find(({ op }) => op === "call");
+    if (first && releases.includes(first.site)) return true;
+  }
+  return false;
 }
 
 /** A loop that releases an array's elements is not followed to each of them. */

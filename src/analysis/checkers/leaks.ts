@@ -17,15 +17,18 @@ import {
   hasFailedToResize,
   hasMissedReleases,
   hasPassedOwnershipTest,
+  isClosedAfterLookup,
   isFromPool,
   isInArray,
   isKnownVoid,
   isMappedInPlace,
+  isMostlyLent,
   isOnlyTested,
   isSubcommand,
   isToldOfFailure,
   needsInfallibleToFail,
   needsNullArgument,
+  needsReleaseToThrow,
 } from "./leak-doubts.js";
 import { needsIgnoredFailure } from "./policy.js";
 
@@ -230,7 +233,9 @@ class Leaks implements Hooks {
         releases.length === 0 &&
         (LOOKUP.test(resource.product ?? "") || (resource.loans.length === 0 && isOnlyTested(run, acquired))),
       !hasFailed && releases.length === 0 && needsNullArgument(state, acquired),
-      resource.isPresumed && isFromPool(run, acquired),
+      resource.isPresumed && (isFromPool(run, acquired) || isClosedAfterLookup(run, resource, releases)),
+      !resource.isPresumed && releases.length === 0 && isMostlyLent(run, acquired),
+      needsReleaseToThrow(run, state, releases),
       // The links of a list that a loop builds are not followed from turn to turn.
       !resource.lost && this.linked.has(acquired.site) && hasTurned(state, acquired.time),
       resource.kind === "memory" && needsIgnoredFailure(run.world, state),

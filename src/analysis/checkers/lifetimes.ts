@@ -13,8 +13,10 @@ import {
   hasTurned,
   hasTurnedInMacro,
   isAddressGiven,
+  isInUnion,
   isSetOnLine,
   isSetSince,
+  testsSince,
 } from "./guesses.js";
 
 const USE_AFTER_FREE: Rule = {
@@ -105,6 +107,10 @@ function isUnlinkedAt({ procedure: { blocks }, describer }: Run, { line }: Site)
   return blocks.some(({ instructions }) => instructions.some(unlinks));
 }
 
+function isLink(address: Term | undefined): boolean {
+  return /(?:^|_)(?:next|prev|first|head)$/.test(address?.field?.name ?? "");
+}
+
 /** Whether a loop has since asked if a list is empty. It would never end unless each turn took its element out. */
 function isEmptying(run: Run, { trail }: State, { time }: Note): boolean {
   for (let choice = trail; choice && choice.time > time; choice = choice.previous) {
@@ -131,6 +137,10 @@ function start(run: Run): Hooks {
     if (released?.site === run.at.site && hasTurnedInMacro(state)) return 1;
     if (released && mayBeSetAgain(run, state, ownNameOf(run, state, event), released)) return 1;
     if (!released || rootOf(value).kind !== "load" || released.time >= run.time) return 0;
+    // Each member of a union is released under a test of its own, which says that it is the one in use.
+    if (isInUnion(root.left) && testsSince(state, released.time) > 0) return 1;
+    // A store through a link's back pointer has changed what its predecessor holds.
+    if (isLink(root.left) && !/^\w+$/.test(subject()) && isUnlinkedAt(run, released.site)) return UNLINKED;
     // A callee that frees what lies deep in an object has mostly replaced it, out of its summary's sight.
     if (released.inner && rootOf(value).depth > 1) return 1;
     const { site } = run.at;

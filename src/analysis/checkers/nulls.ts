@@ -14,6 +14,7 @@ import {
   hasGoneRound,
   hasSkippedAssignment,
   isMereGuard,
+  isTestOfCopy,
   repeatsTestedCall,
 } from "./guesses.js";
 import { hasPolicy, ignoresFailureOf, isFirmware, isLeftUntested } from "./policy.js";
@@ -131,7 +132,7 @@ class Nulls implements Hooks {
     const harm = this.harmOf(event, "while it is null");
     // A test of a variable that may hold a standard stream is meant for its other values.
     if (/^std(in|out|err)$/.test(value.kind === "load" ? (value.left as Term).name : value.name)) return;
-    if (test && this.isTestOfOther(state, value, test)) return;
+    if (test && this.isTestOfOther(state, event, test)) return;
     if (test) {
       const evidence = within?.isConditional
         ? "conditional"
@@ -181,10 +182,11 @@ class Nulls implements Hooks {
   }
 
   /** Whether a test that has found a pointer null was not meant for it. */
-  private isTestOfOther(state: State, value: Term, { site, time }: Note): boolean {
+  private isTestOfOther(state: State, { value, subject, within }: Event, { site, time }: Note): boolean {
     const { run } = this;
     // A call that gives back its argument gives null for other reasons.
     if (value.kind === "parameter" && callTestedBy(run, trailUntil(state.trail, time)?.at)) return true;
+    if (!within && isTestOfCopy(run, trailUntil(state.trail, time)?.at, subject())) return true;
     // The cursor of a macro's loop over a circular list is never null, though the loop's body may ask.
     return run.loops > 0 && run.at.site.macro !== undefined && run.at.site.line < site.line && !value.origin;
   }
@@ -231,7 +233,9 @@ class Nulls implements Hooks {
     const isNullTest =
       condition.kind === "operation" && condition.right === terms.zero && /^[=!]=$/.test(condition.name);
     const pointer = isNullTest ? (condition.left as Term) : condition;
-    const use = state.marks.get(pointer);
+    const mark = state.marks.get(pointer);
+    // Unknown code, such as a callback, may have cleared the member since.
+    const use = mark && pointer.kind === "load" && state.globals > mark.time ? undefined : mark;
     const isSoFar = !this.tests.has(at) || this.tests.get(at) !== undefined;
     this.tests.set(
       at,

@@ -1,4 +1,4 @@
-import type { Callee } from "../ir/instructions.js";
+import type { Call, Callee } from "../ir/instructions.js";
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
 import { mayKeepConstant, takenBy } from "./collections.js";
@@ -17,7 +17,7 @@ import { isNamed, rootOf, type Term } from "./terms.js";
 import { abridged, stepAt } from "./witness.js";
 
 /** Runs a call by its callee's summary. */
-export function apply(invocation: Invocation, state: State, { cases, needs, parameters }: Summary): State[] {
+export function apply(invocation: Invocation, state: State, { cases, needs, parameters, isPure }: Summary): State[] {
   const { run, values } = invocation;
   const arguments_ = new Import(invocation, state, "need");
   for (const need of needs) if (!state.isOver) check(invocation, state, need, arguments_);
@@ -63,12 +63,35 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     }
     const isIgnored = isChosen && invocation.call.to === undefined && (!each.isSuccess || keepsLess(each, cases));
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
+    if (isChosen && isChosenByMode(invocation, each, entered)) next.doubt += 2;
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
-    if (each.isSuccess) presumeProducts(invocation, next);
+    if (each.isSuccess && !isPure) presumeProducts(invocation, next);
     markLeftUnset(invocation, next, each.isSuccess);
     return next;
   });
+}
+
+/**
+ * Whether a case gives a new block where another lends one, and the call has a constant argument. That mostly chooses
+ * between the two, in a way that the summary has lost.
+ */
+function isChosenByMode({ call }: Invocation, each: Case, entered: readonly { each: Case }[]): boolean {
+  const givesNew = ({ result, transfers }: Case): boolean =>
+    transfers.some(
+      ({ isNew, isPresumed, status, value }) => isNew && !isPresumed && status === "held" && value === result,
+    );
+  const lends = ({ each: other }: { each: Case }): boolean =>
+    other.isSuccess && other.result?.kind !== "number" && !givesNew(other);
+  return givesNew(each) && entered.some(lends) && mayHaveMode(call);
+}
+
+/** Whether a call for a pointer is given a constant that is no size. */
+export function mayHaveMode({ type, arguments: given }: Call): boolean {
+  return (
+    type.kind === "pointer" &&
+    given.some(({ value, type }) => value.op === "number" && !value.sizeOf && type.kind === "integer")
+  );
 }
 
 /** Whether another case takes over an argument that this one leaves with the caller. */
@@ -240,10 +263,15 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     ({ transfer: { status, kind, isNew } }) => status === "released" && kind !== "lock" && !isNew,
   );
   const isDestructor = each.transfers.filter(({ status, isDropped }) => status === "released" || isDropped).length > 1;
+  const done = new Set<Term>();
   // Members go before their holder, which would take with it what is known of them.
   for (const { transfer, value } of released
     .reverse()
     .sort((a, b) => loadsIn(b.transfer.value) - loadsIn(a.transfer.value))) {
+    // One block may go by two names, of which the callee clears the first.
+    const isCleared = stores.some(({ address }) => address === value.left) && done.has(value);
+    if (isCleared) continue;
+    done.add(value);
     // A destructor may release members in ways that its summary does not keep.
     if (isDestructor) escapeMembers(terms, state, value);
     release(invocation, state, value, transfer, subjectFor(invocation, transfer.value), transfer.steps);

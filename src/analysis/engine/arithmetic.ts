@@ -52,6 +52,9 @@ export function compute(terms: Terms, state: State, operator: Arithmetic, a: Ter
   const [left, right] = isSum
     ? [undefined, b.kind === "number" ? b.value : undefined]
     : [foldable(state, a), foldable(state, b)];
+  // A double has lost the low bits of a mask such as `~7`.
+  const isRounded = operator === "&" && Math.max(left ?? 0, right ?? 0) > Number.MAX_SAFE_INTEGER;
+  if (isRounded) return terms.operation(operator, a, b, type);
   if (left !== undefined && right !== undefined) {
     // A difference is not wrapped when it is made, so an unsigned one may be below zero here.
     const value = folded(operator, left < 0 && Number.isInteger(left) ? wrapped(exact(left), type) : left, right);
@@ -101,7 +104,10 @@ function unwrapped(
   if (operator === "*") {
     if (right !== undefined) return terms.times(a, right);
     if (left !== undefined) return terms.times(b, left);
-    return a.id < b.id ? terms.operation("*", a, b) : terms.operation("*", b, a);
+    // `4 * width * height` is `width * height * 4`.
+    const [x, y] = [a, b].map((side) => (side.kind === "sum" && side.value === 0 && side.scale > 0 ? side.core : side));
+    const product = x.id < y.id ? terms.operation("*", x, y) : terms.operation("*", y, x);
+    return terms.times(product, (x === a ? 1 : a.scale) * (y === b ? 1 : b.scale));
   }
   if (operator === "<<" && right !== undefined && right >= 0 && right < 8) return terms.times(a, 2 ** right);
   if (operator === "/" && right !== undefined && right > 0) {

@@ -38,11 +38,12 @@ export function assume(terms: Terms, state: State, condition: Term, truth: boole
 
 export function relate(terms: Terms, state: State, a: Term, relation: Comparison, b: Term, test?: Test): boolean {
   const isEquality = relation === "==" || relation === "!=";
+  // A member or an element is null, or stands for an error, when its object does.
+  const isNone = b.kind === "number" && (isEquality ? b.value <= 0 : b.value === 0 && a.kind === "field");
+  if (isNone && a.parent) return relate(terms, state, rootOf(a), relation, b);
   if (isEquality && (a.isPointer || b.isPointer || a.base)) {
     const first = rootOf(a);
     const second = rootOf(b);
-    // A member or an element is null when its object is.
-    if (b === terms.zero && first !== a) return relate(terms, state, first, relation, b);
     if (first !== second && first.kind !== "number" && second.kind !== "number") {
       if (areApart(state, first, second) || areApart(state, second, first)) return relation === "!=";
       // Either may now be released by the other's name.
@@ -214,9 +215,22 @@ function doubtChange(terms: Terms, state: State, core: Term, range: Range): void
   state.ranges.set(tested, range);
 }
 
+/** Where a mask has all of a value's high bits: the most that the value is when they are clear. */
+function limitUnder(state: State, { left, right }: Term): number | undefined {
+  if (right?.kind !== "number" || !Number.isSafeInteger(right.value) || right.value === 0) return undefined;
+  const mask = BigInt(right.value);
+  const below = (mask & -mask) - 1n;
+  const covered = mask | below;
+  const { least, most } = intervalOf(state, left as Term);
+  const isHigh = covered === -1n || ((covered & (covered + 1n)) === 0n && least >= 0 && most <= Number(covered));
+  return isHigh ? Number(below) : undefined;
+}
+
 function recordOperation(terms: Terms, state: State, core: Term, range: Range, test?: Test): boolean {
   const operand = core.left as Term;
   if (isComparison(core)) return range.least !== range.most || assume(terms, state, core, range.least !== 0, test);
+  const limit = core.name === "&" && range.most === 0 ? limitUnder(state, core) : undefined;
+  if (limit !== undefined) return bound(terms, state, operand, 0, limit, test);
   if (core.name !== "convert") {
     const isCapped = range.mostTest !== undefined;
     const isFloored = range.leastTest !== undefined && range.least > 1;

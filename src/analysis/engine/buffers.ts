@@ -25,6 +25,9 @@ export function touchBuffers(
     // A search or a comparison stops early, so only a length that is plainly wrong counts.
     if (row.value !== "part" || moved?.kind === "number") touch(invocation, state, "read", at, moved);
     if (row.value === undefined || row.value === "count") {
+      // A pointer that is itself written down a pipe goes to the thread that reads it.
+      const sent = values[at].isArray ? undefined : state.cells.get(values[at]);
+      if (sent?.isPointer) escapeValue(state, sent);
       run.emit(state, {
         kind: "send",
         value: values[at],

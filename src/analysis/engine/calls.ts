@@ -1,4 +1,5 @@
 import type { Call } from "../ir/instructions.js";
+import { isNamedAsRelease } from "../library/releasers.js";
 import type { Row } from "../library/rows.js";
 import { apply } from "./apply.js";
 import { assume, isComparison } from "./assume.js";
@@ -12,6 +13,7 @@ import { backingOf, havoc, havocGlobals, overwrite, regionOf } from "./memory.js
 import { escapeValue, escapeWithin, lend, reachedBy } from "./ownership.js";
 import { disown, presumeProducts, presumeRelease } from "./presumed.js";
 import { ANY } from "./ranges.js";
+import { dropReference } from "./references.js";
 import type { Run } from "./run.js";
 import { type Loan, rangeWith, type State } from "./state.js";
 import { atomsOf, rootOf, type Term } from "./terms.js";
@@ -41,6 +43,11 @@ const CHECK = /check|assert|verify|ensure|require/i;
 /** As `spin_lock_irqsave` and `get_user` are. */
 function isMostlyMacro({ locks, unlocks, source }: Row): boolean {
   return locks !== undefined || unlocks !== undefined || source !== undefined;
+}
+
+/** As `strcmp` and `strlen` are. */
+function isQuery({ value }: Row): boolean {
+  return value === "comparison" || value === "length" || value === "part" || value === "failed";
 }
 
 /** An argument that a caller can judge, once it knows the callee. A method's object is none. */
@@ -112,6 +119,8 @@ export function call(run: Run, state: State, at: Call): State[] {
     isOpaque: !behaviour,
   };
   for (let index = 0; index < run.callWatchers.length; index++) run.callWatchers[index].onCall?.(state, invocation);
+  run.isPure &&= behaviour !== undefined && ("row" in behaviour ? isQuery(behaviour.row) : behaviour.summary.isPure);
+  dropReference(invocation, state);
   let states = [state];
   if (row) {
     states = callLibrary(invocation, state, row);
@@ -218,6 +227,12 @@ function takeAsBounded(state: State, number: Term): void {
   }
 }
 
+/** A callee that is told how to release something takes it over. A function that is not in sight is read as a global. */
+function isReleaser({ kind, name, left }: Term): boolean {
+  const given = kind === "function" ? name : kind === "load" && left?.kind === "global" ? left.name : undefined;
+  return given !== undefined && isNamedAsRelease(given, 1);
+}
+
 function callUnknown(invocation: Invocation, state: State): void {
   const { run, call, name, values, into } = invocation;
   const result = run.symbol("result", call.type);
@@ -237,7 +252,7 @@ function callUnknown(invocation: Invocation, state: State): void {
     run.emit(state, { kind: "pass", value, subject: subjectOf(invocation, index), actor: name });
     handOver(invocation, state, value, result, isReadOnly);
     // The old block lives on in the result.
-    if (name.includes("realloc")) escapeValue(state, value);
+    if (name.includes("realloc") || values.some(isReleaser)) escapeValue(state, value);
   }
   // No name makes an exit, but that such a call returns is a guess.
   if (call.to === undefined && run.once("fatal", () => FATAL.test(name))) state.doubt++;

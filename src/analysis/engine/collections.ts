@@ -42,7 +42,7 @@ export function entrustedTo(invocation: Invocation): readonly Term[] {
   const { callee } = call.callee;
   const indexes = run.once("entrusted", () => {
     const behaviour =
-      isInsertion(invocation) || SETTER.test(name) || isNamedAsRelease(name)
+      isInsertion(invocation) || SETTER.test(name) || isNamedAsRelease(name, values.length)
         ? run.world.behaviourOf(callee)
         : undefined;
     return behaviour && "summary" in behaviour ? takenIn(behaviour.summary.cases) : [];

@@ -36,6 +36,7 @@ export function access(
 
 function accessAt(run: Run, state: State, kind: "read" | "write", operand: Operand, size?: number): Term {
   const address = evaluate(run, state, operand);
+  if (kind === "write" && rootOf(address).kind !== "local") run.isPure = false;
   if (operand.op === "local" || operand.op === "global") return address;
   const bytes = size === undefined ? undefined : run.terms.number(size);
   const subject = (): string => run.describer.pointer(operand);

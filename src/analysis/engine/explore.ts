@@ -31,6 +31,23 @@ export function explore(run: Run, isHasty = false): Outcome[] {
   return new Exploration(run, isHasty).outcomes();
 }
 
+/** Whether a test compares two values, neither of them a constant. */
+function isIdentityTest(exit: Exit): boolean {
+  const condition = exit.op === "branch" ? exit.condition : undefined;
+  return (
+    (condition?.op === "==" || condition?.op === "!=") &&
+    condition.left.op !== "number" &&
+    condition.right.op !== "number"
+  );
+}
+
+/** A variable starts as null so that no pointer equals it, as in `if (previous == next->start)`. */
+function isAgainstNoneYet(exit: Exit, { left, right }: Term): boolean {
+  return (
+    right?.kind === "number" && right.value === 0 && left?.kind === "load" && left.isPointer && isIdentityTest(exit)
+  );
+}
+
 class Exploration {
   private readonly pending: State[][];
   private readonly found: Outcome[] = [];
@@ -202,13 +219,8 @@ class Exploration {
   private testOf(exit: Exit, subject: () => string, isLoop: boolean): Test {
     const { run } = this;
     // A macro's test is made for all its users, and says nothing of what this one expects.
-    const condition = exit.op === "branch" ? exit.condition : undefined;
-    const isIdentity =
-      (condition?.op === "==" || condition?.op === "!=") &&
-      condition.left.op !== "number" &&
-      condition.right.op !== "number";
     const note =
-      exit.site.macro || isIdentity
+      exit.site.macro || isIdentityTest(exit)
         ? undefined
         : run.note(() => `${subject()} is tested here.`, undefined, undefined, isLoop);
     return { note, isLoop };
@@ -223,6 +235,7 @@ class Exploration {
     const canHold = assume(run.terms, state, condition, true, test);
     const canFail = assume(run.terms, other, condition, false, test);
     const isChoice = (canHold && canFail) || condition.left?.origin !== undefined || condition.origin !== undefined;
+    if (canHold && canFail && isAgainstNoneYet(exit, condition)) (condition.name === "==" ? state : other).doubt += 2;
     if (canHold) this.go(state, exit, exit.ifTrue, isChoice);
     if (canFail) this.go(other, exit, exit.ifFalse, isChoice);
   }

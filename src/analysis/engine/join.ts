@@ -6,7 +6,7 @@ import type { Run } from "./run.js";
 import { type Backing, type Range, type Resource, rangeWith, resourceWith, type State } from "./state.js";
 import { mixed } from "./strings.js";
 import type { Table } from "./table.js";
-import { rootOf, type Term } from "./terms.js";
+import { isReduced, rootOf, type Term } from "./terms.js";
 
 const MOST_JOINED = 4;
 
@@ -217,7 +217,8 @@ class Join {
     const range = joinRanges(left, right);
     // The side that is not outside data must not widen what that data can be.
     const isMixed = value.taint !== undefined && !(x.taint && y.taint);
-    const isCapped = range.isCapped || (isMixed && other.most > hostile.most);
+    const isWithinOther = [x, y].some((side) => side.taint && isReduced(side) && side.right?.kind !== "number");
+    const isCapped = range.isCapped || isWithinOther || (isMixed && other.most > hostile.most);
     const isFloored = range.isFloored || (isMixed && other.least < hostile.least);
     const isPlain = isCapped === range.isCapped && isFloored === range.isFloored && !range.limit;
     this.ranges.push({

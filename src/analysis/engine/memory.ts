@@ -38,6 +38,8 @@ export function rebased(terms: Terms, address: Term, from: Term, to: Term): Term
 
 export function load(terms: Terms, state: State, address: Term, type: Scalar): Term {
   const stored = state.cells.get(address);
+  // One byte of a word that was stored whole is not that word.
+  if (stored?.kind === "number" && type.bits === 8 && stored.value > 0xff) return terms.load(address, 0, type);
   if (stored && type.kind !== "unknown") return stored;
   if (
     (type.kind === "unknown" || (address.kind === "local" && address.derived)) &&
@@ -137,7 +139,7 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
     if (!isUnion) escapeValue(state, value);
   }
   const target = regionOf(value);
-  if (value.isPointer && rootOf(address) !== rootOf(target) && address.kind === "field") {
+  if (value.isPointer && rootOf(address) !== rootOf(target) && (address.kind === "field" || rootOf(address).isArray)) {
     // What holds a buffer's address is mostly given to something that fills it.
     const isUnset =
       backingOf(state, target).kind === "undefined" &&

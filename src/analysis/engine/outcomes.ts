@@ -1,6 +1,8 @@
 import type { Site } from "../ir/instructions.js";
+import { exclude } from "./assume.js";
 import type { Outcome } from "./checker.js";
 import { canBe, intervalOf } from "./ranges.js";
+import type { Run } from "./run.js";
 import { rootOf } from "./terms.js";
 
 /** What a caller can tell from a function's result. */
@@ -53,6 +55,15 @@ export function failureTest(outcomes: readonly Outcome[]): (outcome: Outcome) =>
     if (exit.op === "throw") return true;
     return value ? failing.includes(resultClassOf(outcome)) : state.isOutOfMemory || exit.site.line < lastLine;
   };
+}
+
+/** A function that leaves early with an error that it has kept, as `return stream->error` does, knows that there is one. */
+export function assumeStoredErrors({ terms }: Run, outcomes: readonly Outcome[]): void {
+  if (!outcomes.some(({ value }) => value === terms.zero)) return;
+  for (const { state, value } of outcomes) {
+    const isError = value?.kind === "load" && /(?:^|_)err(?:or|no)?$/i.test(value.left?.field?.name ?? "");
+    if (isError && !state.ranges.get(value)) exclude(terms, state, value, 0);
+  }
 }
 
 /** A macro such as GLib's `g_return_if_fail` leaves only where the program has a bug of another kind. */

@@ -79,7 +79,7 @@ export function presumeProducts(invocation: Invocation, state: State): void {
 /** Before a call: one that is named for releasing shows that its caller owns the argument. */
 export function presumeRelease(invocation: Invocation, state: State): Term | undefined {
   const { run, call, name, values } = invocation;
-  if (!run.once("named", () => isNamedAsRelease(name))) return undefined;
+  if (!run.once("named", () => isNamedAsRelease(name, values.length))) return undefined;
   const pointers = [...values.keys()].filter(
     (at) => call.arguments[at].type.kind !== "integer" && values[at].kind !== "number",
   );

@@ -19,6 +19,7 @@ export const ANY: Range = {
 };
 const NONZERO: Range = rangeWith(ANY, { holes: [0] });
 const DEEPEST = 5;
+const WIDEST_GAP = 6;
 
 function scaled({ least, most }: Interval, factor: number, plus: number): Interval {
   return factor > 0
@@ -173,9 +174,16 @@ export function overlaps(a: Range, b: Range): boolean {
   return least < most || (least === most && allows(a, least) && allows(b, least));
 }
 
+/** The values between two ranges that lie near each other, as the cases of a `switch` and errors' codes do. */
+function gapBetween(a: Range, b: Range): readonly number[] {
+  const first = Math.min(a.most, b.most) + 1;
+  const length = Math.max(a.least, b.least) - first;
+  return length > 0 && length <= WIDEST_GAP ? Array.from({ length }, (_, at) => first + at) : NO_HOLES;
+}
+
 /** Of zero and the holes of either, those that neither allows. */
 function sharedHoles(a: Range, b: Range, least: number, most: number): readonly number[] {
-  const holes: number[] = [];
+  const holes = a.holes.length + b.holes.length > WIDEST_GAP ? [] : [...gapBetween(a, b)];
   for (let at = -1; at < a.holes.length + b.holes.length; at++) {
     const value = at < 0 ? 0 : at < a.holes.length ? a.holes[at] : b.holes[at - a.holes.length];
     if (value > least && value < most && !allows(a, value) && !allows(b, value) && !holes.includes(value))
@@ -188,10 +196,11 @@ export function joinRanges(a: Range, b: Range): Range {
   if (a === b) return a;
   const least = Math.min(a.least, b.least);
   const most = Math.max(a.most, b.most);
+  const mayHaveHoles = a.holes.length + b.holes.length > 0 || a.most < b.least || b.most < a.least;
   return {
     least,
     most,
-    holes: a.holes.length + b.holes.length > 0 || (least < 0 && most > 0) ? sharedHoles(a, b, least, most) : NO_HOLES,
+    holes: mayHaveHoles ? sharedHoles(a, b, least, most) : NO_HOLES,
     leastTest: a.least === b.least ? a.leastTest && b.leastTest : (a.least < b.least ? a : b).leastTest,
     mostTest: a.most === b.most ? a.mostTest && b.mostTest : (a.most > b.most ? a : b).mostTest,
     isCapped: a.isCapped || b.isCapped,

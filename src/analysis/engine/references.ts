@@ -1,8 +1,10 @@
 import { LONG } from "../ir/instructions.js";
+import type { Invocation } from "./calls.js";
 import { load } from "./memory.js";
+import { escapeValue } from "./ownership.js";
 import { knownValueOf } from "./ranges.js";
 import type { State } from "./state.js";
-import type { Term, Terms } from "./terms.js";
+import { rootOf, type Term, type Terms } from "./terms.js";
 
 /** Reference counts that a project keeps in its own objects. */
 
@@ -14,11 +16,19 @@ export function countersIn(states: readonly State[]): Map<Term, Term> {
       const object = address.kind === "field" ? (address.left as Term) : undefined;
       const isCountedDown =
         value.kind === "sum" && value.value === -1 && value.scale === 1 && value.core.left === address;
-      if (object?.kind !== "parameter" || !isCountedDown) return;
+      if (!object?.isInput || object.depth > 1 || !isCountedDown) return;
       if (states.some(({ resources }) => resources.get(object)?.status === "released")) counters.set(object, address);
     });
   }
   return counters;
+}
+
+const COUNTS_DOWN = /(?:^|_)(?:dec|sub|put)\d?(?:_|$)|Decrement/;
+
+/** A call that counts down an object's references, mostly atomically, gives up the caller's whatever count is left. */
+export function dropReference({ name, values: [counter] }: Invocation, state: State): void {
+  if (counter?.kind !== "field" || state.resources.get(rootOf(counter))?.status !== "held") return;
+  if (/ref/i.test(counter.name) && COUNTS_DOWN.test(name)) escapeValue(state, counter, true);
 }
 
 /** How many references an object has, if only this function can have changed that. */

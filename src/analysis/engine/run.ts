@@ -75,6 +75,8 @@ export class Run {
   isCut = false;
   /** Some callee may throw. */
   callsThrower = false;
+  /** So far it has written only to its own variables, and made nothing. */
+  isPure = true;
   private epochs = 0;
   private readonly reachings: Map<Term, number> = new Map();
   private readonly listeners: Map<EventKind, Listener[]> = new Map();

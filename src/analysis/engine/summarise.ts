@@ -1,7 +1,7 @@
 import type { Outcome } from "./checker.js";
 import { join } from "./join.js";
 import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
-import { failureTest, isFailedPrecondition, resultClassOf } from "./outcomes.js";
+import { assumeStoredErrors, failureTest, isFailedPrecondition, resultClassOf } from "./outcomes.js";
 import { escapeValue, reachedFrom } from "./ownership.js";
 import { canBe, intervalOf, isTelling, overlaps, valuesOf } from "./ranges.js";
 import { countersIn } from "./references.js";
@@ -24,14 +24,15 @@ const MOST_MINOR_NEEDS = 2;
 
 /** Paths whose results a caller cannot tell apart become one case. The outcomes' states are used up. */
 export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
+  assumeStoredErrors(run, outcomes);
   const hasFailed = failureTest(outcomes);
   const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean; isRefusal: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
   const flagged = releasedByFlag(returns.map(({ state }) => state));
   const counters = countersIn(returns.map(({ state }) => state));
   const verdicts = returns.map((outcome) => {
-    // A method that counts a reference down may tell whether it was the last. Callers go by the count.
-    if (counters.size > 0 && run.procedure.isMethod) return ["none", true] as const;
+    // A function that counts a reference down may tell whether it was the last. Callers go by the count.
+    if (counters.size > 0 && !outcome.value?.isPointer) return ["none", true] as const;
     const kind = resultClassOf(outcome);
     const isFailure = hasFailed(outcome);
     // Callers seldom tell one error from another.
@@ -40,7 +41,8 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   for (const [at, { state, exit, value }] of returns.entries()) {
     const [kind, isSuccess] = verdicts[at];
     // A short function that picks one of its arguments keeps its choices apart.
-    const choice = returns.length <= MOST_CHOICES && value?.isInput && value.isOpen && !value.isPointer ? value.id : "";
+    const isPicked = kind !== "none" && value?.isInput && value.isOpen && !value.isPointer;
+    const choice = returns.length <= MOST_CHOICES && isPicked ? value.id : "";
     // So does one that writes texts of different lengths.
     const lengths = returns.length <= MOST_CHOICES ? lengthsLeft(state) : "";
     const key = `${kind} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
@@ -75,7 +77,7 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   });
   const { parameters, isVariadic } = run.procedure;
   const mayThrow = run.callsThrower || returns.length < outcomes.length;
-  return { cases, needs: needsOf(run), parameters, isVariadic, mayThrow };
+  return { cases, needs: needsOf(run), parameters, isVariadic, mayThrow, isPure: run.isPure };
 }
 
 function lengthsLeft({ backings }: State): number[] {
@@ -328,9 +330,9 @@ function constraintsOf(
     isAbout(term) ||
     !term.isInput ||
     (!isAlone &&
-      term.kind !== "sum" &&
+      (term.kind !== "sum" || term.atoms.length === 2) &&
       term.depth === 1 &&
-      !(term.isPointer && rootOf(term.left as Term).kind === "global"));
+      !(term.isPointer && term.left && rootOf(term.left).kind === "global"));
   const cost = (term: Term): number =>
     shapes.symbols.has(term) || isAbout(term) || (term.isPointer && !isGiven(term)) ? -1 : term.depth;
   return known

@@ -107,4 +107,6 @@ export interface Summary {
   readonly isVariadic: boolean;
   /** Some path ends in a `throw`, its own or a callee's. */
   readonly mayThrow: boolean;
+  /** It changes and makes nothing, so what it gives is only lent. */
+  readonly isPure: boolean;
 }

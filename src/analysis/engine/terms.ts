@@ -160,6 +160,11 @@ export function isNamed({ kind }: Term): boolean {
   return kind === "local" || kind === "global" || kind === "string" || kind === "function";
 }
 
+/** It is what a mask or a division has left of a value. */
+export function isReduced({ kind, name }: Term): boolean {
+  return kind === "operation" && (name === "&" || name === "%");
+}
+
 /** Visits the objects that a value may point into. */
 export function forEachRoot(value: Term, visit: (root: Term) => void, depth = 0): void {
   const root = rootOf(value);

@@ -3,11 +3,22 @@ import { bound } from "./assume.js";
 import { ANY, intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { rangeWith, resourceWith, type State } from "./state.js";
-import { atomsOf, rootOf, type Term } from "./terms.js";
+import { atomsOf, isReduced, rootOf, type Term } from "./terms.js";
 
 export interface Counter {
   readonly step: number;
   readonly type: Scalar;
+  /** It is only added to, as a total is and a parsed number is not. */
+  readonly isTotal?: boolean;
+}
+
+/** A total of numbers this small stays near the size of their input, which is taken to be at most this. */
+const SMALL_TERM = 2 ** 16;
+const LARGEST_TOTAL = 2 ** 25;
+
+function isAddedTo(register: number, value: Operand): boolean {
+  if (value.op === "convert") return isAddedTo(register, value.operand);
+  return value.op === "+" ? isAddedTo(register, value.left) : value.op === "register" && value.register === register;
 }
 
 /** A pointer's step counts elements, and its term counts bytes. */
@@ -25,7 +36,8 @@ export function countersOf({ flow, procedure }: Run, head: number, end: number):
       const other = counters.get(slot)?.step;
       // Several updates may move it by any amount.
       const step = other === undefined ? instruction.step * strideOf(instruction.value) : Number.NaN;
-      counters.set(slot, { step, type: procedure.registers[instruction.to].type });
+      const isTotal = isAddedTo(instruction.to, instruction.value) && counters.get(slot)?.isTotal !== false;
+      counters.set(slot, { step, type: procedure.registers[instruction.to].type, isTotal });
     }
   }
   return counters;
@@ -38,13 +50,13 @@ export function widen(
   counters: ReadonlyMap<number, Counter>,
   stepped: ReadonlyMap<Term, number>,
 ): void {
-  for (const [slot, { step, type }] of counters) {
+  for (const [slot, counter] of counters) {
     const value = state.registers[slot];
-    if (value) state.registers[slot] = widened(run, state, `slot ${slot}`, value, step, type);
+    if (value) state.registers[slot] = widened(run, state, `slot ${slot}`, value, counter);
   }
   for (const [address, step] of stepped) {
     const value = state.cells.get(address);
-    if (value) state.cells.set(address, widened(run, state, `cell ${address.id}`, value, step, value.type));
+    if (value) state.cells.set(address, widened(run, state, `cell ${address.id}`, value, { step, type: value.type }));
   }
   // Unlinking a list's head changes it through other pointers, which are not known to be the same.
   const held = new Set(state.registers.map((value) => value && rootOf(value)));
@@ -61,7 +73,7 @@ export function widen(
   }
 }
 
-function widened(run: Run, state: State, key: string, value: Term, step: number, type: Scalar): Term {
+function widened(run: Run, state: State, key: string, value: Term, { step, type, isTotal }: Counter): Term {
   const { terms } = run;
   if (value.kind === "undefined" || type.kind === "float") return value;
   if (!Number.isNaN(step) && step !== 0) {
@@ -80,6 +92,11 @@ function widened(run: Run, state: State, key: string, value: Term, step: number,
   const any = run.symbol(key, type, isOutside && value.kind === "operation" ? value : undefined);
   // What a loop adds up from outside data may grow, but is not known to turn negative.
   if (any.taint) state.ranges.set(any, rangeWith(ANY, { isFloored: true }));
+  if (any.taint && isTotal && intervalOf(state, value).most <= SMALL_TERM)
+    bound(terms, state, any, -Infinity, LARGEST_TOTAL);
+  // What each turn ends by masking stays within the mask.
+  if (isReduced(value) && value.right?.kind === "number")
+    bound(terms, state, any, -Infinity, intervalOf(state, value).most);
   // The test at the foot of a `do` loop holds at the start of every later turn.
   if (state.ranges.get(value.core)?.mostTest?.isLoop)
     bound(terms, state, any, -Infinity, intervalOf(state, value).most);

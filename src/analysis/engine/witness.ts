@@ -38,7 +38,9 @@ export function trailUntil(trail: Trail | undefined, time = Infinity): Trail | u
 }
 
 export function stepAt(path: string, { line, column }: Site, message: string): Step {
-  return { path, line, column, message };
+  // Library files name these as methods.
+  const spelt = message.replace(/::(new|delete)\b/g, (_, word) => `'s ${word === "new" ? "con" : "de"}structor`);
+  return { path, line, column, message: spelt };
 }
 
 /** The steps of a note, and of those before it. */

@@ -7,15 +7,15 @@ export interface Convention {
   readonly unreleased: number;
 }
 
-const RELEASE =
-  /(?:free|destroy|release|unref|delete|dispose|cleanup|close|deinit)(?!ze|[a-z]*(?:list_|d_))|_put$|_fini$/i;
+const RELEASE = /(?:free|destroy|release|unref|delete|dispose|cleanup|close|deinit)(?!ze|[a-z]*(?:list_|d_))|_fini$/i;
 
 /**
  * Whether a function's name says that it releases something. A name proves nothing, so it never makes a value count
  * as freed. It only shows that the caller took itself to be the owner.
  */
-export function isNamedAsRelease(name: string): boolean {
-  return RELEASE.test(name);
+export function isNamedAsRelease(name: string, argumentCount: number): boolean {
+  // With more arguments, `put` adds them to the first.
+  return RELEASE.test(name) || (argumentCount === 1 && /_put$/i.test(name));
 }
 
 /** Names what a function gives: its result, or what it stores through an argument. */

@@ -41,7 +41,7 @@ export function productsIn(run: TokenRun, first: number, last: number): Product[
     } else if ((after === ")" || after === ",") && call) {
       if (run.text(call.name) === "return") for (const made of latest.get(text) ?? []) handedOn.add(made);
       else if (!run.isIdentifier(call.name)) continue;
-      else if (isNamedAsRelease(run.text(call.name))) {
+      else if (isNamedAsRelease(run.text(call.name), call.argument + (after === ")" ? 1 : 2))) {
         // The first argument is only the context of a release whose last is another call's product.
         const final = after === ")" ? undefined : latest.get(run.text(run.partner(call.name + 1) - 1))?.at(-1);
         const isContext = final !== undefined && final.offset !== latest.get(text)?.at(-1)?.offset;

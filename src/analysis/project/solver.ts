@@ -15,6 +15,8 @@ interface At {
   readonly depth: number;
 }
 
+/** By custom, these switch code off as `#if 0` does. */
+const NEVER_DEFINED = /^_*not_?(?:def|yet)_*$/i;
 const DEEPEST = 3;
 const HUGE = 2 ** 31 - 1;
 
@@ -123,6 +125,7 @@ export class Solver {
   private change(name: string, at: At, values: readonly number[], fits: (meaning: Meaning) => boolean): boolean {
     const { holder, place, depth } = at;
     if (this.pins.has(name) || this.first.settings.has(name) || name === "__cplusplus") return false;
+    if (NEVER_DEFINED.test(name)) return false;
     const found = holder.foundAt(name, place);
     const pin = (meaning: Meaning, isSet: boolean): boolean => Boolean(this.pins.set(name, { meaning, isSet }));
     const included = holder.includedWith("defined", name).map((file) => this.first.evaluationOf(file));

@@ -192,7 +192,7 @@ export function parseLocal(p: Parser, specifiers: Specifiers, given?: Declarator
   const declarator = given ?? parseDeclarator(p, specifiers.type, false);
   const { name, at, type } = declarator;
   if (!name) p.fail();
-  const isStatic = specifiers.words.includes("static");
+  const isStatic = specifiers.words.some((word) => word === "static" || /thread/i.test(word));
   const owners = isStatic ? [...p.scope.owners, p.functionName] : p.scope.owners;
   const variable = p.variable(name, at, type, isStatic ? "static" : "automatic", owners);
   const cleanup = declarator.cleanup ?? specifiers.cleanup;

@@ -107,7 +107,9 @@ export function write(b: Builder, target: Value, value: Operand, site: Site, ste
     b.emit({ op: "set", site, to: operand.register, value, step });
     return { type, operand };
   }
-  if (place) b.emit({ op: "store", site, address: operand, value, type: scalarOf(type), step });
+  // What is assigned to is a place, even if it is a macro or a global in capitals whose header is not in sight.
+  const address = place ? operand : ({ op: "unknown", type: POINTER } as const);
+  b.emit({ op: "store", site, address, value, type: scalarOf(type), step });
   return { type, operand: value };
 }
 

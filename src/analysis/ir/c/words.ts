@@ -39,9 +39,9 @@ const SHARED = roles({
   modifier: "short long signed __signed __signed__ unsigned _Complex __complex__",
   const: "const __const __const__ constexpr",
   volatile: "volatile __volatile __volatile__",
-  storage: "typedef static extern _Noreturn",
-  ignored: `register inline __inline __inline__ __forceinline __restrict __restrict__ __extension__ _Thread_local __thread
-    thread_local __cdecl __stdcall __fastcall __vectorcall __unaligned __ptr32 __ptr64 _Nonnull _Nullable`,
+  storage: "typedef static extern _Noreturn _Thread_local __thread thread_local",
+  ignored: `register inline __inline __inline__ __forceinline __restrict __restrict__ __extension__
+    __cdecl __stdcall __fastcall __vectorcall __unaligned __ptr32 __ptr64 _Nonnull _Nullable`,
   tag: "struct union enum",
   typeof: "typeof __typeof __typeof__ typeof_unqual __typeof_unqual__ _Atomic",
   attribute: "__attribute__ __attribute __declspec _Alignas alignas _Pragma __pragma",

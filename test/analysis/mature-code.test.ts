@@ -1,0 +1,270 @@
+import { expect, it } from "vitest";
+import { expectTwins, hazardsIn, reportedIn } from "./helpers.js";
+
+/** Idioms of long-lived servers and libraries, each beside the flaw that it resembles. */
+
+const inFiles = (make, count = 7) =>
+  Object.fromEntries(Array.from({ length: count }, (_, at) => [`u${at}.c`, make(at)]));
+
+it.each([
+  [
+    "an array of addresses is given to be filled",
+    "uninitialised-value",
+    `static void fill(int **all, int n) { for (int i = 0; i < n; i++) *all[i] = 0; }
+    int f(void) { int a, b; fill((int *[]){ &a [[|, &b]] }, [[1|2]]); return a + b; }`,
+  ],
+  [
+    "a thread's variable starts at zero",
+    "uninitialised-value",
+    { "a.cpp": `int f(int n) { [[|thread_local]] int limit; return n > limit; }` },
+  ],
+  [
+    "what is assigned to a macro out of sight is kept",
+    "memory-leak",
+    `void f(int self) { int *p = malloc(4); if (p) USER_DATA(self) = [[0|p]]; }`,
+  ],
+  [
+    "so is what is assigned to a global in capitals",
+    "resource-leak",
+    `void f(void) { int fd = open("t", 0); if (fd >= 0) TERMINAL = [[0|fd]]; }`,
+  ],
+  [
+    "a mask of 64 bits keeps its low ones",
+    "out-of-bounds-write",
+    `void f(void) { char b[64]; size_t used = 0, at = (used + 7) [[|& ~7]]; memset(b + at, 0, 64); }`,
+  ],
+  [
+    "a member of a new block is no error pointer",
+    "memory-leak",
+    `struct big { int m, part; };
+    static int *make(int k) { if (k) return MAP_FAILED; struct big *b = calloc(1, 8); return b ? &b->part : 0; }
+    int *f(int k) { int *p = make(k); return p [[==|!=]] MAP_FAILED ? p : 0; }`,
+  ],
+  [
+    "a callee has no other errors than those that it returns",
+    "uninitialised-value",
+    `static int find(int key, int *out) { if (known(key)) { *out = 1; return 0; } if (broken(key)) return -1; return -5; }
+    int f(int key) { int v, code = find(key, &v); if (code == -1) return 0; [[|if (code == -5) return 0;]] return v; }`,
+  ],
+  [
+    "a constant chooses among a callee's cases",
+    "memory-leak",
+    `static char *convert(char *p, int how) { switch (how) { case 0: return malloc(9); case 3: return malloc(8); } return p; }
+    int f(char *p) { return convert(p, [[3|2]]) != 0; }`,
+  ],
+  [
+    "also where it goes through a global",
+    "memory-leak",
+    `static int mode; static char *shared;
+    static char *build(int flags, char *s) { mode = flags; if (*s) mode |= 32; if (mode & 256) return malloc(64); return shared; }
+    int f(char *s, int any) { return build([[any|0]], s) != 0; }`,
+  ],
+  [
+    "a callee clears a member that it is also given by another way",
+    "double-free",
+    `struct route { char *tag; }; struct message { struct route route; };
+    static void deliver(struct route *r, struct message *m) { free(r->tag); [[|r->tag = 0;]] free(m->route.tag); }
+    void f(struct message *m) { deliver(&m->route, m); }`,
+  ],
+  [
+    "counting an object's references down gives up one",
+    "memory-leak",
+    `struct s { int refs; }; static int count_sub(int *n) { return __sync_sub_and_fetch(n, 1); }
+    int f(int k) { struct s *s = calloc(1, 4); if (!s) abort(); s->refs = 1; if ([[k|count_sub(&s->refs)]] > 0) return -1; free(s); return 0; }`,
+  ],
+  [
+    "a function may tell how many references are left",
+    "use-after-free",
+    `struct s { int refs; }; static int drop(struct s *s) { int left = --s->refs; if (left) return left; free(s); return 0; }
+    int f(struct s *s) { [[free|drop]](s); return s->refs; }`,
+  ],
+  [
+    "an array with room does not grow",
+    "unchecked-null-result",
+    `struct array { int *all; size_t count, room; };
+    static int *push(struct array *a) { if (a->count == a->room && !(a->all = malloc(64))) return 0; return &a->all[a->count++]; }
+    int *f(struct array *a) { a->count = 0; a->room = [[0|4]]; int *p = push(a); *p = 1; return p; }`,
+  ],
+  [
+    "no pointer equals the null that stands for none yet",
+    "null-dereference",
+    `struct piece { char *start; int length; struct piece *next; };
+    void f(struct piece *p, int *out) { char *end = 0; int *last = 0;
+      for (; p; p = p->next) { if ([[p->length|end == p->start]]) *last += p->length;
+        else last = out++; end = p->start + p->length; } }`,
+  ],
+  [
+    "a test of a copy is for the copy's other values",
+    "null-dereference",
+    `void f(int c) { char *out = room(), *last = 0; if (c) last = out; if (![[out|last]]) mark(); *out = 1; }`,
+  ],
+  [
+    "one member of a union is in use at a time",
+    "double-free",
+    `struct record { int named, count; union { char *name; int *items; } u; };
+    void f(struct record *r) { if (r->named) free(r->u.name); [[|if (r->count > 1)]] free(r->u.items); }`,
+  ],
+  [
+    "unlinking changes the neighbour's link",
+    "use-after-free",
+    `struct n { struct n *next, **back; };
+    #define LIST_REMOVE(e) (*(e)->back = (e)->next)
+    void f(struct n *a) { struct n *b = a->next; [[|LIST_REMOVE(b);]]
+      free(b);
+      a->next->back = 0; }`,
+  ],
+  [
+    "a total of bytes does not wrap",
+    "size-overflow",
+    `void *f(FILE *in, int n) { unsigned total = 0, b;
+      for (int i = 0; i < n; i++) { fread(&b, 1, 4, in); total += b >> [[1|24]]; } return malloc(total + 1); }`,
+  ],
+  [
+    "a count that each turn masks stays small",
+    "shift-overflow",
+    `unsigned f(int s, int n) { unsigned used = 0, w = 0, k;
+      while (n--) { w += 1u << used; recv(s, &k, 4, 0); used += k; used &= [[127|7]]; } return w; }`,
+  ],
+  [
+    "clear high bits bound a value",
+    "out-of-bounds-read",
+    `char t[256]; static int width(unsigned v) { if (v & 0xff00) v >>= [[1|8]]; return t[v]; }
+    int f(int s) { unsigned short v; recv(s, &v, 2, 0); return width(v); }`,
+  ],
+  [
+    "so does isascii",
+    "out-of-bounds-read",
+    `char t[128]; int f(int s) { unsigned char c; recv(s, &c, 1, 0); return [[c|isascii(c)]] ? t[c] : 0; }`,
+  ],
+  [
+    "a byte of a stored word is not the word",
+    "out-of-bounds-read",
+    `char t[4]; int f(void) { unsigned char b[4]; [[b[0] = 9|*(unsigned *)b = 0x02020202]]; return t[b[0]]; }`,
+  ],
+  [
+    "factors may come in any order",
+    "out-of-bounds-write",
+    `void f(int s) { unsigned char w, h; recv(s, &w, 1, 0); recv(s, &h, 1, 0);
+      char *p = malloc(w * h * [[2|4]]); if (p) memset(p, 0, 4 * w * h); free(p); }`,
+  ],
+  [
+    "an index that is reduced is meant to fit",
+    "container-index",
+    {
+      "a.cpp": `int f(std::vector<int> &all, int k) { unsigned n; recv(k, &n, 4, 0); return all[n [[|% 256]] ]; }`,
+    },
+  ],
+  [
+    "a pointer that goes down a pipe has another owner",
+    "memory-leak",
+    `int f(int to, long n) { int *job = malloc(4); if (!job) return -1; if (write(to, &[[n|job]], 8) == 8) return 0; free(job); return -1; }`,
+  ],
+  [
+    "a callee that is told how to free a block takes it",
+    "memory-leak",
+    `int f(void) { char *p = malloc(8); if (!p) return -1; if (submit(p, [[compare|free]]) < 0) return -1; free(p); return 0; }`,
+  ],
+  [
+    "a release that throws has released",
+    "resource-leak",
+    {
+      "a.cpp": `void f(int s) { int fd = accept(s, 0, 0); if (fd < 0) return; try { [[work();|]] close(fd); } catch (...) {} }`,
+    },
+  ],
+  [
+    "a memory checker is told of an address, and does not use it",
+    "use-after-free",
+    `struct pool { long size; }; void f(struct pool *p) { munmap(p, p->size); [[inspect|VALGRIND_DESTROY_MEMPOOL]]((char *)p); }`,
+  ],
+  [
+    "Qt's slot is named, and not called",
+    "use-after-free",
+    { "a.cpp": `struct W { int *p; void stop() { delete p; } int f() { connect([[|SLOT]](stop())); return *p; } };` },
+  ],
+  [
+    "notdef is never defined",
+    "double-free",
+    `void f(char *p) {\n#ifdef [[OTHER|notdef]]\n free(p);\n#endif\n free(p); }`,
+  ],
+  [
+    "a getter that was tested earlier gives the same again",
+    "unchecked-null-result",
+    {
+      ...inFiles((at) => `int u${at}(void) { char *v = setting("k"); if (!v) return 0; return *v; }`),
+      "a.c": `char *setting(const char *); int f(void) { if (!setting([["o"|"n"]]) || !setting("m")) return 0; return *setting("n"); }`,
+    },
+  ],
+])("%s", (_, rule, code) => expectTwins(rule, code));
+
+/** Callers that each release what `made` gives, by `release`. */
+const releasing = (made, release) => inFiles((at) => `void u${at}(void) { struct s *s = ${made}(${at}); ${release}; }`);
+const early = (made, release) =>
+  `int f(int k) { struct s *s = ${made}(k); if (!s) return -1; if (s->busy) return -2; ${release}; return 0; }`;
+const table = (name, work) =>
+  `struct s { struct s *next; int key, busy, users; } *all;
+  struct s *${name}(int k) { for (struct s *s = all; s; s = s->next) if (s->key == k) { ${work} return s; } return 0; }`;
+
+it("takes what a function that changes nothing gives to be lent", () => {
+  expectTwins("memory-leak", {
+    ...releasing("by_key", "s_release(s)"),
+    "a.c": table("by_key", "[[s->users++;|]]") + early("by_key", "s_release(s)"),
+  });
+});
+
+it("takes a getter and a close for no pair", () => {
+  const release = "s_[[release|close]](s)";
+  expectTwins("memory-leak", {
+    ...releasing("get_s", release),
+    "a.c": table("get_s", "s->users++;") + early("get_s", release),
+  });
+});
+
+it("takes a put of several arguments to add, and not to release", () => {
+  const release = "s_put(s[[|, 1]])";
+  expectTwins("memory-leak", {
+    ...releasing("prepare", release),
+    "a.c": `struct s { int busy; };${early("prepare", release)}`,
+  });
+});
+
+it("leaves a file of APR to its pool", () => {
+  const open = (body) =>
+    `struct s *s; if ([[vfs|apr]]_file_open(&s, "a", 1, 0, p)) return -1; ${body} [[vfs|apr]]_file_close(s); return 0;`;
+  expectTwins("memory-leak", {
+    ...inFiles((at) => `int u${at}(void *p) { ${open("")} }`),
+    "a.c": `int f(void *p, int k) { ${open("if (k) return -2;")} }`,
+  });
+});
+
+it("doubts a new block that callers take to be lent", () => {
+  expectTwins("memory-leak", {
+    ...inFiles((at) => `void u${at}(void) { char *p = compile(1); keep(p); [[discard_free(p);|]] }`),
+    "a.c": `char *compile(int mode) { return malloc(8); } int f(void) { char *p = compile(1); return p != 0; }`,
+  });
+});
+
+it("names a constructor, and a single byte, in plain words", () => {
+  const [{ witness }] = reportedIn({
+    "a.cpp": "struct B { char *p; B() { p = new char[1]; } ~B() { delete[] p; } }; void f() { B b; b.p[1] = 0; }",
+  });
+  expect(witness.map(({ message }) => message).join(" ")).toMatch(/B's constructor allocates.*has 1 byte\./);
+});
+
+it("lets a callback clear a member between its use and its test", () => {
+  const rulesWith = (between) =>
+    hazardsIn(`struct peer { int busy; }; struct link { struct peer *peer; void (*tell)(void); };
+      void f(struct link *l) { l->peer->busy = 1; ${between} if (l->peer) l->peer->busy = 0; }`).map(
+      ({ rule }) => rule,
+    );
+  expect([rulesWith(""), rulesWith("l->tell();")]).toEqual([["use-before-null-test"], []]);
+});
+
+it("takes a kept error that is returned to be one", () => {
+  const rulesWith = (member) =>
+    hazardsIn(`struct queue { int broken, ${member}; void *head; };
+      static int send_to(struct queue *q, void *m) { if (q->broken) return q->${member}; q->head = m; return 0; }
+      int f(struct queue *q) { void *m = malloc(8); if (!m) return -1; int code = send_to(q, m); if (code) free(m); return code; }`).map(
+      ({ rule }) => rule,
+    );
+  expect([rulesWith("count"), rulesWith("error")]).toEqual([["memory-leak"], []]);
+});
