@@ -35,7 +35,8 @@ function isPrimitive(row: Row): boolean {
     formats?.to,
     writes,
     source,
-    value,
+    // A project's own `strstrip` may give a copy.
+    value === "same" || (value === "part" && !row.mayFail) ? undefined : value,
   ].some((key) => key !== undefined);
 }
 

@@ -194,6 +194,50 @@ it.each([
       "a.c": `char *setting(const char *); int f(void) { if (!setting([["o"|"n"]]) || !setting("m")) return 0; return *setting("n"); }`,
     },
   ],
+  [
+    "a try's body runs, or else its handler",
+    "uninitialised-value",
+    `#define my_try if (!setjmp(*push())) if (enter_try())
+    #define my_catch if (enter_catch())
+    int f(void) { int v; my_try { v = work(); } my_catch { [[warn|abort]](); } return v; }`,
+  ],
+  [
+    "its last block always runs",
+    "memory-leak",
+    `#define my_try if (!setjmp(*push()))
+    #define [[my_rarely|my_always]] if (enter())
+    int f(void) { char *p = malloc(8); my_try { work(); } [[my_rarely|my_always]] { work(); free(p); } return 0; }`,
+  ],
+  [
+    "a bitwise or of tests is both tests",
+    "unchecked-null-result",
+    `int *f(int *a) { int *p = malloc(4); if (!a | [[!*a|!p]]) abort(); *p = 1; return p; }`,
+  ],
+  [
+    "a case that is not in sight goes with a later test of it",
+    "memory-leak",
+    `int f(int k) { char *p = 0; switch (k) { case KIND_B: p = malloc(8); break; case KIND_A: break; }
+      if (k != KIND_[[B|A]]) { work(); free(p); } return 0; }`,
+  ],
+  [
+    "a callee may take a lock only if its caller has not",
+    "double-lock",
+    `static void kick(pthread_mutex_t *m, int held) { [[|if (!held) pthread_mutex_lock(m);]] work(); pthread_mutex_unlock(m); }
+    void f(pthread_mutex_t *m) { pthread_mutex_lock(m); pthread_mutex_unlock(m); kick(m, 0); }`,
+  ],
+  [
+    "a test against a counter does not expect zero",
+    "division-by-zero",
+    `void f(unsigned width, int n) { for (unsigned x = 0; x < n; x++) if ([[0|x]] >= width) put(x % width); }`,
+  ],
+  [
+    "a project's own strstrip may give a copy",
+    "double-free",
+    {
+      "a.c": `void f(char *s) { char *bare = strstrip(s); free(s); free(bare); }`,
+      "b.c": `char *[[other|strstrip]](char *s) { return strdup(s); }`,
+    },
+  ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
 
 /** Callers that each release what `made` gives, by `release`. */
@@ -267,4 +311,18 @@ it("takes a kept error that is returned to be one", () => {
       ({ rule }) => rule,
     );
   expect([rulesWith("count"), rulesWith("error")]).toEqual([["memory-leak"], []]);
+});
+
+it("reports what a later turn overwrites where it does so", () => {
+  const [{ line, witness }] = reportedIn(`char *f(int n) { char *p = 0;
+    while (n--) p = malloc(8);
+    return p; }`);
+  expect([line, witness.at(-1).message]).toEqual([2, "p is overwritten before what it points to is released."]);
+});
+
+it("assumes nothing of the calls that a goto jumps over", () => {
+  const [{ unseen }] = reportedIn(`int f(int *p) { if (!p) goto done;
+    unknown();
+    done: return *p; }`);
+  expect(unseen).toBeUndefined();
 });

@@ -5,6 +5,7 @@ import { ANY, canBe, intervalOf, knownValueOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { atomsOf, factorAt, mostOf, type Term } from "../engine/terms.js";
+import { trailUntil } from "../engine/witness.js";
 import { excessOf, isFree, isOfUnknownWidth, partsOf } from "./extremes.js";
 import { hasGoneRound } from "./guesses.js";
 
@@ -206,6 +207,10 @@ function start(run: Run): Hooks {
       const test = range?.mostTest ?? range?.leastTest;
       // That a loop may run no turn is no belief of the function's.
       if (test?.isLoop) return;
+      // Nor is a test against another variable, which happens to be zero.
+      const asked = test && trailUntil(state.trail, test.time)?.at;
+      if (asked?.op === "branch" && "right" in asked.condition && !hasOperand(asked, ({ op }) => op === "number"))
+        return;
       const { trail } = state;
       const isJustSet = trail?.at.op === "set" && !value.origin;
       const isStraight =

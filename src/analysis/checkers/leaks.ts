@@ -337,15 +337,16 @@ class Leaks implements Hooks {
     const holder = holderOf(this.run, state, term, resource);
     const verb =
       resource.kind === "memory" ? `freeing ${holder ?? "the memory"}` : `releasing ${holder ?? "what it got"}`;
-    const place = resource.lost?.site ?? site;
+    const lost = resource.lost ?? replacementOf(this.run, state, term, acquired);
+    const place = lost?.site ?? site;
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
       causes: [acquired],
-      harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
+      harm: lost?.say ?? (() => `The function leaves from here without ${verb}.`),
       site: place,
       remedies: (this.releases.get(acquired.site) ?? []).map((release) => release.site),
-      time: resource.lost?.time,
+      time: lost?.time,
       // The end of a function is no one mistake. Elsewhere, each variable that a way out loses needs its own release.
       key:
         site.line === this.lastLine && !resource.lost && !this.releases.has(acquired.site)
@@ -389,6 +390,14 @@ function isMade(
   return (
     own !== undefined && usual !== undefined && usual.least >= 0 && own.least >= usual.least && own.most <= usual.most
   );
+}
+
+/** Where a later turn of a loop has given the variable that held a resource the next one. */
+function replacementOf({ describer }: Run, { resources }: State, term: Term, { site, time }: Note): Note | undefined {
+  const next = resources.items.find(({ acquired }) => acquired?.site === site && acquired.time > time)?.acquired;
+  const name = next && term.kind === "symbol" ? describer.receiverAt(site) : undefined;
+  if (!next || !name || !/^\w+$/.test(name)) return undefined;
+  return { site, time: next.time, say: () => `${name} is overwritten before what it points to is released.` };
 }
 
 /** How the source spells what holds a resource. */

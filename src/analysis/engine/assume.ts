@@ -55,6 +55,7 @@ export function relate(terms: Terms, state: State, a: Term, relation: Comparison
   if (relation === "==" && a.kind !== "number" && b.kind !== "number")
     for (const side of [a, b]) if (state.resources.get(side)?.kind === "descriptor") escapeValue(state, side);
   if (isEquality && (isOpenedSince(state, a, b) || isOpenedSince(state, b, a))) return relation === "!=";
+  if (isEquality && b.kind === "constant" && equalsAnotherConstant(state, a, b)) return relation === "!=";
   const difference = terms.add(a, b, -1);
   if (relation === "!=") return exclude(terms, state, difference, 0, test);
   if (relation === "==" && a.kind !== "number" && b.kind !== "number" && canBe(state, a, 0) !== canBe(state, b, 0)) {
@@ -63,6 +64,15 @@ export function relate(terms: Terms, state: State, a: Term, relation: Comparison
   const least = relation === ">" ? 1 : relation === ">=" || relation === "==" ? 0 : -Infinity;
   const most = relation === "<" ? -1 : relation === "<=" || relation === "==" ? 0 : Infinity;
   return bound(terms, state, difference, least, most, test);
+}
+
+/** Constants that are not in sight differ if their names do. */
+function equalsAnotherConstant({ ranges }: State, value: Term, constant: Term): boolean {
+  return ranges.terms.some(({ kind, atoms }, at) => {
+    const { least, most } = ranges.items[at];
+    if (kind !== "sum" || least !== 0 || most !== 0 || atoms.length !== 2 || !atoms.includes(value)) return false;
+    return atoms.some((atom) => atom.kind === "constant" && atom !== constant && atom !== value);
+  });
 }
 
 /** A descriptor that was just opened is none that the caller gave. */
@@ -229,6 +239,10 @@ function limitUnder(state: State, { left, right }: Term): number | undefined {
 function recordOperation(terms: Terms, state: State, core: Term, range: Range, test?: Test): boolean {
   const operand = core.left as Term;
   if (isComparison(core)) return range.least !== range.most || assume(terms, state, core, range.least !== 0, test);
+  // `!a | !b` is `!a || !b` without its branch.
+  const isDecided = core.name === "|" ? range.most === 0 : core.name === "&" && range.least > 0;
+  if (isDecided && isComparison(operand) && isComparison(core.right as Term))
+    return [operand, core.right as Term].every((part) => assume(terms, state, part, core.name === "&", test));
   const limit = core.name === "&" && range.most === 0 ? limitUnder(state, core) : undefined;
   if (limit !== undefined) return bound(terms, state, operand, 0, limit, test);
   if (core.name !== "convert") {

@@ -10,6 +10,7 @@ import { intervalOf } from "./ranges.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
 import { type Term, usedAsPointer } from "./terms.js";
+import { canSkipBlock } from "./try-macros.js";
 import { countersOf, widen } from "./widen.js";
 import type { Turn } from "./witness.js";
 
@@ -233,7 +234,7 @@ class Exploration {
     // A constant needs no copy, as it narrows nothing.
     const other = condition.kind === "number" ? state : state.fork();
     const canHold = assume(run.terms, state, condition, true, test);
-    const canFail = assume(run.terms, other, condition, false, test);
+    const canFail = (exit.isLoop || canSkipBlock(run, other, exit)) && assume(run.terms, other, condition, false, test);
     const isChoice = (canHold && canFail) || condition.left?.origin !== undefined || condition.origin !== undefined;
     if (canHold && canFail && isAgainstNoneYet(exit, condition)) (condition.name === "==" ? state : other).doubt += 2;
     if (canHold) this.go(state, exit, exit.ifTrue, isChoice);

@@ -265,7 +265,9 @@ function joinResource(x: Resource, y: Resource): Resource {
   if (x.status === y.status && !x.acquired && !y.acquired && (x.isDropped || !y.isDropped)) return x;
   const isDropped = x.isDropped || y.isDropped;
   const size = x.size === y.size ? x.size : undefined;
-  if (x.status !== y.status) {
+  // A lock that only some paths take before they release it is the caller's on the others.
+  const isTakenOnce = x.kind === "lock" && x.status === "released" && !x.acquired !== !y.acquired;
+  if (x.status !== y.status || isTakenOnce) {
     const isReleased = x.status === "released" || y.status === "released";
     return resourceWith(x.acquired ? x : y, {
       kind: x.kind,

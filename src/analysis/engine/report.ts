@@ -94,7 +94,7 @@ export function hazardOf(run: Run, state: State, report: Report, key: string, fl
   return {
     rule: rule.id,
     belief,
-    unseen: unseenIn(run, [site, ...causes.map((cause) => cause.site)].sort(compareSites)[0], site),
+    unseen: unseenIn(run, state, [site, ...causes.map((cause) => cause.site)].sort(compareSites)[0], site),
     key,
     cwe: report.cwe ?? rule.cwe,
     evidence,
@@ -109,7 +109,19 @@ function compareSites(a: Site, b: Site): number {
   return a.line - b.line || a.column - b.column;
 }
 
-function unseenIn({ procedure, world }: Run, from: Site, to: Site): string[] | undefined {
+/** The lines that a path's `goto`s have jumped over, each as its first and the one after its last. */
+function jumpsOf({ blocks }: Procedure, { trail }: State): [number, number][] {
+  const jumps: [number, number][] = [];
+  for (let choice = trail; choice; choice = choice.previous) {
+    if (choice.at.op !== "jump") continue;
+    const { instructions, exit } = blocks[choice.to];
+    jumps.push([choice.at.site.line + 1, (instructions[0] ?? exit).site.line]);
+  }
+  return jumps;
+}
+
+function unseenIn({ procedure, world }: Run, state: State, from: Site, to: Site): string[] | undefined {
+  const jumps = jumpsOf(procedure, state);
   const names = new Set<string>();
   for (const { instructions, exit } of procedure.blocks) {
     // The harm's operands run before it, though they are written after it.
@@ -117,6 +129,7 @@ function unseenIn({ procedure, world }: Run, from: Site, to: Site): string[] | u
     for (const [at, one] of instructions.entries()) {
       if (one.op !== "call" || one.callee.op !== "function") continue;
       if (compareSites(one.site, from) < 0 || (compareSites(one.site, to) > 0 && at > harm)) continue;
+      if (jumps.some(([first, end]) => one.site.line >= first && one.site.line < end)) continue;
       if (names.size < MOST_UNSEEN && !world.behaviourOf(one.callee.callee)) names.add(one.callee.callee.name);
     }
   }

@@ -118,7 +118,7 @@ function lowerSwitch(b: Builder, selector: Expression, body: Statement, site: Si
   const cases: SwitchCase[] = [];
   for (const label of labels) {
     if (!label.least) continue;
-    const first = evaluate(label.least, b.unit, type) ?? { op: "unknown", type: INT };
+    const first = evaluate(label.least, b.unit, type) ?? rvalue(b, label.least).operand;
     const last = label.most ? evaluate(label.most, b.unit, type) : first;
     if (first.op === "number" && last?.op === "number")
       cases.push({ least: first.value, most: last.value, to: label.to });

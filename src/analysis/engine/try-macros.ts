@@ -1,0 +1,23 @@
+import type { Exit, Instruction } from "../ir/instructions.js";
+import type { Run } from "./run.js";
+import type { State } from "./state.js";
+
+/** C's exceptions: macros over `setjmp`, whose tests go together by a state that is not followed. */
+
+const ROLE = /(?:^|_)(try|always|finally|catch)$/i;
+
+function roleOf({ site: { macro } }: Pick<Exit, "site">): string | undefined {
+  return macro && ROLE.exec(macro)?.[1].toLowerCase();
+}
+
+/** Whether a path can go past the block that such a macro guards. Only a handler is left out, after a body that ran. */
+export function canSkipBlock({ procedure, describer }: Run, { trail }: State, exit: Exit): boolean {
+  const role = roleOf(exit);
+  if (role === undefined || role === "try") return true;
+  const isTry = (one: Instruction): boolean =>
+    one.op === "call" && roleOf(one) === "try" && describer.callee(one).includes("setjmp");
+  if (!procedure.blocks.some(({ instructions }) => instructions.some(isTry))) return true;
+  let choice = trail;
+  while (choice && roleOf(choice.at) !== "try") choice = choice.previous;
+  return role === "catch" && (choice?.at.op !== "branch" || choice.to === choice.at.ifTrue);
+}
