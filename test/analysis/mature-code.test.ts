@@ -313,11 +313,13 @@ it("takes a kept error that is returned to be one", () => {
   expect([rulesWith("count"), rulesWith("error")]).toEqual([["memory-leak"], []]);
 });
 
-it("reports what a later turn overwrites where it does so", () => {
-  const [{ line, witness }] = reportedIn(`char *f(int n) { char *p = 0;
+it("tells where a later turn overwrites what is lost", () => {
+  const [{ witness }] = reportedIn(`char *f(int n) { char *p = 0;
     while (n--) p = malloc(8);
     return p; }`);
-  expect([line, witness.at(-1).message]).toEqual([2, "p is overwritten before what it points to is released."]);
+  expect(witness).toContainEqual(
+    expect.objectContaining({ line: 2, message: "p is overwritten before what it points to is released." }),
+  );
 });
 
 it("assumes nothing of the calls that a goto jumps over", () => {

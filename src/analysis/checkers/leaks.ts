@@ -337,16 +337,15 @@ class Leaks implements Hooks {
     const holder = holderOf(this.run, state, term, resource);
     const verb =
       resource.kind === "memory" ? `freeing ${holder ?? "the memory"}` : `releasing ${holder ?? "what it got"}`;
-    const lost = resource.lost ?? replacementOf(this.run, state, term, acquired);
-    const place = lost?.site ?? site;
+    const place = resource.lost?.site ?? site;
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
-      causes: [acquired],
-      harm: lost?.say ?? (() => `The function leaves from here without ${verb}.`),
+      causes: [acquired, resource.lost ? undefined : replacementOf(this.run, state, term, acquired)],
+      harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
       site: place,
       remedies: (this.releases.get(acquired.site) ?? []).map((release) => release.site),
-      time: lost?.time,
+      time: resource.lost?.time,
       // The end of a function is no one mistake. Elsewhere, each variable that a way out loses needs its own release.
       key:
         site.line === this.lastLine && !resource.lost && !this.releases.has(acquired.site)
