@@ -347,6 +347,21 @@ extern int errno;
 #define SLOT(method) #method
 
 /* sys/queue.h */
+#define LIST_FIRST(head) ((head)->lh_first)
+#define LIST_EMPTY(head) ((head)->lh_first == NULL)
+#define LIST_NEXT(item, link) ((item)->link.le_next)
+#define SLIST_FIRST(head) ((head)->slh_first)
+#define SLIST_EMPTY(head) ((head)->slh_first == NULL)
+#define SLIST_NEXT(item, link) ((item)->link.sle_next)
+#define STAILQ_FIRST(head) ((head)->stqh_first)
+#define STAILQ_EMPTY(head) ((head)->stqh_first == NULL)
+#define STAILQ_NEXT(item, link) ((item)->link.stqe_next)
+#define SIMPLEQ_FIRST(head) ((head)->sqh_first)
+#define SIMPLEQ_EMPTY(head) ((head)->sqh_first == NULL)
+#define SIMPLEQ_NEXT(item, link) ((item)->link.sqe_next)
+#define TAILQ_FIRST(head) ((head)->tqh_first)
+#define TAILQ_EMPTY(head) ((head)->tqh_first == NULL)
+#define TAILQ_NEXT(item, link) ((item)->link.tqe_next)
 #define LIST_FOREACH(item, head, link) for ((item) = (head)->lh_first; (item); (item) = (item)->link.le_next)
 #define SLIST_FOREACH(item, head, link) for ((item) = (head)->slh_first; (item); (item) = (item)->link.sle_next)
 #define STAILQ_FOREACH(item, head, link) for ((item) = (head)->stqh_first; (item); (item) = (item)->link.stqe_next)

@@ -169,3 +169,34 @@ it("does not take another overload's body for one that has none in sight", () =>
   expect(reportedIn(files("Row"))).toMatchObject([{ rule: "double-free" }]);
   expect(reportedIn(files("Grid"))).toEqual([]);
 });
+
+it.each([
+  [
+    "only null is a nullptr_t",
+    "memory-leak",
+    `template <class T> struct Handle : std::shared_ptr<T> {
+      Handle([[int *|std::nullptr_t]]) {} template <class Y> explicit Handle(Y *p) : std::shared_ptr<T>(p) {} };
+    void f() { Handle<int> h(new int(1)); }`,
+  ],
+  [
+    "a variable goes to the overload that may change it",
+    "uninitialised-value",
+    `template <class T> struct Raw { void operator()(const T &v) const {} [[|void operator()(T &v) const { fill(&v); }]] };
+    struct Head { int count; }; int f() { Head h; Raw<Head>()(h); return h.count; }`,
+  ],
+  [
+    "an object of the standard library is no null function",
+    "null-dereference",
+    `int f(int g) { [[int (*draw)(int)|std::uniform_int_distribution<int> draw]]{}; return draw(g); }`,
+  ],
+  [
+    "a stream's subclass opens itself",
+    "resource-leak",
+    `struct Input [[|: std::ifstream]] { Input(const char *name, int mode) { open(name, mode); } };`,
+  ],
+  [
+    "nothing is thrown before a try's first call",
+    "uninitialised-value",
+    `bool f() { bool fresh; try { [[|fresh = true;]] fresh = attempt(); } catch (...) {} return fresh; }`,
+  ],
+])("%s", (_, rule, code) => expectTwins(rule, { "a.cpp": code }));

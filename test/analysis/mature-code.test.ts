@@ -238,6 +238,38 @@ it.each([
       "b.c": `char *[[other|strstrip]](char *s) { return strdup(s); }`,
     },
   ],
+  [
+    "a decoder's cursor is no object for it to fill",
+    "memory-leak",
+    `int f(const unsigned char *p, long n) { X509 *made = d2i_X509(NULL, &p, n); [[|X509_free(made);]] return made != 0; }`,
+  ],
+  [
+    "a callee that frees its output on an error returns that error",
+    "double-free",
+    `const struct error *step(void), *starved(void);
+    static const struct error *init(char **p) { *p = 0; if (setup()) return starved(); *p = calloc(1, 64);
+      const struct error *e = step(); if (e) free(*p); return e; }
+    void f(void) { char *p; if (init(&p)) { [[free(p);|]] return; } free(p); }`,
+  ],
+  [
+    "a count that only rises is zero on the first turn alone",
+    "memory-leak",
+    `int f(void) { char *p = 0; int n = 0;
+      while (more()) { if (n == 0) { if (bad()) return -1; p = malloc(8); n++; continue; } n[[--|++]]; } free(p); return 0; }`,
+  ],
+  [
+    "the system's queue keeps what is inserted",
+    "memory-leak",
+    `int f(struct q *q) { struct s *s = malloc(8); if (!s) return -1; [[inspect|TAILQ_INSERT_TAIL]](q, s, link);
+      if (start()) return -1; free(s); return 0; }`,
+  ],
+  [
+    "and lends its first element, until that is removed",
+    "use-after-free",
+    `struct s { int n; }; void f(struct q *q) { struct s *s;
+      while ((s = TAILQ_FIRST(q))) { TAILQ_REMOVE(q, s, link); free(s); [[s->n = 0;|]] }
+      while (!LIST_EMPTY(q)) { s = LIST_FIRST(q); LIST_REMOVE(s, link); free(s); } }`,
+  ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
 
 /** Callers that each release what `made` gives, by `release`. */
@@ -327,4 +359,12 @@ it("assumes nothing of the calls that a goto jumps over", () => {
     unknown();
     done: return *p; }`);
   expect(unseen).toBeUndefined();
+});
+
+it("names the output that is lost, and not the error that came with it", () => {
+  const [{ witness }] =
+    reportedIn(`static const char *name_of(char **out) { *out = malloc(8); return *out ? 0 : "no room"; }
+    int f(int k) { char *name; const char *error = name_of(&name); if (error) return -1; if (k) return 1; free(name); return 0; }`);
+  expect(witness.at(-1).message).toContain("name");
+  expect(witness.at(-1).message).not.toContain("error");
 });

@@ -135,10 +135,9 @@ class Containers implements Hooks {
   }
 
   private isWritten(): boolean {
-    const { at, procedure } = this.run;
+    const { at, block } = this.run;
     if (at.op !== "call") return false;
-    const block = procedure.blocks.find(({ instructions }) => instructions.includes(at));
-    return (block?.instructions ?? []).some(
+    return block.instructions.some(
       (each) =>
         (each.op === "store" && isRootedIn(each.address, at.to)) || (each.op === "copy" && isRootedIn(each.to, at.to)),
     );

@@ -6,6 +6,7 @@ import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
 import { type Note, type Trail, trailUntil } from "../engine/witness.js";
 import type { Argument, Block, Call, Exit, Instruction, Operand, Procedure, Site } from "../ir/instructions.js";
+import { append } from "../project/memo.js";
 
 function firstLineOf(blocks: readonly Block[], index: number): number {
   let block = blocks[index];
@@ -15,20 +16,25 @@ function firstLineOf(blocks: readonly Block[], index: number): number {
   return (block.instructions[0] ?? block.exit).site.line;
 }
 
-function linesSetting({ blocks, registers, locals }: Procedure, variable: string): number[] {
-  const name = /^\W*(\w*)/.exec(variable)?.[1];
-  const lines: number[] = [];
+const settings = new WeakMap<Procedure, Map<string | undefined, number[]>>();
+
+/** By variable: the lines that may set it. */
+function settingsIn({ blocks, registers, locals }: Procedure): Map<string | undefined, number[]> {
+  const lines = new Map<string | undefined, number[]>();
   for (const instruction of blocks.flatMap(({ instructions }) => instructions)) {
-    let isSet = registers[targetOf(instruction) ?? -1]?.name === name;
+    const add = (name: string | undefined): void => append(lines, name, instruction.site.line);
+    add(registers[targetOf(instruction) ?? -1]?.name);
     forEachOperand(instruction, (operand) => {
-      isSet ||=
-        operand.op === "local"
-          ? locals[operand.local].name === name
-          : instruction.op === "store" && operand.op === "register" && registers[operand.register].name === name;
+      if (operand.op === "local") add(locals[operand.local].name);
+      else if (instruction.op === "store" && operand.op === "register") add(registers[operand.register].name);
     });
-    if (isSet) lines.push(instruction.site.line);
   }
   return lines;
+}
+
+function linesSetting(procedure: Procedure, variable: string): readonly number[] {
+  if (!settings.has(procedure)) settings.set(procedure, settingsIn(procedure));
+  return settings.get(procedure)?.get(/^\W*(\w*)/.exec(variable)?.[1]) ?? [];
 }
 
 /**
@@ -42,7 +48,7 @@ export function hasSkippedAssignment(
   time: number,
   inLaterLoop = false,
 ): boolean {
-  let lines: number[] | undefined;
+  let lines: readonly number[] | undefined;
   for (let choice = state.trail; choice && choice.time > time; choice = choice.previous) {
     const { at, to } = choice;
     if (at.op === "switch" && to === at.otherwise && !at.hasDefault && !inLaterLoop) return true;

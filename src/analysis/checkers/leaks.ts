@@ -401,14 +401,14 @@ function replacementOf({ describer }: Run, { resources }: State, term: Term, { s
 
 /** How the source spells what holds a resource. */
 function holderOf(
-  { describer, procedure }: Run,
+  { describer, procedure, outputs: left }: Run,
   { cells }: State,
   term: Term,
   { acquired, kind }: Resource,
 ): string | undefined {
   const { site } = acquired as Note;
   const held = cells.keys().filter((address) => cells.get(address) === term && rootOf(address).kind === "local");
-  const variable = held.find((address) => address.kind === "local" && !address.isArray);
+  const variable = held.find((address) => address.kind === "local" && !address.isArray) ?? left.get(term);
   if (variable?.name) return variable.name;
   const call = describer.callAt(site);
   const [part] = held;

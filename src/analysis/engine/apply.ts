@@ -299,6 +299,7 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     if (old && old !== value) escapeValue(state, old);
     const before = address.base || address.isArray ? backingOf(state, address) : undefined;
     store(state, address, value, run.time);
+    if (address.kind === "local" && value !== result) run.outputs.set(value, address);
     if (before) noteCharacter(terms, state, address, value, before);
   }
 }

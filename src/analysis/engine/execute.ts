@@ -1,4 +1,4 @@
-import { type Block, type Call, INT, type Instruction, type Operand, type Scalar } from "../ir/instructions.js";
+import { type Call, INT, type Instruction, type Operand, type Scalar } from "../ir/instructions.js";
 import { noteType } from "./decoding.js";
 import { evaluate, inputIn, localTerm, spell } from "./evaluate.js";
 import { backingOf, copy, discard, havoc, load, overwrite, store } from "./memory.js";
@@ -174,9 +174,8 @@ export function execute(run: Run, state: State, at: Exclude<Instruction, Call>, 
 
 /** Code that takes `errno` after a test, and does not test it in turn, has seen a call fail. */
 function errorCodeAt(run: Run, { trail }: State): Term | undefined {
-  const isTested = ({ instructions, exit }: Block): boolean =>
-    exit.op === "branch" && exit.site.line === run.at.site.line && instructions.includes(run.at as Instruction);
-  if (trail?.at.op !== "branch" || run.once("tested", () => run.procedure.blocks.some(isTested))) return undefined;
+  const { exit } = run.block;
+  if (trail?.at.op !== "branch" || (exit.op === "branch" && exit.site.line === run.at.site.line)) return undefined;
   const code = run.symbol("errno", INT);
   code.least = 1;
   return code;

@@ -146,7 +146,8 @@ class Exploration {
     if (states.length === 0) return;
     this.pending[index] = [];
     if (this.isHasty) states.forEach(forgetEscaped);
-    const { instructions, exit } = run.procedure.blocks[index];
+    run.block = run.procedure.blocks[index];
+    const { instructions, exit } = run.block;
     const cost = states.length * (STEPS_PER_INSTRUCTION * (2 + instructions.length) + run.flow.slotCount / 8);
     run.effort.spend(cost);
     this.spent += cost;

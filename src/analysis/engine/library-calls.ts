@@ -254,9 +254,9 @@ function allocate(invocation: Invocation, state: State, row: Row, block: Term, d
     release(invocation, state, old, { family: row.family, kind: "memory" }, subjectOf(invocation, resizes));
   }
   // Some readers fill an object that they are given, and make one only if given none.
-  const isGiven = argumentsOf(row.into, values.length).some(
-    (at) => at !== row.allocates?.into && values[at] !== terms.zero,
-  );
+  // What they fill after that is a cursor or a length.
+  const [reused] = argumentsOf(row.into, values.length);
+  const isGiven = reused !== undefined && reused !== row.allocates?.into && values[reused] !== terms.zero;
   const status = stack || managed || (isGiven && !row.fails) ? "escaped" : "held";
   acquire(invocation, state, block, {
     kind: row.resource ?? "memory",

@@ -68,6 +68,7 @@ export function presumeProducts(invocation: Invocation, state: State): void {
     ) {
       made = run.symbol(`made ${index}`);
       state.cells.set(value, made);
+      run.outputs.set(made, value);
     }
     const known = made && state.resources.get(made);
     const isNew = made?.kind === "symbol" && made.id > invocation.firstNewTerm && (!known || known.isPresumed);
@@ -98,10 +99,9 @@ export function presumeRelease(invocation: Invocation, state: State): Term | und
   return value;
 }
 
-function isFollowedByReturn({ procedure: { blocks }, at }: Run): boolean {
-  const exit = blocks.find(({ instructions }) => instructions.some((one) => one === at))?.exit;
+function isFollowedByReturn({ procedure: { blocks }, block: { exit } }: Run): boolean {
   return (
-    (exit?.op === "jump" && blocks[exit.to].instructions.length === 0 ? blocks[exit.to].exit : exit)?.op === "return"
+    (exit.op === "jump" && blocks[exit.to].instructions.length === 0 ? blocks[exit.to].exit : exit).op === "return"
   );
 }
 

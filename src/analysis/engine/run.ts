@@ -1,6 +1,7 @@
 import { Effort } from "../../code/source/effort.js";
 import type { Hazard, Step } from "../hazard.js";
 import {
+  type Block,
   type Callee,
   type Exit,
   type Instruction,
@@ -60,6 +61,8 @@ export class Run {
   readonly declared: Map<number, Site> = new Map();
   /** The objects into which some path has stored. */
   readonly filled: Set<Term> = new Set();
+  /** By value: the variable in which a call has left it. */
+  readonly outputs: Map<Term, Term> = new Map();
   readonly givenInLoops: Set<Term> = new Set();
   /** Numbers the symbols of its summary, which then does not depend on how many terms were made on the way. */
   readonly exported: Numbering<Term> = new Numbering();
@@ -67,8 +70,9 @@ export class Run {
   readonly effort: Effort;
   /** How many loops are around what is being run. */
   loops = 0;
-  /** What is being run. */
+  /** What is being run, and its block. */
   at: Instruction | Exit;
+  block: Block;
   /** Counts the instructions run. It is also the epoch of what the present one overwrites. */
   time = 1;
   /** Paths were joined that should have stayed apart. */
@@ -95,7 +99,8 @@ export class Run {
     this.effort = new Effort(EFFORT_PER_BLOCK * procedure.blocks.length);
     this.flow = new Flow(procedure, this.effort);
     this.describer = new Describer(procedure);
-    this.at = procedure.blocks[0].exit;
+    this.block = procedure.blocks[0];
+    this.at = this.block.exit;
     this.hooks = checkers.map((checker) => checker.start(this));
     this.callWatchers = this.hooks.filter(({ onCall }) => onCall);
     this.rowWatchers = this.hooks.filter(({ onRow }) => onRow);

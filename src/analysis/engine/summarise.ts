@@ -45,7 +45,9 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     const choice = returns.length <= MOST_CHOICES && isPicked ? value.id : "";
     // So does one that writes texts of different lengths.
     const lengths = returns.length <= MOST_CHOICES ? lengthsLeft(state) : "";
-    const key = `${kind} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    // A pointer that may be null may also tell of no error, where one that is not has come after a release.
+    const isErrorPointer = kind === "pointer" && !canBe(state, value as Term, 0) && hasReleasedOutput(state);
+    const key = `${kind} ${isErrorPointer} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
@@ -78,6 +80,10 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const { parameters, isVariadic } = run.procedure;
   const mayThrow = run.callsThrower || returns.length < outcomes.length;
   return { cases, needs: needsOf(run), parameters, isVariadic, mayThrow, isPure: run.isPure };
+}
+
+function hasReleasedOutput({ cells, resources }: State): boolean {
+  return cells.items.some((value, at) => cells.terms[at].isInput && resources.get(value)?.status === "released");
 }
 
 function lengthsLeft({ backings }: State): number[] {

@@ -10,6 +10,8 @@ export interface Counter {
   readonly type: Scalar;
   /** It is only added to, as a total is and a parsed number is not. */
   readonly isTotal?: boolean;
+  /** Each update adds a positive constant. */
+  readonly isRising?: boolean;
 }
 
 /** A total of numbers this small stays near the size of their input, which is taken to be at most this. */
@@ -37,7 +39,8 @@ export function countersOf({ flow, procedure }: Run, head: number, end: number):
       // Several updates may move it by any amount.
       const step = other === undefined ? instruction.step * strideOf(instruction.value) : Number.NaN;
       const isTotal = isAddedTo(instruction.to, instruction.value) && counters.get(slot)?.isTotal !== false;
-      counters.set(slot, { step, type: procedure.registers[instruction.to].type, isTotal });
+      const isRising = instruction.step > 0 && counters.get(slot)?.isRising !== false;
+      counters.set(slot, { step, type: procedure.registers[instruction.to].type, isTotal, isRising });
     }
   }
   return counters;
@@ -73,7 +76,7 @@ export function widen(
   }
 }
 
-function widened(run: Run, state: State, key: string, value: Term, { step, type, isTotal }: Counter): Term {
+function widened(run: Run, state: State, key: string, value: Term, { step, type, isTotal, isRising }: Counter): Term {
   const { terms } = run;
   if (value.kind === "undefined" || type.kind === "float") return value;
   if (!Number.isNaN(step) && step !== 0) {
@@ -94,6 +97,7 @@ function widened(run: Run, state: State, key: string, value: Term, { step, type,
   if (any.taint) state.ranges.set(any, rangeWith(ANY, { isFloored: true }));
   if (any.taint && isTotal && intervalOf(state, value).most <= SMALL_TERM)
     bound(terms, state, any, -Infinity, LARGEST_TOTAL);
+  if (isRising && type.bits >= 32) bound(terms, state, any, intervalOf(state, value).least, Infinity);
   // What each turn ends by masking stays within the mask.
   if (isReduced(value) && value.right?.kind === "number")
     bound(terms, state, any, -Infinity, intervalOf(state, value).most);

@@ -114,6 +114,12 @@ function hasUnseenBase({ record, unit }: Builder): boolean {
   return (record ? lineageOf(record) : []).some((each) => each.body().bases.some((base) => !recordOf(base, unit)));
 }
 
+/** Whether it names a member that the class has from a standard stream. */
+function isOfStream({ record }: Builder, name: string): boolean {
+  const bases = record && /^(open|close|read|write)$/.test(name) ? record.body().bases : [];
+  return bases.some((base) => base.kind === "standard" && base.name.endsWith("stream"));
+}
+
 /** Whether C++ would refuse this call of a function of C, so that a member of a base must be meant. */
 function cannotMean(functions: readonly FunctionSymbol[] | undefined, count: number): boolean {
   return functions?.every(({ type }) => type.hasPrototype && !takesCount(type, count)) ?? false;
@@ -138,7 +144,8 @@ function callByName(b: Builder, call: CallExpression, callee: Name, options: Cal
     const standard = callStandardFunction(b, callee, list, options);
     if (standard) return standard;
     // It may be a member of a base that is not in sight.
-    const isMember = qualifiers.length === 0 && (INHERITED.test(name) || cannotMean(functions, list.length));
+    const isMember =
+      qualifiers.length === 0 && (INHERITED.test(name) || isOfStream(b, name) || cannotMean(functions, list.length));
     if (b.self && isMember && (!b.record || hasUnseenBase(b)))
       return callUnknownWith(b, [b.self, ...lowerArguments(b, list)], UNKNOWN, at, options);
     if (functions) return callOfC(b, functions, call, options);
@@ -163,6 +170,9 @@ export function callValue(
 ): Value {
   if (b.isCpp && isClass(place.type))
     return callOperator(b, "()", [place, ...lowerArguments(b, list)], site, options.into);
+  // An object of a class that is not in sight starts as zero too, and is no null pointer.
+  if (b.isCpp && place.type.kind === "unknown" && place.variable?.initialiser?.()?.kind === "list")
+    return callUnknownWith(b, lowerArguments(b, list), UNKNOWN, site, options);
   const pointer = read(b, place, site);
   const type = pointer.type.kind === "pointer" && pointer.type.to.kind === "function" ? pointer.type.to : undefined;
   const mark = b.mark();

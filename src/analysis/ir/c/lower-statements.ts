@@ -198,13 +198,24 @@ function branchBlindly(b: Builder, block: number, site: Site): void {
   b.start(next, site);
 }
 
+function setsConstant(statement: Statement): boolean {
+  const expression = statement.kind === "expression" ? statement.expression : undefined;
+  return expression?.kind === "assign" && expression.left.kind === "name" && expression.right.kind === "literal";
+}
+
 function lowerTry(b: Builder, { body, handlers, at }: Try): void {
   const [caught, end] = [b.newBlock(), b.newBlock()];
   const outer = b.catchAt;
   b.catchAt = here(b, caught);
-  // A call may throw before the body has done anything, but never after it has done everything.
+  const statements = body.kind === "block" ? body.statements : [];
+  const safe = Math.max(
+    0,
+    statements.findIndex((statement) => !setsConstant(statement)),
+  );
+  for (const statement of statements.slice(0, safe)) lowerStatement(b, statement);
+  // A call may throw before the body has done anything else, but never after it has done everything.
   branchBlindly(b, caught, at);
-  lowerStatement(b, body);
+  lowerStatement(b, body.kind === "block" ? { ...body, statements: statements.slice(safe) } : body);
   b.catchAt = outer;
   b.jump(end, at);
   b.start(caught, at);
@@ -218,10 +229,10 @@ function lowerTry(b: Builder, { body, handlers, at }: Try): void {
   b.start(end, at);
 }
 
-/** The jump is made when every label is known. */
 /** A label that no source can spell. */
 const DISPATCH = "*";
 
+/** The jump is made when every label is known. */
 function lowerGoto(b: Builder, label: string, site: Site): void {
   b.gotos.push({ from: here(b, b.suspend()), label, site });
 }

@@ -52,6 +52,8 @@ function classCost(from: Type, to: Type, unit: Unit): number {
 
 function conversionCost(value: Value, to: Type, unit: Unit): number {
   const from = to.kind === "array" ? value.type : decayed(value.type);
+  if (to.kind === "unknown" && to.name.endsWith("nullptr_t"))
+    return from.kind === "pointer" && value.operand.op === "number" ? 0 : IMPOSSIBLE;
   if (from.kind === "unknown" || to.kind === "unknown" || to.kind === "auto")
     return spell(from) === spell(to) ? 0 : UNSURE;
   if (isClass(from) || isClass(to)) return classCost(from, to, unit);
@@ -79,8 +81,11 @@ function argumentCost(value: Value, parameter: Type, unit: Unit): number {
   const cost = conversionCost(value, referred(parameter), unit);
   if (parameter.kind !== "reference") return cost;
   // A template's `T &` fits any variable exactly.
-  if (parameter.to.kind === "unknown")
+  if (parameter.to.kind === "unknown") {
+    const isVariable = value.place && !value.type.isConst;
+    if (isVariable && parameter.to.isConst) return cost + 0.25;
     return value.place && !parameter.to.isConst && !parameter.isRvalue && value.type.kind === "number" ? 0 : cost;
+  }
   const isRvalue = value.isRvalue === true || !value.place || cost >= BY_CONSTRUCTOR;
   if (parameter.isRvalue) return isRvalue ? cost : IMPOSSIBLE;
   if (parameter.to.isConst) return cost + 0.25;
