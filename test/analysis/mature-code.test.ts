@@ -270,6 +270,11 @@ it.each([
       while ((s = TAILQ_FIRST(q))) { TAILQ_REMOVE(q, s, link); free(s); [[s->n = 0;|]] }
       while (!LIST_EMPTY(q)) { s = LIST_FIRST(q); LIST_REMOVE(s, link); free(s); } }`,
   ],
+  [
+    "no offset is past SIZE_MAX",
+    "memory-leak",
+    `int f(off_t at) { char *p = malloc(8); if (at > [[INT_MAX|SIZE_MAX]]) return -1; free(p); return 0; }`,
+  ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
 
 /** Callers that each release what `made` gives, by `release`. */

@@ -341,7 +341,7 @@ class Leaks implements Hooks {
     return {
       rule: resource.kind === "memory" ? MEMORY : RESOURCE,
       evidence,
-      causes: [acquired, resource.lost ? undefined : replacementOf(this.run, state, term, acquired)],
+      causes: [acquired, resource.lost ? undefined : replacementOf(state, acquired, holder)],
       harm: resource.lost?.say ?? (() => `The function leaves from here without ${verb}.`),
       site: place,
       remedies: (this.releases.get(acquired.site) ?? []).map((release) => release.site),
@@ -392,11 +392,10 @@ function isMade(
 }
 
 /** Where a later turn of a loop has given the variable that held a resource the next one. */
-function replacementOf({ describer }: Run, { resources }: State, term: Term, { site, time }: Note): Note | undefined {
+function replacementOf({ resources }: State, { site, time }: Note, holder = ""): Note | undefined {
   const next = resources.items.find(({ acquired }) => acquired?.site === site && acquired.time > time)?.acquired;
-  const name = next && term.kind === "symbol" ? describer.receiverAt(site) : undefined;
-  if (!next || !name || !/^\w+$/.test(name)) return undefined;
-  return { site, time: next.time, say: () => `${name} is overwritten before what it points to is released.` };
+  if (!next || !/^\w+$/.test(holder)) return undefined;
+  return { site, time: next.time, say: () => `${holder} is overwritten before what it points to is released.` };
 }
 
 /** How the source spells what holds a resource. */

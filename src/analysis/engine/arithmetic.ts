@@ -143,6 +143,9 @@ export function compare(terms: Terms, relation: Comparison, a: Term, b: Term, ty
   if (isComparison(a) && b === terms.zero && (relation === "==" || relation === "!=")) {
     return relation === "!=" ? a : terms.operation(NEGATION[a.name], a.left as Term, a.right, BOOLEAN);
   }
+  // No number is greater than `SIZE_MAX`.
+  if (b.kind === "number" && b.value === 2 ** 64 && !a.isPointer && (relation === ">" || relation === "<="))
+    return relation === ">" ? terms.zero : terms.one;
   if (b.kind === "number" && b.value > 2 ** 63 && a.kind !== "number" && a.least < 0 && a.kind !== "sum") {
     // A pointer or a signed value against `(size_t)-1`, or against the range of error pointers.
     if (relation === "==" || relation === "!=") return terms.operation(relation, a, terms.number(-1), BOOLEAN);
