@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { expectTwins, rulesIn } from "./helpers.js";
+import { expectTwins, hazardsIn, rulesIn } from "./helpers.js";
 
 const TABLE = "static int table[40];";
 
@@ -77,10 +77,11 @@ it("takes a block that was rounded up from a decoded count to hold it", () => {
 it("lets a decoded sum wrap if it is kept and then tested", () => {
   const flawed = "if (at + 8 > size) return 0; return at;";
   const safe = "unsigned end = at + 8; if (end > size) return 0; return end;";
-  expectTwins(
-    "arithmetic-overflow",
-    `int f(unsigned n, unsigned size) { unsigned at = ntohl(n); [[${flawed}|${safe}]] }`,
-  );
+  const isWrappedTest = (body: string) =>
+    hazardsIn(`int f(unsigned n, unsigned size) { unsigned at = ntohl(n); ${body} }`).some(
+      ({ evidence }) => evidence === "wrapped file test",
+    );
+  expect([flawed, safe].map(isWrappedTest)).toEqual([true, false]);
 });
 
 it("leaves the product of an array's count and its element's size to new", () => {

@@ -29,6 +29,7 @@ const OVERFLOW: Rule = {
     /** A product with a great constant is made in 32 bits, and then kept in 64. */ widened: 0.5,
     /** A signed sum or a pointer is tested for having wrapped. */ "void test": 0.6,
     /** A bound is tested on a sum or product of outside numbers, which can wrap and so pass. */ "wrapped test": 0.55,
+    /** The same, of numbers from a file. A later test mostly catches what passes. */ "wrapped file test": 0.4,
     /** It must wrap, which is mostly meant. */ constant: 0.2,
   },
   examples: {
@@ -268,7 +269,7 @@ function start(run: Run): Hooks {
       const { note } = wrapped.taint;
       run.report(state, {
         rule: OVERFLOW,
-        evidence: "wrapped test",
+        evidence: wrapped.taint.source === "remote" ? "wrapped test" : "wrapped file test",
         causes: [note],
         harm,
         key: `wrapped ${note.site.line}`,

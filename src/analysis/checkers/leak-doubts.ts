@@ -1,5 +1,5 @@
-import { mayHaveMode } from "../engine/apply.js";
 import { hasOperand } from "../engine/flow.js";
+import { mayHaveMode } from "../engine/modes.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";

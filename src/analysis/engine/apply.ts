@@ -1,9 +1,10 @@
-import type { Call, Callee } from "../ir/instructions.js";
+import type { Callee } from "../ir/instructions.js";
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
 import { mayKeepConstant, takenBy } from "./collections.js";
 import { isGiven, selected } from "./dispatch.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
+import { isChosenByMode } from "./modes.js";
 import { escapeValue, lend, reachedBy } from "./ownership.js";
 import { presumeProducts } from "./presumed.js";
 import { ANY, canBe, intervalOf } from "./ranges.js";
@@ -63,35 +64,13 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     }
     const isIgnored = isChosen && invocation.call.to === undefined && (!each.isSuccess || keepsLess(each, cases));
     next.doubt += Math.min(each.doubt, 1) + (isIgnored ? 1 : 0);
-    if (isChosen && isChosenByMode(invocation, each, entered)) next.doubt += 2;
+    if (isChosen && isChosenByMode(invocation.call, each, entered)) next.doubt += 2;
     if (each.isOutOfMemory && !each.isSuccess && isChosen) next.isOutOfMemory = true;
     setResult(invocation, next, result);
     if (each.isSuccess && !isPure) presumeProducts(invocation, next);
     markLeftUnset(invocation, next, each.isSuccess);
     return next;
   });
-}
-
-/**
- * Whether a case gives a new block where another lends one, and the call has a constant argument. That mostly chooses
- * between the two, in a way that the summary has lost.
- */
-function isChosenByMode({ call }: Invocation, each: Case, entered: readonly { each: Case }[]): boolean {
-  const givesNew = ({ result, transfers }: Case): boolean =>
-    transfers.some(
-      ({ isNew, isPresumed, status, value }) => isNew && !isPresumed && status === "held" && value === result,
-    );
-  const lends = ({ each: other }: { each: Case }): boolean =>
-    other.isSuccess && other.result?.kind !== "number" && !givesNew(other);
-  return givesNew(each) && entered.some(lends) && mayHaveMode(call);
-}
-
-/** Whether a call for a pointer is given a constant that is no size. */
-export function mayHaveMode({ type, arguments: given }: Call): boolean {
-  return (
-    type.kind === "pointer" &&
-    given.some(({ value, type }) => value.op === "number" && !value.sizeOf && type.kind === "integer")
-  );
 }
 
 /** Whether another case takes over an argument that this one leaves with the caller. */
