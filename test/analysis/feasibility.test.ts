@@ -207,7 +207,7 @@ it.each([
   [
     "a bound on a sum of outside numbers needs a test for wrapping",
     "arithmetic-overflow",
-    `int f(FILE *in, unsigned size) { unsigned start, length; fread(&start, 4, 1, in); fread(&length, 4, 1, in);
+    `int f(int in, unsigned size) { unsigned start, length; recv(in, &start, 4, 0); recv(in, &length, 4, 0);
        [[|if (start + length < start) return -1;]] if (start + length > size) return -1; return 0; }`,
   ],
   [
