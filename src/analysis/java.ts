@@ -63,7 +63,7 @@ export class JavaAnalysis {
 
   /** Saves lexing a file again, unless it is a page or has escapes. */
   lexedOf(path: string): Lexed | undefined {
-    return isPage(path) ? undefined : lexedFor(this.classpath.tokensOf(path));
+    return isPage(path) ? undefined : lexedFor(this.classpath.tokensOf(path), () => this.classpath.textOf(path));
   }
 
   answerStamp(key: string): string {

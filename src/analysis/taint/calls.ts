@@ -12,7 +12,7 @@ import { bitOf, type Context, type Labelled, type Run, STATICS, WEAK } from "./r
 import type { State } from "./state.js";
 import { isConstant } from "./texts.js";
 import { guardedElsewhere, outOfReach } from "./unseen-guards.js";
-import { join, type Value, withLabels } from "./values.js";
+import { join, UNKNOWN, type Value, withLabels } from "./values.js";
 
 const INPUTS: ReadonlySet<Kind> = new Set(["remote", "archive", "listing", "local", "library", "parameter"]);
 
@@ -26,7 +26,7 @@ function isSameObject(a: Value, b: Value): boolean {
 
 function contextOf(run: Run, state: State, given: readonly Value[], { arguments: typed }: Call): Context {
   const own = run.subject.context?.labelled ?? 0;
-  const statics: Value = { places: [...run.staticPlaces()], labels: NO_LABELS };
+  const statics: Value = state.holdsLabels ? { places: [...run.staticPlaces()], labels: NO_LABELS } : UNKNOWN;
   const inherited = reachesLabel(state, statics, Boolean) ? STATICS : own & STATICS;
   const marked = bitsOf(given, (value) => reachesLabel(state, value, Boolean)) | inherited;
   const isInput = ({ kind }: Label): boolean => (kind ? INPUTS.has(kind) : !(own & WEAK));

@@ -28,7 +28,7 @@ export function lookUp(run: Run, key: readonly Label[]): void {
 
 /** The characters whose entities its file spells out, as a table of them would. */
 function entitiesBeside({ owner }: JavaDefinition): number {
-  const texts = new Set(owner.file.tokens.tokens.map(({ text }) => text));
+  const texts = new Set(owner.file.tokens.texts);
   return maskOf(ENTITIES.flatMap(([character, entity]) => (texts.has(`"${entity}"`) ? character : [])).join(""));
 }
 

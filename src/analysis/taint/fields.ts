@@ -85,7 +85,7 @@ export function initialOf(
   if (isInputField(field, library)) {
     const step = {
       path: owner.file.path,
-      line: owner.file.tokens.tokens[syntax.at].line,
+      line: owner.file.tokens.line(syntax.at),
       message: `\`${field.name}\` comes from a request.`,
     };
     return { places: [], labels: [labelOf(origin, "remote", step)] };

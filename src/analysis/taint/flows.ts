@@ -36,6 +36,8 @@ const LONGEST_PLAIN = 120;
 /** Past so many functions, the summaries that were used longest ago are dropped, and made again as they are needed. */
 const MOST_SUMMARISED = 3000;
 
+const NO_CONSTANTS: Context["constants"] = [];
+
 export interface Analysed {
   readonly summary: Summary | undefined;
   readonly hazards: readonly Hazard[];
@@ -48,11 +50,12 @@ export interface Analysed {
 
 /** Texts are many, so only a short function that tests or sends something by one is run anew for each. */
 function mattering(body: JavaDefinition, constants: Context["constants"]): Context["constants"] {
+  if (constants.length === 0) return NO_CONSTANTS;
   const usesText = (): boolean =>
     body.size <= LONGEST_WRAPPER &&
     ["matches", "compile", "setContentType", "startsWith"].some((name) => body.mentions(name));
   const kept = constants.map((each) => (typeof each === "string" && !usesText() ? undefined : each));
-  return kept.some((each) => each !== undefined) ? kept : [];
+  return kept.some((each) => each !== undefined) ? kept : NO_CONSTANTS;
 }
 
 function isSetup({ method }: JavaDefinition): boolean {
@@ -103,7 +106,7 @@ export class Flows {
       least <= depth &&
       depth <= most &&
       other?.labelled === context?.labelled &&
-      isDeepStrictEqual(other?.constants, context?.constants);
+      (other?.constants === context?.constants || isDeepStrictEqual(other?.constants, context?.constants));
     const kept = this.analysed.get(definition);
     // The map's order is that of last use.
     if (kept && this.analysed.delete(definition)) this.analysed.set(definition, kept);

@@ -97,6 +97,7 @@ export function partFor({ method, rest }: Use, call: Call): string {
 }
 
 function factsOf(row: Pick<JavaRow, "allows" | "removes" | "sanitises">): Facts {
+  if (row.allows === undefined && row.removes === undefined && row.sanitises === undefined) return NO_FACTS;
   const lacks =
     (row.allows === undefined ? 0 : lackedIfMatching(`${row.allows}*`)) | lacking(maskOf(row.removes ?? ""));
   return { lacks, cleared: harmsOf(row.sanitises ?? []) };
@@ -120,7 +121,8 @@ export function useLibrary(
     method.placesOf(subject, given.length).map((place) => given[place]);
   if (run.subject.entry) for (const checker of run.world.checkers) checker.onUse?.(run, state, use);
   for (const { sinks, through } of rows) {
-    for (const [harm, subject] of Object.entries(sinks ?? {})) {
+    if (!sinks) continue;
+    for (const [harm, subject] of Object.entries(sinks)) {
       // A program and its arguments are judged together.
       const isListed = harm === "command" && typeof subject === "string" && at(subject).length > 1;
       const words = isListed

@@ -25,7 +25,8 @@ export function derived(state: State, label: Label, step: string): Label {
 /** A value's own labels, and those of what has been written into it. */
 function labelsOn(state: State, { places, labels }: Value): readonly Label[] {
   let all = labels;
-  for (const place of state.holdsLabels ? places : []) {
+  if (!state.holdsLabels) return all;
+  for (const place of places) {
     const content = storedAt(state, place, CONTENT);
     if (content) all = united(all, content.labels);
   }
@@ -51,6 +52,7 @@ export function whole(state: State, value: Value, depth: number = 0): readonly L
   let all = labelsOn(state, value);
   if (depth >= DEEPEST_NESTING || !state.holdsLabels) return all;
   for (const place of value.places) {
+    if (!place.children) continue;
     let before = "";
     const elements = elementsAt(state, place);
     for (const [step, element] of elements.length > 1 ? elements.sort(byIndex) : elements) {
@@ -85,7 +87,8 @@ export function reachesLabel(
   if (value.labels.some(counts)) return true;
   if (depth > DEEPEST_NESTING) return false;
   const below = (place: Place, level: number): boolean => {
-    for (const child of place.children?.values() ?? []) {
+    if (!place.children) return false;
+    for (const child of place.children.values()) {
       const stored = state.memory.get(child);
       if (stored ? reachesLabel(state, stored, counts, level + 1) : level < DEEPEST_NESTING && below(child, level + 1))
         return true;

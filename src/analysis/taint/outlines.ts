@@ -33,6 +33,7 @@ export interface Outline {
 
 /** An option, a pipe or the like. */
 const COMMAND = /(^| )(-{1,2}[a-z]+|\/c|&&|\|)( |$)/;
+const NONE: readonly never[] = [];
 const GRAVE: readonly Harm[] = [
   "command",
   "sql",
@@ -77,18 +78,26 @@ export function outlineOf(
       for (const each of instruction.dispatch?.targets() ?? [callee]) callees.add(each);
       continue;
     }
-    for (const { source, unsafe, model, through, sinks = {} } of callee.rows) {
+    for (const { source, unsafe, model, through, sinks } of callee.rows) {
       isSuspect ||= model === "getAttribute";
       produces ||= (source !== undefined && world.isHostile(source)) || Boolean(unsafe);
+      harms ||= model === "joinPath" || model === "resolvePath";
+      isExposed ||= model === "addWords";
+      if (!sinks) continue;
       takesSecret ||= "secret" in sinks || "iv" in sinks;
       harms ||= GRAVE.some((harm) => harm in sinks) || (!through && "html" in sinks);
-      harms ||= model === "joinPath" || model === "resolvePath";
       runs ||= "command" in sinks;
-      isExposed ||= "sql" in sinks || "xml" in sinks || runs || model === "addWords";
+      isExposed ||= "sql" in sinks || "xml" in sinks || runs;
     }
     isSuspect ||= callee.isListed && world.checkers.some((checker) => checker.wants?.(callee));
   }
-  const all = [...callees].flatMap((callee) => (callee instanceof DeclaredCallee ? (callee.definition() ?? []) : []));
+  const bodies: JavaDefinition[] = [];
+  for (const callee of callees) {
+    const body = callee instanceof DeclaredCallee ? callee.definition() : undefined;
+    if (body) bodies.push(body);
+  }
+  // An array that has grown has room to spare, and each method keeps one.
+  const all = bodies.length === 0 ? NONE : bodies.slice();
   return {
     produces,
     harms: harms || hasMarkup,
@@ -100,7 +109,7 @@ export function outlineOf(
     needsPaths,
     isPartial,
     callees: all,
-    givenLiterals: hasLiteral ? all : [],
-    fields: [...fields],
+    givenLiterals: hasLiteral ? all : NONE,
+    fields: fields.size === 0 ? NONE : [...fields],
   };
 }

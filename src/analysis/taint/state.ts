@@ -7,7 +7,10 @@ const NO_SPLITS: readonly Split[] = [];
 const NONE_SECURED: ReadonlyMap<Place, boolean> = new Map();
 
 function weakened(value: Value): Value {
-  return value.isWeak ? value : { ...value, isWeak: true };
+  if (value.isWeak) return value;
+  // Spelt out, which is far faster than a spread of values of many shapes.
+  const { places, labels, text, number, name, choices, isLiteral, test } = value;
+  return { places, labels, text, number, name, choices, isLiteral, test, isWeak: true };
 }
 
 /** A path that could not be made canonical cannot be opened either, so a handler that keeps the old one changes nothing. */
@@ -167,12 +170,9 @@ export class State {
       let shared = 0;
       memory.forEach((own, place) => {
         const added = other.memory.get(place);
-        const next = !added
-          ? weakened(own)
-          : place.step === LENGTH && own !== added
-            ? joinFlags(own, added)
-            : join(own, added);
         if (added) shared++;
+        if (added === own) return;
+        const next = !added ? weakened(own) : place.step === LENGTH ? joinFlags(own, added) : join(own, added);
         if (next !== own) changes.push([place, next]);
       });
       if (shared < other.memory.size)

@@ -20,7 +20,7 @@ const FARTHEST_SECRET = 2;
 const FARTHEST_HARM = 4;
 const FARTHEST_COMMAND = 3;
 /** Of the functions whose instructions are kept. */
-const MOST_KEPT_TOKENS = 100_000;
+const MOST_KEPT_TOKENS = 50_000;
 
 type Sort = "takesSecret" | "harms" | "runs";
 type Memo<Value> = Map<JavaDefinition, Recorded<Value>>;
@@ -49,6 +49,7 @@ export function withinLimits<Result>(work: () => Result): Result | undefined {
 export class Survey {
   private readonly procedures: Map<JavaDefinition, Recorded<Procedure>> = new Map();
   private keptTokens = 0;
+  private outlined: { definition: JavaDefinition; procedure: Recorded<Procedure> } | undefined;
   private readonly outlines: Memo<Outline> = new Map();
   private readonly entries: Memo<Entry> = new Map();
   private readonly producers: Map<JavaDefinition, Reach> = new Map();
@@ -80,7 +81,7 @@ export class Survey {
         this.keptTokens -= oldest.size;
         this.procedures.delete(oldest);
       }
-      return definition.lower();
+      return this.outlined?.definition === definition ? this.recorder.use(this.outlined.procedure) : definition.lower();
     });
   }
 
@@ -171,8 +172,10 @@ export class Survey {
 
   outlineOf(definition: JavaDefinition): Outline {
     return this.recorder.remember(this.outlines, definition, () => {
-      const procedure = this.procedureOf(definition);
-      return outlineOf(procedure, this, this.glance(procedure, this));
+      // Few are ever run, and instructions that are dropped at once cost the collector nothing.
+      const procedure = this.procedures.get(definition) ?? this.recorder.record(() => definition.lower());
+      this.outlined = { definition, procedure };
+      return outlineOf(this.recorder.use(procedure), this, this.glance(procedure.value, this));
     });
   }
 

@@ -103,7 +103,7 @@ it("changes a file's result only if the answer to one of its lookups changes", (
 const CASES = packagePath("test", "analysis", "java", "cases");
 const programs = readdirSync(CASES)
   .filter((name) => name.endsWith(".java"))
-  .map((name) => tokensOf(readFileSync(`${CASES}/${name}`, "utf8")).tokens.map(({ text }) => text));
+  .map((name) => tokensOf(readFileSync(`${CASES}/${name}`, "utf8")).texts);
 const foundIn = (text: string) =>
   hazardsIn(text)
     .map(({ rule, evidence, score }) => `${rule} ${evidence} ${score}`)

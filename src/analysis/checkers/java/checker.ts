@@ -17,7 +17,7 @@ export interface JavaChecker extends FlowChecker {
 }
 
 export function hazardAt(spot: Spot, rule: Rule, evidence: string, message: string, after: Step[] = []): Hazard {
-  const { line, column } = spot.tokens.tokens[spot.at];
+  const [line, column] = [spot.tokens.line(spot.at), spot.tokens.column(spot.at)];
   const witness = [...after, spot.step(message)];
   const score = rule.evidence[evidence];
   return { rule: rule.id, cwe: rule.cwe, key: `${rule.id} ${line}`, evidence, score, line, column, witness };

@@ -145,10 +145,13 @@ function isUnreported(value: Value, run: Run): boolean {
   const [{ text }, { world, subject }] = [value, run];
   if (text === undefined) return isFixed(value, run);
   if (PLACEHOLDER.test(text)) return false;
-  const { tokens } = world.classpath.tokensOf(subject.path);
-  const declares = ({ kind, text: literal }: (typeof tokens)[number], at: number): boolean =>
-    kind === "string" && textOf(literal) === text && tokens[at - 1]?.text === "=" && isSecretName(tokens[at - 2].text);
-  return !(looksSecret(text) && tokens.some(declares));
+  const tokens = world.classpath.tokensOf(subject.path);
+  const declares = (literal: string, at: number): boolean =>
+    tokens.kind(at) === "string" &&
+    textOf(literal) === text &&
+    tokens.text(at - 1) === "=" &&
+    isSecretName(tokens.text(at - 2));
+  return !(looksSecret(text) && tokens.texts.some(declares));
 }
 
 /** The name that the string at a spot is compared with: `name.equals("…")`, or `"…".equals(name)`. */
@@ -196,7 +199,7 @@ function inspectConstant(spot: Spot): Hazard[] {
   const { path, tokens } = field.owner.file;
   const declared = {
     path,
-    line: tokens.tokens[field.syntax.at].line,
+    line: tokens.line(field.syntax.at),
     message: `\`${name}\` is written in the source.`,
   };
   // A text that looks like a secret is already reported where it is named.
@@ -205,11 +208,11 @@ function inspectConstant(spot: Spot): Hazard[] {
 }
 
 function inspect(definition: JavaDefinition): Hazard[] {
-  const { tokens } = definition.owner.file.tokens;
+  const { tokens } = definition.owner.file;
   const hazards: Hazard[] = [];
   for (let at = definition.span.first; at <= definition.span.last; at++)
-    if (tokens[at].kind === "string") hazards.push(...inspectString(new Spot(definition, at)));
-    else if (COMPARISONS.has(tokens[at].text) && tokens[at - 1].text === ".")
+    if (tokens.kind(at) === "string") hazards.push(...inspectString(new Spot(definition, at)));
+    else if (tokens.text(at - 1) === "." && COMPARISONS.has(tokens.text(at)))
       hazards.push(...[at - 2, at + 2].flatMap((side) => inspectConstant(new Spot(definition, side))));
   return hazards;
 }

@@ -32,8 +32,8 @@ export function evidenceOfNull(
   // The engine tells a mere guard by a branch that calls nothing for its effect, and most of Java's calls have no known type.
   const evidence = inC === "guarded" ? "tested" : inC;
   const cause = witness[0].line;
-  const { tokens } = owner.file.tokens;
-  const body = tokens.slice(span.first, span.last + 1);
+  const { tokens } = owner.file;
+  const body = tokens.textsIn(span).map((text, at) => ({ text, line: tokens.line(span.first + at) }));
   const written = body.filter((token) => token.line === cause);
   const says = (pattern: RegExp): boolean => pattern.test(written.map(({ text }) => text).join(" "));
   // To the engine a boxed zero or `false` is null too.
@@ -47,6 +47,6 @@ export function evidenceOfNull(
   if (between.some((call) => isAsserted(call) || mayThrow(call, 0))) return "handled";
   // A switch on an enum or a text is not followed, and mostly goes with the test.
   if (body.some((token) => token.text === "switch" && token.line > cause && token.line < line)) return "tested earlier";
-  const tidies = tokens[tokens.indexOf(written[0]) - 2]?.text === "finally";
+  const tidies = tokens.text(span.first + body.indexOf(written[0]) - 2) === "finally";
   return tidies || (line > cause && says(/&&|\|\|/)) ? "tested in passing" : evidence;
 }

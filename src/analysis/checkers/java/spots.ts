@@ -1,9 +1,9 @@
 /** What the source says around a call. Whether a hash or a setting is a flaw depends on what it is for. */
 import type { Span } from "../../../code/source/syntax.js";
-import type { TokenRun } from "../../../code/source/tokens/run.js";
 import type { Step } from "../../hazard.js";
 import type { Site } from "../../ir/instructions.js";
 import { definitionsIn, type JavaDefinition } from "../../ir/java/definitions.js";
+import type { PackedTokens } from "../../ir/java/packed-tokens.js";
 import type { JavaClasspath } from "../../project/java/classpath.js";
 import type { Run } from "../../taint/run.js";
 import { wordsOf } from "./names.js";
@@ -12,7 +12,7 @@ const ENDS: ReadonlySet<string> = new Set([";", "{", "}"]);
 
 /** One token of a function. */
 export class Spot {
-  readonly tokens: TokenRun;
+  readonly tokens: PackedTokens;
 
   constructor(
     readonly definition: JavaDefinition,
@@ -42,11 +42,12 @@ export class Spot {
   }
 
   /** Those of the names and strings in a span, as `wordsOf` gives them. By default it is the whole function. */
-  words({ first, last }: Span = this.definition.span): string {
-    const said = this.tokens.tokens
-      .slice(first, last + 1)
-      .filter(({ kind }) => kind === "identifier" || kind === "string");
-    return said.map(({ text }) => wordsOf(text)).join(", ");
+  words(span: Span = this.definition.span): string {
+    const { tokens } = this;
+    const said = tokens
+      .textsIn(span)
+      .filter((_, at) => tokens.isIdentifier(span.first + at) || tokens.kind(span.first + at) === "string");
+    return said.map((text) => wordsOf(text)).join(", ");
   }
 
   /** Where the function has these tokens in a row, or -1. */
@@ -62,7 +63,7 @@ export class Spot {
   }
 
   step(message: string): Step {
-    return { path: this.definition.path, line: this.tokens.tokens[this.at].line, message };
+    return { path: this.definition.path, line: this.tokens.line(this.at), message };
   }
 }
 
@@ -73,11 +74,11 @@ function definitionsAt(classpath: JavaClasspath, path: string): JavaDefinition[]
 
 /** The first token of a function at or after a place. */
 export function spotAt(classpath: JavaClasspath, path: string, { line, column }: Site): Spot | undefined {
-  const { tokens } = classpath.tokensOf(path);
+  const tokens = classpath.tokensOf(path);
   for (const definition of definitionsAt(classpath, path)) {
     if (line < definition.startLine || line > definition.endLine) continue;
     for (let at = definition.span.first; at <= definition.span.last; at++)
-      if (tokens[at].line > line || (tokens[at].line === line && tokens[at].column >= column))
+      if (tokens.line(at) > line || (tokens.line(at) === line && tokens.column(at) >= column))
         return new Spot(definition, at);
   }
   return undefined;
@@ -90,10 +91,10 @@ export function spotOf({ world, subject, at }: Run): Spot | undefined {
 
 /** The tokens of a function whose text is one of `texts`. */
 export function spotsIn(definition: JavaDefinition, texts: ReadonlySet<string>): Spot[] {
-  const { tokens } = definition.owner.file.tokens;
+  const written = definition.owner.file.tokens.texts;
   const spots: Spot[] = [];
   for (let at = definition.span.first; at <= definition.span.last; at++)
-    if (texts.has(tokens[at].text)) spots.push(new Spot(definition, at));
+    if (texts.has(written[at])) spots.push(new Spot(definition, at));
   return spots;
 }
 
@@ -121,7 +122,5 @@ const OPPOSITES: readonly (readonly [undoes: string, does: string])[] = [
 /** The function only decrypts or verifies what its file also encrypts or signs. The choice is reported there. */
 export function onlyDecrypts(run: Run): boolean {
   const spot = spotOf(run);
-  return OPPOSITES.some(
-    ([undoes, does]) => spot?.has(undoes) && !spot.has(does) && spot.tokens.tokens.some(({ text }) => text === does),
-  );
+  return OPPOSITES.some(([undoes, does]) => spot?.has(undoes) && !spot.has(does) && spot.tokens.texts.includes(does));
 }

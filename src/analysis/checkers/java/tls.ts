@@ -116,7 +116,7 @@ function inspectMethod(definition: JavaDefinition, classpath: JavaClasspath): Ha
   if (!isJudge || !isFirst || !acceptsAll(spot, span.first)) return [];
   const made = callsOf(classpath, owner.syntax.name, owner.syntax.name);
   const isChosen = made.every((each) => isOptional(each, classpath));
-  const at = spot.tokens.tokens.findLastIndex(({ text }, place) => place < span.first && text === name);
+  const at = spot.tokens.texts.findLastIndex((text, place) => place < span.first && text === name);
   return [judgeAt(new Spot(definition, at), name, made.length === 0 ? "unused" : isChosen ? "optional" : "always")];
 }
 

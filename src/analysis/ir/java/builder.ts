@@ -1,5 +1,5 @@
 /** Collects one procedure's blocks. They are numbered as they start, so only a loop jumps backwards. */
-import type { TokenRun } from "../../../code/source/tokens/run.js";
+
 import {
   type Argument,
   type Block,
@@ -14,6 +14,7 @@ import {
   type Register,
   type Site,
 } from "../instructions.js";
+import type { PackedTokens } from "./packed-tokens.js";
 import { type ClassSymbol, type FileSymbol, type Libraries, resolve, type TypeScope } from "./symbols.js";
 import type { Expression, TypeName } from "./syntax.js";
 import { isPrimitive, isString, scalarOf, type Type, UNKNOWN, unboxed } from "./types.js";
@@ -97,7 +98,7 @@ export class Builder implements TypeScope {
 
   /** `owner` changes within a local class. */
   constructor(
-    readonly tokens: TokenRun,
+    readonly tokens: PackedTokens,
     private readonly scope: TypeScope,
     public owner: ClassSymbol,
     readonly returns: Type,
@@ -122,8 +123,7 @@ export class Builder implements TypeScope {
   }
 
   siteOf(at: number): Site {
-    const { line, column } = this.tokens.tokens[Math.min(at, this.tokens.length - 1)];
-    return { line, column };
+    return { line: this.tokens.line(at), column: this.tokens.column(at) };
   }
 
   newRegister(type: Type, name?: string): number {

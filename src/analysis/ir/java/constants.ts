@@ -27,6 +27,7 @@ export function typeAt(dotted: string, scope: TypeScope): Type | undefined {
 /** The classes whose static member of this name the file may have imported, the named ones first. */
 export function importersOf(name: string, { file }: TypeScope): Type[] {
   const { staticImports } = file.syntax;
+  if (staticImports.length === 0) return [];
   return [name, "*"]
     .flatMap((last) => staticImports.filter((each) => simpleName(each) === last))
     .map((each) => each.slice(0, each.lastIndexOf(".")))

@@ -16,6 +16,7 @@ import { scalarOf, UNKNOWN } from "./types.js";
 
 const STEPS: ReadonlySet<string> = new Set(["++", "--"]);
 const ASSIGNMENTS: ReadonlySet<string> = new Set([...ASSIGNING, ...STEPS]);
+const NO_ASSIGNMENTS: ReadonlyMap<string, number> = new Map();
 
 export class JavaDefinition implements Definition {
   readonly name: string;
@@ -23,7 +24,7 @@ export class JavaDefinition implements Definition {
   readonly startLine: number;
   readonly endLine: number;
   readonly size: number;
-  private assignments: Map<string, number> | undefined;
+  private assignments: ReadonlyMap<string, number> | undefined;
 
   /** With no `method`, it runs `initialisers`. */
   constructor(
@@ -53,19 +54,22 @@ export class JavaDefinition implements Definition {
   assignmentsOf(name: string): number {
     if (!this.assignments) {
       const { tokens } = this.owner.file;
-      this.assignments = new Map();
+      let counts: Map<string, number> | undefined;
       for (let at = this.span.first; at <= this.span.last; at++) {
         const isAssigned =
           tokens.isIdentifier(at) && (ASSIGNMENTS.has(tokens.text(at + 1)) || STEPS.has(tokens.text(at - 1)));
-        if (isAssigned) this.assignments.set(tokens.text(at), (this.assignments.get(tokens.text(at)) ?? 0) + 1);
+        if (!isAssigned) continue;
+        counts ??= new Map();
+        counts.set(tokens.text(at), (counts.get(tokens.text(at)) ?? 0) + 1);
       }
+      this.assignments = counts ?? NO_ASSIGNMENTS;
     }
     return this.assignments.get(name) ?? 0;
   }
 
   mentions(name: string): boolean {
-    const { tokens } = this.owner.file;
-    for (let at = this.span.first; at <= this.span.last; at++) if (tokens.text(at) === name) return true;
+    const { texts } = this.owner.file.tokens;
+    for (let at = this.span.first; at <= this.span.last; at++) if (texts[at] === name) return true;
     return false;
   }
 

@@ -116,7 +116,9 @@ export function lowerCall(builder: Builder, expression: Of<"call">): Typed {
   const { type, object } = target
     ? { type: holder ?? (own as Typed).type, object: own }
     : implied(builder, name, spelt.length, at);
-  const written = (`${type.name}.${name}` === INVOKE ? spread(spelt) : spelt).map((each) => asLambda(builder, each));
+  const written = (name === "invoke" && `${type.name}.${name}` === INVOKE ? spread(spelt) : spelt).map((each) =>
+    asLambda(builder, each),
+  );
   const call: Pending = { name, at, type, object, written, given: lowerArguments(builder, written) };
   if (name === "new") return lowerConstructor(builder, call);
   const reflected = type.name.startsWith("java.lang.reflect.") && lowerReflected(builder, expression, call);

@@ -3,7 +3,6 @@
  * it captures needs nothing more. One that a method of the project is given also becomes an object, in which that
  * method leaves its arguments and finds its result.
  */
-import type { Token } from "../../../code/source/syntax.js";
 import type { Operand } from "../instructions.js";
 import {
   ANY_TRUTH,
@@ -50,12 +49,12 @@ export function asLambda(builder: Builder, expression: Expression): Expression {
         parameters.map(() => UNKNOWN),
         true,
       ).isFunctional;
-  if (!isFunctional || builder.tokens.tokens.slice(body.first, body.last).some(isOwnObject)) return expression;
+  if (!isFunctional || builder.tokens.textsIn(body).some(isOwnObject)) return expression;
   return { is: "lambda", at: expression.at, parameters, body: parseStatement(new Parser(builder.tokens, body.first)) };
 }
 
-function isOwnObject({ text }: Token, at: number, tokens: readonly Token[]): boolean {
-  return text === "this" && tokens[at - 1].text !== ".";
+function isOwnObject(text: string, at: number, texts: readonly string[]): boolean {
+  return text === "this" && texts[at - 1] !== ".";
 }
 
 /** The lambda that a local, or a final field of the present class, always holds. */

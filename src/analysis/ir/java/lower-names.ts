@@ -35,6 +35,8 @@ export function literalOf(value: Literal, type: Type): Typed {
 /** A type that a library file writes, in which `$0` and `#0` stand for those of the object and the arguments. */
 export function outsideType(name: TypeName | undefined, object: Type = UNKNOWN, given: readonly Type[] = []): Type {
   if (!name) return UNKNOWN;
+  if (name.parameters.length + name.dimensions === 0 && name.name[0] !== "$" && name.name[0] !== "#")
+    return named(name.name);
   const [, mark, place, isClass] = /^([$#])(\d)(\.class)?$/.exec(name.name) ?? [];
   const argument = given[Number(place)] ?? UNKNOWN;
   const stands = mark === "$" ? object.parameters[Number(place)] : isClass ? elementOf(argument) : argument;
@@ -107,10 +109,11 @@ function variablePlace(builder: Builder, name: string, at: number): Place | unde
 
 /** The type that an expression names, if it is no value. One that is not in sight is told by its spelling. */
 export function typeNamedBy(builder: Builder, expression: Expression): Type | undefined {
-  const dotted = dottedName(expression);
-  if (dotted === undefined) return undefined;
-  const first = dotted.split(".", 1)[0];
-  if (builder.variables.has(first) || fieldAround(first, builder.owner)) return undefined;
+  let first = expression;
+  while (first.is === "member") first = first.target;
+  if (first.is !== "name" || builder.variables.has(first.name) || fieldAround(first.name, builder.owner))
+    return undefined;
+  const dotted = dottedName(expression) as string;
   const last = simpleName(dotted);
   const isUnseen = /^[A-Z].*[a-z]/.test(last) && !/[A-Z]/.test(dotted.slice(0, -last.length));
   return typeAt(dotted, builder) ?? (isUnseen ? named(dotted) : undefined);

@@ -90,7 +90,7 @@ export interface FoundMethod {
 }
 
 export function hasMethod(type: Type, name: string): boolean {
-  return lineageOf(type).some(({ declared }) => declared?.methods.some(({ syntax }) => syntax.name === name));
+  return lineageOf(type).some(({ declared }) => declared?.methodsCalled(name).length);
 }
 
 /** The overload that fits best, of those that the project declares. */
@@ -102,8 +102,7 @@ export function methodIn(
 ): FoundMethod | undefined {
   let best: { method: MethodSymbol; holder: Type; isSpread: boolean; score: number } | undefined;
   for (const holder of name === "new" ? [type] : lineageOf(type)) {
-    for (const method of holder.declared?.methods ?? []) {
-      if (method.syntax.name !== name) continue;
+    for (const method of holder.declared?.methodsCalled(name) ?? []) {
       const count = method.syntax.parameters.length;
       for (const isSpread of method.syntax.isVariadic ? [false, true] : [false]) {
         if (isSpread ? given.length < count - 1 : given.length !== count) continue;
@@ -123,12 +122,18 @@ export function methodIn(
   // One that cannot fit is not meant if a library's class may have another.
   if (!best || (best.score < -60 && name !== "new" && outsideOf(type).length > 0)) return undefined;
   const { method, holder, isSpread } = best;
+  if (holder.parameters.length + method.syntax.variables.length === 0 && !method.parameters.some(hasVariable))
+    return { method, isSpread, parameters: method.parameters, returns: method.returns };
   const bindings = new Map(bindingsOf(holder));
   for (const { name: variable } of method.syntax.variables) bindings.delete(variable);
   for (const [at, formal] of method.parameters.entries())
     if (given[at] && given[at] !== LAMBDA) infer(formal, given[at], bindings);
   const parameters = method.parameters.map((each) => substituted(each, bindings));
   return { method, isSpread, parameters, returns: substituted(method.returns, bindings) };
+}
+
+function hasVariable({ variable, parameters }: Type): boolean {
+  return variable !== undefined || parameters.some(hasVariable);
 }
 
 export function overrides(method: MethodSymbol, base: MethodSymbol): boolean {
@@ -144,7 +149,9 @@ export function overrides(method: MethodSymbol, base: MethodSymbol): boolean {
 /** The body that an object of exactly this class runs. */
 export function bodyFor(declared: ClassSymbol, method: MethodSymbol): MethodSymbol | undefined {
   for (const each of declared.lineage) {
-    const found = each.declared?.methods.find((own) => own.syntax.body && (own === method || overrides(own, method)));
+    const found = each.declared
+      ?.methodsCalled(method.syntax.name)
+      .find((own) => own.syntax.body && (own === method || overrides(own, method)));
     if (found) return found;
   }
   return undefined;

@@ -1,6 +1,6 @@
 import { checkDepth, MAX_SCOPE_DEPTH } from "../../../code/source/limits.js";
 import type { Span } from "../../../code/source/syntax.js";
-import type { TokenRun } from "../../../code/source/tokens/run.js";
+import type { PackedTokens } from "./packed-tokens.js";
 import { NO_MODIFIERS, Parser, UNREAD } from "./parser.js";
 import type { ClassSyntax, FieldSyntax, FileSyntax, Modifiers, TypeName } from "./syntax.js";
 
@@ -9,7 +9,7 @@ export const IMPLICIT_CLASS: string = "";
 
 const CONSTANT: Modifiers = { words: ["public", "static", "final"], annotations: [] };
 
-export function parseFile(run: TokenRun): FileSyntax {
+export function parseFile(run: PackedTokens): FileSyntax {
   const parser = new Parser(run);
   const [imports, staticImports]: string[][] = [[], []];
   const top = classOf("class", IMPLICIT_CLASS, NO_MODIFIERS, []);
@@ -132,9 +132,11 @@ function parseMember(parser: Parser, owner: ClassSyntax, modifiers: Modifiers, s
     }
     const [line, name] = [parser.lineAt(parser.at), parser.name()];
     const isCompact = parser.peek() === "{";
-    const parameters = isCompact
+    const declared = isCompact
       ? owner.fields.filter((field) => !field.modifiers.words.includes("static"))
       : parser.bracketed(() => parseParameter(parser)).filter((each) => each.name !== "this");
+    // An array that has grown has room to spare.
+    const parameters = declared.slice();
     const isVariadic = parser.run.text(parser.at - 3) === "...";
     const returns = type && parser.withDimensions(type);
     if (parser.accept("throws")) parser.list(() => parser.type());

@@ -2,7 +2,7 @@
 import { checkDepth, MAX_SYNTAX_DEPTH } from "../../../code/source/limits.js";
 import type { Span } from "../../../code/source/syntax.js";
 import { words } from "../../../code/source/tokens/keywords.js";
-import type { TokenRun } from "../../../code/source/tokens/run.js";
+import type { PackedTokens } from "./packed-tokens.js";
 import type { AnnotationSyntax, Modifiers, TypeName, TypeVariable } from "./syntax.js";
 
 export const PRIMITIVES: ReadonlySet<string> = words("void boolean byte char short int long float double");
@@ -16,6 +16,18 @@ const OBJECT: TypeName = { name: "Object", parameters: NO_TYPES, dimensions: 0 }
 /** Thrown where the grammar does not hold. It is made once, since a stack trace is dear. */
 export const UNREAD: Error = new Error("not Java");
 
+const plainModifiers: Map<string, Modifiers> = new Map();
+/** Only code that does not compile has more. */
+const MOST_PLAIN_MODIFIERS = 1000;
+
+/** Every member keeps its modifiers, and few of them differ. */
+function shared({ words, annotations }: Modifiers): Modifiers {
+  const key = words.length === 1 ? words[0] : words.join(" ");
+  const plain = plainModifiers.get(key) ?? { words, annotations: NO_MODIFIERS.annotations };
+  if (plainModifiers.size < MOST_PLAIN_MODIFIERS) plainModifiers.set(key, plain);
+  return annotations.length === 0 ? plain : { words: plain.words, annotations: annotations.slice() };
+}
+
 export class Parser {
   /** The lines of what was skipped. */
   readonly unread: number[] = [];
@@ -24,7 +36,7 @@ export class Parser {
   private closed = 0;
 
   constructor(
-    readonly run: TokenRun,
+    readonly run: PackedTokens,
     public at: number = 0,
   ) {}
 
@@ -33,7 +45,7 @@ export class Parser {
   }
 
   lineAt(at: number): number {
-    return this.run.tokens[Math.min(at, this.run.length - 1)].line;
+    return this.run.line(at);
   }
 
   accept(text: string): boolean {
@@ -137,7 +149,7 @@ export class Parser {
       const text = this.peek();
       const isAnnotation = text === "@" && this.peek(1) !== "interface";
       const isSealing = text === "sealed" ? this.isSealed() : this.isNonSealed();
-      if (!isAnnotation && !isSealing && !MODIFIERS.has(text)) return found ?? NO_MODIFIERS;
+      if (!isAnnotation && !isSealing && !MODIFIERS.has(text)) return found ? shared(found) : NO_MODIFIERS;
       found ??= { words: [], annotations: [] };
       if (isAnnotation) found.annotations.push(this.annotation());
       else {

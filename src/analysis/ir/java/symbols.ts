@@ -1,7 +1,8 @@
 /** A project's classes, with the names in their declarations resolved when they are first asked for. */
-import type { TokenRun } from "../../../code/source/tokens/run.js";
+
 import type { Callee } from "../instructions.js";
 import type { DeclaredCallee, JavaDefinition } from "./definitions.js";
+import type { PackedTokens } from "./packed-tokens.js";
 import { PRIMITIVES } from "./parser.js";
 import type { ClassSyntax, FieldSyntax, FileSyntax, MethodSyntax, TypeName, TypeVariable } from "./syntax.js";
 import { type Bindings, named, simpleName, substituted, type Type, UNKNOWN, withDimensions } from "./types.js";
@@ -57,7 +58,7 @@ export interface Classpath {
   implementersOf(name: string): readonly ClassSymbol[];
   /** The bodies that a call in the file `from`, on some subtype of `declared`, can reach. */
   targetsOf(declared: ClassSymbol, method: MethodSymbol, from: string): Targets;
-  tokensOf(path: string): TokenRun;
+  tokensOf(path: string): PackedTokens;
   /** Notes that what is being worked out depends on this file's text. */
   use(path: string): void;
 }
@@ -114,7 +115,7 @@ export class FileSymbol implements TypeScope {
     this.classes = syntax.classes.map((each) => new ClassSymbol(each, this));
   }
 
-  get tokens(): TokenRun {
+  get tokens(): PackedTokens {
     return this.classpath.tokensOf(this.path);
   }
 
@@ -156,6 +157,8 @@ export class FileSymbol implements TypeScope {
   }
 }
 
+const NO_METHODS: readonly MethodSymbol[] = [];
+
 export class ClassSymbol implements TypeScope {
   readonly file: FileSymbol;
   readonly outer: ClassSymbol | undefined;
@@ -165,6 +168,7 @@ export class ClassSymbol implements TypeScope {
   /** Kept for `definitionsIn`. */
   definitions: readonly JavaDefinition[] | undefined;
   private readonly types: Map<string, Type | undefined> = new Map();
+  private byName: Map<string, readonly MethodSymbol[]> | undefined;
   private bases: readonly Type[] | undefined;
   private ancestors: readonly Type[] | undefined;
 
@@ -218,7 +222,17 @@ export class ClassSymbol implements TypeScope {
   }
 
   field(name: string): FieldSyntax | undefined {
-    return this.syntax.fields.find((each) => each.name === name);
+    for (const each of this.syntax.fields) if (each.name === name) return each;
+    return undefined;
+  }
+
+  methodsCalled(name: string): readonly MethodSymbol[] {
+    if (!this.byName) {
+      this.byName = new Map();
+      for (const each of this.methods)
+        this.byName.set(each.syntax.name, this.methodsCalled(each.syntax.name).concat(each));
+    }
+    return this.byName.get(name) ?? NO_METHODS;
   }
 
   memberCalled(simple: string): ClassSymbol | undefined {

@@ -1,24 +1,42 @@
 /** Java's tokens. A `\uXXXX` escape is read before all else, so it can end a comment or spell a name. */
 import type { Token } from "../../../code/source/syntax.js";
 import { type Lexed, lex } from "../../../code/source/tokens/lexer.js";
-import { TokenRun } from "../../../code/source/tokens/run.js";
+import { PackedTokens } from "./packed-tokens.js";
 
 const ESCAPE = /\\\\|\\u+([0-9a-fA-F]{4})/g;
 const LINE_END = /\r\n?|\n/g;
 
-const plainly: WeakMap<TokenRun, Lexed> = new WeakMap();
+const plainly: WeakMap<PackedTokens, Pick<Lexed, "unclosed" | "gaps">> = new WeakMap();
 
-export function tokensOf(text: string): TokenRun {
-  if (text.includes("\\u")) return new TokenRun(unescapedTokens(text));
+function hasEscapes(text: string): boolean {
+  return text.includes("\\u");
+}
+
+export function tokenListOf(text: string): Token[] {
+  return hasEscapes(text) ? unescapedTokens(text) : lex(text, "java").tokens;
+}
+
+export function tokensOf(text: string): PackedTokens {
+  if (hasEscapes(text)) return new PackedTokens(unescapedTokens(text));
   const lexed = lex(text, "java");
-  const run = new TokenRun(lexed.tokens);
-  plainly.set(run, lexed);
+  const run = new PackedTokens(lexed.tokens);
+  plainly.set(run, { unclosed: lexed.unclosed, gaps: lexed.gaps });
   return run;
 }
 
-/** What the lexer made of the text of these tokens, unless they have been rewritten. */
-export function lexedFor(run: TokenRun): Lexed | undefined {
-  return plainly.get(run);
+/** What the lexer made of the text of these tokens, unless they have been rewritten. The text is read only if needed. */
+export function lexedFor(run: PackedTokens, read: () => string): Lexed | undefined {
+  const rest = plainly.get(run);
+  return (
+    rest && {
+      ...rest,
+      tokens: run.unpacked(),
+      directives: [],
+      get text() {
+        return read();
+      },
+    }
+  );
 }
 
 /** Each keeps the place that it has in the file as written. */

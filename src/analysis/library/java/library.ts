@@ -3,6 +3,7 @@ import { packagePath } from "../../../base/package.js";
 import { LAMBDA } from "../../ir/java/members.js";
 import type { Libraries } from "../../ir/java/symbols.js";
 import { simpleName, type Type } from "../../ir/java/types.js";
+import { memo } from "../../project/memo.js";
 import { listingsOf } from "../library.js";
 import type { LibraryFile } from "../schema.js";
 import { type LibraryClass, LibraryClasses } from "./classes.js";
@@ -11,6 +12,8 @@ import { OwnRows } from "./own-rows.js";
 import type { AnnotationRow, ClassRow, JavaRow } from "./rows.js";
 
 type Section = NonNullable<LibraryFile["java"]>;
+/** By name, and also by the arguments' types where some row has a signature. */
+type Members = Map<string, LibraryMethod | Map<string, LibraryMethod>>;
 
 /** Its rows serve an object whose type is not in sight. */
 const ANY_CLASS = "?";
@@ -31,6 +34,10 @@ function namesakesOf(simple: string, method: string): string[] {
   return isRequest ? ["javax.servlet.http.HttpServletRequest"] : [];
 }
 
+function newMap(): Members {
+  return new Map();
+}
+
 let bundled: readonly Section[] | undefined;
 
 function bundledSections(): readonly Section[] {
@@ -46,7 +53,9 @@ export class JavaLibrary implements Libraries {
   private readonly own: OwnRows | undefined;
   private readonly ownClasses: ReadonlySet<string>;
   private readonly weak: Set<string> = new Set();
-  private readonly methods: Map<string, LibraryMethod> = new Map();
+  /** Those with no object and those with one, by their owners. */
+  private methods: readonly Map<string, Members>[] = [new Map(), new Map()];
+  private remembered = 0;
 
   constructor(files: readonly LibraryFile[] = []) {
     const own = files.flatMap((file) => file.java ?? []);
@@ -105,14 +114,22 @@ export class JavaLibrary implements Libraries {
   }
 
   method(owners: readonly string[], name: string, given: readonly Type[], hasObject: boolean): LibraryMethod {
-    let key = `${owners.length === 1 ? owners[0] : owners.join()} ${name} ${hasObject}`;
-    for (const type of given) key += ` ${type.declared ? this.namesOf(type) : type.name}${type.dimensions}`;
-    let method = this.methods.get(key);
-    if (!method) {
-      if (this.methods.size >= MOST_REMEMBERED) this.methods.clear();
-      method = this.find(owners, name, given, hasObject);
-      this.methods.set(key, method);
-    }
+    if (this.remembered >= MOST_REMEMBERED) [this.methods, this.remembered] = [[new Map(), new Map()], 0];
+    const byName = memo(this.methods[Number(hasObject)], owners.length === 1 ? owners[0] : owners.join(), newMap);
+    const known = byName.get(name);
+    if (known instanceof LibraryMethod) return known;
+    const key =
+      known && given.map((type) => `${type.declared ? this.namesOf(type) : type.name}${type.dimensions}`).join(" ");
+    const overload = key === undefined ? undefined : known?.get(key);
+    if (overload) return overload;
+    let isOverloaded = false;
+    const method = this.find(owners, name, hasObject, (signature) => {
+      isOverloaded = true;
+      return this.fits(signature, given);
+    });
+    this.remembered++;
+    if (key === undefined) byName.set(name, isOverloaded ? new Map() : method);
+    else known?.set(key, method);
     return method;
   }
 
@@ -148,14 +165,19 @@ export class JavaLibrary implements Libraries {
     return owners.flatMap((owner) => this.classOf(owner)?.lineage ?? []);
   }
 
-  private find(owners: readonly string[], name: string, given: readonly Type[], hasObject: boolean): LibraryMethod {
+  private find(
+    owners: readonly string[],
+    name: string,
+    hasObject: boolean,
+    fits: (signature: readonly string[]) => boolean,
+  ): LibraryMethod {
     const simple = simpleName(owners[0] ?? "");
     const label = name === "new" ? `new ${simple}` : simple ? `${simple}.${name}` : name;
     const listed = this.lineageOf(owners);
     const lineage = hasObject && listed.length === 0 ? this.lineageOf(namesakesOf(simple, name)) : listed;
     const common = this.lineageOf(hasObject ? [...(owners.length === 0 ? [ANY_CLASS] : []), "java.lang.Object"] : []);
     for (const holder of name === "new" ? lineage.filter((each) => each.name === owners[0]) : [...lineage, ...common]) {
-      const rows = holder.rowsOf(name, (signature) => this.fits(signature, given));
+      const rows = holder.rowsOf(name, fits);
       if (!rows) continue;
       const [returns, lambda] = [rows.find((row) => row.returns)?.returns, rows.find((row) => row.lambda)?.lambda];
       const isChained = returns === undefined && (rows[0].mutates || rows[0].model === "append" || holder.row.fluent);

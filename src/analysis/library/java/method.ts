@@ -36,6 +36,8 @@ export class LibraryMethod implements OutsideMethod {
     if (subject === "this") return this.hasObject ? [0] : [];
     const first = Number.parseInt(String(subject), 10) + Number(this.hasObject);
     const end = typeof subject === "number" ? Math.min(first + 1, count) : count;
-    return Array.from({ length: Math.max(0, end - first) }, (_, at) => first + at);
+    const places: number[] = [];
+    for (let at = first; at < end; at++) places.push(at);
+    return places;
   }
 }

@@ -19,6 +19,7 @@ export function annotationsOf(
   library: JavaLibrary,
   isMeta: boolean = false,
 ): Annotation[] {
+  if (annotations.length === 0) return [];
   return annotations.flatMap(({ name: written, line, values }) => {
     const { name, declared } = resolve({ name: written, parameters: [], dimensions: 0 }, owner);
     const textsOf = (element: string): string[] =>

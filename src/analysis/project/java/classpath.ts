@@ -1,6 +1,7 @@
 /** A project's Java files, parsed as they are asked for. */
-import type { TokenRun } from "../../../code/source/tokens/run.js";
+
 import { TEST_PATH, targetsOf } from "../../ir/java/members.js";
+import type { PackedTokens } from "../../ir/java/packed-tokens.js";
 import { parseFile } from "../../ir/java/parse-declarations.js";
 import {
   type Classpath,
@@ -17,8 +18,8 @@ import { isClassName, type JavaFileIndex, tokensIn } from "./file-index.js";
 import { type Recorded, Recorder } from "./recorder.js";
 import { isAtLeast } from "./versions.js";
 
-/** A token takes about a hundred bytes. */
-const MOST_KEPT_TOKENS = 800_000;
+/** A token takes about 25 bytes. */
+const MOST_KEPT_TOKENS = 4_000_000;
 const MOST_IMPLEMENTERS = 16;
 const CALLED = "called ";
 /** The answer to this lookup changes when a class, a supertype, a file or a library's version comes or goes. */
@@ -38,12 +39,12 @@ export class JavaClasspath implements Classpath {
   private readonly bySupertype: Map<string, [path: string, name: string][]> = new Map();
   private readonly mappers: Map<string, string[]> = new Map();
   private readonly files: Map<string, FileSymbol> = new Map();
-  private readonly tokens: Map<string, TokenRun> = new Map();
+  private readonly tokens: Map<string, PackedTokens> = new Map();
   private readonly subclasses: Map<ClassSymbol, readonly ClassSymbol[]> = new Map();
   /** In the order of their paths. */
   private readonly index: readonly JavaFileIndex[];
   private pathsByCall: Map<string, string[]> | undefined;
-  private latest: { path: string; run: TokenRun } | undefined;
+  private latest: { path: string; run: PackedTokens } | undefined;
   private keptTokens = 0;
 
   constructor(
@@ -74,7 +75,7 @@ export class JavaClasspath implements Classpath {
     return this.tree.read(path) ?? "";
   }
 
-  tokensOf(path: string): TokenRun {
+  tokensOf(path: string): PackedTokens {
     if (this.latest?.path === path) return this.latest.run;
     let run = this.tokens.get(path);
     if (!run) {
@@ -214,8 +215,8 @@ export class JavaClasspath implements Classpath {
   }
 
   private classIn(path: string, qualified: string): ClassSymbol | undefined {
-    return this.fileAt(path)
-      .allClasses()
-      .find(({ type }) => type.name === qualified);
+    const file = this.fileAt(path);
+    const isWanted = ({ type }: ClassSymbol): boolean => type.name === qualified;
+    return file.classes.find(isWanted) ?? file.allClasses().find(isWanted);
   }
 }

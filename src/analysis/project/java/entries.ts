@@ -29,6 +29,7 @@ export interface Entry {
 const WRAPPER = /\.((Response|Http)Entity|Mono|Uni|Callable|DeferredResult|CompletableFuture|CompletionStage)$/;
 const ROLES = /(PreAuthorize|Secured|RolesAllowed|RequiresRoles|SaCheckRole)$/;
 const ADMINISTRATOR = /^(check|assert|require|ensure)(Is)?Admin\w*$|^"?(ROLE_)?ADMIN"?$/;
+const NO_OBJECT: Entry["inputs"] = [undefined];
 const BROWSERS_HEADER = /accept|agent|content|cookie|forwarded|host|origin|referer/i;
 const TEXT = /^java\.lang\.(String|CharSequence|StringBuilder|StringBuffer)$/;
 
@@ -72,7 +73,9 @@ function declarationsOf(method: MethodSymbol): MethodSymbol[] {
   const inherited = method.has("static") || method.has("private") ? [] : method.owner.lineage.slice(1);
   return [
     method,
-    ...inherited.flatMap(({ declared }) => declared?.methods.filter((base) => overrides(method, base)) ?? []),
+    ...inherited.flatMap(
+      ({ declared }) => declared?.methodsCalled(method.syntax.name).filter((base) => overrides(method, base)) ?? [],
+    ),
   ];
 }
 
@@ -137,17 +140,12 @@ function resultOf(method: MethodSymbol, annotations: readonly Annotation[], hand
 }
 
 function asksForAdministrator({ owner, span, method }: JavaDefinition): boolean {
-  const { tokens } = owner.file.tokens;
+  const { tokens } = owner.file;
   const guards = [...(method?.syntax.modifiers.annotations ?? []), ...owner.syntax.modifiers.annotations].filter(
     ({ name }) => ROLES.test(name),
   );
-  const stated = guards
-    .flatMap(({ values }) => Object.values(values))
-    .flatMap(({ first, last }) => tokens.slice(first, last + 1));
-  return (
-    stated.some(({ text }) => /admin/i.test(text)) ||
-    tokens.slice(span.first, span.last).some(({ text }) => ADMINISTRATOR.test(text))
-  );
+  const stated = guards.flatMap(({ values }) => Object.values(values)).flatMap((value) => tokens.textsIn(value));
+  return stated.some((text) => /admin/i.test(text)) || tokens.textsIn(span).some((text) => ADMINISTRATOR.test(text));
 }
 
 export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry {
@@ -174,10 +172,10 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   const message = isOperation ? messageOf(method, isInherited, library) : -1;
   const isRemote = isOperation && isRemoteOperation(declarations);
   const inputs = parameters.map((type, at): Input | undefined => {
+    if (!canHoldText(type, library)) return undefined;
     const marks = declarations.flatMap((each) =>
       annotationsOf(each.syntax.parameters[at].modifiers, each.owner, library),
     );
-    if (!canHoldText(type, library)) return undefined;
     const stated = marks.find(({ row }) => row?.source)?.row?.source;
     if (stated) return stated;
     const isResolved = marks.some(({ row, name }) => !row && RESOLVED.test(simpleName(name)));
@@ -199,7 +197,7 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   return {
     constraints: handler && constraintsOf(method, declarations, [...own, ...around], library),
     segments: handler && segmentsOf(declarations, [...own, ...around], library),
-    inputs: isStatic ? inputs : [undefined, ...inputs],
+    inputs: isStatic ? inputs : NO_OBJECT.concat(inputs),
     isForAdministrators: handler && asksForAdministrator(definition),
     isValidatedByAspect: own.some(
       ({ row, name }) => !row && /(Sql|SQL|Xss|XSS|Inject)\w*(Valid|Check|Filter)|Saniti[sz]/.test(simpleName(name)),

@@ -1,7 +1,7 @@
 /** A JSP page as the tokens of a class, each with its place in the page. */
 import type { Token } from "../../../code/source/syntax.js";
-import { TokenRun } from "../../../code/source/tokens/run.js";
-import { tokensOf } from "../../ir/java/tokens.js";
+import { PackedTokens } from "../../ir/java/packed-tokens.js";
+import { tokenListOf } from "../../ir/java/tokens.js";
 import { locatorOf, type Pasted, type Tag } from "./markup.js";
 import { fixedBy, type Read, readsOf } from "./page-expressions.js";
 import { type Piece, piecesOf } from "./page-pieces.js";
@@ -72,17 +72,17 @@ class Page {
     this.add(`${this.open.map(({ end }) => end).join("")}}`);
   }
 
-  tokens(): TokenRun {
+  tokens(): PackedTokens {
     const start: Token[] = [];
     this.offset = 0;
     this.add(IMPORTS, this.imports);
     this.add(OPENING + Array.from(this.variables.keys(), (name) => `String _${name} = "";`).join(""), start);
-    return new TokenRun([...this.imports, ...this.members, ...start, ...this.body]);
+    return new PackedTokens([...this.imports, ...this.members, ...start, ...this.body]);
   }
 
   /** Code that the page spells out keeps its own places. All other code stands where its piece starts. */
   private add(code: string, to: Token[] = this.body, isSpelt: boolean = false): void {
-    for (const { kind, text, offset: within } of tokensOf(code).tokens) {
+    for (const { kind, text, offset: within } of tokenListOf(code)) {
       const offset = this.offset + (isSpelt ? within : 0);
       const { line, column } = this.locate(offset);
       to.push({ kind, text, offset, line, endLine: line, column });
@@ -212,7 +212,7 @@ function readsIn(attribute: string = ""): Read[] {
   return [...piecesOf(attribute)].flatMap((piece) => (piece.is === "el" ? readsOf(piece.text) : []));
 }
 
-export function pageTokens(text: string): TokenRun {
+export function pageTokens(text: string): PackedTokens {
   return new Page(text).tokens();
 }
 

@@ -20,6 +20,8 @@ interface Memo<Key, Value> {
 
 /** More parts than this mostly repeat each other. */
 const FEW = 8;
+/** Up to so many keys, those of a part are copied, so that a search has fewer parts to pass. */
+const MOST_COPIED = 24;
 
 function addOnce<Item>(items: Item[], item: Item): void {
   if (items.lastIndexOf(item) < 0) items.push(item);
@@ -29,8 +31,16 @@ function none(): Dependencies {
   return { keys: [], parts: [], search: 0 };
 }
 
+const NOTHING: Dependencies = none();
+
+function addPart({ parts }: Dependencies, part: Dependencies): void {
+  if (part !== NOTHING && (parts.length === 0 || parts[parts.length - 1] !== part)) parts.push(part);
+}
+
 export class Recorder {
   private present: Dependencies = none();
+  /** The last that was made with no parts. */
+  private latest: Dependencies = NOTHING;
 
   note(key: string): void {
     addOnce(this.present.keys, key);
@@ -39,17 +49,17 @@ export class Recorder {
   /** What the work depends on also counts for what has asked for it, even if it fails. */
   record<Value>(work: () => Value): Recorded<Value> {
     const outer = this.present;
-    const from = none();
+    let from = none();
+    let value: Value;
     this.present = from;
     try {
-      return { value: work(), from };
+      value = work();
     } finally {
-      // An array that has grown has room to spare, and these are kept by the hundred thousand.
-      from.keys = from.keys.slice();
-      from.parts = from.parts.length > FEW ? [...new Set(from.parts)] : from.parts.slice();
+      from = this.compacted(from);
       this.present = outer;
-      outer.parts.push(from);
+      addPart(outer, from);
     }
+    return { value, from };
   }
 
   /** For an answer that nothing here has asked for. */
@@ -59,8 +69,7 @@ export class Recorder {
   }
 
   use<Value>({ value, from }: Recorded<Value>): Value {
-    const { parts } = this.present;
-    if (parts[parts.length - 1] !== from) parts.push(from);
+    addPart(this.present, from);
     return value;
   }
 
@@ -70,6 +79,24 @@ export class Recorder {
     const recorded = this.record(work);
     memo.set(key, recorded);
     return recorded.value;
+  }
+
+  /** These are kept by the hundred thousand, and most come to a few keys that a neighbour has too. */
+  private compacted({ keys, parts }: Dependencies): Dependencies {
+    if (keys.length === 0 && parts.length <= 1) return parts[0] ?? NOTHING;
+    const distinct = parts.length > FEW ? [...new Set(parts)] : parts;
+    const rest: Dependencies[] = [];
+    for (const part of distinct) {
+      if (part.parts.length > 0 || keys.length + part.keys.length > MOST_COPIED) rest.push(part);
+      else for (const key of part.keys) addOnce(keys, key);
+    }
+    // An array that has grown has room to spare.
+    if (rest.length > 0) return { keys: keys.slice(), parts: rest.slice(), search: 0 };
+    const isSame = (other: Dependencies): boolean =>
+      other.parts.length === 0 && other.keys.length === keys.length && keys.every((key) => other.keys.includes(key));
+    if (!isSame(this.latest))
+      this.latest = distinct.find(isSame) ?? { keys: keys.slice(), parts: NOTHING.parts, search: 0 };
+    return this.latest;
   }
 }
 
