@@ -92,7 +92,7 @@ export class JavaAnalysis {
       try {
         const { isPartial } = this.flows.survey.outlineOf(definition);
         const results = [this.flows.hazardsOf(definition), this.values.hazardsOf(definition)];
-        const run = results.flatMap((result) => result.hazards);
+        const run = results[0].hazards.concat(results[1].hazards);
         const hazards = [...run, ...inspect(definition, this.classpath, run, this.checkers)];
         const isCut = results.some((result) => result.isCut);
         const weighed = this.weighed(definition, hazards);

@@ -81,7 +81,8 @@ export function evaluate(run: Run, state: State, operand: Operand): Value {
     }
   }
   if (!("left" in operand)) return UNKNOWN;
-  const [left, right] = [evaluate(run, state, operand.left), evaluate(run, state, operand.right)];
+  const left = evaluate(run, state, operand.left);
+  const right = evaluate(run, state, operand.right);
   const operation = OPERATIONS[operand.op];
   if (left.number !== undefined && right.number !== undefined) {
     const number = Number(operation(left.number, right.number));

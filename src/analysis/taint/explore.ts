@@ -71,12 +71,14 @@ export function explore(run: Run): Ending {
   const waiting: (State | undefined)[] = [stateAtStart(run)];
   const isBack = ({ exit }: Block, at: number): number =>
     exit.op === "jump" ? exit.to : exit.op === "branch" ? exit.ifTrue : at + 1;
-  const heads = new Set(blocks.flatMap((block, at) => (isBack(block, at) <= at ? isBack(block, at) : [])));
+  const heads = new Set(blocks.map(isBack).filter((to, at) => to <= at));
   const loops = new Map<number, { state: State; turns: number }>();
   let allowed = TURNS_PER_LOOP * heads.size;
   let ending: Ending = {};
   for (let at = 0; at < blocks.length; ) {
-    const [state, { instructions, exit }, present] = [waiting[at], blocks[at], at];
+    const present = at;
+    const state = waiting[at];
+    const { instructions, exit } = blocks[at];
     waiting[at++] = undefined;
     if (!state) continue;
     if (heads.has(present) && !loops.has(present)) loops.set(present, { state: state.fork(), turns: 1 });

@@ -162,7 +162,8 @@ export function united(kept: readonly Label[], added: readonly Label[]): readonl
   let all = kept as Label[];
   for (const label of added) {
     if (label.doubt > MOST_DOUBT) continue;
-    let [isCovered, replaces] = [false, false];
+    let isCovered = false;
+    let replaces = false;
     for (let at = 0; at < all.length && !isCovered; at++) {
       if (all[at].origin !== label.origin) continue;
       isCovered = covers(all[at], label);

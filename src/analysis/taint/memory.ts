@@ -35,9 +35,9 @@ function labelsOn(state: State, { places, labels }: Value): readonly Label[] {
 
 export function elementsAt(state: State, place: Place): [string, Value][] {
   const found: [string, Value][] = [];
-  for (const [step, child] of place.children ?? []) {
-    const value = step[0] === ELEMENT ? state.memory.get(child) : undefined;
-    if (value) found.push([step, value]);
+  for (const child of place.children?.values() ?? []) {
+    const value = child.step[0] === ELEMENT ? state.memory.get(child) : undefined;
+    if (value) found.push([child.step, value]);
   }
   return found;
 }
@@ -85,17 +85,23 @@ export function reachesLabel(
   depth: number = 0,
 ): boolean {
   if (value.labels.some(counts)) return true;
-  if (depth > DEEPEST_NESTING) return false;
-  const below = (place: Place, level: number): boolean => {
-    if (!place.children) return false;
-    for (const child of place.children.values()) {
-      const stored = state.memory.get(child);
-      if (stored ? reachesLabel(state, stored, counts, level + 1) : level < DEEPEST_NESTING && below(child, level + 1))
-        return true;
-    }
-    return false;
-  };
-  return state.holdsLabels && value.places.some((place) => below(place, depth));
+  if (depth > DEEPEST_NESTING || !state.holdsLabels) return false;
+  for (const place of value.places) if (hasLabelBelow(state, place, counts, depth)) return true;
+  return false;
+}
+
+function hasLabelBelow(state: State, { children }: Place, counts: (label: Label) => boolean, depth: number): boolean {
+  if (!children) return false;
+  for (const child of children.values()) {
+    const stored = state.memory.get(child);
+    if (
+      stored
+        ? reachesLabel(state, stored, counts, depth + 1)
+        : depth < DEEPEST_NESTING && hasLabelBelow(state, child, counts, depth + 1)
+    )
+      return true;
+  }
+  return false;
 }
 
 /** The texts, or characters, of several values that are all constants. */

@@ -47,12 +47,23 @@ export class State {
   fork(): State {
     this.ownsMemory = false;
     const forked = new State(this.variables.slice(), this.memory, this.proofs, this.secured);
-    [forked.hasFailed, forked.holdsLabels, forked.splits] = [this.hasFailed, this.holdsLabels, this.splits];
+    forked.hasFailed = this.hasFailed;
+    forked.holdsLabels = this.holdsLabels;
+    forked.splits = this.splits;
     return forked;
   }
 
   put(place: Place, value: Value | undefined): void {
-    if (!this.ownsMemory) [this.memory, this.ownsMemory] = [new Map(this.memory), true];
+    if (!this.ownsMemory) {
+      if (this.memory.get(place) === value) return;
+      // The constructor would make an array of each entry.
+      const copy = new Map<Place, Value>();
+      this.memory.forEach((held, at) => {
+        copy.set(at, held);
+      });
+      this.memory = copy;
+      this.ownsMemory = true;
+    }
     const memory = this.memory as Map<Place, Value>;
     this.holdsLabels ||= value !== undefined && value.labels.length > 0;
     if (value) memory.set(place, value);
@@ -147,7 +158,8 @@ export class State {
         (split) => other.variables[split.slot] === split.joined && other.variables.includes(split.flag),
       );
     for (let at = 0; at < variables.length; at++) {
-      const [own, added] = [variables[at], other.variables[at]];
+      const own = variables[at];
+      const added = other.variables[at];
       if (own === added || !added) continue;
       let joined = added;
       if (own)

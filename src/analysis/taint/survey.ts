@@ -91,16 +91,18 @@ export class Survey {
 
   /** With only the inputs that count in this scan. */
   inputsOf(definition: JavaDefinition): Entry {
-    const { inputs, ...rest } = this.entryOf(definition);
+    const entry = this.entryOf(definition);
+    return { ...entry, inputs: this.hostileAmong(definition, entry.inputs) };
+  }
+
+  private hostileAmong(definition: JavaDefinition, inputs: Entry["inputs"]): Entry["inputs"] {
+    if (!inputs.some(Boolean)) return inputs;
     const isExposed = (): boolean => {
       const outline = this.outlineOf(definition);
       return outline.isExposed || (outline.spellsCommand && this.reaches("runs", definition, FARTHEST_COMMAND));
     };
     const plain = this.isHostile("library") ? "library" : isExposed() ? "parameter" : undefined;
-    return {
-      inputs: inputs.map((kind) => (kind === "parameter" ? plain : kind && this.isHostile(kind) ? kind : undefined)),
-      ...rest,
-    };
+    return inputs.map((kind) => (kind === "parameter" ? plain : kind && this.isHostile(kind) ? kind : undefined));
   }
 
   isWorthRunning(definition: JavaDefinition): boolean {
@@ -110,7 +112,9 @@ export class Survey {
     return (
       isSuspect ||
       takesSecret ||
-      this.inputsOf(definition).inputs.some((kind) => kind && (kind !== "library" || mayHarm())) ||
+      this.hostileAmong(definition, this.entryOf(definition).inputs).some(
+        (kind) => kind && (kind !== "library" || mayHarm()),
+      ) ||
       this.produces(definition, FARTHEST_SOURCE) ||
       givenLiterals.some((body) => this.takesSecret(body)) ||
       (this.isHostile("library") && mayHarm() && !definition.isStatic)

@@ -121,7 +121,9 @@ export function join(a: Value, b: Value): Value {
   const text = isNull(a) ? b.text : isNull(b) ? a.text : eitherText(a.text, b.text);
   const number = a.number === b.number ? a.number : undefined;
   const name = a.name === b.name ? a.name : undefined;
-  const [isLiteral, isWeak, test] = [a.isLiteral && b.isLiteral, a.isWeak || b.isWeak, eitherTest(a, b)];
+  const isLiteral = a.isLiteral && b.isLiteral;
+  const isWeak = a.isWeak || b.isWeak;
+  const test = eitherTest(a, b);
   const isSame =
     places === a.places &&
     labels === a.labels &&

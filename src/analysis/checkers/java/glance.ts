@@ -22,6 +22,8 @@ interface Touch {
   readonly name: string;
 }
 
+const ARITHMETIC: ReadonlySet<string> = new Set("+-*/%");
+
 class Glance {
   readonly touches: readonly (readonly Touch[])[];
   readonly tests: readonly ({ name: string; ifZero: number } | undefined)[];
@@ -66,7 +68,7 @@ class Glance {
       if (operand.op === "field" || operand.op === "element") add("dereferenced", operand.base);
       else if ((operand.op === "/" || operand.op === "%") && operand.right.op !== "number")
         add("divides", operand.right);
-      this.computes ||= "left" in operand && "+-*/%".includes(operand.op);
+      this.computes ||= ARITHMETIC.has(operand.op);
     });
     if (at.op === "call" && at.callee.op === "function" && this.rowOf(at.callee.callee)?.dereferences)
       add("dereferenced", at.arguments[0].value);

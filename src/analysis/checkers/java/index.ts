@@ -47,10 +47,10 @@ export function inspect(
   found: readonly Hazard[],
   checkers: readonly JavaChecker[],
 ): Hazard[] {
-  return checkers
-    .flatMap((checker) => checker.inspect?.(definition, classpath) ?? [])
-    .filter(
-      ({ rule, line, score }) =>
-        !found.some((other) => other.rule === rule && Math.abs(other.line - line) <= NEAR && other.score >= score),
-    );
+  const hazards: Hazard[] = [];
+  for (const checker of checkers) if (checker.inspect) hazards.push(...checker.inspect(definition, classpath));
+  return hazards.filter(
+    ({ rule, line, score }) =>
+      !found.some((other) => other.rule === rule && Math.abs(other.line - line) <= NEAR && other.score >= score),
+  );
 }

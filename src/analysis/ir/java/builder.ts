@@ -206,14 +206,17 @@ export class Builder implements TypeScope {
 
   isHarmless(type: Type): boolean {
     if (type.dimensions > 0) return false;
-    if (isPrimitive(unboxed(type))) return !/^(char|byte)$/.test(unboxed(type).name);
+    const plain = unboxed(type);
+    if (isPrimitive(plain)) return plain.name !== "char" && plain.name !== "byte";
     return type.declared ? type.declared.syntax.kind === "enum" : this.libraries.isHarmless(type.name);
   }
 
   start(label: Label): void {
     const last = this.blocks[this.blocks.length - 1];
-    const site = last.instructions.at(-1)?.site ?? this.siteOf(0);
-    last.exit ??= (indexOf) => ({ op: "jump", site, to: indexOf(label) });
+    if (!last.exit) {
+      const site = last.instructions.at(-1)?.site ?? this.siteOf(0);
+      last.exit = (indexOf) => ({ op: "jump", site, to: indexOf(label) });
+    }
     label.index = this.blocks.push({ instructions: [] }) - 1;
   }
 
@@ -225,7 +228,8 @@ export class Builder implements TypeScope {
 
   branch(condition: Operand, yes: Label, no: Label, at: number, isLoop: boolean = false): void {
     const site = this.siteOf(at);
-    [yes.isUsed, no.isUsed] = [true, true];
+    yes.isUsed = true;
+    no.isUsed = true;
     this.open().exit = (indexOf) => ({
       op: "branch",
       site,
@@ -260,10 +264,8 @@ export class Builder implements TypeScope {
       this.start(this.deadEnd);
       this.leave({ op: "throw", site });
     }
-    return this.blocks.map(({ instructions, exit }) => ({
-      instructions,
-      exit: (exit as OpenExit)((label) => label.index as number),
-    }));
+    const indexOf = (label: Label): number => label.index as number;
+    return this.blocks.map(({ instructions, exit }) => ({ instructions, exit: (exit as OpenExit)(indexOf) }));
   }
 
   /** Code after a jump gets a block that nothing reaches. */

@@ -54,9 +54,8 @@ export function expressionAt({ first }: Span, owner: ClassSymbol): Expression | 
 /** `paths` gets the files that it was read from. */
 export function constantOfField({ syntax, owner, type }: FoundField, paths: string[] = []): Literal | undefined {
   const { value, modifiers } = syntax;
-  const isPlain = type.dimensions === 0 && /^[a-z]+$|^java\.lang\.String$/.test(type.name);
-  if (!value || !isPlain || !modifiers.words.includes("final") || value.last - value.first > LONGEST_CONSTANT)
-    return undefined;
+  if (!value || !modifiers.words.includes("final") || value.last - value.first > LONGEST_CONSTANT) return undefined;
+  if (type.dimensions > 0 || !/^[a-z]+$|^java\.lang\.String$/.test(type.name)) return undefined;
   let found = known.get(syntax);
   if (!found) {
     const own = [owner.file.path];

@@ -215,7 +215,9 @@ function lowerDeclared(builder: Builder, call: Pending, { method, isSpread, para
   const { type, object, written, given, at } = call;
   const formal = (place: number): Type =>
     isSpread && place >= parameters.length - 1 ? elementOf(parameters[parameters.length - 1]) : parameters[place];
-  const lambdas = written.flatMap((each, place) => (isLambda(each) ? { lambda: each, place } : []));
+  const lambdas = written.some(isLambda)
+    ? written.flatMap((each, place) => (isLambda(each) ? { lambda: each, place } : []))
+    : [];
   for (const { place } of lambdas) given[place] = newObject(builder, formal(place), at);
   // The call and its lambdas feed each other.
   const again: Label = {};
@@ -228,8 +230,7 @@ function lowerDeclared(builder: Builder, call: Pending, { method, isSpread, para
     : typed;
   const isStatic = method.has("static");
   const { declared } = type;
-  const isVirtual =
-    declared && !isStatic && call.name !== "new" && !["private", "final"].some((word) => method.has(word));
+  const isVirtual = declared && !isStatic && call.name !== "new" && !method.has("private") && !method.has("final");
   const body = (isVirtual && object?.isExact && bodyFor(declared, method)) || method;
   const { path, classpath } = builder.file;
   const dispatch =

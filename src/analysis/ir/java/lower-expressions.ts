@@ -2,7 +2,7 @@ import { type Arithmetic, BOOLEAN, type Comparison, type Operand, POINTER } from
 import { ANY_TRUTH, type Builder, type Label, NOTHING, register, type Typed } from "./builder.js";
 import { lowerCall, lowerCreation, lowerImplicitCall } from "./lower-calls.js";
 import { lowerLambda } from "./lower-lambdas.js";
-import { fieldPlace, literalOf, placeOf, thisOf } from "./lower-names.js";
+import { fieldPlace, literalOf, placeOf, readVariable, thisOf } from "./lower-names.js";
 import { lowerSwitch } from "./lower-switches.js";
 import { fieldIn } from "./members.js";
 import type { ClassSymbol } from "./symbols.js";
@@ -24,6 +24,7 @@ import {
 } from "./types.js";
 
 const COMPARISONS: ReadonlySet<string> = new Set(["==", "!=", "<", "<=", ">", ">="]);
+const SHIFTS: ReadonlySet<string> = new Set(["<<", ">>", ">>>"]);
 const ZERO: Operand = { op: "number", value: 0 };
 const ONE: Typed = { value: { op: "number", value: 1 }, type: INTEGER };
 
@@ -33,7 +34,10 @@ export function lowerValue(builder: Builder, expression: Expression, expected: T
   switch (expression.is) {
     case "literal":
       return literalOf(expression.value, named(expression.type));
-    case "name":
+    case "name": {
+      const variable = builder.variables.get(expression.name);
+      return variable ? readVariable(variable) : placeOf(builder, expression).read();
+    }
     case "member":
     case "index":
       return placeOf(builder, expression).read();
@@ -128,9 +132,10 @@ function lowerUnary(builder: Builder, { operator, operand, isPostfix, at }: Of<"
 
 function operation(operator: string, left: Typed, right: Typed): Typed {
   const isTruth = unboxed(left.type).name === "boolean" && right.type.name !== "null";
-  const isNumeric = [left, right].some(({ type }) => isPrimitive(type)) || !/^[=!]=$/.test(operator);
-  const type = isTruth ? TRUTH : promoted(left.type, /^(<<|>>>?)$/.test(operator) ? left.type : right.type);
-  const [a, b] = [left, right].map((side) => (isNumeric ? converted(side, type) : side).value);
+  const isNumeric = (operator !== "==" && operator !== "!=") || isPrimitive(left.type) || isPrimitive(right.type);
+  const type = isTruth ? TRUTH : promoted(left.type, SHIFTS.has(operator) ? left.type : right.type);
+  const a = (isNumeric ? converted(left, type) : left).value;
+  const b = (isNumeric ? converted(right, type) : right).value;
   if (COMPARISONS.has(operator))
     return {
       value: { op: operator as Comparison, left: a, right: b, type: isNumeric ? scalarOf(type) : POINTER },

@@ -1,6 +1,6 @@
 /** What names mean: variables, fields and types. */
 import { BOOLEAN, type Field, type Global, type Operand } from "../instructions.js";
-import { type Builder, NOTHING, plainField, register, type Typed } from "./builder.js";
+import { type Builder, NOTHING, plainField, register, type Typed, type Variable } from "./builder.js";
 import { constantOfField, dottedName, fieldAround, importersOf, typeAt } from "./constants.js";
 import { lowerValue } from "./lower-expressions.js";
 import { type FoundField, fieldIn, outsideOf } from "./members.js";
@@ -91,14 +91,18 @@ function outsidePlace(
   return stored(builder, { op: "field", base, field: plainField(name) }, type, at);
 }
 
+export function readVariable({ register: index, type, exact }: Variable): Typed {
+  const value = register(index);
+  return exact ? { value, type: { ...exact, parameters: type.parameters }, isExact: true } : { value, type };
+}
+
 function variablePlace(builder: Builder, name: string, at: number): Place | undefined {
   const variable = builder.variables.get(name);
   if (variable) {
-    const { register: to, type, exact } = variable;
-    const value = register(to);
+    const { register: to, type } = variable;
     return {
       type,
-      read: () => (exact ? { value, type: { ...exact, parameters: type.parameters }, isExact: true } : { value, type }),
+      read: () => readVariable(variable),
       write: (given, step) => builder.emit({ op: "set", site: builder.siteOf(at), to, value: given.value, step }),
     };
   }

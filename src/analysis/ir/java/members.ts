@@ -9,7 +9,7 @@ import {
   type Targets,
 } from "./symbols.js";
 import type { FieldSyntax } from "./syntax.js";
-import { infer, isPrimitive, simpleName, substituted, type Type, unboxed } from "./types.js";
+import { infer, isPrimitive, simpleName, substituted, type Type, unboxed, withDimensions } from "./types.js";
 
 /** A call with more possible bodies than this says too little of what will run. */
 const MOST_TARGETS = 8;
@@ -29,6 +29,7 @@ export function lineageOf(type: Type): readonly Type[] {
 
 /** The nearest of its supertypes that are outside the project. */
 export function outsideOf(type: Type): Type[] {
+  if (!type.declared) return type.name === "" ? [] : [type];
   return lineageOf(type).filter(({ declared, name }) => !declared && name !== "");
 }
 
@@ -40,6 +41,7 @@ export interface FoundField {
 }
 
 export function fieldIn(type: Type, name: string): FoundField | undefined {
+  if (!type.declared) return undefined;
   for (const each of lineageOf(type)) {
     const syntax = each.declared?.field(name);
     if (!syntax || !each.declared) continue;
@@ -100,21 +102,19 @@ export function methodIn(
   given: readonly Type[],
   libraries: Libraries,
 ): FoundMethod | undefined {
+  if (!type.declared) return undefined;
   let best: { method: MethodSymbol; holder: Type; isSpread: boolean; score: number } | undefined;
   for (const holder of name === "new" ? [type] : lineageOf(type)) {
     for (const method of holder.declared?.methodsCalled(name) ?? []) {
       const count = method.syntax.parameters.length;
       for (const isSpread of method.syntax.isVariadic ? [false, true] : [false]) {
         if (isSpread ? given.length < count - 1 : given.length !== count) continue;
-        const fits = given.map((actual, at) => {
+        let score = isSpread ? -50 : 0;
+        for (let at = 0; at < given.length; at++) {
           const formal = method.parameters[Math.min(at, count - 1)];
-          return fitOf(
-            actual,
-            isSpread && at >= count - 1 ? { ...formal, dimensions: formal.dimensions - 1 } : formal,
-            libraries,
-          );
-        });
-        const score = fits.reduce((sum, each) => sum + (each < 0 ? -100 : each), isSpread ? -50 : 0);
+          const fit = fitOf(given[at], isSpread && at >= count - 1 ? withDimensions(formal, -1) : formal, libraries);
+          score += fit < 0 ? -100 : fit;
+        }
         if (!best || score > best.score) best = { method, holder, isSpread, score };
       }
     }

@@ -9,6 +9,8 @@ export const IMPLICIT_CLASS: string = "";
 
 const CONSTANT: Modifiers = { words: ["public", "static", "final"], annotations: [] };
 
+const ENDS_VALUE: ReadonlySet<string> = new Set([",", ";", "}", ""]);
+
 export function parseFile(run: PackedTokens): FileSyntax {
   const parser = new Parser(run);
   const [imports, staticImports]: string[][] = [[], []];
@@ -165,7 +167,7 @@ function parseFields(parser: Parser, owner: ClassSyntax, base: TypeName, stated:
 
 function skipValue(parser: Parser): Span {
   const { run, at: first } = parser;
-  while (!/^[,;}]?$/.test(parser.peek())) {
+  while (!ENDS_VALUE.has(parser.peek())) {
     const follows = run.text(parser.at - 1);
     // `a < b, c > d` is rarer than a type's arguments.
     const isTyped = parser.peek() === "<" && (follows === "." || /^[A-Z]/.test(follows));

@@ -11,6 +11,7 @@ const PRECEDENCE: ReadonlyMap<string, number> = new Map(
   LEVELS.flatMap((level, at) => level.split(" ").map((operator): [string, number] => [operator, at + 1])),
 );
 export const ASSIGNMENTS: ReadonlySet<string> = words("= += -= *= /= %= &= |= ^= <<= >>= >>>=");
+const OWN_WORDS: ReadonlySet<string> = words("this super new");
 const PREFIXES: ReadonlySet<string> = words("+ - ! ~ ++ --");
 
 export function parseExpression(parser: Parser): Expression {
@@ -34,7 +35,8 @@ export function parseExpression(parser: Parser): Expression {
 export function parseOperand(parser: Parser, weakest: number = 1): Expression {
   let left = parseUnary(parser);
   for (let tests = 0; ; ) {
-    const [at, operator] = [parser.at, parser.peek()];
+    const { at } = parser;
+    const operator = parser.peek();
     const level = PRECEDENCE.get(operator) ?? 0;
     if (level < weakest) return left;
     parser.at++;
@@ -74,7 +76,8 @@ function parseLambda(parser: Parser): Expression {
 }
 
 function parseUnary(parser: Parser): Expression {
-  const [at, text] = [parser.at, parser.peek()];
+  const { at } = parser;
+  const text = parser.peek();
   if (PREFIXES.has(text)) {
     parser.at++;
     return { is: "unary", at, operator: text, operand: parser.nested(() => parseUnary(parser)) };
@@ -97,11 +100,20 @@ function parseCast(parser: Parser): Expression | undefined {
   return { is: "cast", at, type, operand };
 }
 
+/** Whether the name at the cursor may be followed by `.class`, or be a type that only its brackets tell from a value. */
+function mayBeType({ run, at }: Parser): boolean {
+  let end = at + 1;
+  while (run.text(end) === "." && run.isIdentifier(end + 1)) end += 2;
+  const text = run.text(end);
+  return text === "<" || text === "." || (text === "[" && run.text(end + 1) === "]") || (text === "@" && end > at + 1);
+}
+
 function parsePrimary(parser: Parser): Expression {
   const { run, at } = parser;
-  const [kind, text] = [run.kind(at), run.text(at)];
+  const kind = run.kind(at);
+  const text = run.text(at);
   const follows = parser.peek(1);
-  if (PRIMITIVES.has(text) || (kind === "identifier" && (follows === "[" || follows === "<" || follows === "."))) {
+  if (PRIMITIVES.has(text) || (kind === "identifier" && mayBeType(parser))) {
     const type = parser.typeIf(
       ({ name, dimensions, parameters }) =>
         (parser.peek() === "." && parser.peek(1) === "class") ||
@@ -140,7 +152,8 @@ function parseSuffixes(parser: Parser, primary: Expression): Expression {
   let target = primary;
   for (let links = 0; ; links++) {
     checkDepth(links, MAX_SYNTAX_DEPTH * CHAIN_LINKS_PER_LEVEL);
-    const [at, text] = [parser.at, parser.peek()];
+    const { at } = parser;
+    const text = parser.peek();
     if (text === "++" || text === "--") {
       parser.at++;
       target = { is: "unary", at, operator: text, operand: target, isPostfix: true };
@@ -159,7 +172,7 @@ function parseReference(parser: Parser, target: Expression): Expression {
 }
 
 function parseMember(parser: Parser, target: Expression): Expression {
-  if (/^(this|super|new)$/.test(parser.peek())) {
+  if (OWN_WORDS.has(parser.peek())) {
     const own = parsePrimary(parser);
     // `outer.new Inner()` and `outer.super()` count as if they had no qualifier.
     return (own.is === "this" || own.is === "super") && "name" in target ? { ...own, of: target.name } : own;

@@ -96,10 +96,15 @@ export function memberType({ name, declared }: Type, inner: string): Type | unde
 }
 
 function variableIn(variables: readonly TypeVariable[], simple: string, outer: TypeScope): Type | undefined {
+  if (variables.length === 0) return undefined;
   const found = variables.find(({ name }) => name === simple);
   if (!found) return undefined;
   const isPlain = found.bound && !variables.some(({ name }) => name === found.bound?.name);
   return { ...(isPlain ? typeNamed(found.bound.name, outer) : UNKNOWN), variable: simple };
+}
+
+function isCalled(qualified: string, simple: string): boolean {
+  return qualified.endsWith(simple) && simpleName(qualified) === simple;
 }
 
 export class FileSymbol implements TypeScope {
@@ -143,11 +148,12 @@ export class FileSymbol implements TypeScope {
     const { imports, staticImports, package: own } = this.syntax;
     const declared = this.classes.find(({ syntax }) => syntax.name === simple);
     if (declared) return declared.type;
-    const imported = imports.find((name) => simpleName(name) === simple);
+    const imported = imports.find((name) => isCalled(name, simple));
     if (imported) return this.qualified(imported) ?? outside(imported);
-    const starts = [...imports, ...staticImports].flatMap((name) =>
-      name.endsWith("*") || simpleName(name) === simple ? name.slice(0, name.lastIndexOf(".") + 1) : [],
-    );
+    const starts = imports
+      .concat(staticImports)
+      .filter((name) => name.endsWith("*") || isCalled(name, simple))
+      .map((name) => name.slice(0, name.lastIndexOf(".") + 1));
     for (const start of [own && `${own}.`, ...starts, "java.lang."]) {
       const type = this.qualified(start + simple);
       if (type) return type;

@@ -50,7 +50,8 @@ function unescapedTokens(text: string): Token[] {
     shifts.push({ after, by: lost });
     return String.fromCharCode(Number.parseInt(code, 16));
   });
-  const starts = [0, ...Array.from(text.matchAll(LINE_END), (end) => end.index + end[0].length)];
+  const starts = [0];
+  while (LINE_END.test(text)) starts.push(LINE_END.lastIndex);
   let [passed, line] = [0, 1];
   return lex(plain, "java").tokens.map((token) => {
     while (passed < shifts.length && shifts[passed].after < token.offset) passed++;

@@ -12,7 +12,9 @@ export interface Type {
   readonly variable?: string;
 }
 
-export function named(name: string, parameters: readonly Type[] = [], declared?: ClassSymbol): Type {
+const NO_TYPES: readonly Type[] = [];
+
+export function named(name: string, parameters: readonly Type[] = NO_TYPES, declared?: ClassSymbol): Type {
   return { name, declared, parameters, dimensions: 0 };
 }
 
@@ -20,6 +22,8 @@ export const UNKNOWN: Type = named("");
 export const STRING: Type = named("java.lang.String");
 export const TRUTH: Type = named("boolean");
 export const INTEGER: Type = named("int");
+
+const WIDE: readonly Type[] = ["double", "float", "long"].map((name) => named(name));
 
 const SCALARS: ReadonlyMap<string, Scalar> = new Map([
   ["boolean", BOOLEAN],
@@ -58,9 +62,10 @@ export function unboxed(type: Type): Type {
 
 /** The type in which arithmetic on the two is done. */
 export function promoted(a: Type, b: Type): Type {
-  const names = [unboxed(a).name, unboxed(b).name];
-  const wide = ["double", "float", "long"].find((name) => names.includes(name));
-  return wide ? named(wide) : INTEGER;
+  const one = unboxed(a).name;
+  const other = unboxed(b).name;
+  for (const wide of WIDE) if (wide.name === one || wide.name === other) return wide;
+  return INTEGER;
 }
 
 export function simpleName(name: string): string {

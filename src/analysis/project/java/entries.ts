@@ -2,6 +2,7 @@
 import { definitionsIn, type JavaDefinition } from "../../ir/java/definitions.js";
 import { outsideOf, overrides } from "../../ir/java/members.js";
 import type { ClassSymbol, MethodSymbol } from "../../ir/java/symbols.js";
+import type { Modifiers } from "../../ir/java/syntax.js";
 import { isPrimitive, simpleName, type Type, unboxed } from "../../ir/java/types.js";
 import type { JavaLibrary } from "../../library/java/library.js";
 import type { Source } from "../../library/java/rows.js";
@@ -154,8 +155,13 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   const { owner, parameters, syntax } = method;
   const declarations = declarationsOf(method);
   const isPublic = method.has("public") || owner.syntax.kind === "interface";
-  const own = declarations.flatMap((each) => annotationsOf(each.syntax.modifiers, each.owner, library));
-  const around = declarations.flatMap((each) => annotationsOf(each.owner.syntax.modifiers, each.owner, library));
+  const marksAt = (modifiersOf: (each: MethodSymbol) => Modifiers): Annotation[] => {
+    const all: Annotation[] = [];
+    for (const each of declarations) all.push(...annotationsOf(modifiersOf(each), each.owner, library));
+    return all;
+  };
+  const own = marksAt((each) => each.syntax.modifiers);
+  const around = marksAt((each) => each.owner.syntax.modifiers);
   const isOperation = isPublic && !isStatic && syntax.name !== "new";
   // A class's mapping makes no handler of a method that has none, but a service's annotation does.
   const byClass = around.filter(({ row }) => isOperation && row?.handler === "none");
@@ -173,9 +179,7 @@ export function entryOf(definition: JavaDefinition, library: JavaLibrary): Entry
   const isRemote = isOperation && isRemoteOperation(declarations);
   const inputs = parameters.map((type, at): Input | undefined => {
     if (!canHoldText(type, library)) return undefined;
-    const marks = declarations.flatMap((each) =>
-      annotationsOf(each.syntax.parameters[at].modifiers, each.owner, library),
-    );
+    const marks = marksAt((each) => each.syntax.parameters[at].modifiers);
     const stated = marks.find(({ row }) => row?.source)?.row?.source;
     if (stated) return stated;
     const isResolved = marks.some(({ row, name }) => !row && RESOLVED.test(simpleName(name)));
