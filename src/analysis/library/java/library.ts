@@ -3,7 +3,6 @@ import { packagePath } from "../../../base/package.js";
 import { LAMBDA } from "../../ir/java/members.js";
 import type { Libraries } from "../../ir/java/symbols.js";
 import { simpleName, type Type } from "../../ir/java/types.js";
-import { memo } from "../../project/memo.js";
 import { listingsOf } from "../library.js";
 import type { LibraryFile } from "../schema.js";
 import { type LibraryClass, LibraryClasses } from "./classes.js";
@@ -32,10 +31,6 @@ function namesakesOf(simple: string, method: string): string[] {
   const isRequest =
     /ServletRequest(Wrapper)?$/.test(simple) || (simple.endsWith("Request") && READS_REQUEST.test(method));
   return isRequest ? ["javax.servlet.http.HttpServletRequest"] : [];
-}
-
-function newMap(): Members {
-  return new Map();
 }
 
 let bundled: readonly Section[] | undefined;
@@ -115,7 +110,10 @@ export class JavaLibrary implements Libraries {
 
   method(owners: readonly string[], name: string, given: readonly Type[], hasObject: boolean): LibraryMethod {
     if (this.remembered >= MOST_REMEMBERED) [this.methods, this.remembered] = [[new Map(), new Map()], 0];
-    const byName = memo(this.methods[Number(hasObject)], owners.length === 1 ? owners[0] : owners.join(), newMap);
+    const byOwner = this.methods[Number(hasObject)];
+    const owner = owners.length === 1 ? owners[0] : owners.join();
+    const byName: Members = byOwner.get(owner) ?? new Map();
+    if (byName.size === 0) byOwner.set(owner, byName);
     const known = byName.get(name);
     if (known instanceof LibraryMethod) return known;
     const key =
