@@ -6,6 +6,7 @@ import { evaluate, generalised } from "./evaluate.js";
 import { execute, noted } from "./execute.js";
 import { settled } from "./flags.js";
 import { changed, FROM_CALLER, labelOf, NO_LABELS, ROUTED } from "./labels.js";
+import { answerOnFolder } from "./optional-folders.js";
 import { lackedIfMatching } from "./patterns.js";
 import { FIELD, Place } from "./places.js";
 import { bitOf, type Run } from "./run.js";
@@ -98,7 +99,10 @@ export function explore(run: Run): Ending {
     };
     if (exit.op === "jump") go(exit.to, state);
     else if (exit.op === "branch") {
-      const { ifTrue, ifFalse } = testOf(evaluate(run, state, exit.condition));
+      const test = testOf(evaluate(run, state, exit.condition));
+      const answer = test.ifTrue && test.ifFalse ? answerOnFolder(run, state, exit) : undefined;
+      const ifTrue = answer === false ? undefined : test.ifTrue;
+      const ifFalse = answer === true ? undefined : test.ifFalse;
       const other = ifTrue && ifFalse ? state.fork() : state;
       const flag = ifTrue && ifFalse ? flagIn(run, exit.condition) : undefined;
       if (flag !== undefined) for (const side of [state, other]) side.assume(flag, side === state);

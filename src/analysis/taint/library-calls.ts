@@ -188,7 +188,9 @@ function routeOf({ world }: Run, route: JavaRow["route"]): Facts {
 function madeBy(run: Run, state: State, { method, rest }: Use, row: JavaRow, origin: Place): readonly Label[] {
   const { source, unsafe, trusts, route } = row;
   const labels: Label[] = [];
-  const isTrusted = trusts?.some((start) => rest[0]?.text?.startsWith(start));
+  // A page runs because the servlet's path is its own.
+  const isOwnPath = method.member === "getServletPath" && isPage(run.subject.path);
+  const isTrusted = isOwnPath || trusts?.some((start) => rest[0]?.text?.startsWith(start));
   if (source && !isTrusted && run.world.isHostile(source)) {
     const label = labelOf(
       origin,

@@ -60,6 +60,10 @@ describe("a part of the request's path", () => {
       "Page.java": handler("/{v}", "PathVariable", "v = [[acme.Names.plain(v)|v.trim()]];"),
     },
     "as a folder": `new FileInputStream("/srv" + request.[[getRequestURI|getServletPath]]() + "/index.html");`,
+    "as the file that is asked for": `new FileInputStream(getServletContext().getRealPath(request.[[getPathInfo|getServletPath]]()));`,
+    "as a page's own path": {
+      "a.jsp": `<% new java.io.FileInputStream("/srv" + request.[[getPathInfo|getServletPath]]()); %>`,
+    },
     "behind a firewall": secured("[[|@EnableWebSecurity]] class Setup {}"),
     "behind a loosened one": secured("@EnableWebSecurity class Setup { [[DefaultHttpFirewall|Object]] wall; }"),
   });

@@ -119,6 +119,17 @@ describe("a path", () => {
       "what follows the last dot": `new FileOutputStream(new File(dir, UUID.randomUUID() + [[v|v.substring(v.lastIndexOf("."))]]));`,
       "a helper that resolves and tests":
         "Files.delete(inside(base, v)); --- static Path inside(Path root, String n) throws IOException { Path p = root.resolve(n).normalize(); if (!p.startsWith(root)) [[System.err.println(p)|throw new IOException()]]; return p; }",
+      "a test that is skipped if there is no folder": `File f = new File(dir, v);
+        if (dir != null && !f.[[toPath()|toPath().normalize()]].startsWith(dir.toPath())) return; f.delete();`,
+      "a helper that is given no folder": `File f = new File(dir, v); check([[null|dir]], f); f.delete();
+        --- static void check(File d, File f) throws IOException { if (null != d && f != null) { String top = d.getCanonicalPath() + File.separator;
+        if (!f.getCanonicalPath().startsWith(top)) throw new IOException(); } }`,
+      "a helper that returns at once without one": `Path p = base.resolve(v); check(p); Files.delete(p);
+        --- Path other; void check(Path p) { if ([[other|base]] == null) return; if (!p.normalize().startsWith(base)) throw new SecurityException(); }`,
+      "a folder that the request may leave out": `Path top = [[request.getHeader("top") == null ? null : base|base]], p = base.resolve(v);
+        if (top != null && !p.normalize().startsWith(top)) return; Files.delete(p);`,
+      "code that runs only without a folder": `Path p = base.resolve(v);
+        if (base == null) Files.delete([[p|base]]); else if (p.normalize().startsWith(base)) Files.delete(p);`,
       "a helper that answers":
         "File f = new File(dir, v); if (isIn(dir, f)) f.delete(); --- static boolean isIn(File d, File f) throws IOException { return f.[[toPath()|toPath().normalize()]].startsWith(d.toPath()); }",
       "decoded after the test": `if (v.contains("..")) return; new File(dir, [[URLDecoder.decode(v, "UTF-8")|v]]).delete();`,

@@ -4,6 +4,7 @@ import { ABSOLUTE, BACKWARD_DOTS, CLIMBING, SLASH } from "../../taint/characters
 import type { FlowChecker, FlowRule } from "../../taint/checker.js";
 import { BY_SLASHES, IN_FOLDER, type Label, NEARLY_CONTAINED, ROUTED } from "../../taint/labels.js";
 import { whole } from "../../taint/memory.js";
+import { PART } from "../../taint/places.js";
 import type { Run } from "../../taint/run.js";
 import { UNSEEN_PATH } from "../../taint/texts.js";
 import { method } from "./checker.js";
@@ -21,6 +22,11 @@ function leavesBySlashes({ lacks, cleared, before }: Label): boolean {
 
 function leavesByBackslashes({ lacks, cleared }: Label): boolean {
   return (cleared & BY_SLASHES) !== 0 && !(lacks & BACKWARD_DOTS);
+}
+
+/** It is the file that the request's own address names, which the container would serve too. */
+function isRequestedFile({ origin: { step, parent }, before }: Label): boolean {
+  return before === "" && step.startsWith(`${PART}getRealPath `) && parent?.step === `${PART}getServletPath `;
 }
 
 /** A link that leads outside does no harm while nothing is written through it. */
@@ -66,6 +72,7 @@ const PATH: FlowRule = {
     if (isConfigured(label, run.subject.name)) return "setting";
     // As the name of a file, and not of its folder, a whole path still picks any file below, and on Windows may climb.
     if (cleared & ROUTED && (!(cleared & BY_SLASHES) || cleared & IN_FOLDER)) return "route";
+    if (cleared & ROUTED && isRequestedFile(label)) return "route";
     // A name in the program's own jars is its own choice.
     if (kind === "archive" && /\.getResource(AsStream)?`/.test(sink.message)) return undefined;
     // A server gains nothing by naming its own files.
