@@ -8,6 +8,7 @@ import { changed, isMark, type Kind, type Label, NO_LABELS, united } from "./lab
 import { useLibrary } from "./library-calls.js";
 import { found, queried } from "./lookups.js";
 import { reachesLabel, whole } from "./memory.js";
+import { receiverOf, targetsIn } from "./receivers.js";
 import { bitOf, type Context, type Labelled, type Run, STATICS, WEAK } from "./run.js";
 import type { State } from "./state.js";
 import { isConstant } from "./texts.js";
@@ -75,13 +76,14 @@ function callWith(run: Run, state: State, instruction: Call, given: readonly Val
       for (const checker of value.labels.length > 0 ? run.world.checkers : [])
         checker.onName?.(run, state, parameters[at].name, value);
   }
-  const targets = instruction.dispatch?.targets() ?? [];
+  const targets = targetsIn(run, instruction, callee);
   const hasBody = targets.length > 0 || callee.definition() !== undefined;
   const [first, ...others] = targets.length > 0 ? targets : [callee];
   const unfollowed = (): Value =>
     hasBody ? guessed(run, state, labelled ? given : []) : queried(state, callee.name, given, guessed(run, state, []));
   const enter = (target: Callee, within: State): Value | undefined => {
-    const summary = run.world.summaryOf(target, context, literals);
+    const receiver = labelled && !(labelled & WEAK) ? receiverOf(run, instruction, target) : undefined;
+    const summary = run.world.summaryOf(target, receiver ? { ...context, receiver } : context, literals);
     run.isCut ||= labelled !== 0 && !(labelled & WEAK) && (summary ? summary.isCut : hasBody);
     if (!summary && labelled && hasBody) outOfReach(within, target, instruction, given);
     return summary ? apply(run, within, summary, given, target.name) : unfollowed();

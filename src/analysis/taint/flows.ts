@@ -106,6 +106,7 @@ export class Flows {
       least <= depth &&
       depth <= most &&
       other?.labelled === context?.labelled &&
+      other?.receiver === context?.receiver &&
       (other?.constants === context?.constants || isDeepStrictEqual(other?.constants, context?.constants));
     const kept = this.analysed.get(definition);
     // The map's order is that of last use.
@@ -125,6 +126,7 @@ export class Flows {
       given: Labelled | undefined,
       wanted: number,
       constants: Context["constants"] = [],
+      receiver?: Context["receiver"],
     ): Summary | undefined => {
       const needed = LONGEST_FOLLOWED.findIndex((longest) => body.size <= longest);
       if (depth < needed) {
@@ -135,7 +137,13 @@ export class Flows {
       const inner = withinLimits(() =>
         this.analyse(
           body,
-          given === undefined ? given : { labelled: given, constants: mattering(body, constants) },
+          given === undefined
+            ? given
+            : {
+                labelled: given,
+                constants: mattering(body, constants),
+                receiver: receiver && survey.outlineOf(body).callsSelf ? receiver : undefined,
+              },
           Math.min(depth - 1, deepest),
         ),
       );
@@ -152,7 +160,7 @@ export class Flows {
       rules: this.rules,
       classpath,
       isHostile: (kind) => survey.isHostile(kind),
-      summaryOf: (callee, { labelled: given, constants }, literals) => {
+      summaryOf: (callee, { labelled: given, constants, receiver }, literals) => {
         if (!(callee instanceof DeclaredCallee)) return undefined;
         const body = callee.definition();
         const provider = !body && given ? providerOf(callee.method, classpath) : undefined;
@@ -164,7 +172,7 @@ export class Flows {
             ? this.recorder.remember(this.mappers, callee, () => mapperSummary(callee.method, classpath))
             : undefined;
         const spelt = literals && survey.takesSecret(body) ? literals : 0;
-        if (given && !(given & WEAK)) return follow(body, given | spelt, DEEPEST, constants);
+        if (given && !(given & WEAK)) return follow(body, given | spelt, DEEPEST, constants, receiver);
         if (given || spelt) return follow(body, given | spelt | WEAK, DEEPEST_WEAK);
         if (survey.gives(body, FARTHEST_SOURCE)) return follow(body, 0, FARTHEST_SOURCE);
         return body.size <= LONGEST_PLAIN ? follow(body, 0, 1) : undefined;

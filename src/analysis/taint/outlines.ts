@@ -3,6 +3,7 @@ import type { Callee, Field, Global, Instruction, Procedure } from "../ir/instru
 import { DeclaredCallee, type JavaDefinition } from "../ir/java/definitions.js";
 import { LibraryMethod } from "../library/java/method.js";
 import type { Harm } from "../library/java/rows.js";
+import { isOnSelf } from "./receivers.js";
 import type { World } from "./run.js";
 import { isMarkup } from "./texts.js";
 
@@ -24,6 +25,8 @@ export interface Outline {
   /** Its nulls and numbers are worth following. */
   readonly needsPaths: boolean;
   readonly isPartial: boolean;
+  /** It calls a method of the project on its own object. */
+  readonly callsSelf: boolean;
   /** The bodies that it may call. */
   readonly callees: readonly JavaDefinition[];
   /** The callees that may be given a literal. */
@@ -49,10 +52,12 @@ const GRAVE: readonly Harm[] = [
 ];
 
 export function outlineOf(
-  { blocks, isPartial }: Procedure,
+  procedure: Procedure,
   world: Pick<World, "checkers" | "isHostile">,
   needsPaths: boolean,
 ): Outline {
+  const { blocks, isPartial } = procedure;
+  let callsSelf = false;
   const [callees, fields] = [new Set<Callee>(), new Set<Field | Global>()];
   let [harms, hasMarkup, runs, spellsCommand] = [false, false, false, false];
   let [produces, takesSecret, isSuspect, isExposed, hasLiteral] = [false, false, false, false, false];
@@ -75,6 +80,7 @@ export function outlineOf(
     if (instruction.op !== "call" || instruction.callee.op !== "function") continue;
     const { callee } = instruction.callee;
     if (!(callee instanceof LibraryMethod)) {
+      callsSelf ||= isOnSelf(procedure, instruction);
       for (const each of instruction.dispatch?.targets() ?? [callee]) callees.add(each);
       continue;
     }
@@ -108,6 +114,7 @@ export function outlineOf(
     spellsCommand,
     needsPaths,
     isPartial,
+    callsSelf,
     callees: all,
     givenLiterals: hasLiteral ? all : NONE,
     fields: fields.size === 0 ? NONE : [...fields],

@@ -1,6 +1,7 @@
 import { Effort } from "../../code/source/effort.js";
 import { DEFAULT_THRESHOLD, type Hazard, type Step } from "../hazard.js";
 import type { Callee, Field, Global, Procedure, Site } from "../ir/instructions.js";
+import type { ClassSymbol } from "../ir/java/symbols.js";
 import type { Harm } from "../library/java/rows.js";
 import type { JavaClasspath } from "../project/java/classpath.js";
 import type { Entry } from "../project/java/entries.js";
@@ -32,6 +33,8 @@ export interface Context {
   readonly labelled: Labelled;
   /** By parameter: a truth value, a null or a text that the caller spells out, or an earlier one that is the same object. */
   readonly constants: readonly (number | string | { readonly sameAs: number } | undefined)[];
+  /** The class of the object, if it inherits the function. */
+  readonly receiver?: ClassSymbol;
 }
 
 /** What a run may ask about the code around its function. */

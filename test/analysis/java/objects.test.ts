@@ -19,6 +19,23 @@ describe("an object", () => {
   });
 });
 
+describe("an inherited method", () => {
+  const family = (others = "") => `--- abstract static class Base { void start(String s) throws Exception { step(s); }
+      private void step(String s) throws Exception { this.use(s); } abstract void use(String s) throws Exception; }
+    static class Runs extends Base { void use(String s) throws Exception { db.execute(s); } }
+    static class Shows extends Base { void use(String s) {} void begin(String s) throws Exception { super.start(s); } }
+    static class RunsToo extends Shows { void other() {} } ${others}`;
+  const many = Array.from({ length: 9 }, (_, at) => `static class C${at} extends Base { void use(String s) {} }`);
+  twins(SQL, {
+    "calls its own object's body, and no sibling's": `new [[Runs|Shows]]().start(v); ${family()}`,
+    "does so by a field's type": `job.start(v); ${family("[[Base|Shows]] job;")}`,
+    "does so through super": `[[new Runs().start|new RunsToo().begin]](v); ${family()}`,
+    "finds that body among many": `job.start(v); ${family(`[[Runs|Shows]] job; ${many.join(" ")}`)}`,
+    "leaves another object's calls open": `new Quiet().pass([[v|"a"]]);
+      ${family("static class Passes extends Shows { Base next; void pass(String s) throws Exception { next.use(s); } } static class Quiet extends Passes {}")}`,
+  });
+});
+
 describe("a field", () => {
   twins(SQL, {
     "that another method adds to": `queue.add([[v|"a"]]);

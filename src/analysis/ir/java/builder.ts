@@ -4,6 +4,7 @@ import {
   type Argument,
   type Block,
   BOOLEAN,
+  type Call,
   type Callee,
   type Dispatch,
   type Exit,
@@ -62,6 +63,11 @@ export interface Jumps {
   /** The nearest `finally`. */
   readonly last?: Label;
   readonly handler?: { readonly label: Label; readonly thrown: number };
+}
+
+export interface JavaCall extends Call {
+  /** For a method of the project: the class of its object, as far as the call's text shows. */
+  readonly receiver?: ClassSymbol;
 }
 
 type OpenExit = (indexOf: (label: Label) => number) => Exit;
@@ -171,7 +177,14 @@ export class Builder implements TypeScope {
     this.emit({ op: "store", site: this.siteOf(at), address, value, type: scalarOf(type) });
   }
 
-  call(callee: Callee, given: readonly Typed[], type: Type, at: number, dispatch?: Dispatch): Typed {
+  call(
+    callee: Callee,
+    given: readonly Typed[],
+    type: Type,
+    at: number,
+    dispatch?: Dispatch,
+    receiver?: ClassSymbol,
+  ): Typed {
     const { handler } = this.jumps;
     if (handler && this.mayThrow) this.maybe(handler.label, at, FAILURE);
     this.mayThrow = false;
@@ -186,15 +199,17 @@ export class Builder implements TypeScope {
       }),
     );
     const site = this.siteOf(at);
-    this.emit({
+    const call: JavaCall = {
       op: "call",
       site,
       callee: { op: "function", callee },
       dispatch,
+      receiver,
       arguments: list,
       to,
       type: scalarOf(type),
-    });
+    };
+    this.emit(call);
     return to === undefined ? NOTHING : { value: register(to), type };
   }
 

@@ -237,7 +237,17 @@ function lowerDeclared(builder: Builder, call: Pending, { method, isSpread, para
     isVirtual && !object?.isExact && !declared.syntax.modifiers.words.includes("final")
       ? { targets: () => classpath.targetsOf(declared, method, path).map(calleeOf) }
       : undefined;
-  const result = builder.call(calleeOf(body), isStatic ? list : [object ?? NOTHING, ...list], returns, at, dispatch);
+  // What `super` calls runs on an object of the present class.
+  const isSuper = object?.isExact && object.value === builder.self;
+  const receiver = isStatic ? undefined : isSuper ? builder.owner : declared;
+  const result = builder.call(
+    calleeOf(body),
+    isStatic ? list : [object ?? NOTHING, ...list],
+    returns,
+    at,
+    dispatch,
+    receiver,
+  );
   if (lambdas.length > 0) {
     const done: Label = {};
     builder.branch(ANY_TRUTH, again, done, at, true);
