@@ -53,7 +53,7 @@ export interface FlowChecker {
   onName?(run: Run, state: State, name: string, value: Value): void;
   onReturn?(run: Run, state: State, value: Value): void;
   /** Gives the function's hazards, less those that another of them already tells. */
-  sift?(hazards: Hazard[]): Hazard[];
+  sift?(hazards: Hazard[], run: Run): Hazard[];
   readonly watcher?: Watcher;
 }
 

@@ -222,7 +222,7 @@ export class Flows {
       run.isCut,
       (need) => Boolean(isPublic) && run.reportsToLibrary(need),
     );
-    const hazards = isEntry ? this.checkers.reduce((kept, each) => each.sift?.(kept) ?? kept, run.hazards()) : [];
+    const hazards = isEntry ? this.checkers.reduce((kept, each) => each.sift?.(kept, run) ?? kept, run.hazards()) : [];
     return {
       summary: { ...summary, thrown: run.exceptions.escaping() },
       hazards,

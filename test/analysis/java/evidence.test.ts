@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { controller, expectTwins, file, hazardsIn, servlet, twins } from "./helpers.js";
+import { controller, expectTwins, file, hazardsIn, rulesIn, servlet, twins } from "./helpers.js";
 
 const OPEN = `new FileInputStream(new File("/srv", v));`;
 const RUN = `db.execute("SELECT a FROM t WHERE b = '" + v + "'");`;
@@ -70,6 +70,17 @@ describe("a part of the request's path", () => {
 
   it("may still climb by backslashes once the server has resolved it", () =>
     expect(evidenceIn(servlet(`v = request.getPathInfo(); ${OPEN}`))).toEqual(["path-traversal backslash"]));
+});
+
+it.each([
+  ["new File(name).isAbsolute() ? new File(name) : new File(folder, name)", []],
+  [`new File(name.startsWith("/") ? name : "/srv/" + name)`, []],
+  ["new File(folder, name)", ["path-traversal"]],
+  ["folder.toPath().resolve(name).toFile()", ["path-traversal"]],
+  [`name.startsWith("/") ? null : new File(folder, name)`, ["path-traversal"]],
+])("a library that opens %s has %j", (path, rules) => {
+  const code = `public class Page { File folder; public void drop(String name) { File f = ${path}; f.delete(); } }`;
+  expect(rulesIn(file(code), { threats: ["library"] })).toEqual(rules);
 });
 
 it("a value that is passed through eight files is doubted", () => {

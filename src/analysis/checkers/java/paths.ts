@@ -11,6 +11,7 @@ import { method } from "./checker.js";
 import { handling, INPUT } from "./evidence.js";
 import { isConfigured } from "./origins.js";
 import { spotAt, spotOf } from "./spots.js";
+import { mayBeWholePath, wholePaths } from "./whole-paths.js";
 
 /** In lines: from a test to the `throw` that it guards. */
 const NEAR = 3;
@@ -125,9 +126,11 @@ export const paths: FlowChecker = {
     if (type === "java.io.File" || type === "java.nio.file.Path")
       run.sink(state, "probe", { places: [], labels }, `\`${run.subject.name}\` returns it, and its caller`);
   },
-  // Where input passes the test and goes on to a file, that flow is the finding.
-  sift: (hazards) =>
-    hazards.some(({ evidence }) => evidence === "loose prefix")
-      ? hazards.filter(({ rule }) => rule !== LOOSE_TEST.id)
-      : hazards,
+  watcher: wholePaths,
+  sift(all, run) {
+    const hazards = all.filter((hazard) => hazard.rule !== PATH.id || !mayBeWholePath(hazard, run));
+    // Where input passes the test and goes on to a file, that flow is the finding.
+    const isPassed = hazards.some(({ evidence }) => evidence === "loose prefix");
+    return isPassed ? hazards.filter(({ rule }) => rule !== LOOSE_TEST.id) : hazards;
+  },
 };

@@ -2,7 +2,7 @@
 import { ABSOLUTE, BACKWARD_DOTS, CLIMBING, DOTS, lacking, SLASH } from "../characters.js";
 import { BY_SLASHES, changed, NORMALISED, VOUCHED, withFacts } from "../labels.js";
 import { textOf, whole } from "../memory.js";
-import { UNSEEN, UNSEEN_PATH } from "../texts.js";
+import { UNSEEN_PATH } from "../texts.js";
 import { mapLabels, NO_PROOFS, proofsOf, testValue, textValue, UNKNOWN, type Value } from "../values.js";
 import type { Model, Modelled } from "./model.js";
 import { concatenation } from "./strings.js";
@@ -21,7 +21,7 @@ function resolved(modelled: Modelled): Value {
   if (textOf(modelled.state, base) === "/") return joinedBy(modelled, "", [base, name]);
   const joined = joinedBy(modelled, "/", [base, { ...UNKNOWN, text: textOf(modelled.state, name) }]);
   const own = whole(modelled.state, name).flatMap((label) => {
-    const below = changed(label, { before: `${UNSEEN}/${label.before}` });
+    const below = changed(label, { before: `${UNSEEN_PATH}/${label.before}` });
     if (label.before !== "" || label.lacks & ABSOLUTE) return below;
     // A library's parameter counts only below a folder, so that way must not be lost in the other.
     const mayBeLibrary = modelled.run.world.isHostile("library") && (!label.kind || label.kind === "library");
