@@ -226,3 +226,14 @@ describe("what is hostile", () => {
     expect(rulesIn(servlet("db.execute(v);"), { threats: ["local", "library"] })).toEqual([SQL]);
   });
 });
+
+it("takes what a registry tells its listener for remote input", () => {
+  const listener = (base: string) =>
+    file(`import org.apache.dubbo.common.config.configcenter.*;
+      class Rules implements ${base} {
+        public void process(ConfigChangedEvent event) { new org.yaml.snakeyaml.Yaml().load(event.getContent()); } }`);
+  expect(["ConfigurationListener", "Cloneable"].map((base) => rulesIn(listener(base)))).toEqual([
+    ["unsafe-deserialisation"],
+    [],
+  ]);
+});
