@@ -7,6 +7,7 @@ import { type Entry, entryOf } from "../project/java/entries.js";
 import type { Recorded, Recorder } from "../project/java/recorder.js";
 import type { FlowChecker } from "./checker.js";
 import { isInputField, writersOf } from "./fields.js";
+import { KeptProcedures } from "./kept-procedures.js";
 import type { Kind } from "./labels.js";
 import { type Outline, outlineOf } from "./outlines.js";
 
@@ -19,8 +20,10 @@ const LONGEST_GETTER = 60;
 const FARTHEST_SECRET = 2;
 const FARTHEST_HARM = 4;
 const FARTHEST_COMMAND = 3;
-/** Of the functions whose instructions are kept. */
-const MOST_KEPT_TOKENS = 50_000;
+/** Of the functions whose instructions are kept, since they have been run or will be. */
+const MOST_KEPT_TOKENS = 80_000;
+/** Of those that have only been outlined. Few are ever run, and what is dropped soon costs the collector little. */
+const MOST_OUTLINED_TOKENS = 2000;
 
 type Sort = "takesSecret" | "harms" | "runs";
 type Memo<Value> = Map<JavaDefinition, Recorded<Value>>;
@@ -47,9 +50,8 @@ export function withinLimits<Result>(work: () => Result): Result | undefined {
 }
 
 export class Survey {
-  private readonly procedures: Map<JavaDefinition, Recorded<Procedure>> = new Map();
-  private keptTokens = 0;
-  private outlined: { definition: JavaDefinition; procedure: Recorded<Procedure> } | undefined;
+  private readonly inUse: KeptProcedures = new KeptProcedures(MOST_KEPT_TOKENS);
+  private readonly outlined: KeptProcedures = new KeptProcedures(MOST_OUTLINED_TOKENS);
   private readonly outlines: Memo<Outline> = new Map();
   private readonly entries: Memo<Entry> = new Map();
   private readonly producers: Map<JavaDefinition, Reach> = new Map();
@@ -74,15 +76,15 @@ export class Survey {
   }
 
   procedureOf(definition: JavaDefinition): Procedure {
-    return this.recorder.remember(this.procedures, definition, () => {
-      this.keptTokens += definition.size;
-      for (const oldest of this.procedures.keys()) {
-        if (this.keptTokens <= MOST_KEPT_TOKENS) break;
-        this.keptTokens -= oldest.size;
-        this.procedures.delete(oldest);
-      }
-      return this.outlined?.definition === definition ? this.recorder.use(this.outlined.procedure) : definition.lower();
-    });
+    const procedure = this.loweredOf(definition);
+    this.inUse.keep(definition, procedure);
+    return procedure.value;
+  }
+
+  private loweredOf(definition: JavaDefinition): Recorded<Procedure> {
+    const kept = this.inUse.get(definition) ?? this.outlined.get(definition);
+    if (kept) this.recorder.use(kept);
+    return kept ?? this.recorder.record(() => definition.lower());
   }
 
   entryOf(definition: JavaDefinition): Entry {
@@ -176,10 +178,11 @@ export class Survey {
 
   outlineOf(definition: JavaDefinition): Outline {
     return this.recorder.remember(this.outlines, definition, () => {
-      // Few are ever run, and instructions that are dropped at once cost the collector nothing.
-      const procedure = this.procedures.get(definition) ?? this.recorder.record(() => definition.lower());
-      this.outlined = { definition, procedure };
-      return outlineOf(this.recorder.use(procedure), this, this.glance(procedure.value, this));
+      const procedure = this.loweredOf(definition);
+      const outline = outlineOf(procedure.value, this, this.glance(procedure.value, this));
+      const willRun = outline.produces || outline.isSuspect || outline.takesSecret;
+      (willRun ? this.inUse : this.outlined).keep(definition, procedure);
+      return outline;
     });
   }
 
