@@ -34,7 +34,7 @@ const LONGEST_FOLLOWED: readonly number[] = [-1, 300, 600, 1500, Infinity];
 /** A callee that has nothing to do with input is followed only if it is this short, for the constants that it gives. */
 const LONGEST_PLAIN = 120;
 /** Past so many functions, the summaries that were used longest ago are dropped, and made again as they are needed. */
-const MOST_SUMMARISED = 3000;
+const MOST_SUMMARISED = 6000;
 
 const NO_CONSTANTS: Context["constants"] = [];
 

@@ -36,6 +36,10 @@ interface Reach {
   yes: Recorded<boolean> | undefined;
 }
 
+function knownAt(reach: Reach | undefined, distance: number): Recorded<boolean> | undefined {
+  return reach && (distance <= reach.notAt ? reach.no : distance >= reach.at ? reach.yes : undefined);
+}
+
 /** Whether a function needs the path engine. It is asked with the outline, so that few are lowered twice. */
 export type Glance = (procedure: Procedure, survey: Survey) => boolean;
 
@@ -103,7 +107,11 @@ export class Survey {
       const outline = this.outlineOf(definition);
       return outline.isExposed || (outline.spellsCommand && this.reaches("runs", definition, FARTHEST_COMMAND));
     };
-    const plain = this.isHostile("library") ? "library" : isExposed() ? "parameter" : undefined;
+    const plain = this.isHostile("library")
+      ? "library"
+      : inputs.includes("parameter") && isExposed()
+        ? "parameter"
+        : undefined;
     return inputs.map((kind) => (kind === "parameter" ? plain : kind && this.isHostile(kind) ? kind : undefined));
   }
 
@@ -125,6 +133,9 @@ export class Survey {
 
   /** Whether it may come by a label that no parameter has brought. */
   produces(definition: JavaDefinition, distance: number): boolean {
+    const known = knownAt(this.producers.get(definition), distance);
+    // Most answers are known, and then need no closure.
+    if (known) return this.recorder.use(known);
     return this.within(this.producers, definition, distance, () => {
       const outline = withinLimits(() => this.outlineOf(definition));
       if (!outline || outline.produces || distance === 0) return outline?.produces ?? false;
@@ -193,7 +204,7 @@ export class Survey {
       reach = { notAt: -1, no: undefined, at: Infinity, yes: undefined };
       memo.set(key, reach);
     }
-    const known = distance <= reach.notAt ? reach.no : distance >= reach.at ? reach.yes : undefined;
+    const known = knownAt(reach, distance);
     if (known) return this.recorder.use(known);
     const answer = this.recorder.record(work);
     if (answer.value && distance < reach.at) [reach.at, reach.yes] = [distance, answer];

@@ -1,7 +1,7 @@
 /** Whether the path engine could find anything in a procedure. It is far slower than this, and few procedures need it. */
 import { Describer } from "../../engine/describe.js";
 import { forEachOperand, successorsOf } from "../../engine/flow.js";
-import type { Callee, Exit, Instruction, Operand, Procedure } from "../../ir/instructions.js";
+import type { Callee, Exit, Instruction, Operand, Procedure, Scalar } from "../../ir/instructions.js";
 import type { Row } from "../../library/rows.js";
 
 /** What a test compares with null or zero, and the block that it goes to if that is so. */
@@ -14,6 +14,23 @@ function testOf(exit: Exit): { subject: Operand; ifZero: number } | undefined {
 
 function isZero(operand: Operand): boolean {
   return operand.op === "convert" ? isZero(operand.operand) : operand.op === "number" && operand.value === 0;
+}
+
+function isNumber({ kind }: Scalar): boolean {
+  return kind === "integer" || kind === "float";
+}
+
+/** Only a division makes a number's being zero matter. */
+function hasDivision({ blocks }: Procedure): boolean {
+  let divides = false;
+  const visit = (operand: Operand): void => {
+    divides ||= (operand.op === "/" || operand.op === "%") && operand.right.op !== "number";
+  };
+  for (const { instructions, exit } of blocks) {
+    for (const each of instructions) forEachOperand(each, visit);
+    forEachOperand(exit, visit);
+  }
+  return divides;
 }
 
 /** What happens to a variable or a field, which is known by its spelling. */
@@ -84,18 +101,24 @@ class Glance {
 }
 
 export function isWorthExploring(procedure: Procedure, rowOf: (callee: Callee) => Row | undefined): boolean {
-  let [hasZero, hasInput, parses] = [false, false, false];
+  let [hasZero, hasNull, hasInput, parses] = [false, false, false, false];
   for (const { instructions, exit } of procedure.blocks) {
-    hasZero ||= testOf(exit) !== undefined;
+    if (exit.op === "branch" && "left" in exit.condition && testOf(exit)) {
+      hasZero = true;
+      hasNull ||= !isNumber(exit.condition.type);
+    }
     for (const each of instructions) {
       const row = each.op === "call" && each.callee.op === "function" ? rowOf(each.callee.callee) : undefined;
       if (row?.mayFail) return true;
-      hasZero ||= (each.op === "set" || each.op === "store") && isZero(each.value);
+      if ((each.op === "set" || each.op === "store") && isZero(each.value)) {
+        hasZero = true;
+        hasNull ||= !isNumber(each.op === "set" ? procedure.registers[each.to].type : each.type);
+      }
       hasInput ||= row?.source !== undefined;
       parses ||= row?.value === "number";
     }
   }
-  if (!hasZero && !(hasInput && parses)) return false;
+  if (!hasNull && !(hasInput && parses) && !(hasZero && hasDivision(procedure))) return false;
   const glance = new Glance(procedure, rowOf);
   if (hasInput && parses && glance.computes) return true;
   const [used, tested] = [new Set<string>(), new Set<string>()];

@@ -103,6 +103,7 @@ export function callsIn(classpath: JavaClasspath, paths: readonly string[], name
   const names = new Set([name]);
   return paths
     .flatMap((path) => definitionsAt(classpath, path))
+    .filter((definition) => definition.mentions(name))
     .flatMap((definition) => spotsIn(definition, names))
     .filter(({ tokens, at }) => tokens.text(at + 1) === "(" || [at - 1, at + 1].some((by) => tokens.text(by) === "::"));
 }

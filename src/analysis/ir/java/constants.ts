@@ -28,8 +28,10 @@ export function typeAt(dotted: string, scope: TypeScope): Type | undefined {
 export function importersOf(name: string, { file }: TypeScope): Type[] {
   const { staticImports } = file.syntax;
   if (staticImports.length === 0) return [];
-  return [name, "*"]
-    .flatMap((last) => staticImports.filter((each) => simpleName(each) === last))
+  const ending = `.${name}`;
+  return staticImports
+    .filter((each) => each.endsWith(ending))
+    .concat(staticImports.filter((each) => each.endsWith(".*")))
     .map((each) => each.slice(0, each.lastIndexOf(".")))
     .map((owner) => file.qualified(owner) ?? { name: owner, parameters: [], dimensions: 0 });
 }

@@ -55,7 +55,8 @@ function unescapedTokens(text: string): Token[] {
   let [passed, line] = [0, 1];
   return lex(plain, "java").tokens.map((token) => {
     while (passed < shifts.length && shifts[passed].after < token.offset) passed++;
-    const offset = token.offset + (shifts[passed - 1]?.by ?? 0);
+    if (passed === 0) return token;
+    const offset = token.offset + shifts[passed - 1].by;
     while (line < starts.length && starts[line] <= offset) line++;
     const endLine = line + token.endLine - token.line;
     return { kind: token.kind, text: token.text, offset, line, endLine, column: offset - starts[line - 1] + 1 };

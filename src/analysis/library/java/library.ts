@@ -67,7 +67,7 @@ export class JavaLibrary implements Libraries {
   }
 
   classNamed(qualified: string): string | undefined {
-    return this.classOf(qualified.replace(/^jakarta\./, "javax."))?.name;
+    return this.classOf(qualified.startsWith("jakarta.") ? qualified.replace("jakarta", "javax") : qualified)?.name;
   }
 
   classCalled(simple: string): string | undefined {
