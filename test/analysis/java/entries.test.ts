@@ -237,3 +237,11 @@ it("takes what a registry tells its listener for remote input", () => {
     [],
   ]);
 });
+
+it("takes a Vert.x response's status message for the server's own text", () => {
+  const sending = (text: string) =>
+    file(`public class Page { public void end(io.vertx.core.http.HttpServerResponse r, String text) {
+      r.putHeader("Content-Type", "text/html").end(${text}); } }`);
+  const found = ["text", "r.getStatusMessage()"].map((text) => rulesIn(sending(text), { threats: ["library"] }));
+  expect(found).toEqual([["cross-site-scripting"], []]);
+});
