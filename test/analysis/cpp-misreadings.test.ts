@@ -172,6 +172,13 @@ it("does not take another overload's body for one that has none in sight", () =>
 
 it.each([
   [
+    "a type within a decltype is no member",
+    "use-after-move",
+    `struct Bits { std::vector<int> all; Bits(); Bits(int);
+      decltype(all)::iterator begin() { return all.begin(); } decltype(all)::iterator end() { return all.end(); } };
+    int f() { Bits a, b; a = 1; b = std::move(a); return [[a|b]].all[0]; }`,
+  ],
+  [
     "only null is a nullptr_t",
     "memory-leak",
     `template <class T> struct Handle : std::shared_ptr<T> {

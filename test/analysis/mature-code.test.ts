@@ -275,6 +275,39 @@ it.each([
     "memory-leak",
     `int f(off_t at) { char *p = malloc(8); if (at > [[INT_MAX|SIZE_MAX]]) return -1; free(p); return 0; }`,
   ],
+  [
+    "a member that is not in sight may be an array for a callee to clear",
+    "uninitialised-value",
+    `struct pool { int count; char *[[all|private_all]]; }; static void init(struct pool *p) { memset(p->all, 0, 8); }
+    void f(void) { struct pool p; init(&p); }`,
+  ],
+  [
+    "a project's abort may crash on purpose",
+    "null-dereference",
+    `#define [[mark|abort]]() do { char *p = NULL; *p = 1; } while (0)
+    void f(void) { [[mark|abort]](); }`,
+  ],
+  [
+    "an interpreter's error does not return",
+    "double-free",
+    `void f(void *vm, char *p, int bad) { if (bad) { free(p); [[note|duk_error]](vm); } free(p); }`,
+  ],
+  [
+    "a struct among further arguments is kept",
+    "memory-leak",
+    `struct field { int kind; }; static struct field *field(void) { struct field *f = malloc(4); if (!f) abort(); f->kind = 1; return f; }
+    static void log_all(int level, ...) { emit(level); }
+    int f(int k) { struct field *one = field(); if (k) { free(one); return 1; } log_all(1 [[|, one]]); return 0; }`,
+  ],
+  [
+    "callers test a macro's result, and not what it reaches through",
+    "unchecked-null-result",
+    {
+      ...inFiles((at) => `int u${at}(void) { char *v = KEY_AT(1); if (!v) return 0; return *v; }`),
+      "a.c": `#define KEY_AT(i) ([[decode(i)|decode(0)[(i)] ]])
+      char **decode(int); char *f(int i) { char **all = KEY_AT(i); return [[*all|0]]; }`,
+    },
+  ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
 
 /** Callers that each release what `made` gives, by `release`. */

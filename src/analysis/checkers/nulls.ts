@@ -156,7 +156,10 @@ class Nulls implements Hooks {
     } else if (value.kind === "number") {
       const subject = event.subject();
       // It crashes on purpose.
-      if (/crash|segfault|segv/i.test(`${run.name} ${run.at.site.macro}`) || (subject === "0" && run.at.op === "store"))
+      if (
+        /crash|segfault|segv|abort/i.test(`${run.name} ${run.at.site.macro} ${subject}`) ||
+        (subject === "0" && run.at.op === "store")
+      )
         return;
       const cause = this.assignmentOf(state, subject);
       const isCertain = cause
@@ -207,7 +210,9 @@ class Nulls implements Hooks {
     if (failure === "negative" || failure === "excess") return;
     const name = note.site.macro ?? callee;
     const { tested, untested } = run.world.conventionOf(name);
-    const isUsual = tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
+    // What a macro's users test is its result, and not what it reaches through on the way.
+    const isInner = note.site.macro !== undefined && run.at.site.macro === name && run.at.site.line === note.site.line;
+    const isUsual = !isInner && tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);
     const isUnusual = failure === "allocation" ? ignoresFailureOf(run.world, name) : isLeftUntested(run.world, [name]);
     let evidence = "possible";
     if (failure === "allocation" && !isUnusual)

@@ -64,6 +64,8 @@ function start(run: Run): Hooks {
   function use(state: State, event: Event): void {
     const root = rootOf(event.value);
     if (root.kind !== "undefined" || event.detail === "perhaps") return;
+    // A member that is not in sight may be an array, which a callee fills.
+    if (event.within && event.kind === "dereference" && root.left?.field?.owner === "") return;
     const cause = root.origin?.note;
     const name = root.origin?.callee ?? event.subject();
     const time = cause?.time ?? root.value;

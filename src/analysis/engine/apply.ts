@@ -1,7 +1,7 @@
 import type { Callee } from "../ir/instructions.js";
 import { bound, restrict } from "./assume.js";
 import { change, handOver, type Invocation, loanOf, setResult, subjectOf } from "./calls.js";
-import { mayKeepConstant, takenBy } from "./collections.js";
+import { isStruct, mayKeepConstant, takenBy } from "./collections.js";
 import { isGiven, selected } from "./dispatch.js";
 import { backingOf, copy, escapeMembers, havoc, havocGlobals, overwrite, regionOf, store } from "./memory.js";
 import { isChosenByMode } from "./modes.js";
@@ -59,6 +59,8 @@ export function apply(invocation: Invocation, state: State, { cases, needs, para
     for (const value of values.slice(parameters)) {
       // What a variadic function is given it mostly prints, but it may also fill it.
       if (!value.isPointer) continue;
+      // A struct cannot be printed, so it is given to be kept.
+      if (!values.some(isFormat) && value.kind === "symbol" && isStruct(next, value)) escapeValue(next, value);
       const isFilled = isAddressOfScalar(value) || (value.kind === "parameter" && !values.some(isFormat));
       handOver(invocation, next, value, result, !isFilled);
     }

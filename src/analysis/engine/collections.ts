@@ -15,10 +15,13 @@ function isInsertion({ run, name }: Invocation): boolean {
   return run.once("insertion", () => INSERTION.test(name) && !run.world.library.rowOf(name));
 }
 
+export function isStruct({ cells }: State, object: Term): boolean {
+  return cells.mayHavePartOf(object) && cells.keysWithin(object).some(({ kind }) => kind === "field");
+}
+
 /** A table takes any object as `const void *`, and keeps it. */
-export function mayKeepConstant(invocation: Invocation, { cells }: State, object: Term): boolean {
-  const isStruct = cells.mayHavePartOf(object) && cells.keysWithin(object).some(({ kind }) => kind === "field");
-  return isStruct && isInsertion(invocation);
+export function mayKeepConstant(invocation: Invocation, state: State, object: Term): boolean {
+  return isStruct(state, object) && isInsertion(invocation);
 }
 
 /** The arguments that a case releases or keeps. */

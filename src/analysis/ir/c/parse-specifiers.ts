@@ -74,6 +74,11 @@ function parseTypeOperator(p: Parser): Type | undefined {
   if (!p.accept("(")) return undefined;
   const type = startsType(p) ? parseTypeName(p) : typeOf(parseExpression(p), p.unit, p.self);
   p.expect(")");
+  // `decltype(items)::iterator` is a type of its own, and declares nothing.
+  if (p.is("::") && p.isWord(p.position + 1)) {
+    while (p.accept("::")) p.next();
+    return UNKNOWN;
+  }
   return word.includes("unqual") ? unqualified(type) : type;
 }
 
