@@ -305,7 +305,7 @@ it.each([
     {
       ...inFiles((at) => `int u${at}(void) { char *v = KEY_AT(1); if (!v) return 0; return *v; }`),
       "a.c": `#define KEY_AT(i) ([[decode(i)|decode(0)[(i)] ]])
-      char **decode(int); char *f(int i) { char **all = KEY_AT(i); return [[*all|0]]; }`,
+      char **decode(int); char *f(int i) { char **all; all = KEY_AT(i); return [[*all|0]]; }`,
     },
   ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
