@@ -308,6 +308,12 @@ it.each([
       char **decode(int); char *f(int i) { char **all; all = KEY_AT(i); return [[*all|0]]; }`,
     },
   ],
+  [
+    "a list of arguments keeps the caller's text",
+    "command-injection",
+    `static void run(char *text) { char *all[] = { "sh", "-c", [[text|"ls"]], 0 }; execv("/bin/sh", all); }
+    void f(int s) { char line[64] = ""; recv(s, line, 63, 0); run(line); }`,
+  ],
 ])("%s", (_, rule, code) => expectTwins(rule, code));
 
 /** Callers that each release what `made` gives, by `release`. */
@@ -400,9 +406,10 @@ it("assumes nothing of the calls that a goto jumps over", () => {
 });
 
 it("names the output that is lost, and not the error that came with it", () => {
-  const [{ witness }] =
-    reportedIn(`static const char *name_of(char **out) { *out = malloc(8); return *out ? 0 : "no room"; }
-    int f(int k) { char *name; const char *error = name_of(&name); if (error) return -1; if (k) return 1; free(name); return 0; }`);
-  expect(witness.at(-1).message).toContain("name");
-  expect(witness.at(-1).message).not.toContain("error");
+  const leaks = hazardsIn(`static const int starved = 1;
+    static const int *next(int **out) { *out = calloc(1, 4); return *out ? 0 : &starved; }
+    const int *f(void) { const int *error; int *ids; for (;;) { error = next(&ids); if (error || *ids) break; } return error; }`);
+  expect(new Set(leaks.map(({ witness }) => witness.at(-1).message))).toEqual(
+    new Set(["The function leaves from here without freeing ids."]),
+  );
 });

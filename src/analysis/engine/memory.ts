@@ -146,7 +146,8 @@ export function store(state: State, address: Term, value: Term, epoch: number): 
       (rootOf(target).kind === "local" || rootOf(address).kind === "local");
     const isGiven =
       target.kind === "parameter" && rootOf(address).kind === "local" && !state.backings.get(target) && !target.derived;
-    if (isUnset || isGiven) state.backings.set(target, { kind: "unknown", epoch });
+    // An array of what the caller gave is mostly a list of arguments, which is only read.
+    if (isUnset || (isGiven && address.kind === "field")) state.backings.set(target, { kind: "unknown", epoch });
   }
   if (state.cells.size >= MOST_CELLS && !state.cells.get(address)) {
     const [oldest] = state.cells.keys();
