@@ -1,7 +1,7 @@
 import type { NetworkModel } from "../detectors/model.js";
 import type { Encoded } from "../features/encoded.js";
 import { scaledCopies } from "./copies.js";
-import { type Embedded, embed, featuresOf, sumRows } from "./embedded.js";
+import { type Embedded, embed, featuresOf, nodesPerPass, sumRows } from "./embedded.js";
 import { type Explainer, explanationOf, sumByStatement } from "./explainer.js";
 
 const STEPS = 32;
@@ -9,20 +9,19 @@ const STEPS = 32;
 /** The logit's gradient in one function's features, averaged over copies that are scaled by each of `scales`. */
 function meanGradient(model: NetworkModel, embedded: Embedded, scales: number[]): Float32Array {
   const { engine, network } = model;
-  const mean = new Float32Array(embedded.values.length);
-  for (const copies of scaledCopies(
-    model,
-    embedded,
-    scales.map((scale) => () => scale),
-  )) {
-    engine.record({}, (tape) => {
-      const features = tape.watch(featuresOf(engine, copies));
-      tape.backward(network.forward(copies.batch, features).logits);
-      const gradient = tape.gradient(features);
-      for (let at = 0; at < gradient.length; at++) mean[at % mean.length] += gradient[at] / scales.length;
-    });
-  }
-  return mean;
+  const scalings = scales.map((scale) => () => scale);
+  return engine.withPasses(nodesPerPass(model), (nodes) => {
+    const mean = new Float32Array(embedded.values.length);
+    for (const copies of scaledCopies(embedded, scalings, nodes)) {
+      engine.record({}, (tape) => {
+        const features = tape.watch(featuresOf(engine, copies));
+        tape.backward(network.forward(copies.batch, features).logits);
+        const gradient = tape.gradient(features);
+        for (let at = 0; at < gradient.length; at++) mean[at % mean.length] += gradient[at] / scales.length;
+      });
+    }
+    return mean;
+  });
 }
 
 /** Each node's features times their mean gradient on the line from zero features, by the midpoint rule. */

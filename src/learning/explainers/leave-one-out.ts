@@ -1,7 +1,7 @@
 import type { NetworkModel } from "../detectors/model.js";
 import { type Encoded, NO_STATEMENT } from "../features/encoded.js";
 import { scaledCopies } from "./copies.js";
-import { embed, featuresOf } from "./embedded.js";
+import { embed, featuresOf, nodesPerPass } from "./embedded.js";
 import { type Explainer, explanationOf } from "./explainer.js";
 
 /** The logit's fall when each statement's features are zero. `size` is the number of nodes in the function's graph. */
@@ -11,7 +11,7 @@ export function fallsByStatement(model: NetworkModel, encoded: Encoded, size: nu
   const scalings = [undefined, ...ids].map((id) => (node: number) => Number(encoded.statementOf[node] !== id));
   // Logits, since the scores of a confident model round to 0 or 1.
   const logits: number[] = [];
-  for (const copies of scaledCopies(model, embed(model, [encoded]), scalings)) {
+  for (const copies of scaledCopies(embed(model, [encoded]), scalings, nodesPerPass(model))) {
     logits.push(...engine.scope(() => network.forward(copies.batch, featuresOf(engine, copies)).logits.read()));
   }
   const [whole, ...without] = logits;

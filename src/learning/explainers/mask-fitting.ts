@@ -20,8 +20,11 @@ export interface Fitting {
 
 /** Optimises each function's masks against the frozen model, several functions to a pass. */
 export function fitMasks(model: NetworkModel, subjects: readonly Subject[], fitting: Fitting): Masks[] {
-  return runsOf(subjects, ({ encoded }) => encoded.statementOf.length, nodesPerPass(model)).flatMap((run) =>
-    model.engine.scope(() => fitRun(model, run, fitting)),
+  const { engine } = model;
+  return engine.withPasses(nodesPerPass(model), (nodes) =>
+    runsOf(subjects, ({ encoded }) => encoded.statementOf.length, nodes).flatMap((run) =>
+      engine.scope(() => fitRun(model, run, fitting)),
+    ),
   );
 }
 

@@ -6,6 +6,13 @@ const ALIGNMENT = 64;
 /** Kernels may read this far past the last block. */
 const SLACK = 64;
 
+/** Nothing has changed but what the work so far wrote, so it can be tried again in smaller parts. */
+export class OutOfMemory extends UserError {
+  constructor(shortage: string, options?: ErrorOptions) {
+    super(`Out of memory for tensors: ${shortage}; use a smaller batch or model`, options);
+  }
+}
+
 /** Memory that is valid until the scope in which it was allocated ends. */
 export class Block {
   constructor(
@@ -103,10 +110,9 @@ export class Arena {
     } catch (cause) {
       if (needed <= this.limitPages) throw outOfAddressSpace(cause);
       const megabytes = (count: number): number => Math.ceil((count * PAGE_BYTES) / 2 ** 20);
-      throw new UserError(
-        `Out of memory for tensors: ${megabytes(needed)} MB needed, and the limit is ${megabytes(this.limitPages)} MB; use a smaller batch or model`,
-        { cause },
-      );
+      throw new OutOfMemory(`${megabytes(needed)} MB needed, and the limit is ${megabytes(this.limitPages)} MB`, {
+        cause,
+      });
     }
     this.buffer = this.memory.buffer;
   }

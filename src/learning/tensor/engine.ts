@@ -1,4 +1,4 @@
-import { Arena } from "./arena.js";
+import { Arena, OutOfMemory } from "./arena.js";
 import { availableBackends } from "./backends.js";
 import type { Backend, Kernels } from "./kernels.js";
 import { Tape, type TapeOptions } from "./tape.js";
@@ -10,6 +10,9 @@ export interface EngineOptions {
   /** Just under 4 GB, by default and at most. */
   limitBytes?: number;
 }
+
+/** When passes this small do not fit, a single function is the cause. */
+const FEWEST_NODES_PER_PASS = 64;
 
 /** One memory, the kernels over it, and the tape that is recording, if any. Use one engine per thread. */
 export class Engine {
@@ -29,6 +32,19 @@ export class Engine {
   /** How many nodes to put in one pass, given the number that suits a processor's cache. */
   nodesPerPass(onProcessor: number): number {
     return Math.max(onProcessor, this.backend.nodesPerPass ?? 0);
+  }
+
+  /**
+   * Runs `work` with passes of `nodes`, and anew with half as many whenever memory runs out. What a tape keeps for a
+   * node differs a hundredfold between networks, and with the length of its statement.
+   */
+  withPasses<T>(nodes: number, work: (nodes: number) => T): T {
+    try {
+      return work(nodes);
+    } catch (error) {
+      if (!(error instanceof OutOfMemory) || nodes <= FEWEST_NODES_PER_PASS) throw error;
+      return this.withPasses(Math.ceil(nodes / 2), work);
+    }
   }
 
   /** Runs `work` with no tape, then frees its tensors. */

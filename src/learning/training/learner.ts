@@ -50,8 +50,16 @@ export class Learner implements Replica<Task, Outcome> {
   }
 
   run(task: Task): Outcome {
-    if (task.kind === "learn") return { loss: this.learn(task.units, new Random(task.seed)), judged: [] };
     const { engine } = this.store;
+    if (task.kind === "learn") {
+      const most = engine.nodesPerPass(NODES_PER_PASS);
+      const loss = engine.withPasses(most, (nodes) => {
+        // A try that ran out of memory may have left some.
+        if (nodes < most) this.store.zeroGradients();
+        return this.learn(task.units, nodes, new Random(task.seed));
+      });
+      return { loss, judged: [] };
+    }
     const network = (task.firstStage && this.network.firstStage) || this.network;
     return { loss: 0, judged: predict(this.corpus, task.indices, (all) => assessEncoded(engine, network, all)) };
   }
@@ -60,11 +68,11 @@ export class Learner implements Replica<Task, Outcome> {
     return unit.reduce((sum, index) => sum + this.corpus.entries[index].nodes, 0);
   }
 
-  private learn(all: readonly Unit[], random: Random): number {
+  private learn(all: readonly Unit[], nodesPerPass: number, random: Random): number {
     const { store, corpus } = this;
     const network = this.network.firstStage ?? this.network;
     let total = 0;
-    for (const units of runsOf(all, (unit) => this.nodesIn(unit), store.engine.nodesPerPass(NODES_PER_PASS))) {
+    for (const units of runsOf(all, (unit) => this.nodesIn(unit), nodesPerPass)) {
       const indices = units.flat();
       const entries = indices.map((index) => corpus.entries[index]);
       const examples = indices.map((index) => corpus.example(index));

@@ -32,15 +32,25 @@ export function trainPgExplainer(
   functions: readonly Encoded[],
   options: PgTrainingOptions = {},
 ): PgWeights {
-  const { engine } = model;
-  const { seed = 0, onEpoch } = options;
   const settings = settingsOf("pgexplainer", options);
+  const most = Math.min(settings.batchNodes, nodesPerPass(model));
+  return model.engine.withPasses(most, (nodes) => trainInPasses(model, functions, nodes, settings, options));
+}
+
+function trainInPasses(
+  model: NetworkModel,
+  functions: readonly Encoded[],
+  nodes: number,
+  settings: PgTrainingSettings,
+  { seed = 0, onEpoch }: PgTrainingOptions,
+): PgWeights {
+  const { engine } = model;
   const { epochs, rate, batchNodes, firstTemperature, lastTemperature } = settings;
   const random = new Random(seed);
   const usable = random.shuffle(functions.filter(({ from }) => from.length > 0));
   if (usable.length === 0) throw new UserError("PGExplainer needs a function with an edge to train on");
-  const runs = runsOf(usable, ({ statementOf }) => statementOf.length, Math.min(batchNodes, nodesPerPass(model))).map(
-    (run) => observe(model, run, settings),
+  const runs = runsOf(usable, ({ statementOf }) => statementOf.length, nodes).map((run) =>
+    observe(model, run, settings),
   );
   return engine.scope(() => {
     const store = new ParameterStore(engine, { seed });

@@ -9,7 +9,7 @@ export interface GpuBackend extends Backend {
 
 /** More than this gains little on the largest GPUs. */
 const MOST_NODES_PER_PASS = 8192;
-/** About twice what a node takes in a training step of the largest published detector. */
+/** About twice what a node takes in a training step of Devign. A pass that needs more is halved. */
 const BYTES_PER_NODE = 2 ** 18;
 
 let opened: Promise<GpuBackend> | undefined;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { UserError } from "../../../base/errors.js";
 import { packagePath } from "../../../base/package.js";
+import { OutOfMemory } from "../arena.js";
 import {
   type Adapter,
   type Channel,
@@ -71,10 +72,7 @@ export class Queue {
   grow(memory: number, bytes: number): void {
     this.flush();
     if (this.ask({ kind: "grow", memory, bytes }) === Status.full) {
-      const megabytes = Math.ceil(bytes / 2 ** 20);
-      throw new UserError(
-        `Out of memory for tensors: the GPU has no ${megabytes} MB free; use a smaller batch or model`,
-      );
+      throw new OutOfMemory(`the GPU has no ${Math.ceil(bytes / 2 ** 20)} MB free`);
     }
   }
 
