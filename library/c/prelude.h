@@ -316,6 +316,8 @@ extern int errno;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define ARRAYSIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define _countof(array) (sizeof(array) / sizeof((array)[0]))
+#define llvm_unreachable(message) abort()
+#define IN_MULTICAST(address) ((unsigned int)(address) >> 28 == 14)
 #define BUG() abort()
 #define BUG_ON(condition) do { if (condition) abort(); } while (0)
 #define BUILD_BUG_ON(condition) ((void)0)

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { expectTwins, hazardsIn, reportedIn } from "./helpers.js";
 
 /** Idioms of long-lived servers and libraries, each beside the flaw that it resembles. */
@@ -412,4 +412,153 @@ it("names the output that is lost, and not the error that came with it", () => {
   expect(new Set(leaks.map(({ witness }) => witness.at(-1).message))).toEqual(
     new Set(["The function leaves from here without freeing ids."]),
   );
+});
+
+it("reads the part of a header that the file opens before it includes it", () =>
+  expectTwins("out-of-bounds-write", {
+    "queue.h": `#ifdef QUEUE_PRIVATE
+      struct queue { char name[ [[4|8]] ]; int size; };
+      #endif`,
+    "queue.c": `#define QUEUE_PRIVATE
+      #include "queue.h"
+      void f(void) { struct queue q; q.name[6] = 0; }`,
+  }));
+
+it("reads nothing for the offset of an element of a struct that is not in sight", () =>
+  expectTwins("null-dereference", "long f(long n) { return [[*(long *)0|offsetof(block, mem[0])]] + n; }"));
+
+it("knows no width for a type that an attribute resizes", () =>
+  expectTwins(
+    "shift-overflow",
+    `typedef unsigned wide [[|__attribute__((mode(TI)))]];
+    unsigned long f(unsigned long x) { wide a = x; return a >> 51; }`,
+  ));
+
+/** Eight callers of `next`, which each do this with the result. */
+const callersThat = (call: string, test: string) =>
+  Array.from(
+    { length: 8 },
+    (_, at) => `int g${at}(void) { char *m = ${call}; if (${test}) return 0; return *m; }`,
+  ).join("\n");
+
+it("takes no comparison with a sentinel for a test for null", () =>
+  expectTwins(
+    "unchecked-null-result",
+    `static char stop;
+    ${callersThat("next()", "m == [[NULL|&stop]]")}
+    int f(void) { char *m = next(); return *m; }`,
+  ));
+
+it("keeps calls that give a default apart from those that give null", () =>
+  expectTwins(
+    "unchecked-null-result",
+    `${callersThat('lookup("a", NULL)', "!m")}
+    int f(void) { char *m = lookup("b", [[NULL|"none"]]); return *m; }`,
+  ));
+
+it("does not ask again for a test that a callee has made of its output", () =>
+  expectTwins(
+    "unchecked-null-result",
+    `${callersThat("next()", "!m")}
+    void drop(void) { char *m = next(); if (m) text_free(m); }
+    static int get(int *given, char **out, int *count) { int code; char *a = NULL;
+      if (!given) { *out = NULL; *count = 0; code = 0; goto done; }
+      a = next();
+      [[|if (a == NULL) { code = 12; goto done; }]]
+      *out = a; *count = *given; code = 0;
+      done: if (code != 0) text_free(a);
+      return code; }
+    int f(int *given) { char *a; int count; if (get(given, &a, &count) != 0) return -1; return count ? *a : 0; }`,
+  ));
+
+it("leaves a block to its parent, and reports the root of a pool", () =>
+  expectTwins(
+    "memory-leak",
+    `int f(struct job *owner, int mode) { char *label = talloc_asprintf([[NULL|owner]], "job");
+      if (!label) return -1;
+      if (mode == 0) return -2;
+      run(label); talloc_free(label); return 0; }`,
+  ));
+
+it("frees nothing twice that was copied from an empty global", () =>
+  expectTwins(
+    "double-free",
+    `typedef struct { char *data; long size; } span;
+    extern span span_shared, span_empty;
+    void f(void) { span a = [[span_shared|span_empty]], b = a; free(a.data); free(b.data); }`,
+  ));
+
+it("takes a member that is not in sight for an array where a call writes to it", () =>
+  expectTwins(
+    "uninitialised-value",
+    `struct frame { struct ether_header e; };
+    void f(char *mac) { struct frame f; memcpy([[mac, f.e.ether_dhost|f.e.ether_dhost, mac]], 6); }`,
+  ));
+
+it("reads nothing of a buffer that is sent with no length", () =>
+  expectTwins("uninitialised-value", "int f(int s) { int probe; return send(s, &probe, [[4|0]], 0); }"));
+
+it("keeps an enumerator that is not in sight the same across a call", () =>
+  expectTwins(
+    "null-dereference",
+    `int f(int kind, int *p) { if (kind == kind_text) return 0;
+      note();
+      if (kind == [[kind_list|kind_text]]) p = 0;
+      return *p; }`,
+  ));
+
+it("takes no environment of execle for the shell's command", () =>
+  expectTwins(
+    "command-injection",
+    `void f(int s) { char text[64] = ""; char *list[2] = { text, 0 }; recv(s, text, 63, 0);
+      execle("/bin/sh", "sh", "-c", [[text|"true"]], NULL, list); }`,
+  ));
+
+it.each(["g_thread_new(0, work, job)", "g_thread_try_new(0, work, job, 0)"])("gives a thread its data in %s", (call) =>
+  expectTwins(
+    "memory-leak",
+    `void f(int n) { int *job = g_malloc0(4); if (n) { g_free(job); return; } [[|${call};]] }`,
+  ),
+);
+
+describe("doubts a leak", () => {
+  const expectDoubted = (code: string) => {
+    const scoreOf = (side: number) =>
+      Math.max(
+        0,
+        ...hazardsIn(code.replace(/\[\[(.*?)\|(.*?)\]\]/g, (...parts) => parts[side])).map(({ score }) => score),
+      );
+    expect(scoreOf(2)).toBeLessThan(0.75 * scoreOf(1));
+  };
+
+  it("of a descriptor that holds a lock", () =>
+    expectDoubted(`int f(char *path) { int fd = open(path, O_WRONLY); if (fd < 0) return 0;
+      if ([[fsync(fd)|lockf(fd, F_LOCK, 0)]] < 0) { close(fd); return 0; }
+      return 1; }`));
+
+  it("of what is freed only after it is taken out of its list", () =>
+    expectDoubted(`int f(struct list *l) { int *item = malloc(4); if (!item) return 0;
+      l->[[show|insert_last]](l, item);
+      if (install() != 0) { l->remove(l, item); free(item); return 0; }
+      return 1; }`));
+
+  it("on a path that goes past two arms that hand it over", () =>
+    expectDoubted(`int f(json_object *to, int kind) { json_object *v = json_object_new_int(1); if (!v) return -1;
+      if (kind == 1) json_object_object_add(to, "a", v);
+      [[|else if (kind == 2) json_object_array_add(to, v);]]
+      return 0; }`));
+
+  it("of what a callee mostly attaches to its argument, and no caller frees", () =>
+    expectDoubted(`static json_object *child(json_object *parent) { json_object *list = json_object_new_array();
+        [[|if (is_array(parent)) json_object_array_add(parent, list);]]
+        return list; }
+      ${[1, 2, 3].map((at) => `void f${at}(json_object *root) { json_object *list = child(root); }`).join("\n")}`));
+});
+
+it("leaves unset from the start only the variables that a goto can jump past", () => {
+  const [{ line }] = reportedIn(`int f(int n) { if (n) goto done;
+    { int inner = 1; use(&inner); }
+    int late = 2;
+    done: return late; }`);
+  expect(line).toBe(4);
 });

@@ -1,5 +1,6 @@
+import { isNamedAsInsertion, isNamedAsRemoval } from "../engine/collections.js";
 import { hasOperand } from "../engine/flow.js";
-import { mayHaveMode } from "../engine/modes.js";
+import { lends, mayHaveMode } from "../engine/modes.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
 import { rootOf, type Term } from "../engine/terms.js";
@@ -13,6 +14,7 @@ import { failedAllocationOf } from "./policy.js";
 /** A test this many lines after a call is no longer its caller's check of it. */
 const NEAR = 4;
 const POOL = /(?:pool|arena|obstack|mem_ctx|tmp_ctx)$/i;
+const OF_POOL = /^_?talloc_|(?:^|_)(?:pool|arena)_\w*(?:dup|alloc|printf)/;
 
 /** The last test that a path made after `time`, and before its first `goto` or turn: the one that sent it away. */
 function decidingTestOf({ trail }: State, time: number): Exit | undefined {
@@ -133,8 +135,14 @@ export function isOnlyTested({ describer, procedure }: Run, { site }: Note): boo
 }
 
 /** What is made from a pool goes with the pool, though callers may release it sooner. */
-export function isFromPool({ describer }: Run, { site }: Note): boolean {
-  return describer.callAt(site)?.arguments.some(({ value }) => POOL.test(describer.value(value))) ?? false;
+export function isFromPool({ describer }: Run, { site }: Note, releases: readonly (Site | undefined)[]): boolean {
+  const call = describer.callAt(site);
+  if (!call) return false;
+  const given = call.arguments.map(({ value }) => describer.value(value));
+  if (given.some((name) => POOL.test(name))) return true;
+  const calls = [call, ...releases.flatMap((release) => (release && describer.callAt(release)) ?? [])];
+  // With a null parent, it is itself the root of a pool.
+  return given.length > 0 && given[0] !== "0" && calls.some((one) => OF_POOL.test(describer.callee(one)));
 }
 
 /** This many files keep what a function gives and never release it. */
@@ -143,7 +151,9 @@ const MANY_KEEPERS = 3;
 /** Whether a project's own function seems to give a new block here, though its callers mostly take it to lend one. */
 export function isMostlyLent({ describer, world }: Run, { site, inner }: Note): boolean {
   const call = inner?.length ? describer.callAt(site) : undefined;
-  if (!call || !mayHaveMode(call)) return false;
+  if (!call) return false;
+  const behaviour = call.callee.op === "function" ? world.behaviourOf(call.callee.callee) : undefined;
+  if (!mayHaveMode(call) && !(behaviour && "summary" in behaviour && behaviour.summary.cases.some(lends))) return false;
   const { released, unreleased } = world.conventionOf(describer.callee(call));
   return unreleased >= MANY_KEEPERS && unreleased > 2 * released;
 }
@@ -188,18 +198,20 @@ export function needsInfallibleToFail({ procedure, describer }: Run, state: Stat
   return call?.op === "call" && call.to !== undefined && INFALLIBLE.test(describer.callee(call));
 }
 
-/** Whether a path has gone past two arms that each release the resource and go on. They mostly leave no other case. */
+/** Whether a path has gone past two arms that each release or hand over, and go on. They mostly leave no other case. */
 export function hasMissedReleases(
-  { procedure: { blocks } }: Run,
+  { procedure: { blocks }, describer, world }: Run,
   state: State,
-  { time }: Note,
+  { site, time }: Note,
   releases: readonly (Site | undefined)[],
 ): boolean {
-  return (
-    armsPassedBy(blocks, state, time).filter(({ instructions }) =>
-      instructions.some(({ site }) => releases.includes(site)),
-    ).length > 1
-  );
+  const isHolder = ({ value }: Argument): boolean => describer.value(value) === describer.receiverAt(site);
+  const disposes = (one: Instruction): boolean =>
+    releases.includes(one.site) ||
+    (one.op === "call" &&
+      world.library.rowOf(describer.callee(one))?.keeps !== undefined &&
+      one.arguments.some(isHolder));
+  return armsPassedBy(blocks, state, time).filter(({ instructions }) => instructions.some(disposes)).length > 1;
 }
 
 /** A function that reads its own arguments as a command line is a second `main`, and the program ends after it. */
@@ -208,6 +220,24 @@ export function isSubcommand({ procedure: { blocks, parameters }, describer }: R
   const readsOptions = (one: Instruction): boolean =>
     one.op === "call" && /^getopt(_long(_only)?)?$/.test(describer.callee(one)) && one.arguments.some(isParameter);
   return blocks.some(({ instructions }) => instructions.some(readsOptions));
+}
+
+/** A release after an insertion does not show that the collection keeps nothing, if it is taken out again first. */
+export function isLeftInCollection({ procedure: { blocks }, describer }: Run, { loans }: Resource): boolean {
+  const removes = (one: Instruction): boolean => one.op === "call" && isNamedAsRemoval(describer.callee(one));
+  return (
+    loans.some(({ call }) => isNamedAsInsertion(describer.callee(call))) &&
+    blocks.some(({ instructions }) => instructions.some(removes))
+  );
+}
+
+/** Closing a descriptor drops the lock on its file, so a function that succeeds in taking one leaves it open. */
+export function takesFileLock({ procedure: { blocks }, describer }: Run): boolean {
+  const locks = (one: Instruction): boolean =>
+    one.op === "call" &&
+    (/^(?:flock|lockf)$/.test(describer.callee(one)) ||
+      (describer.callee(one) === "fcntl" && one.arguments.some(({ value }) => /SETLK/.test(describer.value(value)))));
+  return blocks.some(({ instructions }) => instructions.some(locks));
 }
 
 /** A mapping at a given address lies inside another, and goes with it. */

@@ -21,6 +21,7 @@ import {
   isFromPool,
   isInArray,
   isKnownVoid,
+  isLeftInCollection,
   isMappedInPlace,
   isMostlyLent,
   isOnlyTested,
@@ -29,6 +30,7 @@ import {
   needsInfallibleToFail,
   needsNullArgument,
   needsReleaseToThrow,
+  takesFileLock,
 } from "./leak-doubts.js";
 import { holderOf, replacementOf } from "./leak-holders.js";
 import { needsIgnoredFailure } from "./policy.js";
@@ -222,6 +224,8 @@ class Leaks implements Hooks {
       isFailedTest(run, exit.site, hasFailed),
       isFailedPrecondition(exit.site),
       isSubcommand(run),
+      !hasFailed && isLeftInCollection(run, resource),
+      !hasFailed && resource.kind === "descriptor" && takesFileLock(run),
       isToldOfFailure(run, state, term, resource, hasFailed || resource.lost !== undefined),
       isInArray(run, state, term),
       !hasFailed && hasMissedReleases(run, state, acquired, releases),
@@ -234,7 +238,7 @@ class Leaks implements Hooks {
         releases.length === 0 &&
         (LOOKUP.test(resource.product ?? "") || (resource.loans.length === 0 && isOnlyTested(run, acquired))),
       !hasFailed && releases.length === 0 && needsNullArgument(state, acquired),
-      resource.isPresumed && (isFromPool(run, acquired) || isClosedAfterLookup(run, resource, releases)),
+      resource.isPresumed && (isFromPool(run, acquired, releases) || isClosedAfterLookup(run, resource, releases)),
       !resource.isPresumed && releases.length === 0 && isMostlyLent(run, acquired),
       needsReleaseToThrow(run, state, releases),
       // The links of a list that a loop builds are not followed from turn to turn.

@@ -1,4 +1,5 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { isNamedAsRemoval } from "../engine/collections.js";
 import { evaluate } from "../engine/evaluate.js";
 import { MANAGED } from "../engine/models/objects.js";
 import { knownValueOf } from "../engine/ranges.js";
@@ -96,15 +97,20 @@ function mayBeSetAgain(run: Run, state: State, variable: string, { time }: Note)
 /** What a list still seems to hold after that is all but never there. */
 const UNLINKED = 3;
 const NEAR = 4;
-const UNLINKS = /(?:^|[_:.>])(?:del|remove|unlink|dequeue|erase)(?:_|$)/i;
 
 /** Whether a release comes right after a call or a macro that is named for taking something out of a list. */
 function isUnlinkedAt({ procedure: { blocks }, describer }: Run, { line }: Site): boolean {
   const unlinks = (one: Instruction): boolean =>
     one.site.line < line &&
     one.site.line >= line - NEAR &&
-    UNLINKS.test(one.site.macro ?? (one.op === "call" ? describer.callee(one) : ""));
+    isNamedAsRemoval(one.site.macro ?? (one.op === "call" ? describer.callee(one) : ""));
   return blocks.some(({ instructions }) => instructions.some(unlinks));
+}
+
+/** Objects are reset by copying a global such as `chunk_empty`, whose pointers are null. */
+function isOfEmptyGlobal({ kind, left }: Term): boolean {
+  const holder = kind === "load" && left?.kind === "field" ? rootOf(left) : undefined;
+  return holder?.kind === "global" && /empty|none|null|nil|zero/i.test(holder.name);
 }
 
 function isLink(address: Term | undefined): boolean {
@@ -126,6 +132,7 @@ function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
   function doubtOf(state: State, event: Event, released: Note | undefined): number {
     const { value, subject } = event;
+    if (isOfEmptyGlobal(rootOf(value))) return UNLINKED;
     const isReadAgain =
       released && (rootOf(value).kind === "load" || released.site === run.at.site) && hasTurned(state, released.time);
     if (isReadAgain && isUnlinkedAt(run, released.site)) return UNLINKED;

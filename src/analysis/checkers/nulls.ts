@@ -6,6 +6,7 @@ import type { State } from "../engine/state.js";
 import type { Origin, Term } from "../engine/terms.js";
 import { type Note, trailUntil } from "../engine/witness.js";
 import type { Exit, Instruction } from "../ir/instructions.js";
+import { type Convention, withNullDefault } from "../library/releasers.js";
 import {
   callTestedBy,
   guessesOfDistance,
@@ -205,11 +206,20 @@ class Nulls implements Hooks {
     return undefined;
   }
 
+  /** Callers that pass null as a default say nothing of a call that passes a text. */
+  private conventionAt({ site }: Note, name: string): Pick<Convention, "tested" | "untested"> {
+    const { world, describer } = this.run;
+    const all = world.conventionOf(name);
+    if (all.tested === 0 || describer.callAt(site)?.arguments.at(-1)?.value.op !== "string") return all;
+    const others = world.conventionOf(withNullDefault(name));
+    return { tested: all.tested - others.tested, untested: all.untested - others.untested };
+  }
+
   private reportUnchecked(state: State, event: Event, { callee, failure, note }: Origin): void {
     const { run } = this;
     if (failure === "negative" || failure === "excess") return;
     const name = note.site.macro ?? callee;
-    const { tested, untested } = run.world.conventionOf(name);
+    const { tested, untested } = this.conventionAt(note, name);
     // What a macro's users test is its result, and not what it reaches through on the way.
     const isInner = note.site.macro !== undefined && run.at.site.macro === name && run.at.site.line === note.site.line;
     const isUsual = !isInner && tested >= FEWEST_KEEPERS && tested >= USUAL_SHARE * (tested + untested);

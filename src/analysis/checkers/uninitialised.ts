@@ -60,12 +60,18 @@ function isLentSince({ procedure, at }: Run, variable: Term, declared: Note | un
   );
 }
 
+/** The first argument is where a call such as `memcpy` writes. */
+function isDestination({ at, describer }: Run, { subject }: Event): boolean {
+  return at.op === "call" && at.arguments.length > 1 && describer.value(at.arguments[0].value) === subject();
+}
+
 function start(run: Run): Hooks {
   function use(state: State, event: Event): void {
     const root = rootOf(event.value);
     if (root.kind !== "undefined" || event.detail === "perhaps") return;
     // A member that is not in sight may be an array, which a callee fills.
-    if (event.within && event.kind === "dereference" && root.left?.field?.owner === "") return;
+    const mayBeArray = root.left?.field?.owner === "";
+    if (mayBeArray && (event.within ? event.kind === "dereference" : isDestination(run, event))) return;
     const cause = root.origin?.note;
     const name = root.origin?.callee ?? event.subject();
     const time = cause?.time ?? root.value;
@@ -115,7 +121,7 @@ function start(run: Run): Hooks {
   function readBuffer(state: State, event: Event): void {
     const { value, actor, subject } = event;
     const { kind, epoch, isLent } = backingOf(state, value);
-    if (kind !== "undefined" || value.base || event.within) return;
+    if (kind !== "undefined" || value.base || event.within || event.size === run.terms.zero) return;
     if (event.size?.value === value.size && value.kind === "local" && !isLent) sendMembers(state, event);
     for (const address of [...state.cells.keys(), ...state.backings.keys()]) {
       if (isWithin(address, value) && (address !== value || state.cells.get(address))) return;

@@ -11,8 +11,18 @@ const INSERTION =
 
 const SETTER = /(?:^|[_:.>])set(?:_|$)|[a-z]Set(?:[A-Z]|$)/;
 
+const REMOVAL = /(?:^|[_:.>])(?:del|remove|unlink|dequeue|erase)(?:_|$)/i;
+
+export function isNamedAsInsertion(name: string): boolean {
+  return INSERTION.test(name);
+}
+
+export function isNamedAsRemoval(name: string): boolean {
+  return REMOVAL.test(name);
+}
+
 function isInsertion({ run, name }: Invocation): boolean {
-  return run.once("insertion", () => INSERTION.test(name) && !run.world.library.rowOf(name));
+  return run.once("insertion", () => isNamedAsInsertion(name) && !run.world.library.rowOf(name));
 }
 
 export function isStruct({ cells }: State, object: Term): boolean {

@@ -230,7 +230,10 @@ class Join {
 
   private ranged(term: Term, left: Range, right: Range): Term {
     const { least, most, holes } = joinRanges(left, right);
-    this.ranges.push({ term, range: rangeWith(ANY, { least, most, holes }) });
+    // Where a pointer exists it has been tested, though it is null elsewhere.
+    const isFloored =
+      term.type.kind !== "integer" && [left, right].some((side) => side.least > 0 || side.holes.includes(0));
+    this.ranges.push({ term, range: rangeWith(ANY, { least, most, holes, isFloored }) });
     return term;
   }
 }

@@ -113,7 +113,11 @@ function runShell(invocation: Invocation, state: State): void {
       { length: MOST_LISTED },
       (_, at) => state.cells.get(terms.moved(array, terms.number((at * POINTER.bits) / 8))) ?? [],
     ).flat();
-  const words = values.flatMap((value) => (value.kind === "local" && state.cells.get(value) ? listed(value) : [value]));
+  // What follows the null that ends them is the environment.
+  const end = values.indexOf(terms.zero, 2);
+  const words = (/execle$/.test(name) && end > 0 ? values.slice(0, end) : values).flatMap((value) =>
+    value.kind === "local" && state.cells.get(value) ? listed(value) : [value],
+  );
   const flag = words.findIndex((word) => word.kind === "string" && /^(-c|\/[cC])$/.test(word.name));
   for (const word of flag < 0 ? [] : words.slice(flag + 1)) {
     run.emit(state, {

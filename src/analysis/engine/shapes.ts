@@ -109,7 +109,8 @@ export class Export {
       origin:
         origin && term.kind !== "undefined"
           ? {
-              callee: origin.callee,
+              // Once it is tested, how others treat that callee's result says nothing of it.
+              callee: !origin.failure && this.state.ranges.get(term)?.isFloored ? "" : origin.callee,
               failure:
                 this.state.ranges.get(term)?.mostTest && origin.failure !== "excess" ? undefined : origin.failure,
               isUnknown: origin.isUnknown,
@@ -214,9 +215,14 @@ export class Import {
       if (shape.isCounter) term.step = 1;
       if (taint) term.taint = { source: taint.source, note: run.note(() => `${name} hands it back.`, taint.steps) };
       if (origin) {
-        const note = run.note(() => `${name} gives ${origin.failure ? "that result" : "its result"}.`, origin.steps);
         // How callers treat a function's result says nothing of what it leaves in a member.
         const isInner = this.result !== undefined && this.result !== shape && !origin.failure;
+        const given = origin.failure
+          ? "that result"
+          : isInner && origin.callee
+            ? `the result of ${origin.callee}`
+            : "its result";
+        const note = run.note(() => `${name} gives ${given}.`, origin.steps);
         term.origin = {
           callee: isInner ? origin.callee : name,
           failure: origin.failure,

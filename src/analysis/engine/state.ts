@@ -1,3 +1,4 @@
+import type { Call } from "../ir/instructions.js";
 import type { ResourceKind } from "../library/rows.js";
 import { Table } from "./table.js";
 import type { Term } from "./terms.js";
@@ -38,7 +39,7 @@ export interface Backing {
 
 /** A call of unknown code that was given a resource, and may have kept it. */
 export interface Loan {
-  readonly call: object;
+  readonly call: Call;
   readonly result: Term | undefined;
   /** `reads` takes it as `const`, and `makes` gave it through a pointer. */
   readonly role: "uses" | "reads" | "makes";

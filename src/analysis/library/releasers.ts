@@ -22,3 +22,8 @@ export function isNamedAsRelease(name: string, argumentCount: number): boolean {
 export function productOf(callee: string, argument?: number): string {
   return argument === undefined ? callee : `${callee}#${argument}`;
 }
+
+/** Names those of a function's calls whose last argument is null. */
+export function withNullDefault(callee: string): string {
+  return `${callee}(NULL)`;
+}

@@ -8,6 +8,7 @@ const MOST_TYPE_TOKENS = 16;
 const NAMED_CASTS = words("static_cast reinterpret_cast");
 const TESTERS = words("if while likely unlikely");
 const EQUALITY = words("== !=");
+const NULLS = words("NULL nullptr");
 const LOGICAL = words("&& ||");
 const DEREFERENCES = words("-> [ .");
 /** It checks the result in some way of its own, which says nothing about null. */
@@ -51,6 +52,12 @@ function repeats(run: TokenRun, at: number, first: number, last: number): boolea
   return run.text(at - 1) !== "->" && run.text(at - 1) !== ".";
 }
 
+/** Whether the call after this `=` ends with a null argument, which is often what it gives by default. */
+export function endsWithNull(run: TokenRun, equals: number): boolean {
+  const close = run.partner(calleeAt(run, equals + 1) + 1);
+  return NULLS.has(run.text(close - 1)) && run.text(close - 2) === ",";
+}
+
 /** For the `=` of `x = f(…)`: the callee, and whether `x` is tested before it is used. Absent if that is unclear. */
 export function conventionAt(run: TokenRun, equals: number): { callee: string; isTested: boolean } | undefined {
   const name = calleeAt(run, equals + 1);
@@ -67,6 +74,8 @@ export function conventionAt(run: TokenRun, equals: number): { callee: string; i
     const last = at + equals - 1 - first;
     // `*out = f(); if (!*out)`
     const start = run.text(first - 1) === "*" && run.text(at - 1) === "*" && !run.isWord(first - 2) ? at - 1 : at;
+    // A sentinel's address is not null.
+    if (EQUALITY.has(run.text(last + 1)) && run.text(last + 2) === "&") return undefined;
     if (isTest(run, start, last)) return { callee, isTested: true };
     if (DEREFERENCES.has(run.text(last + 1)) || run.text(start - 1) === "*") break;
     const isChecked = run.text(start - 1) === "(" && CHECKER.test(run.text(start - 2));

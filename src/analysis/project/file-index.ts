@@ -1,4 +1,5 @@
 import { LimitError } from "../../code/source/limits.js";
+import { withNullDefault } from "../library/releasers.js";
 import { type Kind, keyOf } from "./keys.js";
 import { aliasedBy, type Dialect } from "./macros.js";
 import { outlineOf } from "./outline.js";
@@ -73,7 +74,11 @@ export function indexSource(source: Source): FileIndex {
   for (const pair of uses.stored) add("stored", pair.slice(0, pair.indexOf(" ")));
   const includes = new Set(directives.steps.flatMap((step) => ("spelling" in step ? step.spelling : [])));
   for (const spelling of includes) if (!isHeader(spelling)) add("included", baseNameOf(spelling.slice(1)));
-  const calls = [...uses.conventions.values()].map((call) => keyOf(call.isTested ? "tested" : "untested", call.callee));
+  const calls = [...uses.conventions.values()].flatMap(({ callee, isTested, endsWithNull }) =>
+    (endsWithNull ? [callee, withNullDefault(callee)] : [callee]).map((name) =>
+      keyOf(isTested ? "tested" : "untested", name),
+    ),
+  );
   for (const { product, isReleased } of uses.products.values())
     calls.push(keyOf(isReleased ? "released" : "unreleased", product));
   return {

@@ -14,6 +14,7 @@ import type { Recorder } from "./recorder.js";
 import type { Shelf } from "./shelf.js";
 import type { Source } from "./source.js";
 import type { Split } from "./split.js";
+import { switchesOf } from "./switches.js";
 import type { Tree } from "./tree.js";
 import { FileUnit } from "./unit.js";
 
@@ -154,7 +155,9 @@ export class Workspace {
     const shared = command ? this.definesOfAllCommands() : new Set<string>();
     const own = settingsOf({ ...command, defines: command?.defines?.filter((define) => !shared.has(define)) });
     for (const name of settingsOf(flags).keys()) own.delete(name);
-    return this.buildFor(invocation).configurationWith(own);
+    const build = this.buildFor(invocation);
+    const switches = switchesOf(build.configurationWith(own), file).filter(([name]) => !own.has(name));
+    return build.configurationWith(new Map([...own, ...switches]));
   }
 
   /** From its `spelling`. */

@@ -78,6 +78,8 @@ export class Builder {
   readonly gotos: { from: Target; label: string; site: Site }[] = [];
   /** What leaves a variable unset from the start, where a `goto` may jump past its declaration. */
   readonly skippable: Instruction[] = [];
+  /** The same for variables in scope that no label has followed yet. The others would only weigh on every path. */
+  readonly beforeLabel: Instruction[] = [];
   takenLabels: readonly string[] = [];
   cleanup: Cleanup | undefined;
   breakTo: Target | undefined;

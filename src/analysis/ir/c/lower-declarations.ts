@@ -49,9 +49,9 @@ function extendTemporary(b: Builder, bound: Operand): void {
 function noteSkippable(b: Builder, variable: Operand, site: Site): void {
   if (b.gotos.every(({ label }) => b.labels.has(label))) return;
   if (variable.op === "register")
-    b.skippable.push({ op: "set", site, to: variable.register, value: { op: "undefined" } });
+    b.beforeLabel.push({ op: "set", site, to: variable.register, value: { op: "undefined" } });
   else if (variable.op === "local")
-    b.skippable.push({ op: "begin", site, local: variable.local, content: "undefined" });
+    b.beforeLabel.push({ op: "begin", site, local: variable.local, content: "undefined" });
 }
 
 /** `first` gives it its value in place of an initialiser. */

@@ -8,7 +8,7 @@ import { lower, pointedTo } from "./lower-expressions.js";
 import { callOperator } from "./lower-methods.js";
 import { addressOfElement } from "./lower-standard.js";
 import { arithmetic, comparison, converted, number, offsetIn, truth, ZERO } from "./operands.js";
-import type { Binary, Unary } from "./syntax.js";
+import type { Binary, Expression, Unary } from "./syntax.js";
 import { commonType, isAggregate, isClass, pointerTo, promoted, scalarOf, TYPES, type Type, UNKNOWN } from "./types.js";
 import {
   addressOf,
@@ -89,10 +89,21 @@ function isStreaming(b: Builder, operator: string, left: Value, right: Value): b
   return operator === ">>" && right.variable?.storage === "automatic" && !b.assigned.has(right.variable);
 }
 
+/** An undeclared name that values are compared with, and that nothing sets, is an enumerator of a header out of sight. */
+function lowerRight(b: Builder, operator: string, right: Expression): Value {
+  const isEnumerator =
+    !b.isCpp &&
+    (operator === "==" || operator === "!=") &&
+    right.kind === "name" &&
+    !right.meaning &&
+    !b.unit.isAssigned(right.name, false);
+  return isEnumerator ? { type: UNKNOWN, operand: { op: "constant", name: right.name } } : lower(b, right);
+}
+
 export function lowerBinary(b: Builder, { operator, left, right, at }: Binary, into: Temporary | undefined): Value {
   const first = term(b, lower(b, left), left.at);
   const mark = b.mark();
-  const second = lower(b, right);
+  const second = lowerRight(b, operator, right);
   if (b.isCpp && (isClass(first.type) || isClass(second.type))) {
     return callOperator(b, operator, [b.asOf(mark, first, at), second], at, into);
   }

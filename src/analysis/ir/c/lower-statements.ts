@@ -38,7 +38,9 @@ export function leaveTo(
 /** Runs the cleanups of what `lowerInner` declares. */
 export function inScope(b: Builder, end: Site, lowerInner: () => void): void {
   const outer = b.cleanup;
+  const declared = b.skippable.length + b.beforeLabel.length;
   lowerInner();
+  b.beforeLabel.length = Math.min(b.beforeLabel.length, Math.max(0, declared - b.skippable.length));
   b.unwind(outer, end);
   b.cleanup = outer;
 }
@@ -320,6 +322,7 @@ export function lowerStatement(b: Builder, statement: Statement): void {
       b.start(block, at);
       if (statement.kind === "case") b.cases?.push({ least: statement.least, most: statement.most, to: block });
       else {
+        b.skippable.push(...b.beforeLabel.splice(0));
         const label = { target: here(b, block), gotosBefore: b.gotos.length };
         b.labels.set(statement.label, [...(b.labels.get(statement.label) ?? []), label]);
       }

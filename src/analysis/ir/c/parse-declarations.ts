@@ -201,8 +201,8 @@ export function parseLocal(p: Parser, specifiers: Specifiers, given?: Declarator
   return finishLocal(p, { kind: "declaration", at, variable, initialiser: undefined, cleanup });
 }
 
-function declareTypedef(p: Parser, { name, type, alignment }: Declarator): void {
-  let named = type;
+function declareTypedef(p: Parser, { name, type, alignment, isResized }: Declarator): void {
+  let named = isResized ? UNKNOWN : type;
   if (named.kind === "record" && named.definition?.name === "") {
     named.definition.name = name;
     named = { ...named, name };

@@ -76,10 +76,16 @@ function parseCompatibility(p: Parser): Expression {
 }
 
 function parseOffset(p: Parser): Expression {
+  const start = p.position;
   const type = pointerTo(parseTypeName(p));
   const at = p.expect(",");
   const object = literal(at, { operand: ZERO, type });
   const operand = parsePostfix(p, { kind: "member", at, object, name: p.word(), isArrow: true });
+  const written = p.tokens.slice(start, p.position).map(({ text }) => text);
+  // An array that is not in sight would be read as a pointer.
+  if (written.includes("[") && typeOf(operand, p.unit, p.self).kind === "unknown") {
+    return literal(at, { operand: { op: "constant", name: `offsetof(${written.join("")})` }, type: TYPES.size });
+  }
   return { kind: "cast", at, type: TYPES.size, operand: { kind: "unary", at, operator: "&", operand } };
 }
 

@@ -15,6 +15,8 @@ import { BASE_TYPES, looksLikeAttribute, looksLikeCleanup, ROLES } from "./words
 export class Attributes {
   neverReturns = false;
   isPacked = false;
+  /** A `mode` or `vector_size` gives it another width than its type's. */
+  isResized = false;
   alignment: number | undefined;
   cleanup: Expression | undefined;
 
@@ -61,6 +63,7 @@ export function parseAttributes(p: Parser, attributes: Attributes): boolean {
         .text.replace(/^_+|_+$/g, "")
         .toLowerCase();
       if (word === "noreturn" || word === "analyzer_noreturn") attributes.neverReturns = true;
+      else if ((word === "mode" || word === "vector_size") && p.is("(")) attributes.isResized = true;
       else if (word === "packed") attributes.isPacked = true;
       else if (/^align(ed|as)?$/.test(word)) attributes.alignment = p.attempt(parseAlignment);
       else if (word === "cleanup" && p.accept("(")) attributes.cleanup = p.attempt(parseAssignment);
