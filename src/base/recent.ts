@@ -1,14 +1,14 @@
 /** Keeps what was used last, up to a total weight. */
-export class Recent<Value> {
-  private readonly entries = new Map<string, { readonly value: Value; readonly weight: number }>();
+export class Recent<Value, Key = string> {
+  private readonly entries = new Map<Key, { readonly value: Value; readonly weight: number }>();
   private total = 0;
 
   constructor(
     private readonly limit: number,
-    private readonly weigh: (value: Value) => number,
+    private readonly weigh: (value: Value, key: Key) => number,
   ) {}
 
-  get(key: string): Value | undefined {
+  get(key: Key): Value | undefined {
     const entry = this.entries.get(key);
     if (!entry) return undefined;
     this.entries.delete(key);
@@ -17,8 +17,8 @@ export class Recent<Value> {
   }
 
   /** Returns the value. */
-  set(key: string, value: Value): Value {
-    const weight = this.weigh(value);
+  set(key: Key, value: Value): Value {
+    const weight = this.weigh(value, key);
     this.drop(key);
     this.entries.set(key, { value, weight });
     this.total += weight;
@@ -30,7 +30,7 @@ export class Recent<Value> {
     return value;
   }
 
-  private drop(key: string): void {
+  private drop(key: Key): void {
     this.total -= this.entries.get(key)?.weight ?? 0;
     this.entries.delete(key);
   }

@@ -562,3 +562,14 @@ it("leaves unset from the start only the variables that a goto can jump past", (
     done: return late; }`);
   expect(line).toBe(4);
 });
+
+it.each([
+  ["struct pair own, *p = &own;", ""],
+  ["struct pair *p = malloc(sizeof *p); if (!p) return;", "free(p);"],
+])("lets members be cleared together, but not past their object: %s", (start, end) =>
+  expectTwins(
+    "out-of-bounds-write",
+    `struct pair { int first; char name[4]; int size; };
+    void f(void) { ${start} memset(p->name, 0, [[12|8]]); use(p); ${end} }`,
+  ),
+);

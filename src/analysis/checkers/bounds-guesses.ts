@@ -5,7 +5,7 @@ import { backingOf, regionOf } from "../engine/memory.js";
 import { intervalOf } from "../engine/ranges.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
-import { atomsOf, rootOf, type Term } from "../engine/terms.js";
+import { atomsOf, isNamed, rootOf, type Term } from "../engine/terms.js";
 import { type Excess, partsOf } from "./extremes.js";
 import {
   guessesOfDistance,
@@ -137,6 +137,14 @@ function isSpeltOut({ at }: Run, { extent }: Overrun): boolean {
   return at.address.index.op === "number" && at.address.base.op === "local" && extent.start.size !== undefined;
 }
 
+/** Whether so many bytes from a member on go past the whole variable or block that it is in. */
+function leavesObject({ resources }: State, member: Term, bytes: Term): boolean {
+  const object = rootOf(member);
+  const block = resources.get(object)?.size;
+  const whole = isNamed(object) ? object.size : block?.kind === "number" ? block.value : undefined;
+  return whole !== undefined && (member.field?.offset ?? 0) + bytes.value > whole;
+}
+
 export function doubtOf(run: Run, state: State, overrun: Overrun): number {
   const { event, extent, excess, past, isUnder } = overrun;
   const { kind, actor, within, size } = event;
@@ -146,7 +154,11 @@ export function doubtOf(run: Run, state: State, overrun: Overrun): number {
   const guesses = [
     within?.isConditional && (within.calls.length > 0 || (evidence !== "remote" && evidence !== "local")),
     // Members that follow each other are often cleared or copied together, from the first one's address.
-    extent.start.kind === "field" && actor && isCertain && size?.kind === "number",
+    extent.start.kind === "field" &&
+      actor &&
+      isCertain &&
+      size?.kind === "number" &&
+      !leavesObject(state, extent.start, size),
     // The entries of a table, or its length, may stand in a file that the build generates.
     rootOf(extent.start).kind === "global" && extent.size === run.terms.one,
     atomsOf(extent.size).some((atom) => atom.kind === "constant"),

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { Recent } from "../../base/recent.js";
 import type { Hazard } from "../hazard.js";
 import type { Callee, Field, Global } from "../ir/instructions.js";
 import { calleeOf, DeclaredCallee, definitionsIn, type JavaDefinition } from "../ir/java/definitions.js";
@@ -74,7 +75,7 @@ export class Flows {
   readonly survey: Survey;
   private readonly mappers: WeakMap<Callee, Recorded<Summary | undefined>> = new WeakMap();
   private readonly attributes: Map<JavaClasspath, Recorded<AttributeWriters>> = new Map();
-  private readonly analysed: Map<JavaDefinition, Recorded<Analysed>[]> = new Map();
+  private readonly analysed: Recent<Recorded<Analysed>[], JavaDefinition> = new Recent(MOST_SUMMARISED, () => 1);
 
   constructor(
     private readonly classpath: JavaClasspath,
@@ -91,10 +92,6 @@ export class Flows {
 
   /** Throws a `LimitError` for a function that is past a limit. */
   hazardsOf(definition: JavaDefinition): Pick<Analysed, "hazards" | "isCut"> {
-    for (const oldest of this.analysed.keys()) {
-      if (this.analysed.size <= MOST_SUMMARISED) break;
-      this.analysed.delete(oldest);
-    }
     return this.survey.isWorthRunning(definition)
       ? this.run(definition, undefined, DEEPEST)
       : { hazards: [], isCut: false };
@@ -108,10 +105,7 @@ export class Flows {
       other?.labelled === context?.labelled &&
       other?.receiver === context?.receiver &&
       (other?.constants === context?.constants || isDeepStrictEqual(other?.constants, context?.constants));
-    const kept = this.analysed.get(definition);
-    // The map's order is that of last use.
-    if (kept && this.analysed.delete(definition)) this.analysed.set(definition, kept);
-    const known = kept?.find(isSame);
+    const known = this.analysed.get(definition)?.find(isSame);
     if (known) return this.recorder.use(known);
     const recorded = this.recorder.record(() => this.run(definition, context, depth));
     this.analysed.set(definition, [...(this.analysed.get(definition) ?? []), recorded]);

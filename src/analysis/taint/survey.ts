@@ -1,4 +1,5 @@
 /** Which functions can have to do with input at all, as their outlines show. No others are run. */
+import { Recent } from "../../base/recent.js";
 import { LimitError } from "../../code/source/limits.js";
 import type { Field, Global, Procedure } from "../ir/instructions.js";
 import type { JavaDefinition } from "../ir/java/definitions.js";
@@ -7,7 +8,6 @@ import { type Entry, entryOf } from "../project/java/entries.js";
 import type { Recorded, Recorder } from "../project/java/recorder.js";
 import type { FlowChecker } from "./checker.js";
 import { isInputField, writersOf } from "./fields.js";
-import { KeptProcedures } from "./kept-procedures.js";
 import type { Kind } from "./labels.js";
 import { type Outline, outlineOf } from "./outlines.js";
 
@@ -25,6 +25,7 @@ const MOST_KEPT_TOKENS = 80_000;
 /** Of those that have only been outlined. Few are ever run, and what is dropped soon costs the collector little. */
 const MOST_OUTLINED_TOKENS = 2000;
 
+type KeptProcedures = Recent<Recorded<Procedure>, JavaDefinition>;
 type Sort = "takesSecret" | "harms" | "runs";
 type Memo<Value> = Map<JavaDefinition, Recorded<Value>>;
 
@@ -54,8 +55,8 @@ export function withinLimits<Result>(work: () => Result): Result | undefined {
 }
 
 export class Survey {
-  private readonly inUse: KeptProcedures = new KeptProcedures(MOST_KEPT_TOKENS);
-  private readonly outlined: KeptProcedures = new KeptProcedures(MOST_OUTLINED_TOKENS);
+  private readonly inUse: KeptProcedures = new Recent(MOST_KEPT_TOKENS, (_, { size }) => size);
+  private readonly outlined: KeptProcedures = new Recent(MOST_OUTLINED_TOKENS, (_, { size }) => size);
   private readonly outlines: Memo<Outline> = new Map();
   private readonly entries: Memo<Entry> = new Map();
   private readonly producers: Map<JavaDefinition, Reach> = new Map();
@@ -81,7 +82,7 @@ export class Survey {
 
   procedureOf(definition: JavaDefinition): Procedure {
     const procedure = this.loweredOf(definition);
-    this.inUse.keep(definition, procedure);
+    this.inUse.set(definition, procedure);
     return procedure.value;
   }
 
@@ -192,7 +193,7 @@ export class Survey {
       const procedure = this.loweredOf(definition);
       const outline = outlineOf(procedure.value, this, this.glance(procedure.value, this));
       const willRun = outline.produces || outline.isSuspect || outline.takesSecret;
-      (willRun ? this.inUse : this.outlined).keep(definition, procedure);
+      (willRun ? this.inUse : this.outlined).set(definition, procedure);
       return outline;
     });
   }

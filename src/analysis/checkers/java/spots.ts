@@ -3,7 +3,7 @@ import type { Span } from "../../../code/source/syntax.js";
 import type { Step } from "../../hazard.js";
 import type { Site } from "../../ir/instructions.js";
 import { definitionsIn, type JavaDefinition } from "../../ir/java/definitions.js";
-import type { PackedTokens } from "../../ir/java/packed-tokens.js";
+import type { PackedRun } from "../../ir/java/packed-run.js";
 import type { JavaClasspath } from "../../project/java/classpath.js";
 import type { Run } from "../../taint/run.js";
 import { wordsOf } from "./names.js";
@@ -12,7 +12,7 @@ const ENDS: ReadonlySet<string> = new Set([";", "{", "}"]);
 
 /** One token of a function. */
 export class Spot {
-  readonly tokens: PackedTokens;
+  readonly tokens: PackedRun;
 
   constructor(
     readonly definition: JavaDefinition,

@@ -15,7 +15,7 @@ import {
   type Register,
   type Site,
 } from "../instructions.js";
-import type { PackedTokens } from "./packed-tokens.js";
+import type { PackedRun } from "./packed-run.js";
 import { type ClassSymbol, type FileSymbol, type Libraries, resolve, type TypeScope } from "./symbols.js";
 import type { Expression, TypeName } from "./syntax.js";
 import { isPrimitive, isString, scalarOf, type Type, UNKNOWN, unboxed } from "./types.js";
@@ -104,7 +104,7 @@ export class Builder implements TypeScope {
 
   /** `owner` changes within a local class. */
   constructor(
-    readonly tokens: PackedTokens,
+    readonly tokens: PackedRun,
     private readonly scope: TypeScope,
     public owner: ClassSymbol,
     readonly returns: Type,

@@ -1,6 +1,6 @@
 import { checkDepth, MAX_SCOPE_DEPTH } from "../../../code/source/limits.js";
 import type { Span } from "../../../code/source/syntax.js";
-import type { PackedTokens } from "./packed-tokens.js";
+import type { PackedRun } from "./packed-run.js";
 import { NO_MODIFIERS, Parser, UNREAD } from "./parser.js";
 import type { ClassSyntax, FieldSyntax, FileSyntax, Modifiers, TypeName } from "./syntax.js";
 
@@ -11,7 +11,7 @@ const CONSTANT: Modifiers = { words: ["public", "static", "final"], annotations:
 
 const ENDS_VALUE: ReadonlySet<string> = new Set([",", ";", "}", ""]);
 
-export function parseFile(run: PackedTokens): FileSyntax {
+export function parseFile(run: PackedRun): FileSyntax {
   const parser = new Parser(run);
   const [imports, staticImports]: string[][] = [[], []];
   const top = classOf("class", IMPLICIT_CLASS, NO_MODIFIERS, []);

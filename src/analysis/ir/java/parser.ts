@@ -2,7 +2,7 @@
 import { checkDepth, MAX_SYNTAX_DEPTH } from "../../../code/source/limits.js";
 import type { Span } from "../../../code/source/syntax.js";
 import { words } from "../../../code/source/tokens/keywords.js";
-import type { PackedTokens } from "./packed-tokens.js";
+import type { PackedRun } from "./packed-run.js";
 import type { AnnotationSyntax, Modifiers, TypeName, TypeVariable } from "./syntax.js";
 
 export const PRIMITIVES: ReadonlySet<string> = words("void boolean byte char short int long float double");
@@ -36,7 +36,7 @@ export class Parser {
   private closed = 0;
 
   constructor(
-    readonly run: PackedTokens,
+    readonly run: PackedRun,
     public at: number = 0,
   ) {}
 

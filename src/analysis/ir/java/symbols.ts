@@ -2,7 +2,7 @@
 
 import type { Callee } from "../instructions.js";
 import type { DeclaredCallee, JavaDefinition } from "./definitions.js";
-import type { PackedTokens } from "./packed-tokens.js";
+import type { PackedRun } from "./packed-run.js";
 import { PRIMITIVES } from "./parser.js";
 import type { ClassSyntax, FieldSyntax, FileSyntax, MethodSyntax, TypeName, TypeVariable } from "./syntax.js";
 import { type Bindings, named, simpleName, substituted, type Type, UNKNOWN, withDimensions } from "./types.js";
@@ -58,7 +58,7 @@ export interface Classpath {
   implementersOf(name: string): readonly ClassSymbol[];
   /** The bodies that a call in the file `from`, on some subtype of `declared`, can reach. */
   targetsOf(declared: ClassSymbol, method: MethodSymbol, from: string): Targets;
-  tokensOf(path: string): PackedTokens;
+  tokensOf(path: string): PackedRun;
   /** Notes that what is being worked out depends on this file's text. */
   use(path: string): void;
 }
@@ -120,7 +120,7 @@ export class FileSymbol implements TypeScope {
     this.classes = syntax.classes.map((each) => new ClassSymbol(each, this));
   }
 
-  get tokens(): PackedTokens {
+  get tokens(): PackedRun {
     return this.classpath.tokensOf(this.path);
   }
 

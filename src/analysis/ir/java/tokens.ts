@@ -1,12 +1,12 @@
 /** Java's tokens. A `\uXXXX` escape is read before all else, so it can end a comment or spell a name. */
 import type { Token } from "../../../code/source/syntax.js";
 import { type Lexed, lex } from "../../../code/source/tokens/lexer.js";
-import { PackedTokens } from "./packed-tokens.js";
+import { PackedRun } from "./packed-run.js";
 
 const ESCAPE = /\\\\|\\u+([0-9a-fA-F]{4})/g;
 const LINE_END = /\r\n?|\n/g;
 
-const plainly: WeakMap<PackedTokens, Pick<Lexed, "unclosed" | "gaps">> = new WeakMap();
+const plainly: WeakMap<PackedRun, Pick<Lexed, "unclosed" | "gaps">> = new WeakMap();
 
 function hasEscapes(text: string): boolean {
   return text.includes("\\u");
@@ -16,16 +16,16 @@ export function tokenListOf(text: string): Token[] {
   return hasEscapes(text) ? unescapedTokens(text) : lex(text, "java").tokens;
 }
 
-export function tokensOf(text: string): PackedTokens {
-  if (hasEscapes(text)) return new PackedTokens(unescapedTokens(text));
+export function tokensOf(text: string): PackedRun {
+  if (hasEscapes(text)) return new PackedRun(unescapedTokens(text));
   const lexed = lex(text, "java");
-  const run = new PackedTokens(lexed.tokens);
+  const run = new PackedRun(lexed.tokens);
   plainly.set(run, { unclosed: lexed.unclosed, gaps: lexed.gaps });
   return run;
 }
 
 /** What the lexer made of the text of these tokens, unless they have been rewritten. The text is read only if needed. */
-export function lexedFor(run: PackedTokens, read: () => string): Lexed | undefined {
+export function lexedFor(run: PackedRun, read: () => string): Lexed | undefined {
   const rest = plainly.get(run);
   return (
     rest && {

@@ -1,7 +1,7 @@
 /** A project's Java files, parsed as they are asked for. */
 
 import { TEST_PATH, targetsOf } from "../../ir/java/members.js";
-import type { PackedTokens } from "../../ir/java/packed-tokens.js";
+import type { PackedRun } from "../../ir/java/packed-run.js";
 import { parseFile } from "../../ir/java/parse-declarations.js";
 import {
   type Classpath,
@@ -39,12 +39,12 @@ export class JavaClasspath implements Classpath {
   private readonly bySupertype: Map<string, [path: string, name: string][]> = new Map();
   private readonly mappers: Map<string, string[]> = new Map();
   private readonly files: Map<string, FileSymbol> = new Map();
-  private readonly tokens: Map<string, PackedTokens> = new Map();
+  private readonly tokens: Map<string, PackedRun> = new Map();
   private readonly subclasses: Map<ClassSymbol, readonly ClassSymbol[]> = new Map();
   /** In the order of their paths. */
   private readonly index: readonly JavaFileIndex[];
   private pathsByCall: Map<string, string[]> | undefined;
-  private latest: { path: string; run: PackedTokens } | undefined;
+  private latest: { path: string; run: PackedRun } | undefined;
   private keptTokens = 0;
 
   constructor(
@@ -75,7 +75,7 @@ export class JavaClasspath implements Classpath {
     return this.tree.read(path) ?? "";
   }
 
-  tokensOf(path: string): PackedTokens {
+  tokensOf(path: string): PackedRun {
     if (this.latest?.path === path) return this.latest.run;
     let run = this.tokens.get(path);
     if (!run) {

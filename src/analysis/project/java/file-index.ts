@@ -1,4 +1,4 @@
-import type { PackedTokens } from "../../ir/java/packed-tokens.js";
+import type { PackedRun } from "../../ir/java/packed-run.js";
 import { parseFile } from "../../ir/java/parse-declarations.js";
 import { PRIMITIVES } from "../../ir/java/parser.js";
 import type { ClassSyntax } from "../../ir/java/syntax.js";
@@ -31,7 +31,7 @@ export function isJavaProjectFile(path: string): boolean {
   return /\.(java|properties|xml)$/i.test(path) || isPage(path);
 }
 
-export function tokensIn(path: string, text: string): PackedTokens {
+export function tokensIn(path: string, text: string): PackedRun {
   return isPage(path) ? pageTokens(text) : tokensOf(text);
 }
 
@@ -48,7 +48,7 @@ export function isClassName(name: string): boolean {
   return name[0] >= "A" && name[0] <= "Z";
 }
 
-function callsIn(run: PackedTokens): string {
+function callsIn(run: PackedRun): string {
   const names = new Set<string>();
   for (let at = 1; at < run.length; at++) {
     if (!run.isIdentifier(at)) continue;

@@ -1,6 +1,6 @@
 /** A JSP page as the tokens of a class, each with its place in the page. */
 import type { Token } from "../../../code/source/syntax.js";
-import { PackedTokens } from "../../ir/java/packed-tokens.js";
+import { PackedRun } from "../../ir/java/packed-run.js";
 import { tokenListOf } from "../../ir/java/tokens.js";
 import { locatorOf, type Pasted, type Tag } from "./markup.js";
 import { fixedBy, type Read, readsOf } from "./page-expressions.js";
@@ -72,12 +72,12 @@ class Page {
     this.add(`${this.open.map(({ end }) => end).join("")}}`);
   }
 
-  tokens(): PackedTokens {
+  tokens(): PackedRun {
     const start: Token[] = [];
     this.offset = 0;
     this.add(IMPORTS, this.imports);
     this.add(OPENING + Array.from(this.variables.keys(), (name) => `String _${name} = "";`).join(""), start);
-    return new PackedTokens([...this.imports, ...this.members, ...start, ...this.body]);
+    return new PackedRun([...this.imports, ...this.members, ...start, ...this.body]);
   }
 
   /** Code that the page spells out keeps its own places. All other code stands where its piece starts. */
@@ -212,7 +212,7 @@ function readsIn(attribute: string = ""): Read[] {
   return [...piecesOf(attribute)].flatMap((piece) => (piece.is === "el" ? readsOf(piece.text) : []));
 }
 
-export function pageTokens(text: string): PackedTokens {
+export function pageTokens(text: string): PackedRun {
   return new Page(text).tokens();
 }
 

@@ -2,6 +2,7 @@ import type { Token, TokenKind } from "../syntax.js";
 
 const KINDS: readonly TokenKind[] = ["punctuation", "identifier", "keyword", "number", "string", "character"];
 const KIND_BITS = 3;
+const KIND_MASK = (1 << KIND_BITS) - 1;
 /** Of each token: its offset, its line, and its column with its kind. */
 const WIDTH = 3;
 
@@ -16,7 +17,8 @@ export class PackedTokens {
   readonly length: number;
 
   private constructor(
-    private readonly texts: readonly string[],
+    /** With `places`, those of other tokens too. */
+    readonly texts: readonly string[],
     private readonly numbers: Int32Array,
     /** Of the few that span lines. */
     private readonly endLines: ReadonlyMap<number, number> | undefined,
@@ -57,13 +59,25 @@ export class PackedTokens {
     return this.numbers[WIDTH * this.placeOf(at)];
   }
 
+  lineAt(at: number): number {
+    return this.numbers[WIDTH * this.placeOf(at) + 1];
+  }
+
+  columnAt(at: number): number {
+    return this.numbers[WIDTH * this.placeOf(at) + 2] >> KIND_BITS;
+  }
+
+  kindAt(at: number): TokenKind {
+    return KINDS[this.numbers[WIDTH * this.placeOf(at) + 2] & KIND_MASK];
+  }
+
   at(at: number): Token {
     const { numbers, endLines } = this;
     const place = this.places ? this.places[at] : at;
     const line = numbers[WIDTH * place + 1];
     const both = numbers[WIDTH * place + 2];
     return {
-      kind: KINDS[both & ((1 << KIND_BITS) - 1)],
+      kind: KINDS[both & KIND_MASK],
       text: this.texts[place],
       offset: numbers[WIDTH * place],
       line,
