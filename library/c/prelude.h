@@ -316,6 +316,7 @@ extern int errno;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define ARRAYSIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define _countof(array) (sizeof(array) / sizeof((array)[0]))
+#define BOOST_THROW_EXCEPTION(exception) throw (exception)
 #define llvm_unreachable(message) abort()
 #define IN_MULTICAST(address) ((unsigned int)(address) >> 28 == 14)
 #define BUG() abort()
@@ -377,6 +378,13 @@ extern int errno;
   for ((item) = (head)->stqh_first; (item) && ((next) = (item)->link.stqe_next, 1); (item) = (next))
 #define TAILQ_FOREACH_SAFE(item, head, link, next) \
   for ((item) = (head)->tqh_first; (item) && ((next) = (item)->link.tqe_next, 1); (item) = (next))
+/* Undeclared, each would be taken for a macro that may assign its arguments. */
+void LIST_INIT(...), LIST_INSERT_HEAD(...), LIST_INSERT_AFTER(...), LIST_INSERT_BEFORE(...), LIST_REMOVE(...);
+void SLIST_INIT(...), SLIST_INSERT_HEAD(...), SLIST_INSERT_AFTER(...);
+void STAILQ_INIT(...), STAILQ_INSERT_HEAD(...), STAILQ_INSERT_TAIL(...), STAILQ_INSERT_AFTER(...);
+void SIMPLEQ_INIT(...), SIMPLEQ_INSERT_HEAD(...), SIMPLEQ_INSERT_TAIL(...), SIMPLEQ_INSERT_AFTER(...);
+void TAILQ_INIT(...), TAILQ_INSERT_HEAD(...), TAILQ_INSERT_TAIL(...), TAILQ_INSERT_AFTER(...);
+void TAILQ_INSERT_BEFORE(...), TAILQ_REMOVE(...);
 
 /* stdlib.h */
 void *malloc(size_t);

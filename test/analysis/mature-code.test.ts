@@ -573,3 +573,93 @@ it.each([
     void f(void) { ${start} memset(p->name, 0, [[12|8]]); use(p); ${end} }`,
   ),
 );
+
+it.each([
+  [
+    "a flag says whether an output is made",
+    "memory-leak",
+    `static void reset(char **slot, int again) { free(*slot); if (again) *slot = malloc(8); else *slot = NULL; }
+    void f(void) { char *text = malloc(8); reset(&text, [[1|0]]); }`,
+  ],
+  [
+    "a setter copies its text unless that is null",
+    "memory-leak",
+    `struct conf { char *dir; };
+    void set_dir(struct conf *c, const char *dir) { free(c->dir); c->dir = dir ? strdup(dir) : 0; }
+    void f(struct conf *c) { set_dir(c, [["/"|NULL]]); free(c); }`,
+  ],
+  [
+    "a text equals only one of two literals",
+    "memory-leak",
+    `char *f(const char *name) { char *v = NULL;
+      if (!strcasecmp(name, "one")) v = strdup("1");
+      if (!strcmp(name, [["One"|"two"]])) v = strdup("2");
+      return v; }`,
+  ],
+  [
+    "a callee chooses how to close",
+    "mismatched-free",
+    `struct file { FILE *f; int piped; };
+    static void shut(struct file *x) { if (x->piped) pclose(x->f); else [[pclose|fclose]](x->f); }
+    void f(char *path) { struct file x = { fopen(path, "r"), 0 }; if (x.f) shut(&x); }`,
+  ],
+  [
+    "a freed member is overwritten with its whole struct",
+    "dangling-member",
+    `struct data { char *text; }; struct holder { struct data data; };
+    int f(struct holder *h, struct holder *o, int owns) { free(h->data.text); [[|h->data = o->data;]]
+      if (!owns) return 0;
+      h->data.text = strdup(o->data.text); return 1; }`,
+  ],
+  [
+    "a statement follows an include that is not in the tree",
+    "uninitialised-value",
+    `int f(char *dir, struct stat *st) { char name[64];
+      #include "generated.h"
+      [[|snprintf(name, 64, "%s/db", dir);]]
+      return stat(name, st); }`,
+  ],
+  [
+    "a constructor puts its result in a queue",
+    "memory-leak",
+    `struct job *job_new(struct context *c) { struct job *j = calloc(1, 64); if (!j) return NULL;
+      [[|TAILQ_INSERT_TAIL(&c->jobs, j, link);]]
+      return j; }
+    void job_free(struct job *j) { free(j); }
+    int f(struct context *c, int command) { struct job *j = job_new(c); if (!j) return -1;
+      if (command != 1) return -1;
+      if (run() < 0) { job_free(j); return -1; }
+      job_free(j); return 0; }`,
+  ],
+])("knows when %s", (_, rule, code) => expectTwins(rule, code));
+
+it.each([
+  [
+    "a using-declaration names a standard type",
+    "out-of-bounds-write",
+    "using std::uint8_t; void f() { uint8_t a[4]; memset(a, 0, [[5|4]]); }",
+  ],
+  [
+    "Boost throws",
+    "double-free",
+    `void f(bool bad) { char *p = new char[8];
+      if (bad) { delete[] p; [[note|BOOST_THROW_EXCEPTION]](1); }
+      delete[] p; }`,
+  ],
+  [
+    "a destructor closes one stream by two names, and clears it",
+    "double-free",
+    `struct File { FILE *f; File() : f(0) {} ~File() { close(); } void close() { if (f) { fclose(f); [[|f = 0;]] } } };
+    struct Sink { File own; File &current;
+      Sink(const char *p) : own(), current(own) { current.f = fopen(p, "w"); }
+      ~Sink() { current.close(); } };
+    void f(const char *p) { Sink *s = new Sink(p); delete s; }`,
+  ],
+])("knows in C++ when %s", (_, rule, code) => expectTwins(rule, { "a.cpp": code }));
+
+it("doubts that an error_exit member returns", () => {
+  const scoreAfter = (member) =>
+    hazardsIn(`void f(struct context *c) { int *p = malloc(4); if (!p) (*c->${member})(c); *p = 0; free(p); }`)[0]
+      .score;
+  expect(scoreAfter("error_exit")).toBeLessThan(scoreAfter("output_message"));
+});

@@ -51,7 +51,8 @@ function start(run: Run): Hooks {
           return isNew && other.resources.get(block)?.released?.site === released?.site;
         };
         // Unknown code that was given the owner since may have set the member.
-        const isLeft = !state.cells.get(member) && backingOf(state, member).epoch === block.value;
+        const { epoch, source } = backingOf(state, member);
+        const isLeft = !state.cells.get(member) && epoch === block.value && !source;
         if (!released || !isLeft || !returns.some(isReplaced) || !isReadAt(run, member, released.site)) continue;
         const harm = (): string =>
           `The function leaves with ${member.name} still pointing there, though other paths replace it.`;

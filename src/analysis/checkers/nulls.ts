@@ -77,7 +77,7 @@ const LATE_TEST: Rule = {
     /** Every path to the test has reached through it. */
     contradiction: 0.55,
     /** The same, but the caller gave it, so it is mostly the test that is needless. */
-    needless: 0.4,
+    needless: 0.09,
   },
   examples: {
     flawed: "int f(void) { int *p = find(); int v = *p; if (!p) return -1; return v; }",

@@ -250,7 +250,8 @@ function enact(invocation: Invocation, state: State, each: Case, shapes: Import,
     .reverse()
     .sort((a, b) => loadsIn(b.transfer.value) - loadsIn(a.transfer.value))) {
     // One block may go by two names, of which the callee clears the first.
-    const isCleared = stores.some(({ address }) => address === value.left) && done.has(value);
+    const isCleared =
+      done.has(value) && stores.some(({ address }) => address === value.left || state.cells.get(address) === value);
     if (isCleared) continue;
     done.add(value);
     // A destructor may release members in ways that its summary does not keep.

@@ -34,7 +34,7 @@ export interface Invocation {
 }
 
 const FATAL =
-  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^(?:luaL?|duk|js)_error$|^m?rb_raisef?$|^_*exit_|(?:^|::)[Tt]hrow\w*$/;
+  /(?:^|_)(?:x?die|fatalx?|panic|abort|bail)(?:_(?:errno|error|perror|oom|msg|f))?$|^Fatal(?:Error)?$|^(?:luaL?|duk|js)_error$|^m?rb_raisef?$|^_*exit_|\berror_exit$|(?:^|::)[Tt]hrow\w*$/;
 const RAISES = /(?:^|::)(?:throw|raise|fail|fatal|(?:handle|on)?_?(?:last)?_?error)\w*$/i;
 const GIVES_UP = /try|timed|interruptible|killable/i;
 const ASSERTION = /assert$/i;

@@ -265,7 +265,8 @@ function keysThatDiffer<Value>(a: Table<Value>, b: Table<Value>): readonly Term[
 }
 
 function joinResource(x: Resource, y: Resource): Resource {
-  if (x.status === y.status && !x.acquired && !y.acquired && (x.isDropped || !y.isDropped)) return x;
+  const isAlike = x.status === y.status && x.family === y.family;
+  if (isAlike && !x.acquired && !y.acquired && (x.isDropped || !y.isDropped)) return x;
   const isDropped = x.isDropped || y.isDropped;
   const size = x.size === y.size ? x.size : undefined;
   // A lock that only some paths take before they release it is the caller's on the others.

@@ -12,7 +12,7 @@ import { escapeValue, reachedFrom } from "./ownership.js";
 import { ANY, canBe, intervalOf, knownValueOf } from "./ranges.js";
 import { acquire, giveUpLock, release, setLock } from "./resources.js";
 import { rangeWith, type State } from "./state.js";
-import { contentOf, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
+import { contentOf, equalsOtherLiteral, lengthOf, mixed, someLength, type Text, writeText } from "./strings.js";
 import { type Origin, rootOf, type Taint, type Term } from "./terms.js";
 import { sanitise } from "./validators.js";
 
@@ -307,7 +307,9 @@ function resultOf(invocation: Invocation, state: State, row: Row, { source, text
       if (first === second) return terms.zero;
       if (literal.kind !== "string" || text.base) break;
       if (text.kind === "string") return terms.number(text === literal ? 0 : 1);
-      return terms.operation("compared", contentOf(terms, state, text), literal);
+      const compared = terms.operation("compared", contentOf(terms, state, text), literal);
+      if (equalsOtherLiteral(state, compared)) exclude(terms, state, compared, 0);
+      return compared;
     }
     case "part": {
       if (!row.mayFail) return terms.moved(first, someLength(terms, state, undefined));

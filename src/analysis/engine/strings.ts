@@ -121,3 +121,13 @@ export function noteCharacter(terms: Terms, state: State, address: Term, value: 
   const kind = now.kind === "zeroed" && value !== terms.zero ? "unknown" : now.kind;
   state.backings.set(region, { ...inherited, kind, length, unterminated: undefined });
 }
+
+/** Whether a path has found a compared text to match a literal that rules this one out, whatever its case. */
+export function equalsOtherLiteral({ ranges }: State, { left, right }: Term): boolean {
+  const own = (right as Term).name.toLowerCase();
+  return ranges.terms.some((other, at) => {
+    if (other.name !== "compared" || other.left !== left) return false;
+    const [{ least, most }, matched] = [ranges.items[at], (other.right as Term).name.toLowerCase()];
+    return least === 0 && most === 0 && !own.startsWith(matched) && !matched.startsWith(own);
+  });
+}

@@ -1,4 +1,5 @@
 import type { Outcome } from "./checker.js";
+import { isMadeByArgument, leavesNewOutput, releasedByFlag } from "./flags.js";
 import { join } from "./join.js";
 import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
 import { assumeStoredErrors, failureTest, isFailedPrecondition, resultClassOf } from "./outcomes.js";
@@ -28,8 +29,10 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const hasFailed = failureTest(outcomes);
   const groups = new Map<string, { state: State; isSuccess: boolean; isOutOfMemory: boolean; isRefusal: boolean }>();
   const returns = outcomes.filter(({ exit }) => exit.op === "return");
-  const flagged = releasedByFlag(returns.map(({ state }) => state));
-  const counters = countersIn(returns.map(({ state }) => state));
+  const ends = returns.map(({ state }) => state);
+  const flagged = releasedByFlag(ends);
+  const isMadeByFlag = isMadeByArgument(ends);
+  const counters = countersIn(ends);
   const verdicts = returns.map((outcome) => {
     // A function that counts a reference down may tell whether it was the last. Callers go by the count.
     if (counters.size > 0 && !outcome.value?.isPointer) return ["none", true] as const;
@@ -47,7 +50,7 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     const lengths = returns.length <= MOST_CHOICES ? lengthsLeft(state) : "";
     // A pointer that may be null may also tell of no error, where one that is not has come after a release.
     const isErrorPointer = kind === "pointer" && !canBe(state, value as Term, 0) && hasReleasedOutput(state);
-    const key = `${kind} ${isErrorPointer} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    const key = `${kind} ${isErrorPointer} ${isMadeByFlag && leavesNewOutput(state)} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
@@ -97,25 +100,6 @@ function isAskedForNothing(state: State): boolean {
   return state.ranges
     .keys()
     .some((term) => term.kind === "parameter" && !term.isPointer && !canBe(state, term, 1) && canBe(state, term, 0));
-}
-
-/** The arguments that are released or not as another argument says. A caller can tell those cases apart too. */
-function releasedByFlag(states: readonly State[]): Term[] {
-  const isReleased = (state: State, term: Term): boolean => state.resources.get(term)?.status === "released";
-  const parameters = new Set(
-    states.flatMap((state) =>
-      state.resources.keys().filter((term) => term.kind === "parameter" && isReleased(state, term)),
-    ),
-  );
-  return [...parameters].filter((parameter) => {
-    const releasing = states.filter((state) => isReleased(state, parameter));
-    const keeping = states.filter((state) => !isReleased(state, parameter) && canBe(state, parameter, 1));
-    const tells = (flag: Term): boolean =>
-      flag.kind === "parameter" &&
-      !flag.isPointer &&
-      releasing.every((one) => keeping.every((other) => !overlaps(valuesOf(one, flag), valuesOf(other, flag))));
-    return keeping.length > 0 && releasing[0].ranges.keys().some(tells);
-  });
 }
 
 /** A case whose result does not tell it from one that sets an output is not known to leave that output unset. */

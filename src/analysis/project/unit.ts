@@ -20,7 +20,12 @@ type Declarations = readonly FileDeclaration[];
 /** Bounds the files that one name makes us read. The nearest are read. */
 const MOST_FILES = 16;
 /** Stands for the text of an `#include` inside a declaration, when its file is not in the tree. */
-const MISSING_TEXT = "__missing_include__";
+function missingTextAt(tokens: readonly Token[], at: number): Pick<Token, "kind" | "text">[] {
+  const word = { kind: "identifier", text: "__missing_include__" } as const;
+  // Among statements it must end, or the next one would seem to be a declaration of that type.
+  const isStatement = tokens[at - 1].text === ";" || (tokens[at - 1].text === "{" && tokens[at - 2]?.text === ")");
+  return isStatement ? [word, { kind: "punctuation", text: ";" }] : [word];
+}
 
 export class FileUnit implements Unit {
   readonly path: string;
@@ -98,9 +103,7 @@ export class FileUnit implements Unit {
     return inside.reduceRight((all, { place, included }) => {
       const at = all.findIndex(({ offset }) => offset > place);
       const { line, column } = all[at];
-      const text = included?.source.tokens.within(included.segments).slice() ?? [
-        { kind: "identifier", text: MISSING_TEXT } as const,
-      ];
+      const text = included?.source.tokens.within(included.segments).slice() ?? missingTextAt(all, at);
       const moved = text.map(({ kind, text }) => ({ kind, text, offset: place, line, endLine: line, column }));
       return [...all.slice(0, at), ...moved, ...all.slice(at)];
     }, tokens);

@@ -3,8 +3,8 @@ import type { Role } from "../types.js";
 
 const FOLDERS: readonly (readonly [Role, RegExp])[] = [
   ["test", /^(?:(?:unit|integration|functional|system|regression|fuzz)[-_]?)?test(?:s|suites?|data|fixtures)?$/i],
-  ["test", /^(?:__tests__|androidTest|regress|fuzz|fuzzers?|fuzzing|.+[-_]tests)$/i],
-  ["example", /^(?:examples?|samples|demos|.+[-_]examples?|.+-samples?)$/i],
+  ["test", /^(?:__tests__|androidTest|cunit|regress|fuzz|fuzzers?|fuzzing|.+[-_]tests)$/i],
+  ["example", /^(?:examples?|samples|demos|.+[-_]examples?|.+-samples?|.+-demos?)$/i],
   ["vendored", /^(?:vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|extern|deps|node_modules|subprojects)$/i],
   ["generated", /^(?:generated|generated[-_](?:sources|src)|autogen)$/i],
 ];

@@ -83,6 +83,8 @@ test.each([
   ["doc/examples/a.c", "example"],
   ["shop-example/src/main/java/A.java", "example"],
   ["shop-sample/src/main/java/A.java", "example"],
+  ["shop-demo/src/main/java/A.java", "example"],
+  ["cunit/fatal.c", "test"],
   ["shop-samples/web/src/main/java/A.java", "example"],
   ["audio/down_sample/a.c", undefined],
   ["third_party/z/a.c", "vendored"],
