@@ -640,6 +640,11 @@ it.each([
     "using std::uint8_t; void f() { uint8_t a[4]; memset(a, 0, [[5|4]]); }",
   ],
   [
+    "a method that is not in sight may fill an element",
+    "uninitialised-value",
+    "void take(int); int f(Fields &in) { int v[2]; [[take|in.get]](v[0]); return 0; }",
+  ],
+  [
     "Boost throws",
     "double-free",
     `void f(bool bad) { char *p = new char[8];

@@ -91,9 +91,14 @@ export function call(run: Run, state: State, at: Call): State[] {
       tellShown(run, state, at, value, index);
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
-    // What may be a macro may set its argument.
-    const isMacro = at.callee.op === "function" && (row ? isMostlyMacro(row) : callee?.mayBeMacro);
-    if (!isMacro)
+    // What may be a macro may set its argument, and a method that is not in sight may take a reference.
+    const maySet =
+      at.callee.op === "function"
+        ? row
+          ? isMostlyMacro(row)
+          : callee?.mayBeMacro
+        : at.callee.op === "unknown" && value.left !== undefined && !at.arguments[index].isReadOnly;
+    if (!maySet)
       run.emit(state, {
         kind: "use",
         value,

@@ -6,7 +6,8 @@ import { isStandardHeader, OTHER_PLATFORMS } from "./platform.js";
 const TEMPLATE = /(\.(?:h|hh|hpp|hxx))(?:in|\.(?:in|cmake|cmakein|cmake\.in|generic))$/i;
 const FRAGMENT = /\.(?:inc|def|tbl)$/i;
 const TRANSLATION_UNIT = /\.(?:c|cc|cpp|cxx|c\+\+)$/i;
-const AUXILIARY = words(`test tests testing testsuite unittest unittests selftests example examples sample samples tools
+const AUXILIARY =
+  words(`test tests testing testsuite unittest unittests cunit selftests example examples sample samples tools
   scripts fuzz fuzzing fuzzers bench benchmark benchmarks mock mocks stubs doc docs documentation demo demos`);
 const TEST_NAME = /^(?:test|mock)_|[_-](?:test|mock)s?\./;
 const REPLACEMENTS = /(?:^|[/_-])(?:compat|gnulib|gl|replace|missing)[/._-]|\.in\.h$/i;

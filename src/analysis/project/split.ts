@@ -155,7 +155,7 @@ export class Split {
     if (last <= first) return;
     const { run } = this;
     // `using std::size_t;` declares nothing new, and would hide what it names.
-    if (run.text(first) === "using" && run.text(last - 2) === "::" && run.find("=", first, last) < 0) return;
+    if (run.text(first) === "using" && run.find("=", first, last) < 0) return;
     const { declared, enumerators, initialised, bases } = namesIn(run, { first, last });
     const isAlias = run.text(first) === "typedef" && last === first + 4 && run.text(last - 1) === run.text(last - 2);
     const isForward = TAGS.has(run.text(isAlias ? first + 1 : last - 2));
