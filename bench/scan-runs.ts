@@ -1,5 +1,6 @@
 // Runs and times whole commands, start-up included.
 import { spawnSync } from "node:child_process";
+import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packagePath } from "../src/base/package.js";
 
@@ -9,15 +10,24 @@ export interface Run {
   readonly stderr: string;
 }
 
-/** Makes the main thread print the whole process's peak memory, in kilobytes. */
-const REPORT_MEMORY: readonly string[] = [
+export interface Weighed extends Run {
+  readonly megabytes: number;
+  /** The main thread's busy time, as a share of all threads' processor time. */
+  readonly mainShare: number;
+}
+
+/** Makes the main thread print what the whole process has used, and its own busy milliseconds. */
+const REPORT_USAGE: readonly string[] = [
   "--import",
   `data:text/javascript,import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => console.error(process.resourceUsage().maxRSS));`,
+  if (isMainThread) process.on("exit", () => console.error(JSON.stringify({
+    ...process.resourceUsage(),
+    ...performance.eventLoopUtilization(),
+  })));`,
 ];
 
-export function run(command: string, args: readonly string[], env: NodeJS.ProcessEnv = {}): Run {
-  const options = { encoding: "utf8", maxBuffer: 2 ** 30, env: { ...process.env, ...env } } as const;
+export function run(command: string, args: readonly string[], env: NodeJS.ProcessEnv = {}, input?: string): Run {
+  const options = { encoding: "utf8", maxBuffer: 2 ** 30, input, env: { ...process.env, ...env } } as const;
   const start = performance.now();
   const { status, stdout, stderr, error } = spawnSync(command, args, options);
   const seconds = (performance.now() - start) / 1000;
@@ -32,19 +42,28 @@ function commandFor(path: string): string[] {
   return [packagePath("dist", "cli.js"), "scan", path, "--jobs", "2"];
 }
 
+/** clang's analyser on each C file, two at a time, with every header's folder as an include path. */
+export function runClang(paths: readonly string[]): Run {
+  const folders = new Set(paths.filter((path) => path.endsWith(".h")).map((path) => `-I${dirname(path)}`));
+  const input = paths.filter((path) => path.endsWith(".c")).join("\0");
+  const clang = ["clang", "--analyze", "--analyzer-output", "text", ...folders];
+  return run("xargs", ["-0", "-n1", "-P2", ...clang], {}, input);
+}
+
 export function runScan(path: string, cache: string, ...options: string[]): Run {
   return run(process.execPath, [...commandFor(path), ...options], { VULNLENS_CACHE: cache });
 }
 
 /** The same scan, by the command or by a program that calls the library. */
-export function weighScan(by: "command" | "library", path: string, cache: string): Run & { megabytes: number } {
+export function weighScan(by: "command" | "library", path: string, cache: string): Weighed {
   const program = `import(${JSON.stringify(pathToFileURL(packagePath("dist", "index.js")).href)}).then(async ({ scan }) => {
     const { summary } = await scan([process.argv[1]], { jobs: 2, cache: process.env.VULNLENS_CACHE });
     console.log(summary);
   });`;
   const args = by === "library" ? ["-e", program, path] : commandFor(path);
-  const result = run(process.execPath, [...REPORT_MEMORY, ...args], { VULNLENS_CACHE: cache });
-  return { ...result, megabytes: (Number(result.stderr) * 1024) / 1e6 };
+  const result = run(process.execPath, [...REPORT_USAGE, ...args], { VULNLENS_CACHE: cache });
+  const { maxRSS, userCPUTime, systemCPUTime, active } = JSON.parse(result.stderr);
+  return { ...result, megabytes: (maxRSS * 1024) / 1e6, mainShare: (1000 * active) / (userCPUTime + systemCPUTime) };
 }
 
 /** Commits all that is in a folder, which becomes a repository the first time. */

@@ -1,14 +1,15 @@
-// Times `vulnlens scan` beside flawfinder, cppcheck and Node's own start.
+// Times `vulnlens scan` beside flawfinder, cppcheck, clang and Node's own start.
 // VULNLENS_BENCH_TREE names about 150,000 lines of C, and VULNLENS_BENCH_LARGE_TREE about ten times as many.
-// It takes about three minutes. The large tree adds two more, and so does cppcheck if VULNLENS_BENCH_CPPCHECK is set.
+// VULNLENS_BENCH_CLANG_TREE names C that compiles with no set-up, for clang's analyser.
+// It takes about four minutes. Each of those two trees adds as much, and cppcheck two if VULNLENS_BENCH_CPPCHECK is set.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../src/base/package.js";
 import { discover } from "../src/scan/files/discover.js";
 import { editorSeconds } from "./scan-editor.js";
 import { editsOf, firstSource } from "./scan-edits.js";
-import { commit, median, medians, type Run, run, runScan, weighScan } from "./scan-runs.js";
+import { commit, median, medians, type Run, run, runClang, runScan, weighScan } from "./scan-runs.js";
 
 /** `most` is the target for the ratio. */
 interface Row {
@@ -32,6 +33,8 @@ const SMALL_TURNS = 9;
 /** What counts as the same. */
 const SAME = 1.1;
 const MOST_MEGABYTES = 1000;
+const MOST_SERIAL = 0.03;
+const MANY_THREADS = 14;
 /** After any of these, cppcheck leaves the file, or one configuration of it, unchecked. */
 const GIVING_UP = /^(?:unknownMacro|syntaxError|internal\w*Error|preprocessorErrorDirective|cppcheckError) (.*)$/gm;
 
@@ -167,14 +170,32 @@ async function treeRows(scratch: string, original: string, large: string | undef
       theirs: cppcheckSeconds(folder, tree),
       most: 0.2,
     });
-  if (!large) return rows;
+  return large ? [...rows, ...(await largeRows(scratch, large, tree.lines, first))] : rows;
+}
 
-  const times = (await survey(large)).lines / tree.lines;
-  const { seconds, megabytes } = weighScan("command", large, emptyCache(scratch));
-  const verdict = megabytes < MOST_MEGABYTES ? "met" : "MISSED";
-  console.log(`${large}: peak memory ${megabytes.toFixed(0)} MB; the target of ${MOST_MEGABYTES} MB is ${verdict}.`);
+/** `small` is the time of a first scan of so many `lines`. */
+async function largeRows(scratch: string, large: string, lines: number, small: number): Promise<Row[]> {
+  const times = (await survey(large)).lines / lines;
+  const { seconds, megabytes, mainShare } = weighScan("command", large, emptyCache(scratch));
+  const verdict = (isMet: boolean): string => (isMet ? "met" : "MISSED");
+  console.log(
+    `${large}: peak memory ${megabytes.toFixed(0)} MB; the target of ${MOST_MEGABYTES} MB is ${verdict(megabytes < MOST_MEGABYTES)}.`,
+  );
+  console.log(
+    `At most ${(100 * mainShare).toFixed(1)}% of the work is serial; the target of ${100 * MOST_SERIAL}% is ${verdict(mainShare < MOST_SERIAL)}.`,
+  );
   const work = `${times.toFixed(1)} times the lines`;
-  return [...rows, { work, ours: seconds, against: "the first scan", theirs: first, most: 1.1 * times }];
+  const rows: Row[] = [{ work, ours: seconds, against: "the first scan", theirs: small, most: 1.1 * times }];
+  if (availableParallelism() < MANY_THREADS) return rows;
+  const ours = runScan(large, emptyCache(scratch), "--jobs", String(MANY_THREADS)).seconds;
+  return [...rows, { work: `the same on ${MANY_THREADS} threads`, ours, against: "two", theirs: seconds, most: 0.2 }];
+}
+
+async function clangRow(scratch: string, folder: string): Promise<Row> {
+  const { paths, lines } = await survey(folder);
+  const [ours] = medians(TREE_TURNS, () => firstScan(scratch, folder));
+  const theirs = runClang(paths).seconds;
+  return { work: `first scan of ${lines} lines that compile`, ours, against: "clang --analyze", theirs, most: 0.1 };
 }
 
 function print(rows: readonly Row[]): void {
@@ -188,12 +209,20 @@ function print(rows: readonly Row[]): void {
 }
 
 export async function benchScan(): Promise<void> {
-  const { VULNLENS_BENCH_TREE: tree, VULNLENS_BENCH_LARGE_TREE: large } = process.env;
+  const { VULNLENS_BENCH_TREE: tree, VULNLENS_BENCH_LARGE_TREE: large, VULNLENS_BENCH_CLANG_TREE: built } = process.env;
   console.log(`vulnlens ${run(process.execPath, [packagePath("dist", "cli.js"), "--version"]).stdout.trim()}`);
-  if (!tree || !large) console.log("Some rows need VULNLENS_BENCH_TREE and VULNLENS_BENCH_LARGE_TREE to be set.");
+  if (!tree || !large || !built)
+    console.log(
+      "Some rows need VULNLENS_BENCH_TREE, VULNLENS_BENCH_LARGE_TREE and VULNLENS_BENCH_CLANG_TREE to be set.",
+    );
   const scratch = mkdtempSync(join(tmpdir(), "vulnlens-bench-"));
   try {
-    print([...(tree ? await treeRows(scratch, tree, large) : []), smallFileRow(scratch), ...longFunctionRows(scratch)]);
+    print([
+      ...(tree ? await treeRows(scratch, tree, large) : []),
+      ...(built ? [await clangRow(scratch, built)] : []),
+      smallFileRow(scratch),
+      ...longFunctionRows(scratch),
+    ]);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -17,8 +17,10 @@ export interface Job<Item, Context, Result> {
   readonly work: Work<Item, Context, Result>;
   /** The path of a built module whose default export is `serve` of the same work, or threads that are loading it. */
   readonly worker: string | Workers;
-  /** The most threads to use, counting the calling one. */
+  /** The most threads to work on it, counting the calling one if it does. */
   readonly threads: number;
+  /** The calling thread only hands out the work. While it is at a slow item itself, all workers run dry. */
+  readonly delegatesAll?: boolean;
   /** An item's cost, in the unit of the next two. */
   readonly sizeOf: (item: Item) => number;
   /** How much to hand out at once. */
@@ -87,7 +89,9 @@ export async function serve<Item, Context, Result>(
 export async function runJob<Item, Context, Result>(job: Job<Item, Context, Result>): Promise<void> {
   const dealer = (job.keepsNeighbours ? dealInRuns : dealBySize)(job.items, job.sizeOf, job.chunkSize);
   const size = job.items.reduce((sum, item) => sum + job.sizeOf(item), 0);
-  const count = Math.min(job.threads, dealer.chunks, Math.ceil(size / job.sizePerThread)) - 1;
+  const threads = Math.min(job.threads, dealer.chunks, Math.ceil(size / job.sizePerThread));
+  const own = job.delegatesAll && threads > 1 ? 0 : 1;
+  const count = threads - own;
   const workers = typeof job.worker === "string" ? new Workers(job.worker) : job.worker;
   const suspects: Item[] = [];
 
@@ -125,10 +129,10 @@ export async function runJob<Item, Context, Result>(job: Job<Item, Context, Resu
   try {
     if (count < 1) return await workHere();
     const pools = workers.atLeast(count);
-    const lanes = Array.from({ length: Math.min(count * CHUNKS_PER_WORKER, dealer.chunks - 1) }, (_, at) =>
+    const lanes = Array.from({ length: Math.min(count * CHUNKS_PER_WORKER, dealer.chunks - own) }, (_, at) =>
       feed(pools[at % count], 1 + (at % count)),
     );
-    await Promise.all([...lanes, workHere()]);
+    await Promise.all(own > 0 ? [...lanes, workHere()] : lanes);
     // A crash takes the worker's other items with it. Running them one by one blames only the cause.
     for (const item of suspects) {
       const reason = await send(pools[0], [item]);

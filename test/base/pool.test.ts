@@ -22,7 +22,7 @@ const WORKER = `
 const ITEMS = Array.from({ length: 30 }, (_, index) => index + 1);
 const squaresOf = (items) => new Map(items.map((item) => [item, item * item]));
 
-async function squares({ context = {}, sizePerThread = 1, source = WORKER, early = 0 }) {
+async function squares({ context = {}, sizePerThread = 1, source = WORKER, early = 0, delegatesAll = false }) {
   const worker = join(makeTree(), "worker.mjs");
   const stdin = { contents: source, resolveDir: packagePath("src", "base") };
   buildSync({ stdin, outfile: worker, bundle: true, format: "esm", platform: "node", packages: "external" });
@@ -35,6 +35,7 @@ async function squares({ context = {}, sizePerThread = 1, source = WORKER, early
     work: async (items) => items.map((item) => ({ square: item * item, threadId })),
     worker: early > 0 ? workers : worker,
     threads: 3,
+    delegatesAll,
     sizeOf: (item) => item,
     chunkSize: 60,
     sizePerThread,
@@ -55,8 +56,15 @@ test("the caller and the workers share the items", async () => {
   expect(threads).toContain(threadId);
 });
 
-test("a small job starts no worker", async () => {
-  const { results, threads } = await squares({ sizePerThread: 1000 });
+test("a caller that delegates all has as many workers as threads", async () => {
+  const { results, threads } = await squares({ delegatesAll: true });
+  expect(results).toEqual(squaresOf(ITEMS));
+  expect(threads.size).toBe(3);
+  expect(threads).not.toContain(threadId);
+});
+
+test.each([false, true])("a small job starts no worker, with delegatesAll %s", async (delegatesAll) => {
+  const { results, threads } = await squares({ sizePerThread: 1000, delegatesAll });
   expect(results).toEqual(squaresOf(ITEMS));
   expect([...threads]).toEqual([threadId]);
 });

@@ -47,10 +47,15 @@ export function threadsFor(bytes: number, { model, explainer, jobs }: ScanOption
   return Math.min(jobs ?? Math.min(defaultThreads(), spare), Math.max(1, Math.ceil(bytes / BYTES_PER_THREAD)));
 }
 
+/** In a smaller scan, the calling thread's head start and the tokens that it kept from indexing count for more. */
+function delegatesAll(bytes: number): boolean {
+  return bytes > BYTES_WHILE_COMPILING;
+}
+
 /** Starts the workers that this much source will need. */
 export function startEarly(workers: Workers, bytes: number, options: ScanOptions): void {
-  const count = threadsFor(bytes, options) - 1;
-  if (count > 0) workers.start(count);
+  const threads = threadsFor(bytes, options);
+  if (threads > 1) workers.start(delegatesAll(bytes) ? threads : threads - 1);
 }
 
 /** Gives each file's analysis to `onFile`, in no fixed order: from the cache, or else from one of the threads. */
@@ -99,6 +104,7 @@ export async function analyseAll(
     work: (chunk) => analyseFiles(chunk, plan, scanCache),
     worker: workers,
     threads,
+    delegatesAll: delegatesAll(bytes),
     sizeOf: (file) => file.bytes,
     chunkSize: BYTES_PER_CHUNK,
     sizePerThread: BYTES_PER_THREAD,
