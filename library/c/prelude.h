@@ -87,9 +87,9 @@ typedef const void *gconstpointer;
 #define g_return_val_if_fail(condition, value) do { if (!(condition)) return (value); } while (0)
 #define g_return_if_reached() return
 #define g_return_val_if_reached(value) return (value)
-#define g_assert(condition) ((condition) ? (void)0 : abort())
-#define g_assert_nonnull(pointer) ((pointer) ? (void)0 : abort())
-#define g_assert_not_reached() abort()
+#define g_assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#define g_assert_nonnull(pointer) ((pointer) ? (void)0 : __builtin_trap())
+#define g_assert_not_reached() __builtin_trap()
 #define g_new(type, count) ((type *)g_malloc_n(count, sizeof(type)))
 #define g_new0(type, count) ((type *)g_malloc0_n(count, sizeof(type)))
 #define g_clear_pointer(address, destroy) do { if (*(address)) { destroy(*(address)); *(address) = 0; } } while (0)
@@ -304,7 +304,7 @@ extern int errno;
 #ifdef NDEBUG
 #define assert(...) ((void)0)
 #else
-#define assert(...) ((__VA_ARGS__) ? (void)0 : abort())
+#define assert(...) ((__VA_ARGS__) ? (void)0 : __builtin_trap())
 #endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - __builtin_offsetof(type, member)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -317,10 +317,10 @@ extern int errno;
 #define ARRAYSIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define _countof(array) (sizeof(array) / sizeof((array)[0]))
 #define BOOST_THROW_EXCEPTION(exception) throw (exception)
-#define llvm_unreachable(message) abort()
+#define llvm_unreachable(message) __builtin_trap()
 #define IN_MULTICAST(address) ((unsigned int)(address) >> 28 == 14)
-#define BUG() abort()
-#define BUG_ON(condition) do { if (condition) abort(); } while (0)
+#define BUG() __builtin_trap()
+#define BUG_ON(condition) do { if (condition) __builtin_trap(); } while (0)
 #define BUILD_BUG_ON(condition) ((void)0)
 #define WARN_ON(condition) (!!(condition))
 #define WARN_ON_ONCE(condition) (!!(condition))

@@ -7,6 +7,7 @@ import { summarise } from "./engine/summarise.js";
 import type { Summary } from "./engine/summary.js";
 import type { Hazard } from "./hazard.js";
 import type { Callee, Definition, Procedure } from "./ir/instructions.js";
+import { isOfPlatform } from "./library/library.js";
 import type { Row } from "./library/rows.js";
 import { memo } from "./project/memo.js";
 import type { Outcome } from "./results/routine.js";
@@ -46,7 +47,7 @@ function behaviourOf(callee: Callee, caller: Definition, { library, summaryOf }:
   if (own) return { row: own };
   const row = library.rowOf(callee.name);
   const definition = callee.definition();
-  if (row && (!definition || (definition.path !== caller.path && isPrimitive(row)))) {
+  if (row && (!definition || (definition.path !== caller.path && isOfPlatform(row) && isPrimitive(row)))) {
     return row.exits && callee.isDeclared && !callee.neverReturns && !definition
       ? { row: { ...row, exits: /exit|abort/.test(callee.name) } }
       : { row };

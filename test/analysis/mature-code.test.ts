@@ -576,6 +576,12 @@ it.each([
 
 it.each([
   [
+    "an assertion that is not in sight has two parts",
+    "null-dereference",
+    `struct msg { int magic, size; }; struct req { struct msg *m; };
+    int f(struct req *r) { struct msg *m = r->m; [[NOTE|ASSERT]](m != 0 && m->magic == 7); return m->size; }`,
+  ],
+  [
     "a flag says whether an output is made",
     "memory-leak",
     `static void reset(char **slot, int again) { free(*slot); if (again) *slot = malloc(8); else *slot = NULL; }
@@ -645,6 +651,12 @@ it.each([
     "void take(int); int f(Fields &in) { int v[2]; [[take|in.get]](v[0]); return 0; }",
   ],
   [
+    "an assertion stands in a class that has its own abort",
+    "null-dereference",
+    `struct Job { void abort() {} int f(int *p); };
+    int Job::f(int *p) { [[if (!p) abort()|assert(p)]]; return *p; }`,
+  ],
+  [
     "Boost throws",
     "double-free",
     `void f(bool bad) { char *p = new char[8];
@@ -667,4 +679,15 @@ it("doubts that an error_exit member returns", () => {
     hazardsIn(`void f(struct context *c) { int *p = malloc(4); if (!p) (*c->${member})(c); *p = 0; free(p); }`)[0]
       .score;
   expect(scoreAfter("error_exit")).toBeLessThan(scoreAfter("output_message"));
+});
+
+it("reads a project's own function in place of a library's of that name, but not in place of the platform's", () => {
+  const rulesWith = (name, definition) =>
+    reportedIn({
+      "use.c": `char *${name}(const char *text); int f(char *text) { char *own = ${name}(text); return own && *own; }`,
+      "own.c": definition ? `char *${name}(const char *text) { return (char *)text; }` : "void g(void) {}",
+    }).map(({ rule }) => rule);
+  expect(rulesWith("json_string", false)).toEqual(["memory-leak"]);
+  expect(rulesWith("json_string", true)).toEqual([]);
+  expect(rulesWith("strdup", true)).toEqual(["memory-leak"]);
 });

@@ -168,7 +168,11 @@ export function call(run: Run, state: State, at: Call): State[] {
     for (const value of values.filter(({ origin }) => origin?.failure))
       for (const next of states) if (!next.ranges.get(value)) next.ranges.set(value, ANY);
     for (const next of states) for (const value of values) if (!value.isPointer) takeAsBounded(next, value);
-    const claims = behaviour || !ASSERTION.test(name) ? [] : values.filter(isComparison);
+    const isAssertion = !behaviour && ASSERTION.test(name);
+    // Of `a && b` each path has only its outcome left.
+    if (isAssertion && values.length === 1 && values[0] === run.terms.zero && at.arguments[0].value.op !== "number")
+      return [];
+    const claims = isAssertion ? values.filter(isComparison) : [];
     if (claims.length === 1) states = states.filter((next) => assume(run.terms, next, claims[0], true));
   }
   const validators = callee ? run.world.library.validatorsOf(callee.name) : [];

@@ -19,7 +19,11 @@ export interface Validator {
 const MOST_REMEMBERED = 20_000;
 const MOST_SUPERTYPES = 8;
 
+/** The files whose names every program on a platform must leave alone. */
+const PLATFORM = /^(?:libc|posix|win32|linux|cpp|std-\w+)\.json$/;
+
 let bundled: Table<Row> | undefined;
+const ofPlatform: Set<Row> = new Set();
 
 function bundledRows(): Table<Row> {
   if (bundled) return bundled;
@@ -27,9 +31,15 @@ function bundledRows(): Table<Row> {
   for (const name of readdirSync(packagePath("library", "c")).filter((file) => file.endsWith(".json"))) {
     const file: LibraryFile = JSON.parse(readFileSync(packagePath("library", "c", name), "utf8"));
     rows.add(file.c?.calls);
+    if (PLATFORM.test(name)) for (const row of Object.values(file.c?.calls ?? {})) ofPlatform.add(row);
   }
   bundled = rows;
   return rows;
+}
+
+/** A project that defines such a function stands in for it. With any other library's, it may only share the name. */
+export function isOfPlatform(row: Row): boolean {
+  return ofPlatform.has(row);
 }
 
 function looksLikeMethod(name: string): boolean {
