@@ -339,3 +339,12 @@ it("the codec keeps what JSON loses", () => {
   expect(back).toEqual({ ...value, step: { path: "a.c", line: 10 } });
   expect(back.two.map((each) => each === back.one)).toEqual([true, false]);
 });
+
+it("follows a switch that a header starts to test, and that its file stops defining", () => {
+  const code = '#include "a.h"\nvoid f(void) {\n  char name[SIZE];\n  name[6] = 0;\n}\n';
+  const plain = { "a.c": `#define A_SMALL\n${code}`, "a.h": "#define SIZE 8\n" };
+  const tested = { ...plain, "a.h": "#ifdef A_SMALL\n#define SIZE 4\n#else\n#define SIZE 8\n#endif\n" };
+  const versions = [plain, tested, { ...tested, "a.c": code }];
+  expect(versions.map((files) => scanned(files)[0].functions[0].hazards.length)).toEqual([0, 1, 0]);
+  rerun(...versions, tested, plain);
+});

@@ -92,13 +92,9 @@ export function call(run: Run, state: State, at: Call): State[] {
     if (value.kind !== "undefined") continue;
     values[index] = run.symbol(`unset ${index}`);
     // What may be a macro may set its argument, and a method that is not in sight may take a reference.
-    const maySet =
-      at.callee.op === "function"
-        ? row
-          ? isMostlyMacro(row)
-          : callee?.mayBeMacro
-        : at.callee.op === "unknown" && value.left !== undefined && !at.arguments[index].isReadOnly;
-    if (!maySet)
+    const isMacro = at.callee.op === "function" && (row ? isMostlyMacro(row) : callee?.mayBeMacro);
+    const mayBeReference = at.callee.op === "unknown" && value.left !== undefined && !at.arguments[index].isReadOnly;
+    if (!isMacro && !mayBeReference)
       run.emit(state, {
         kind: "use",
         value,
