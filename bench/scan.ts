@@ -1,7 +1,7 @@
 // Times `vulnlens scan` beside flawfinder, cppcheck, clang and Node's own start.
 // VULNLENS_BENCH_TREE names about 150,000 lines of C, and VULNLENS_BENCH_LARGE_TREE about ten times as many.
 // VULNLENS_BENCH_CLANG_TREE names C that compiles with no set-up, for clang's analyser.
-// It takes about four minutes. Each of those two trees adds as much, and cppcheck two if VULNLENS_BENCH_CPPCHECK is set.
+// It takes about three minutes. Each of those two trees adds two more, and so does cppcheck if VULNLENS_BENCH_CPPCHECK is set.
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -41,6 +41,10 @@ const GIVING_UP = /^(?:unknownMacro|syntaxError|internal\w*Error|preprocessorErr
 /** Nothing is cached, and the time includes filling the cache. */
 function firstScan(scratch: string, path: string): Run {
   return runScan(path, emptyCache(scratch));
+}
+
+function verdict(isMet: boolean): string {
+  return isMet ? "met" : "MISSED";
 }
 
 function emptyCache(scratch: string): string {
@@ -177,7 +181,6 @@ async function treeRows(scratch: string, original: string, large: string | undef
 async function largeRows(scratch: string, large: string, lines: number, small: number): Promise<Row[]> {
   const times = (await survey(large)).lines / lines;
   const { seconds, megabytes, mainShare } = weighScan("command", large, emptyCache(scratch));
-  const verdict = (isMet: boolean): string => (isMet ? "met" : "MISSED");
   console.log(
     `${large}: peak memory ${megabytes.toFixed(0)} MB; the target of ${MOST_MEGABYTES} MB is ${verdict(megabytes < MOST_MEGABYTES)}.`,
   );
@@ -201,7 +204,7 @@ async function clangRow(scratch: string, folder: string): Promise<Row> {
 function print(rows: readonly Row[]): void {
   console.log("\n| Work | Time | Against | Its time | Ratio | Target |\n|---|---|---|---|---|---|");
   for (const { work, ours, against, theirs, most, unit } of rows) {
-    const target = `at most ${Number(most.toPrecision(3))}: ${ours / theirs <= most ? "met" : "MISSED"}`;
+    const target = `at most ${Number(most.toPrecision(3))}: ${verdict(ours / theirs <= most)}`;
     const shown = (value: number): string => (unit ? `${value.toFixed(0)} ${unit}` : `${value.toFixed(3)} s`);
     const cells = [work, shown(ours), against, shown(theirs), (ours / theirs).toPrecision(3), target];
     console.log(`| ${cells.join(" | ")} |`);

@@ -1,6 +1,6 @@
 import type { Event } from "../engine/checker.js";
 import { evaluate } from "../engine/evaluate.js";
-import { forEachOperand, hasOperand, targetOf } from "../engine/flow.js";
+import { forEachOperand, hasCall, hasOperand, targetOf } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import type { Term } from "../engine/terms.js";
@@ -78,10 +78,10 @@ export function hasGoneRound(
 }
 
 /** Whether a call is given a variable's address, which it may keep and set the variable through at any later call. */
-export function isAddressGiven({ procedure: { blocks, locals } }: Run, variable: string): boolean {
+export function isAddressGiven({ procedure }: Run, variable: string): boolean {
   const isIt = ({ value, isReadOnly }: Argument): boolean =>
-    !isReadOnly && value.op === "local" && locals[value.local].name === variable;
-  return blocks.some(({ instructions }) => instructions.some((one) => one.op === "call" && one.arguments.some(isIt)));
+    !isReadOnly && value.op === "local" && procedure.locals[value.local].name === variable;
+  return hasCall(procedure, (call) => call.arguments.some(isIt));
 }
 
 export function hasBranchedSince({ trail }: State, time: number): boolean {

@@ -1,4 +1,5 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
+import { hasCall } from "../engine/flow.js";
 import type { Run } from "../engine/run.js";
 import type { State } from "../engine/state.js";
 import { partsOf } from "../engine/strings.js";
@@ -85,9 +86,7 @@ const OPTION_TESTS = 3;
 
 function namesProgram({ procedure }: Run, site: Site): boolean {
   const isSetting = ({ value }: Argument): boolean => value.op === "string" && PROGRAM_SETTING.test(value.text);
-  return procedure.blocks.some(({ instructions }) =>
-    instructions.some((one) => one.op === "call" && one.site === site && one.arguments.some(isSetting)),
-  );
+  return hasCall(procedure, (call) => call.site === site && call.arguments.some(isSetting));
 }
 
 function start(run: Run): Hooks {

@@ -1,5 +1,5 @@
 import { isNamedAsInsertion, isNamedAsRemoval } from "../engine/collections.js";
-import { hasOperand } from "../engine/flow.js";
+import { hasCall, hasOperand } from "../engine/flow.js";
 import { lends, mayHaveMode } from "../engine/modes.js";
 import type { Run } from "../engine/run.js";
 import type { Resource, State } from "../engine/state.js";
@@ -215,29 +215,30 @@ export function hasMissedReleases(
 }
 
 /** A function that reads its own arguments as a command line is a second `main`, and the program ends after it. */
-export function isSubcommand({ procedure: { blocks, parameters }, describer }: Run): boolean {
-  const isParameter = ({ value }: Argument): boolean => value.op === "register" && value.register < parameters;
-  const readsOptions = (one: Instruction): boolean =>
-    one.op === "call" && /^getopt(_long(_only)?)?$/.test(describer.callee(one)) && one.arguments.some(isParameter);
-  return blocks.some(({ instructions }) => instructions.some(readsOptions));
+export function isSubcommand({ procedure, describer }: Run): boolean {
+  const isParameter = ({ value }: Argument): boolean =>
+    value.op === "register" && value.register < procedure.parameters;
+  return hasCall(
+    procedure,
+    (call) => /^getopt(_long(_only)?)?$/.test(describer.callee(call)) && call.arguments.some(isParameter),
+  );
 }
 
 /** A release after an insertion does not show that the collection keeps nothing, if it is taken out again first. */
-export function isLeftInCollection({ procedure: { blocks }, describer }: Run, { loans }: Resource): boolean {
-  const removes = (one: Instruction): boolean => one.op === "call" && isNamedAsRemoval(describer.callee(one));
+export function isLeftInCollection({ procedure, describer }: Run, { loans }: Resource): boolean {
   return (
     loans.some(({ call }) => isNamedAsInsertion(describer.callee(call))) &&
-    blocks.some(({ instructions }) => instructions.some(removes))
+    hasCall(procedure, (call) => isNamedAsRemoval(describer.callee(call)))
   );
 }
 
 /** Closing a descriptor drops the lock on its file, so a function that succeeds in taking one leaves it open. */
-export function takesFileLock({ procedure: { blocks }, describer }: Run): boolean {
-  const locks = (one: Instruction): boolean =>
-    one.op === "call" &&
-    (/^(?:flock|lockf)$/.test(describer.callee(one)) ||
-      (describer.callee(one) === "fcntl" && one.arguments.some(({ value }) => /SETLK/.test(describer.value(value)))));
-  return blocks.some(({ instructions }) => instructions.some(locks));
+export function takesFileLock({ procedure, describer }: Run): boolean {
+  const setsLock = ({ value }: Argument): boolean => /SETLK/.test(describer.value(value));
+  return hasCall(procedure, (call) => {
+    const name = describer.callee(call);
+    return name === "flock" || name === "lockf" || (name === "fcntl" && call.arguments.some(setsLock));
+  });
 }
 
 /** A mapping at a given address lies inside another, and goes with it. */

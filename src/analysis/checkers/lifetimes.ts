@@ -94,8 +94,8 @@ function mayBeSetAgain(run: Run, state: State, variable: string, { time }: Note)
   return hasSkippedAssignment(run, state, variable, time, true);
 }
 
-/** What a list still seems to hold after that is all but never there. */
-const UNLINKED = 3;
+/** The doubt of what all but never happens, such as a list still holding what was unlinked. */
+const FAR_FETCHED = 3;
 const NEAR = 4;
 
 /** Whether a release comes right after a call or a macro that is named for taking something out of a list. */
@@ -132,13 +132,13 @@ function start(run: Run): Hooks {
   /** A loop that releases a list's head until none is left has unlinked it, in a way that was not followed. */
   function doubtOf(state: State, event: Event, released: Note | undefined): number {
     const { value, subject } = event;
-    if (isOfEmptyGlobal(rootOf(value))) return UNLINKED;
+    if (isOfEmptyGlobal(rootOf(value))) return FAR_FETCHED;
     const isReadAgain =
       released && (rootOf(value).kind === "load" || released.site === run.at.site) && hasTurned(state, released.time);
-    if (isReadAgain && isUnlinkedAt(run, released.site)) return UNLINKED;
+    if (isReadAgain && isUnlinkedAt(run, released.site)) return FAR_FETCHED;
     const root = rootOf(value);
     const isElement = root.kind !== "parameter" && !state.resources.get(root)?.acquired;
-    if (released && isElement && isEmptying(run, state, released)) return UNLINKED;
+    if (released && isElement && isEmptying(run, state, released)) return FAR_FETCHED;
     // A release that is tried again is taken by its author to have failed.
     if (released?.site === run.at.site && run.at.op === "call" && run.at.to !== undefined) return 1;
     if (released?.site === run.at.site && hasTurnedInMacro(state)) return 1;
@@ -147,7 +147,7 @@ function start(run: Run): Hooks {
     // Each member of a union is released under a test of its own, which says that it is the one in use.
     if (isInUnion(root.left) && testsSince(state, released.time) > 0) return 1;
     // A store through a link's back pointer has changed what its predecessor holds.
-    if (isLink(root.left) && !/^\w+$/.test(subject()) && isUnlinkedAt(run, released.site)) return UNLINKED;
+    if (isLink(root.left) && !/^\w+$/.test(subject()) && isUnlinkedAt(run, released.site)) return FAR_FETCHED;
     // A callee that frees what lies deep in an object has mostly replaced it, out of its summary's sight.
     if (released.inner && rootOf(value).depth > 1) return 1;
     const { site } = run.at;

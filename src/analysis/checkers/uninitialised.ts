@@ -1,5 +1,6 @@
 import type { Checker, Event, Hooks, Rule } from "../engine/checker.js";
 import { localTerm } from "../engine/evaluate.js";
+import { hasCall } from "../engine/flow.js";
 import { backingOf, regionOf } from "../engine/memory.js";
 import { intervalOf } from "../engine/ranges.js";
 import type { Report } from "../engine/report.js";
@@ -55,9 +56,7 @@ function isLentSince({ procedure, at }: Run, variable: Term, declared: Note | un
     !isReadOnly && value.op === "local" && variable.kind === "local" && value.local === variable.value;
   const isBetween = ({ line, column }: Site): boolean =>
     line >= (declared?.site.line ?? 0) && (line - at.site.line || column - at.site.column) <= 0;
-  return procedure.blocks.some(({ instructions }) =>
-    instructions.some((one) => one.op === "call" && isBetween(one.site) && one.arguments.some(lends)),
-  );
+  return hasCall(procedure, (call) => isBetween(call.site) && call.arguments.some(lends));
 }
 
 /** The first argument is where a call such as `memcpy` writes. */

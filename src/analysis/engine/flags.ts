@@ -1,5 +1,5 @@
 import { canBe, overlaps, valuesOf } from "./ranges.js";
-import type { State } from "./state.js";
+import type { Resource, State } from "./state.js";
 import type { Term } from "./terms.js";
 
 /** What a function does or not as an argument says. A caller can tell those paths apart, so they stay two cases. */
@@ -28,17 +28,19 @@ export function releasedByFlag(states: readonly State[]): Term[] {
   });
 }
 
-/** Whether a path has put a new resource into its caller's memory. */
-export function leavesNewOutput({ cells, resources }: State): boolean {
-  return cells.items.some((value, at) => cells.terms[at].isInput && resources.get(value)?.status === "held");
+/** Whether a path has stored such a value in its caller's memory. */
+function hasOutput({ cells }: State, isWanted: (value: Term) => boolean): boolean {
+  return cells.items.some((value, at) => cells.terms[at].isInput && isWanted(value));
 }
 
-/** Whether an argument decides that, as null does for a setter that copies its text. */
+export function hasOutputThatIs(status: Resource["status"], state: State): boolean {
+  return hasOutput(state, (value) => state.resources.get(value)?.status === status);
+}
+
+/** Whether an argument decides if an output is made, as null does for a setter that copies its text. */
 export function isMadeByArgument(states: readonly State[]): boolean {
-  const clearing = states.filter((state) => !leavesNewOutput(state) && !state.isOutOfMemory && clearsOutput(state));
-  return flagsBetween(states.filter(leavesNewOutput), clearing).length > 0;
-}
-
-function clearsOutput({ cells }: State): boolean {
-  return cells.items.some((value, at) => cells.terms[at].isInput && value.kind === "number" && value.value === 0);
+  const making = states.filter((state) => hasOutputThatIs("held", state));
+  const clears = (state: State): boolean => hasOutput(state, ({ kind, value }) => kind === "number" && value === 0);
+  const clearing = states.filter((state) => !making.includes(state) && !state.isOutOfMemory && clears(state));
+  return flagsBetween(making, clearing).length > 0;
 }

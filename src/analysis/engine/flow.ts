@@ -1,5 +1,5 @@
 import type { Effort } from "../../code/source/effort.js";
-import type { Block, Exit, Instruction, Operand, Procedure } from "../ir/instructions.js";
+import type { Block, Call, Exit, Instruction, Operand, Procedure } from "../ir/instructions.js";
 
 /** What the engine must know of a procedure before it runs it: an order for its blocks, its loops, and liveness. */
 
@@ -46,6 +46,10 @@ export function hasOperand(at: Instruction | Exit, isWanted: (operand: Operand) 
     isFound ||= isWanted(operand);
   });
   return isFound;
+}
+
+export function hasCall({ blocks }: Procedure, isWanted: (call: Call) => boolean): boolean {
+  return blocks.some(({ instructions }) => instructions.some((one) => one.op === "call" && isWanted(one)));
 }
 
 function walk(operand: Operand, visit: (operand: Operand) => void): void {

@@ -217,12 +217,10 @@ export class Import {
       if (origin) {
         // How callers treat a function's result says nothing of what it leaves in a member.
         const isInner = this.result !== undefined && this.result !== shape && !origin.failure;
-        const given = origin.failure
-          ? "that result"
-          : isInner && origin.callee
-            ? `the result of ${origin.callee}`
-            : "its result";
-        const note = run.note(() => `${name} gives ${given}.`, origin.steps);
+        const note = run.note(() => {
+          if (origin.failure) return `${name} gives that result.`;
+          return `${name} gives ${isInner && origin.callee ? `the result of ${origin.callee}` : "its result"}.`;
+        }, origin.steps);
         term.origin = {
           callee: isInner ? origin.callee : name,
           failure: origin.failure,

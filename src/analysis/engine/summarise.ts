@@ -1,5 +1,5 @@
 import type { Outcome } from "./checker.js";
-import { isMadeByArgument, leavesNewOutput, releasedByFlag } from "./flags.js";
+import { hasOutputThatIs, isMadeByArgument, releasedByFlag } from "./flags.js";
 import { join } from "./join.js";
 import { discard, escapeMembers, havoc, isFixed } from "./memory.js";
 import { assumeStoredErrors, failureTest, isFailedPrecondition, resultClassOf } from "./outcomes.js";
@@ -49,8 +49,8 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
     // So does one that writes texts of different lengths.
     const lengths = returns.length <= MOST_CHOICES ? lengthsLeft(state) : "";
     // A pointer that may be null may also tell of no error, where one that is not has come after a release.
-    const isErrorPointer = kind === "pointer" && !canBe(state, value as Term, 0) && hasReleasedOutput(state);
-    const key = `${kind} ${isErrorPointer} ${isMadeByFlag && leavesNewOutput(state)} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
+    const isErrorPointer = kind === "pointer" && !canBe(state, value as Term, 0) && hasOutputThatIs("released", state);
+    const key = `${kind} ${isErrorPointer} ${isMadeByFlag && hasOutputThatIs("held", state)} ${choice} ${lengths} ${flagged.map((parameter) => state.resources.get(parameter)?.status === "released")}`;
     for (const term of run.givenInLoops)
       if (term.kind === "load" && !state.resources.get(term)) escapeValue(state, term, true);
     const isRefusal = !isSuccess && state.progress === 0 && state.ranges.keys().every(({ depth }) => depth === 0);
@@ -83,10 +83,6 @@ export function summarise(run: Run, outcomes: readonly Outcome[]): Summary {
   const { parameters, isVariadic } = run.procedure;
   const mayThrow = run.callsThrower || returns.length < outcomes.length;
   return { cases, needs: needsOf(run), parameters, isVariadic, mayThrow, isPure: run.isPure };
-}
-
-function hasReleasedOutput({ cells, resources }: State): boolean {
-  return cells.items.some((value, at) => cells.terms[at].isInput && resources.get(value)?.status === "released");
 }
 
 function lengthsLeft({ backings }: State): number[] {

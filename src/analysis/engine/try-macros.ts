@@ -1,4 +1,5 @@
-import type { Exit, Instruction } from "../ir/instructions.js";
+import type { Call, Exit } from "../ir/instructions.js";
+import { hasCall } from "./flow.js";
 import type { Run } from "./run.js";
 import type { State } from "./state.js";
 
@@ -14,9 +15,8 @@ function roleOf({ site: { macro } }: Pick<Exit, "site">): string | undefined {
 export function canSkipBlock({ procedure, describer }: Run, { trail }: State, exit: Exit): boolean {
   const role = roleOf(exit);
   if (role === undefined || role === "try") return true;
-  const isTry = (one: Instruction): boolean =>
-    one.op === "call" && roleOf(one) === "try" && describer.callee(one).includes("setjmp");
-  if (!procedure.blocks.some(({ instructions }) => instructions.some(isTry))) return true;
+  const isTry = (call: Call): boolean => roleOf(call) === "try" && describer.callee(call).includes("setjmp");
+  if (!hasCall(procedure, isTry)) return true;
   let choice = trail;
   while (choice && roleOf(choice.at) !== "try") choice = choice.previous;
   return role === "catch" && (choice?.at.op !== "branch" || choice.to === choice.at.ifTrue);

@@ -52,20 +52,24 @@ function repeats(run: TokenRun, at: number, first: number, last: number): boolea
   return run.text(at - 1) !== "->" && run.text(at - 1) !== ".";
 }
 
-/** Whether the call after this `=` ends with a null argument, which is often what it gives by default. */
-export function endsWithNull(run: TokenRun, equals: number): boolean {
-  const close = run.partner(calleeAt(run, equals + 1) + 1);
-  return NULLS.has(run.text(close - 1)) && run.text(close - 2) === ",";
+export interface ResultUse {
+  readonly callee: string;
+  readonly isTested: boolean;
+  /** The call's last argument is null, which is often what it gives by default. */
+  readonly endsWithNull: boolean;
 }
 
 /** For the `=` of `x = f(…)`: the callee, and whether `x` is tested before it is used. Absent if that is unclear. */
-export function conventionAt(run: TokenRun, equals: number): { callee: string; isTested: boolean } | undefined {
+export function conventionAt(run: TokenRun, equals: number): ResultUse | undefined {
   const name = calleeAt(run, equals + 1);
   if (name < 0) return undefined;
   const callee = run.text(name);
+  const close = run.partner(name + 1);
+  const endsWithNull = NULLS.has(run.text(close - 1)) && run.text(close - 2) === ",";
   const end = run.next(name + 1) + Number(NAMED_CASTS.has(run.text(equals + 1)));
   const first = startOfPlace(run, equals - 1);
-  if (run.text(end) === ")") return isTest(run, run.partner(end) + 1, end - 1) ? { callee, isTested: true } : undefined;
+  if (run.text(end) === ")")
+    return isTest(run, run.partner(end) + 1, end - 1) ? { callee, isTested: true, endsWithNull } : undefined;
   if (run.text(end) !== ";" && run.text(end) !== ",") return undefined;
   let statements = 0;
   for (let at = end + 1; at < end + MOST_TOKENS && at < run.length && statements < MOST_STATEMENTS; at++) {
@@ -76,11 +80,11 @@ export function conventionAt(run: TokenRun, equals: number): { callee: string; i
     const start = run.text(first - 1) === "*" && run.text(at - 1) === "*" && !run.isWord(first - 2) ? at - 1 : at;
     // A sentinel's address is not null.
     if (EQUALITY.has(run.text(last + 1)) && run.text(last + 2) === "&") return undefined;
-    if (isTest(run, start, last)) return { callee, isTested: true };
+    if (isTest(run, start, last)) return { callee, isTested: true, endsWithNull };
     if (DEREFERENCES.has(run.text(last + 1)) || run.text(start - 1) === "*") break;
     const isChecked = run.text(start - 1) === "(" && CHECKER.test(run.text(start - 2));
     if (isChecked || run.text(start - 1) === "return" || run.text(last + 1) === "=") return undefined;
     break;
   }
-  return { callee, isTested: false };
+  return { callee, isTested: false, endsWithNull };
 }

@@ -2,7 +2,7 @@
 import { isCapitalised } from "../../code/source/tokens/declarations.js";
 import { PRIMITIVE_TYPES, QUALIFIERS, TAGS, words } from "../../code/source/tokens/keywords.js";
 import type { TokenRun } from "../../code/source/tokens/run.js";
-import { conventionAt, endsWithNull } from "./conventions.js";
+import { conventionAt, type ResultUse } from "./conventions.js";
 import { type Dialect, isWord, type Macro } from "./macros.js";
 import { type Product, productsIn } from "./releases.js";
 import type { Split } from "./split.js";
@@ -30,7 +30,7 @@ export class Uses {
   readonly stored = new Set<string>();
   readonly overwritten = new Set<string>();
   /** By the offset of the call's `=`, as one call can be in several splits. */
-  readonly conventions = new Map<number, { callee: string; isTested: boolean; endsWithNull: boolean }>();
+  readonly conventions = new Map<number, ResultUse>();
 
   /** By the offset of the call's name, and what it gives. */
   readonly products = new Map<string, Product>();
@@ -65,7 +65,7 @@ export class Uses {
       const { kind, text, offset } = run.tokens[at];
       if (text === "=" && locals) {
         const convention = conventionAt(run, at);
-        if (convention) this.conventions.set(offset, { ...convention, endsWithNull: endsWithNull(run, at) });
+        if (convention) this.conventions.set(offset, convention);
       }
       if (text === "=" && run.text(at + 1) === "{") this.storeInOrder(run, at, locals ?? NO_LOCALS);
       if (kind !== "identifier") continue;

@@ -36,7 +36,7 @@ export class Engine {
 
   /**
    * Runs `work` with passes of `nodes`, and anew with half as many whenever memory runs out. What a tape keeps for a
-   * node differs a hundredfold between networks, and with the length of its statement.
+   * node differs widely between networks, and with the length of its statement.
    */
   withPasses<T>(nodes: number, work: (nodes: number) => T): T {
     try {

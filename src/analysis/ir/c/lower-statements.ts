@@ -40,7 +40,8 @@ export function inScope(b: Builder, end: Site, lowerInner: () => void): void {
   const outer = b.cleanup;
   const declared = b.skippable.length + b.beforeLabel.length;
   lowerInner();
-  b.beforeLabel.length = Math.min(b.beforeLabel.length, Math.max(0, declared - b.skippable.length));
+  // Only those from before the scope still wait, and none if it had a label.
+  b.beforeLabel.length = Math.max(0, declared - b.skippable.length);
   b.unwind(outer, end);
   b.cleanup = outer;
 }
